@@ -1,0 +1,1 @@
+"""The `randfeat` command: parses, calls, prints."""

@@ -1,0 +1,1 @@
+"""Feature maps, losses and solvers on TensorFlow."""

@@ -1,0 +1,1 @@
+"""The paper's seven data sets: fetch, parse, generate."""

@@ -1,0 +1,1 @@
+"""The screen, the trials and the studies: arrays in, tidy rows out."""

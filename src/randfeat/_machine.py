@@ -1,0 +1,67 @@
+"""The CPUs and memory that this process may use, container limits included."""
+
+import math
+import os
+import platform
+import subprocess
+from pathlib import Path
+
+import psutil
+
+_CGROUPS = Path("/sys/fs/cgroup")
+_MEMBERSHIP = Path("/proc/self/cgroup")
+
+
+def usable_cpus() -> int:
+    """The least of the CPUs present, the affinity mask and the control groups' quotas."""
+    affinity = getattr(os, "sched_getaffinity", None)  # macOS has none
+    present = len(affinity(0)) if affinity else os.cpu_count() or 1
+    quotas = [_numbers(group / "cpu.max") for group in _groups("")]
+    quotas += [
+        _numbers(group / "cpu.cfs_quota_us") + _numbers(group / "cpu.cfs_period_us")
+        for group in _groups("cpu")
+    ]
+    limits = [math.floor(quota[0] / quota[1]) for quota in quotas if len(quota) == 2]
+    return max(1, min([present, *limits]))
+
+
+def usable_memory() -> int:
+    """Bytes: the least of the physical memory and the control groups' limits."""
+    files = [group / "memory.max" for group in _groups("")]
+    files += [group / "memory.limit_in_bytes" for group in _groups("memory")]
+    return min([psutil.virtual_memory().total, *(n for file in files for n in _numbers(file))])
+
+
+def cpu_name() -> str:
+    """The processor's model, as far as the system tells."""
+    if platform.system() == "Darwin":
+        query = ["sysctl", "-n", "machdep.cpu.brand_string"]
+        return subprocess.run(query, capture_output=True, text=True).stdout.strip()
+    for line in _text(Path("/proc/cpuinfo")).splitlines():
+        if line.startswith("model name"):
+            return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()
+
+
+def _groups(controller: str) -> list[Path]:
+    """This process's control group and its ancestors; version 2 has no controller name."""
+    root = _CGROUPS / controller
+    groups = [root]
+    for line in _text(_MEMBERSHIP).splitlines():
+        _, controllers, path = line.split(":", 2)
+        if controller in controllers.split(","):
+            own = Path(path.lstrip("/"))
+            groups += [root / part for part in (own, *own.parents)]
+    return groups
+
+
+def _numbers(path: Path) -> list[int]:
+    """A limit file's numbers. "max" and -1, which mean no limit, are left out."""
+    return [int(word) for word in _text(path).split() if word.isdigit()]
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text()
+    except OSError:
+        return ""

@@ -1,0 +1,1 @@
+"""Validated settings, free of numerics so that the Snakefile loads them quickly."""
