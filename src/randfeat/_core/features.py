@@ -77,12 +77,20 @@ class FeatureMap(NamedTuple):
 
     def activate(self, projected: Tensor) -> Tensor:
         """The features of rows already projected."""
-        z = self.stretch * projected + self.shift * self.biases
-        return self.scale * METHODS[self.method].activation(z, self.leak)
+        return self._finish(tf.multiply(self.stretch, projected))
 
     def __call__(self, x: Tensor) -> Tensor:
         """The features (rows, N) of float32 rows (rows, d)."""
-        return self.activate(self.project(x))
+        # Stretching first leaves product, bias and ReLU adjacent, and TensorFlow fuses them.
+        return self._finish(self.project(tf.multiply(self.stretch, x)))
+
+    def _finish(self, stretched: Tensor) -> Tensor:
+        z = tf.nn.bias_add(stretched, self.shift * self.biases)
+        return tf.multiply(self.scale, METHODS[self.method].activation(z, self.leak))
+
+    def loaded(self) -> "FeatureMap":
+        """This map with its weights in TensorFlow's memory, so that no call copies them again."""
+        return self._replace(weights=tf.convert_to_tensor(self.weights))
 
 
 def feature_map(

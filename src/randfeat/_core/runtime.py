@@ -1,0 +1,44 @@
+"""Process-wide TensorFlow settings. Commands and jobs apply them; the library never does."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from randfeat._core.backend import tf
+from randfeat._machine import usable_cpus
+
+
+def start(threads: int | None = None) -> None:
+    """Load TensorFlow quietly, on its fast kernels, with that many threads (default: all CPUs).
+
+    TensorFlow fixes its thread pools at its first operation, so in a process that has loaded
+    it already this does nothing.
+    """
+    if "tensorflow" in sys.modules:
+        return
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # Off by default on many CPUs. It makes the cosine 2.5 times as fast.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    # Jobs that share a GPU must not each claim all of its memory.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    with _no_native_stderr():
+        tf.config.threading.set_intra_op_parallelism_threads(threads or usable_cpus())
+        tf.config.threading.set_inter_op_parallelism_threads(1)
+        tf.config.experimental.enable_tensor_float_32_execution(False)  # true float32 on a GPU
+        tf.get_logger().setLevel("ERROR")
+        tf.constant(0)  # looks for devices, aloud
+
+
+@contextmanager
+def _no_native_stderr() -> Iterator[None]:
+    """TensorFlow's C++ libraries print notices as they load, before they read the log level."""
+    sys.stderr.flush()
+    saved, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(null)

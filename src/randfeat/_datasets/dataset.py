@@ -1,0 +1,60 @@
+"""A data set in memory and on disk."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from randfeat._files import atomic
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Float32 inputs (rows, d) and class indices (rows,), split into training and test parts."""
+
+    x_train: NDArray[np.float32]
+    y_train: NDArray[np.integer]
+    x_test: NDArray[np.float32]
+    y_test: NDArray[np.integer]
+
+    @classmethod
+    def of(cls, x_train: NDArray, y_train: NDArray, x_test: NDArray, y_test: NDArray) -> "Dataset":
+        """From arrays of any numeric type."""
+        return cls(
+            np.ascontiguousarray(x_train, dtype=np.float32),
+            np.asarray(y_train, dtype=np.int32),
+            np.ascontiguousarray(x_test, dtype=np.float32),
+            np.asarray(y_test, dtype=np.int32),
+        )
+
+    @property
+    def n_classes(self) -> int:
+        return int(max(self.y_train.max(), self.y_test.max())) + 1
+
+    def standardised(self) -> "Dataset":
+        """Columns scaled by the training part's mean and deviation; a constant one by 1."""
+        from sklearn.preprocessing import StandardScaler  # a second that light jobs are spared
+
+        scaler = StandardScaler()
+        for start in range(0, len(self.x_train), 8192):  # at once, it copies all rows in float64
+            scaler.partial_fit(self.x_train[start : start + 8192])
+        return replace(
+            self, x_train=scaler.transform(self.x_train), x_test=scaler.transform(self.x_test)
+        )
+
+    def sample(self, rng: np.random.Generator, n_rows: int) -> "Dataset":
+        """At most `n_rows` random rows of each part."""
+        train, test = (rng.permutation(len(y))[:n_rows] for y in (self.y_train, self.y_test))
+        return Dataset(
+            self.x_train[train], self.y_train[train], self.x_test[test], self.y_test[test]
+        )
+
+    def save(self, path: Path) -> None:
+        with atomic(path) as partial:
+            np.savez(partial, **vars(self))
+
+    @classmethod
+    def load(cls, path: Path) -> "Dataset":
+        with np.load(path) as arrays:
+            return cls(**arrays)

@@ -1,0 +1,51 @@
+"""Finding and verifying a publisher's file on disk.
+
+Checksums are those of the content after any gzip is undone. A file verifies alike whether it is
+as published, compressed anew, or unpacked by a browser, with or without its ".gz".
+"""
+
+import gzip
+import hashlib
+import zlib
+from collections.abc import Mapping
+from io import BufferedIOBase
+from pathlib import Path
+
+from randfeat._errors import InputError
+
+
+def find(path: Path) -> Path | None:
+    """`path`, or else its unpacked twin, or None."""
+    names = (path.name, path.name.removesuffix(".gz"))
+    return next((path.with_name(name) for name in names if path.with_name(name).is_file()), None)
+
+
+def open_content(path: Path) -> BufferedIOBase:
+    """The file's bytes, decompressed if they are gzip."""
+    path = find(path) or path
+    with path.open("rb") as file:
+        compressed = file.read(2) == b"\x1f\x8b"
+    return gzip.open(path) if compressed else path.open("rb")
+
+
+def checksum(path: Path) -> str:
+    """The content's SHA-256, or a few words that equal no checksum."""
+    try:
+        with open_content(path) as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        return "that of a damaged gzip file"
+
+
+def missing(folder: Path, checksums: Mapping[str, str]) -> list[str]:
+    """The files that `folder` lacks. One that is there but wrong is an error."""
+    lacking = []
+    for name, expected in checksums.items():
+        if (path := find(folder / name)) is None:
+            lacking.append(name)
+        elif (actual := checksum(path)) != expected:
+            raise InputError(
+                f"{path} has the wrong checksum: its content's SHA-256 is {actual}, "
+                f"not {expected}. Replace or delete it."
+            )
+    return lacking

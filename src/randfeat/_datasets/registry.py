@@ -1,0 +1,51 @@
+"""Every built-in data set by name. A new one is a function and a line here."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from randfeat._datasets import real, synthetic
+from randfeat._datasets.dataset import Dataset
+from randfeat._errors import InputError
+from randfeat._seeds import stream
+
+#: (generator, number of points, options) → points and labels.
+GENERATORS: dict[str, Callable[..., synthetic.Sample]] = {
+    "sine": synthetic.sine,
+    "strips": synthetic.strips,
+    "square": synthetic.square,
+    "checkboard": synthetic.checkboard,
+}
+#: Folder → the publisher's split, or all rows and labels where there is none.
+PARSERS: dict[str, Callable[[Path], Dataset | tuple[NDArray, NDArray]]] = {
+    "adult": real.adult,
+    "mnist": real.mnist,
+    "covtype": real.covtype,
+}
+
+
+def load(
+    name: str,
+    seed: int = 0,
+    folder: Path = Path("data"),
+    *,
+    points: int = 100_000,
+    test_fraction: float = 0.1,
+    **options: Any,
+) -> Dataset:
+    """Generate a set, or parse it from `folder`/`name`. Columns are not scaled."""
+    rng = stream(seed, name, "data")
+    if name in GENERATORS:
+        return _split(rng, *GENERATORS[name](rng, points, **options), test_fraction)
+    if name not in PARSERS:
+        raise InputError(f"No generator or parser is registered for the data set {name!r}.")
+    parsed = PARSERS[name](folder / name)
+    return parsed if isinstance(parsed, Dataset) else _split(rng, *parsed, test_fraction)
+
+
+def _split(rng: np.random.Generator, x: NDArray, y: NDArray, test_fraction: float) -> Dataset:
+    test, train = np.split(rng.permutation(len(y)), [max(1, round(test_fraction * len(y)))])
+    return Dataset.of(x[train], y[train], x[test], y[test])
