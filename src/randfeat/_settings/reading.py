@@ -1,0 +1,52 @@
+"""How to read a user's table. Whatever is left unset is worked out from the file."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import Field, field_validator
+
+from randfeat._settings.base import Settings
+
+Task: TypeAlias = Literal["classification", "regression"]
+DecimalMark: TypeAlias = Literal["point", "comma"]
+DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
+
+DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
+
+
+class ReadOptions(Settings):
+    """Shared by the command line and config.yaml."""
+
+    delimiter: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    skip_rows: int = Field(default=0, ge=0)
+    sheet: str | None = Field(default=None, coerce_numbers_to_str=True)
+    #: These two settle only the values that can be read both ways, such as 1,234 and 01/02/2024.
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    #: Further spellings of a missing value, and usual ones that are to be taken literally.
+    missing: tuple[str, ...] = Field(default=(), coerce_numbers_to_str=True)
+    not_missing: tuple[str, ...] = ()
+    #: Columns, by name or by number from 1.
+    drop: tuple[str, ...] = Field(default=(), coerce_numbers_to_str=True)
+    categorical: tuple[str, ...] = Field(default=(), coerce_numbers_to_str=True)
+    numeric: tuple[str, ...] = Field(default=(), coerce_numbers_to_str=True)
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, delimiter: str | None) -> str | None:
+        if delimiter is None:
+            return None
+        delimiter = (DELIMITERS | {r"\t": "\t"}).get(delimiter, delimiter)
+        if len(delimiter) != 1 or delimiter in '"\r\n':
+            raise ValueError(f"give one character or one of {', '.join(DELIMITERS)}")
+        return delimiter
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f"{encoding!r} is not a known text encoding") from None
+        return encoding

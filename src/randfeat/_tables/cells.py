@@ -1,0 +1,147 @@
+"""What a table's cells mean. A value with two readings is settled by evidence, never guessed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from randfeat._settings.reading import ReadOptions
+from randfeat._tables import dates, numbers
+from randfeat._tables.missing import AMONG_FIGURES, gaps
+from randfeat._tables.table import Array, Column, Table, mask
+
+#: The distinct values of a column under each convention; NaN where they cannot be read so.
+Readings = dict[str, Array]
+_SAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class Cells:
+    """All results have one entry for each distinct value of the column."""
+
+    table: Table
+    options: ReadOptions
+
+    def gaps(self, column: Column) -> Array:
+        return gaps(column, AMONG_FIGURES, self.options)
+
+    def number_readings(self, column: Column) -> Readings:
+        if not column.is_text:
+            values = column.values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+            return {"point": np.where(self.gaps(column), np.nan, values)}
+        point, comma = numbers.both_readings(self._texts(column))
+        return {"point": point, "comma": comma}
+
+    def date_readings(self, column: Column) -> Readings:
+        return {str(order): days for order, days in dates.readings(self._texts(column)).items()}
+
+    def numbers(self, column: Column, readings: Readings | None = None) -> Array:
+        """NaN where missing. Anything else that is not a finite number is an error."""
+        readings = readings or self.number_readings(column)
+        self._require(column, readings, "a number")
+
+        def evidence() -> Iterator[set[str]]:
+            yield {self.options.decimal or ""}
+            if self.table.unit == "row":  # a workbook's numbers reach us with a point
+                yield {"point"} if not _has_comma(column) else set()
+                return
+            yield self._decimal_marks
+            # Where the decimal mark is a comma, spreadsheets separate cells with semicolons.
+            yield {"point"} if self.table.delimiter != ";" and not _has_comma(column) else set()
+
+        fix = "can be read in two ways; pass --decimal point or --decimal comma"
+        values = self._settle(column, readings, evidence(), fix)
+        if (infinite := ~(np.abs(values) < 1e150) & ~np.isnan(values)).any():
+            problem = "is infinite" if np.isinf(values[infinite]).all() else "is too large"
+            raise self.table.fault(column, infinite, f"{problem}; correct it or empty the cell")
+        return values
+
+    def dates(self, column: Column, readings: Readings | None = None) -> Array:
+        """Days since 1970, NaN where missing."""
+        readings = dict(readings or self.date_readings(column))
+        self._require(column, readings, "a date")
+        known = readable(readings)
+        others = [order for order in ("dmy", "mdy") if not np.isnan(readings[order][known]).any()]
+        if others and self.options.date_order != "ymd":  # rare with a year of two digits
+            del readings["ymd"]
+
+        def evidence() -> Iterator[set[str]]:
+            yield {self.options.date_order or ""}
+            yield self._date_orders
+
+        fix = "can be read in two ways; pass --date-order dmy or --date-order mdy"
+        if not any((~np.isnan(days[known])).all() for days in readings.values()):
+            usual = min(readings.values(), key=lambda days: np.isnan(days).sum())
+            problem = "has day and month in another order than the rest; write all dates alike"
+            raise self.table.fault(column, known & np.isnan(usual), problem)
+        return self._settle(column, readings, evidence(), fix)
+
+    def _texts(self, column: Column) -> pa.Array:
+        return pc.if_else(self.gaps(column), "nan", column.texts())
+
+    def _require(self, column: Column, readings: Readings, what: str) -> None:
+        if (stray := ~readable(readings) & ~self.gaps(column)).any():
+            raise self.table.fault(
+                column,
+                stray,
+                f"is not {what}; correct it, pass it to --missing, "
+                "or train with the column as --categorical or --drop",
+            )
+
+    def _settle(
+        self, column: Column, readings: Readings, evidence: Iterator[set[str]], fix: str
+    ) -> Array:
+        """The column's own values decide first, then each further piece of evidence."""
+        if len(fitting := _fitting(readings)) == 1:
+            return readings[fitting.pop()]
+        readings = {name: readings[name] for name in fitting} or readings
+        lowest = np.fmin.reduce(list(readings.values()))
+        unclear = lowest < np.fmax.reduce(list(readings.values()))
+        if not unclear.any():
+            return lowest
+        for conventions in evidence:
+            if len(chosen := conventions & set(readings)) == 1:
+                return np.where(unclear, readings[chosen.pop()], lowest)
+        raise self.table.fault(column, unclear, fix)
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        return self._proven(self.number_readings)
+
+    @cached_property
+    def _date_orders(self) -> set[str]:
+        return self._proven(self.date_readings, ignore="ymd")
+
+    def _proven(self, read: Callable[[Column], Readings], ignore: str = "") -> set[str]:
+        """The conventions that some column of the file leaves no doubt about."""
+        proven: set[str] = set()
+        for column in self.table.columns:
+            if column.is_text:
+                part = sample(column)
+                readings = {name: values for name, values in read(part).items() if name != ignore}
+                fitting = _fitting(readings)
+                if len(fitting) == 1 and (readable(readings) | self.gaps(part)).all():
+                    proven |= fitting
+        return proven
+
+
+def readable(readings: Readings) -> Array:
+    return np.logical_or.reduce([~np.isnan(values) for values in readings.values()])
+
+
+def sample(column: Column) -> Column:
+    """The first distinct values, once each."""
+    values = column.values[:_SAMPLE]
+    return Column(column.name, values, np.arange(len(values)))
+
+
+def _fitting(readings: Readings) -> set[str]:
+    known = readable(readings)
+    return {name for name, values in readings.items() if not np.isnan(values[known]).any()}
+
+
+def _has_comma(column: Column) -> bool:
+    return bool(mask(pc.match_substring(column.texts(), ",")).any())

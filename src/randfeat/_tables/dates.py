@@ -1,0 +1,61 @@
+"""Dates and times, as days since 1970. A time alone is a fraction of a day."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from randfeat._settings.reading import DateOrder
+from randfeat._tables.table import Array
+
+_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
+_THEN_TIME = rf"(?:(?:T|,? +){_TIME} ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
+_YEAR_FIRST = rf"\d{{4}}(?:[-/.]\d\d?[-/.]\d\d?{_THEN_TIME}|-\d\d)"
+_WORDED = (
+    rf"(?:[a-z]{{3,9}},? )?(?:{_DAY}[- /]?{_MONTH},?[- /]?|{_MONTH} {_DAY},? )"
+    rf"(?:\d\d){{1,2}}{_THEN_TIME}|{_MONTH}[- ]\d{{4}}"
+)
+_FIGURES = (
+    rf"(?i)^(\d\d?)([-/]|\.(?=\d\d?\.\d{{4}}|\d\d\.\d\d))(\d\d?)\2(\d{{4}}|\d\d)({_THEN_TIME})$"
+)
+
+
+def readings(cells: pa.Array) -> dict[DateOrder, Array]:
+    """Each text's value under each order of day, month and year; NaN where it has none."""
+    texts = pd.Series(cells, dtype="str")
+    plain = texts.where(texts.str.fullmatch(f"{_YEAR_FIRST}|{_WORDED}", case=False))
+    plain = plain.fillna(("1970-01-01 " + texts).where(texts.str.fullmatch(_TIME, case=False)))
+    certain = _days(plain)
+    found: dict[DateOrder, Array] = {order: certain.copy() for order in ("dmy", "mdy", "ymd")}
+    parts = texts[texts.str.match(r"\d\d?[-/.]\d\d?[-/.]\d\d")].str.extract(_FIGURES).dropna()
+    if len(parts):
+        first, mark, second, third, time = (parts[group] for group in range(5))
+        for order, year, month, day in (
+            ("dmy", third, second, first),
+            ("mdy", third, first.where(mark != "."), second),  # nobody writes month.day.year
+            ("ymd", first.where(third.str.len() == 2), second, third),
+        ):
+            century = np.where(year.str.len() == 4, "", np.where(year < "69", "20", "19"))
+            valid = month.str.zfill(2).between("01", "12")
+            iso = century + year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + time
+            found[order][parts.index] = _days(iso.where(valid))  # type: ignore[index]
+    return found
+
+
+def _days(texts: pd.Series) -> Array:
+    days = _parse(texts, "ISO8601")
+    rest = np.isnan(days) & texts.notna().to_numpy()
+    rest &= ~texts.str.match(r"\d{4}\D(1[3-9]|[2-9]\d)").to_numpy(bool)  # it would swap the two
+    if rest.any():  # one at a time, and so much slower
+        days[rest] = _parse(texts[rest], "mixed")
+    return days
+
+
+def _parse(texts: pd.Series, form: str) -> Array:
+    with warnings.catch_warnings(action="ignore"):
+        moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
+    since = moments.dt.tz_localize(None).to_numpy("datetime64[us]") - np.datetime64(0, "us")
+    return since / np.timedelta64(1, "D")

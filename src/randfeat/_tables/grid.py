@@ -1,0 +1,172 @@
+"""From the rows of a text file or a sheet to a table, without what surrounds the data."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+
+from randfeat._errors import InputError
+from randfeat._settings.reading import ReadOptions
+from randfeat._tables.header import HEAD, Expected, Record, extent, filled, is_word, locate
+from randfeat._tables.table import Column, Table, unique_names
+from randfeat._tables.wording import counted
+
+_CELLS_A_BATCH = 1 << 18
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+
+
+def assemble(
+    records: Iterator[Record], source: str, options: ReadOptions, expected: Expected
+) -> Table:
+    """Rows whose cells are all empty are kept; lines with no cells at all are not rows."""
+    head = _head(records)
+    content = [record for record in head if filled(record[1])]
+    if not content:
+        raise InputError(f"{source} is empty")
+    first, named = locate([cells for _, cells in content], options.header, expected)
+    start, top = content[first]
+    body = [cells for _, cells in content[first + named :]]
+    names = _names(top, body) if named else [""] * _usual_width(body)
+
+    rows = _Rows(source, len(names), top if named else None)
+    for line, cells in chain(head, records):
+        if line >= start + named:
+            rows.add(line, cells)
+    columns = rows.finish(unique_names(names))
+    if not rows.lines:
+        raise InputError(f"{source} has no rows below its header")
+    # Margins and delimiters at the ends of lines leave columns with neither name nor content.
+    used = [bool(name.strip()) or _has_content(c) for name, c in zip(names, columns, strict=True)]
+    if named:
+        columns = [column for column, keep in zip(columns, used, strict=True) if keep]
+    form = ["header" if named else "no header"]
+    if first:
+        form.append(f"{counted(first, 'line')} above the table skipped")
+    notes = [
+        f"{source}: {what.format(counted(len(lines), 'line'))} (from line {min(lines)})."
+        for what, lines in rows.remarks.items()
+    ]
+    table = Table(source, columns, np.array(rows.lines), form, named=named, notes=notes)
+    return table if named or used[-1] or not expected.header else _without_last(table)
+
+
+def _without_last(table: Table) -> Table:
+    return replace(table, columns=table.columns[:-1])
+
+
+def _has_content(column: Column) -> bool:
+    return any(text.as_py() for text in column.texts())
+
+
+def _head(records: Iterator[Record]) -> list[Record]:
+    head: list[Record] = []
+    while not any(filled(cells) for _, cells in head[-HEAD:]):
+        if not (more := list(islice(records, HEAD))):
+            break
+        head += more
+    return head
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    """The commonest length, or a greater one if rows often stop short of it."""
+    lengths = Counter(map(len, rows))
+    return max(n for n, count in lengths.items() if count >= max(lengths.values()) / 4)
+
+
+def _names(top: list[str], body: list[list[str]]) -> list[str]:
+    if len(body) > 1 and all(len(row) == len(top) + 1 for row in body):
+        labels = [row[0] for row in body]
+        if len(set(labels)) == len(labels) and all(row[-1].strip() for row in body):
+            return ["", *top]  # R gives its row names no heading
+    return [re.sub(r"^# ", "", top[0]), *top[1:]]  # NumPy comments its header out
+
+
+class _Rows:
+    """Collects rows in Arrow batches, which take a tenth of the memory of Python's strings."""
+
+    def __init__(self, source: str, width: int, header: list[str] | None) -> None:
+        self.source, self.width, self.header = source, width, header
+        self.lines: list[int] = []
+        self.remarks: dict[str, list[int]] = {}
+        self._pending: list[list[str]] = []
+        self._batches: list[list[pa.Array]] = []
+        self._batch_rows = max(256, _CELLS_A_BATCH // width)
+
+    def add(self, line: int, cells: list[str]) -> None:
+        if cells == self.header and self.width > 1:
+            self._remark("skipped {} repeating the header", line)
+            return
+        if len(cells) != self.width and self.width > 1:
+            if len(cells) <= 1 and not filled(cells):
+                return
+            if cells[0].startswith("#") and not cells[0][1:2].isalnum():
+                self._remark("skipped {} of comments", line)
+                return
+        if len(cells) > self.width:
+            if extent(cells) > self.width:
+                raise InputError(
+                    f"{self.source}, line {line}: {extent(cells)} cells where the table has "
+                    f"{self.width}; put quotes around a cell that contains the delimiter, "
+                    "or pass --delimiter or --skip-rows"
+                )
+            cells = cells[: self.width]
+        self._pending.append(cells)
+        self.lines.append(line)
+        if len(self._pending) >= self._batch_rows + HEAD:  # the last rows may be a footer
+            self._flush(self._batch_rows)
+
+    def finish(self, names: list[str]) -> list[Column]:
+        self._drop_footer()
+        self._flush(len(self._pending))
+        return [
+            Column.of(name, pa.chunked_array([batch[j] for batch in self._batches], pa.string()))
+            for j, name in enumerate(names)
+        ]
+
+    def _remark(self, what: str, line: int) -> None:
+        self.remarks.setdefault(what, []).append(line)
+
+    def _flush(self, count: int) -> None:
+        rows, lines = self._pending[:count], self.lines[len(self.lines) - len(self._pending) :]
+        del self._pending[:count]
+        for line, cells in zip(lines, rows, strict=False):
+            if len(cells) < self.width:
+                if cells:
+                    self._remark("{} with too few cells; the rest count as missing", line)
+                cells += [""] * (self.width - len(cells))
+        flat = pa.array(rows, pa.list_(pa.string())).flatten()
+        by_column = flat.take(np.arange(len(flat)).reshape(count, self.width).T.ravel())
+        self._batches.append([by_column.slice(j * count, count) for j in range(self.width)])
+
+    def _drop_footer(self) -> None:
+        rows = self._pending
+        while rows and not rows[-1]:
+            del rows[-1], self.lines[-1]
+        end = len(rows)
+        for i in range(len(rows) - 1, 0, -1):
+            if self._is_footer(i):
+                end = i
+            elif filled(rows[i]):
+                break
+        while 1 < end < len(rows) and not filled(rows[end - 1]):
+            end -= 1
+        while len(rows) > end:
+            line = self.lines.pop()
+            if filled(rows.pop()):
+                self._remark("skipped {} of totals or notes below the table", line)
+
+    def _is_footer(self, i: int) -> bool:
+        cells = self._pending[i]
+        if self.width == 1 or not filled(cells) or not is_word(cells[0]):
+            return False
+        above = [row for row in self._pending[:i] if filled(row) > 1]
+        if not above or any(row[0] == cells[0] for row in above):
+            return False
+        if _TOTAL.fullmatch(cells[0].strip()):
+            return True
+        set_apart = not filled(self._pending[i - 1]) or len(cells) < self.width
+        return extent(cells) == 1 and (set_apart or not any(is_word(row[0]) for row in above))

@@ -1,0 +1,120 @@
+"""Where a table starts among a file's first rows, and whether it opens with names."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from randfeat._tables.missing import is_usual_gap
+from randfeat._tables.table import name_key
+
+#: A line number and the cells that start on it.
+Record: TypeAlias = tuple[int, list[str]]
+#: How many rows are looked at.
+HEAD = 200
+
+_FIGURE = re.compile(r"[-+−($€£¥ ]*([.,]?\d[-\d.,:/+eETZ '’\xa0\u202f]*|inf)[%)$€£¥ ]*")
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What the caller knows about the file."""
+
+    #: Names that its header should hold.
+    names: tuple[str, ...] = ()
+    #: Whether to assume a header where the cells do not tell.
+    header: bool = True
+    #: Whether one column could be all there is.
+    may_be_alone: bool = False
+
+
+def filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def extent(cells: list[str]) -> int:
+    """The number of cells up to the last that is filled."""
+    return next((n for n in range(len(cells), 0, -1) if cells[n - 1].strip()), 0)
+
+
+def is_figure(cell: str) -> bool:
+    """Whether it looks like a number, date or time."""
+    return bool(_FIGURE.fullmatch(cell.strip()))
+
+
+def is_word(cell: str) -> bool:
+    return not is_figure(cell) and not is_usual_gap(cell)
+
+
+def locate(rows: list[list[str]], header: bool | None, expected: Expected) -> tuple[int, bool]:
+    """The position of the table's first row among these filled rows, and whether it is a header."""
+    rows = [[cell.strip() for cell in row] for row in rows]
+    sizes = Counter(map(filled, rows))
+    usual = max(sizes, key=lambda size: (sizes[size], size))
+    if usual == 1 and sizes[1] < 0.9 * len(rows):
+        usual = 2
+    full = [i for i, row in enumerate(rows) if filled(row) > usual / 2 and not _is_remark(row)]
+    full = full or [0]
+    if header is not False and (named := _naming_row(rows, full, expected)) is not None:
+        return named, True
+    first = full[0]
+    for later in full[1:4]:  # a line such as "Exported,2024-05-01" can pass for a row
+        if filled(rows[later]) > filled(rows[first]) and _names_figures(rows[later:]):
+            first = later
+    if header is None:
+        header = _is_header(rows[first:], expected.header)
+    if not header:  # rows with many gaps are still data
+        while first and len(rows[first - 1]) >= len(rows[first]) and not _is_title(rows[first - 1]):
+            first -= 1
+    return first, header
+
+
+def _naming_row(rows: list[list[str]], full: list[int], expected: Expected) -> int | None:
+    """The early row that holds most of the expected names."""
+    wanted = {name_key(name) for name in expected.names}
+    if len(wanted) == 1:  # a lone number is a column's position
+        wanted = {name for name in wanted if not is_figure(name)}
+    scores = {}
+    for i in range(full[:8][-1] + 1):
+        hits = [j for j, cell in enumerate(rows[i]) if name_key(cell) in wanted]
+        if hits and (len(hits) > max(1, len(wanted) / 2) or not _recurs(rows[i:], hits[0])):
+            scores[i] = (len(hits), filled(rows[i]))
+    best = max(scores, key=scores.__getitem__, default=None)
+    if best is None or (best > full[0] and filled(rows[best]) < filled(rows[full[0]])):
+        return None
+    return best if any(is_word(cell) for cell in rows[best]) or best == full[0] else None
+
+
+def _is_header(rows: list[list[str]], default: bool) -> bool:
+    top = rows[0]
+    if len(top) > 2 and [cell for cell in top if cell] == [str(n) for n in range(filled(top))]:
+        return True  # what pandas writes for unnamed columns
+    if _names_figures(rows):
+        return True
+    if any(map(is_figure, top)) or any(_recurs(rows, j) for j in range(len(top))):
+        return False
+    return default
+
+
+def _names_figures(rows: list[list[str]]) -> bool:
+    """Whether the first row has words above columns of figures, and not just one stray."""
+    words = figures = 0
+    for j, cell in enumerate(rows[0][:200]):
+        below = [row[j] for row in rows[1:50] if j < len(row) and not is_usual_gap(row[j])]
+        if below and sum(map(is_figure, below)) >= 0.9 * len(below):
+            words += is_word(cell)
+            figures += is_figure(cell)
+    return words > 0 and words >= figures
+
+
+def _recurs(rows: list[list[str]], j: int) -> bool:
+    top = rows[0]
+    return bool(top[j]) and any(row[j : j + 1] == [top[j]] and row != top for row in rows[1:])
+
+
+def _is_remark(row: list[str]) -> bool:
+    return row[0].startswith(("# ", "// ")) and any(" " in cell.lstrip("#/ ") for cell in row[:1])
+
+
+def _is_title(row: list[str]) -> bool:
+    return _is_remark(row) or (extent(row) == 1 and is_word(row[0]))

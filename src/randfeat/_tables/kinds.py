@@ -1,0 +1,103 @@
+"""Which columns are numbers, dates or categories, and which are of no use as inputs."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pyarrow.compute as pc
+
+from randfeat._tables.cells import Cells, Readings, readable, sample
+from randfeat._tables.levels import tidy
+from randfeat._tables.missing import LIKELY, gaps
+from randfeat._tables.table import Array, Column, mask
+
+Kind: TypeAlias = Literal["number", "date", "category"]
+
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uid|uuid|key|index|idx)$|^id[\W_]|^unnamed: \d+$|^(#|no\.?|nr\.?|row)$)"
+    r"|[a-z]I[dD]$"
+)
+#: With fewer rows than this, values that never repeat prove nothing.
+_ENOUGH_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Typed:
+    """Row i holds `values[codes[i]]`: a float, or a category's text. NaN and "" are missing."""
+
+    name: str
+    kind: Kind
+    values: Array
+    codes: Array
+
+
+def parse(cells: Cells, column: Column, kind: Kind) -> Typed:
+    """Read the column as a kind that is already known."""
+    if kind == "category":
+        values = np.array([_level(text) for text in column.texts().to_pylist()], dtype=object)
+        values[gaps(column, LIKELY, cells.options)] = ""
+    else:
+        values = cells.numbers(column) if kind == "number" else cells.dates(column)
+    return Typed(column.name, kind, values, column.codes)
+
+
+def infer(cells: Cells, column: Column) -> Typed:
+    """Read the column as the kind that its values have."""
+    if (readings := as_numbers(cells, column)) is not None:
+        return Typed(column.name, "number", cells.numbers(column, readings), column.codes)
+    if readable(cells.date_readings(sample(column))).any():
+        readings = cells.date_readings(column)
+        if _prevails(readings, column, cells.gaps(column)):
+            return Typed(column.name, "date", cells.dates(column, readings), column.codes)
+    return parse(cells, column, "category")
+
+
+def as_numbers(cells: Cells, column: Column) -> Readings | None:
+    """The column's readings as numbers, unless it holds words or codes such as 007."""
+    readings = cells.number_readings(column)
+    if not column.is_text:
+        return readings
+    texts = column.texts()
+    padded = mask(pc.match_substring_regex(texts, r"^(?:'|=\")?0\d+\"?$")).any()
+    if padded and not mask(pc.match_substring_regex(texts, r"\d[.,]\d|^-\d")).any():
+        return None
+    return readings if _prevails(readings, column, cells.gaps(column)) else None
+
+
+def is_identifier(column: Typed) -> bool:
+    """Whether it names rows rather than describes them."""
+    if column.kind == "date":
+        return False
+    if column.kind == "category":
+        counts = np.bincount(column.codes)[column.values != ""]
+        return bool(counts.sum() >= _ENOUGH_ROWS and (counts == 1).sum() > 0.8 * counts.sum())
+    known = ~np.isnan(column.values)
+    values, rows = column.values[known], int(known[column.codes].sum())
+    if rows < _ENOUGH_ROWS or len(values) < 0.9 * rows or (values != np.round(values)).any():
+        return False
+    if _ID_NAME.search(column.name):
+        return True
+    # A counter, perhaps shuffled or with a few rows gone, or serial numbers of one length.
+    counter = np.ptp(values) < 1.1 * rows and (rows >= 50 or values.min() in (0, 1))
+    serial = (
+        re.search(r"(?i)(number|[\W_]n[or]\.?|code|phone)$", column.name) and values.min() > 999
+    )
+    return len(values) == rows and bool(counter or serial)
+
+
+def _prevails(readings: Readings, column: Column, missing: Array) -> bool:
+    """Whether whatever cannot be read so is a slip to report, not a sign of categories."""
+    good = readable(readings)
+    stray = ~good & ~missing
+    if not stray.any():
+        return True
+    counts = column.counts()
+    share = counts[good].sum() / counts[~missing].sum()
+    return bool(good.sum() > 10 and (share >= 0.95 or (stray.sum() <= 3 and share >= 0.5)))
+
+
+def _level(text: str) -> str:
+    """Case is ignored, except in a single letter, where it often is the whole code."""
+    text = tidy(text)
+    return text.casefold() if len(text) > 1 else text

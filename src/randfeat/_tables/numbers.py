@@ -1,0 +1,45 @@
+"""Numbers as people write them: 1,234.5, 1.234,5, 1 234, €12, 5% and (3)."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from randfeat._tables.table import Array, mask
+
+_SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
+_CURRENCY = r"(?:(?:US|R|C|A)?\p{Sc}|USD|EUR|GBP|CHF)"
+_TIDY = [
+    (r'^="(.*)"$|^\'(.*)$', r"\1\2"),  # what keeps a spreadsheet from converting a cell
+    ("[−–]", "-"),
+    (rf"^([-+(]?){_CURRENCY}{_SPACE}*|{_SPACE}*(?:{_CURRENCY}|%)(\)?)$", r"\1\2"),
+    (r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2"),
+    (rf"(\d)(?:{_SPACE}|['’])(\d{{3}})", r"\1_\2"),
+    (rf"(_\d{{3}})(?:{_SPACE}|['’])(\d{{3}})", r"\1_\2"),
+]
+
+
+def both_readings(texts: pa.Array) -> tuple[Array, Array]:
+    """Each text's value with a decimal point, and with a decimal comma; NaN where it has none."""
+    try:
+        point = texts.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    except pa.ArrowInvalid:
+        pass
+    else:  # plain numbers, by far the commonest case, are spared the patterns
+        dotted = mask(pc.match_substring(texts, "."))
+        comma = np.where(dotted, np.nan, point)
+        grouped = dotted & mask(pc.match_substring_regex(texts, r"^[-+]?[1-9]\d{0,2}\.\d{3}$"))
+        comma[grouped] = np.round(point[grouped] * 1000)
+        return point, comma
+    exponent = np.where(mask(pc.ends_with(texts, "%")), 100, 1)
+    for pattern, replacement in _TIDY:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return _read(texts, ".", ",") / exponent, _read(texts, ",", ".") / exponent
+
+
+def _read(texts: pa.Array, mark: str, grouping: str) -> Array:
+    whole = rf"(\d+|[1-9]\d{{0,2}}(([{grouping}_]\d{{3}})+|(,\d\d)+,\d{{3}}))"  # or in lakhs
+    pattern = rf"^[-+]?(({whole}([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?|inf|infinity|∞)$"
+    texts = pc.if_else(pc.match_substring_regex(texts, pattern, ignore_case=True), texts, "nan")
+    for old, new in ((grouping, ""), ("_", ""), (mark, "."), ("∞", "inf")):
+        texts = pc.replace_substring(texts, old, new)
+    return texts.cast(pa.float64()).to_numpy()

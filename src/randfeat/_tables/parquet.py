@@ -1,0 +1,51 @@
+"""Parquet files."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from randfeat._errors import InputError
+from randfeat._tables.limits import require_memory
+from randfeat._tables.table import Column, Table, unique_names
+from randfeat._tables.wording import listed
+
+_BYTES_A_CELL = 12
+
+
+def read_parquet(data: bytes, source: str) -> Table:
+    try:
+        file = pq.ParquetFile(pa.BufferReader(data))
+        rows, width = file.metadata.num_rows, file.metadata.num_columns
+        require_memory(rows * width * _BYTES_A_CELL, f"reading {source}", "use a part of its rows")
+        stored = file.read()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{source} is a damaged Parquet file: {error}") from error
+    if not rows:
+        raise InputError(f"{source} has no rows")
+    columns, unreadable = [], []
+    for name, cells in zip(unique_names(stored.column_names), stored.columns, strict=True):
+        try:
+            if not name.startswith("__index_level_"):  # pandas's row numbers
+                columns.append(Column.of(name, _plain(cells)))
+        except pa.ArrowException:
+            unreadable.append(name)
+    if not columns:
+        raise InputError(f"{source} has no column of numbers, text or dates")
+    notes = [f"{source}: left out {listed(unreadable)} (nested or binary)."] if unreadable else []
+    return Table(source, columns, np.arange(1, rows + 1), ["Parquet"], unit="row", notes=notes)
+
+
+def _plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Numbers stay numbers; the rest is spelt as pandas would write it in a CSV file."""
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
+    if pa.types.is_duration(cells.type):
+        return pc.divide(cells.cast(pa.duration("ns")).cast(pa.int64()).cast("f8", safe=False), 1e9)
+    if pa.types.is_float16(cells.type) or pa.types.is_decimal(cells.type):
+        return cells.cast(pa.float64())
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        return cells
+    if pa.types.is_boolean(cells.type):
+        cells = pc.if_else(cells, "True", "False")
+    return cells.cast(pa.string()).fill_null("")

@@ -1,0 +1,162 @@
+"""A file's cells, before any is interpreted."""
+
+import difflib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from randfeat._errors import InputError
+from randfeat._tables.wording import listed, quoted
+
+Array: TypeAlias = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Column:
+    """Row i holds `values[codes[i]]`, so each distinct cell is stored and parsed once."""
+
+    name: str
+    #: Text, or numbers where the file stores the whole column as numbers.
+    values: pa.Array
+    codes: Array
+
+    @classmethod
+    def of(cls, name: str, cells: pa.Array | pa.ChunkedArray) -> "Column":
+        encoded = pc.dictionary_encode(cells, null_encoding="encode")
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.combine_chunks()
+        codes = encoded.indices.to_numpy().astype(np.min_scalar_type(len(encoded.dictionary)))
+        return cls(name, encoded.dictionary, codes)
+
+    @property
+    def is_text(self) -> bool:
+        return bool(pa.types.is_string(self.values.type))
+
+    def spellings(self) -> pa.Array:
+        """The distinct cells as text, with the spaces that the file has around them."""
+        return self.values.cast(pa.string()).fill_null("")
+
+    def texts(self) -> pa.Array:
+        """The distinct cells as trimmed text."""
+        return pc.utf8_trim_whitespace(self.spellings())
+
+    def counts(self) -> Array:
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    def take(self, rows: Array) -> "Column":
+        """These rows, with no trace of the values that only the others hold."""
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.values)) > 0
+        renumbered = (np.cumsum(used) - 1).astype(codes.dtype)
+        return Column(self.name, self.values.filter(used), renumbered[codes])
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    columns: list[Column]
+    #: Where each row is in the file, counted in `unit`s from 1.
+    lines: Array
+    #: How the file was saved, in a few words each.
+    form: list[str]
+    unit: str = "line"
+    #: Whether the names come from the file.
+    named: bool = True
+    #: LIBSVM: the label comes first, and a column that is absent is zero.
+    sparse: bool = False
+    delimiter: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def take(self, rows: Array) -> "Table":
+        if len(rows) == len(self):
+            return self
+        columns = [column.take(rows) for column in self.columns]
+        return replace(self, columns=columns, lines=self.lines[rows])
+
+    def empty_rows(self) -> Array:
+        empty = np.ones(len(self), dtype=bool)
+        for column in self.columns:
+            empty &= mask(pc.equal(column.texts(), ""))[column.codes]
+            if not empty.any():
+                break
+        return empty
+
+    def find(self, name: str) -> Column:
+        """The column that a user means: by name, by number from 1, or "first" or "last"."""
+        if (position := match_names([name], self.names).get(name)) is not None:
+            return self.columns[position]
+        number = {"first": "1", "last": "-1"}.get(name.lower(), name)
+        if re.fullmatch(r"-?[1-9]\d{0,8}", number) and abs(int(number)) <= len(self.columns):
+            return self.columns[int(number) - (int(number) > 0)]
+        raise InputError(f"{self.source} has no column {quoted(name)}; {self.suggest(name)}")
+
+    def suggest(self, name: str) -> str:
+        if self.sparse:
+            return "the target of a LIBSVM file is 'label'"
+        if not self.named:
+            return (
+                f"it seems to have no header, so give a number from 1 to {len(self.columns)} "
+                "or 'last' (or pass --header)"
+            )
+        known = {name_key(own): own for own in self.names}
+        if nearest := difflib.get_close_matches(name_key(name), known, n=1):
+            return f"did you mean {quoted(known[nearest[0]])}?"
+        return f"its columns are {listed(self.names, 12)}"
+
+    def fault(self, column: Column, bad: Array, problem: str) -> InputError:
+        """An error that names the first cell whose value is marked in `bad`."""
+        row = int(np.argmax(bad[column.codes]))
+        value = column.texts()[int(column.codes[row])].as_py()
+        place = f"{self.source}, {self.unit} {self.lines[row]}, column {quoted(column.name)}"
+        return InputError(f"{place}: {quoted(value)} {problem}")
+
+
+def mask(flags: pa.Array) -> Array:
+    return flags.to_numpy(zero_copy_only=False)
+
+
+def name_key(name: str) -> str:
+    """What is left of a name without letter case, spaces and their stand-ins."""
+    return re.sub(r"[\s_\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def match_names(wanted: Sequence[str], names: Sequence[str]) -> dict[str, int]:
+    """The position of each wanted name: as spelt, or else the only one that is spelt like it."""
+    exact = {name: position for position, name in enumerate(names)}
+    found = {name: exact[name] for name in wanted if name in exact}
+    alike: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        if name not in found:
+            alike.setdefault(name_key(name), []).append(position)
+    for name in wanted:
+        if name not in found and len(alike.get(name_key(name), [])) == 1:
+            found[name] = alike.pop(name_key(name))[0]
+    return found
+
+
+def unique_names(cells: Sequence[str]) -> list[str]:
+    """Tidy names: a blank one is named after its position, and a repeat is numbered."""
+    names: dict[str, None] = {}
+    seen: Counter[str] = Counter()
+    for position, cell in enumerate(cells, 1):
+        name = stem = " ".join(cell.split()) or f"column{position}"
+        while name in names:
+            seen[stem] += 1
+            name = f"{stem} ({seen[stem] + 1})"
+        names[name] = None
+    return list(names)

@@ -1,0 +1,123 @@
+"""The column to predict: which rows have a value, what the task is, and the labels."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from randfeat._errors import InputError
+from randfeat._settings.reading import ReadOptions, Task
+from randfeat._tables.cells import Cells, readable
+from randfeat._tables.kinds import as_numbers
+from randfeat._tables.levels import loose, match_levels, tidy
+from randfeat._tables.missing import AMONG_FIGURES, CERTAIN, LIKELY, gaps
+from randfeat._tables.table import Array, Column
+from randfeat._tables.wording import counted, listed, quoted
+
+#: A target of whole numbers with more distinct values than this is a quantity.
+MOST_NUMBERED_CLASSES = 20
+
+
+def unlabelled(cells: Cells, column: Column) -> Array:
+    """Which distinct values mean that the row has no target."""
+    certain = gaps(column, CERTAIN, cells.options)
+    possible = cells.gaps(column)
+    if (possible == certain).all():
+        return certain
+    texts = np.array(column.texts().to_pylist(), dtype=object)
+    others = texts[~possible]
+    if len(others) < 2:
+        return certain
+    if as_numbers(cells, column) is not None and len(others) > MOST_NUMBERED_CLASSES:
+        return possible
+    likely = gaps(column, LIKELY, cells.options)
+    if as_numbers(cells, column) is not None or {*map(loose, others)} == {"0", "1"}:
+        return likely
+    # Among words, NA is a label if it has company such as EU, or is as common as labels are.
+    counts = column.counts()
+    coded = any(re.fullmatch("[A-Z]{2,5}", text) for text in others)
+    label = (coded & (texts == "NA")) | (counts >= 0.5 * counts[~possible].mean())
+    return certain | (likely & ~label)
+
+
+def unlabelled_like(column: Column, classes: tuple[str, ...], options: ReadOptions) -> Array:
+    """The same for a test file, in which the training file's labels stay labels."""
+    known = match_levels(column.texts().to_pylist(), classes) >= 0
+    return gaps(column, LIKELY if classes else AMONG_FIGURES, options) & ~known
+
+
+def infer_task(cells: Cells, column: Column) -> tuple[Task, str]:
+    """The task, and the reason for it."""
+    readings = as_numbers(cells, column)
+    if readings is None or not readable(readings).any():
+        return "classification", "holds labels"
+    if len(column.values) <= 2:
+        return "classification", "has two values"
+    if len(column.values) <= MOST_NUMBERED_CLASSES and (~readable(readings)).any():
+        return "classification", "holds labels"
+    values = np.unique(cells.numbers(column, readings))
+    whole = (values == np.round(values)).all()
+    if whole and len(values) <= min(MOST_NUMBERED_CLASSES, len(column.codes) / 3):
+        return "classification", f"holds only {len(values)} different whole numbers"
+    return "regression", f"holds {len(values):,} different numbers"
+
+
+def quantities(cells: Cells, column: Column) -> Array:
+    readings = cells.number_readings(column)
+    if (words := ~readable(readings)).any():
+        problem = "is not a number, which regression needs; correct it or pass it to --missing"
+        raise cells.table.fault(column, words, problem)
+    values = cells.numbers(column, readings)
+    if (huge := np.abs(values) > 1e30).any():
+        raise cells.table.fault(column, huge, "is too large; rescale the target")
+    return values[column.codes]
+
+
+def labels(cells: Cells, column: Column, notes: list[str]) -> tuple[tuple[str, ...], Array]:
+    """The classes as spelt, numbers in their order before words, and each row's class."""
+    texts = column.texts().to_pylist()
+    values = np.fmin.reduce(list(cells.number_readings(column).values()))
+    if np.isinf(values).any() and not np.isnan(values).any():
+        raise cells.table.fault(column, np.isinf(values), "is infinite; correct it or empty it")
+    spelling: dict[str, str] = {}
+    for i in np.argsort(-column.counts(), kind="stable"):
+        spelling.setdefault(tidy(texts[i]), texts[i])
+    order = dict(zip(texts, np.nan_to_num(values, nan=np.inf), strict=True))
+    classes = tuple(sorted(spelling.values(), key=lambda text: (order[text], text)))
+    where = f"{quoted(column.name)} in {cells.table.source}"
+    if len(classes) == 1:
+        raise InputError(f"{where} has only one class, {quoted(classes[0])}; two are needed")
+    if len(classes) > len(column.codes) / 2:
+        raise InputError(
+            f"{where} has {len(classes):,} classes in {counted(len(column.codes), 'row')}, too few "
+            "rows a class to learn from; is it the right target?"
+        )
+    alike = Counter(map(loose, classes))
+    if twins := [label for label in classes if alike[loose(label)] > 1]:
+        notes.append(f"Labels that look alike are kept as different classes: {listed(twins)}.")
+    if gap_like := [label for label in classes if label.lower() in LIKELY]:
+        notes.append(
+            f"{listed(gap_like)} is taken as a class; if it is none, pass it to --missing."
+        )
+    positions = {tidy(label): position for position, label in enumerate(classes)}
+    return classes, np.array([positions[tidy(text)] for text in texts])[column.codes]
+
+
+def labels_like(
+    cells: Cells, column: Column, classes: tuple[str, ...], notes: list[str]
+) -> tuple[tuple[str, ...], Array]:
+    """A test file's labels. Those that training never saw follow the known classes."""
+    texts = column.texts().to_pylist()
+    positions = match_levels(texts, classes)
+    if (positions < 0).all():
+        problem = f"is none of the training labels ({listed(classes)}), nor is any other"
+        raise cells.table.fault(column, positions < 0, problem)
+    source = cells.table.source
+    pairs = list(zip(texts, positions, strict=True))
+    if respelt := {text: classes[i] for text, i in pairs if i >= 0 and text != classes[i]}:
+        notes.append(f"{source}: took {listed(respelt)} for {listed(respelt.values())}.")
+    if unseen := sorted({text for text, i in pairs if i < 0}):
+        rows = counted(int(column.counts()[positions < 0].sum()), "row")
+        notes.append(f"{source}: {rows} with a label unseen in training ({listed(unseen)}).")
+    classes += tuple(unseen)
+    return classes, np.where(positions < 0, match_levels(texts, classes), positions)[column.codes]
