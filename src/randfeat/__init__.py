@@ -1,1 +1,41 @@
-"""Random ReLU and Fourier features, after Sun, Gilbert and Tewari (arXiv:1810.04374)."""
+"""Random ReLU and Fourier features, after Sun, Gilbert and Tewari (arXiv:1810.04374).
+
+The names below load on first use, and TensorFlow only when features are first computed.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from randfeat._estimators.classifier import RandomFeaturesClassifier
+    from randfeat._estimators.regressor import RandomFeaturesRegressor
+    from randfeat._estimators.transformers import RandomFourierFeatures, RandomReLUFeatures
+
+    __version__: str
+
+__all__ = [
+    "RandomFeaturesClassifier",
+    "RandomFeaturesRegressor",
+    "RandomFourierFeatures",
+    "RandomReLUFeatures",
+    "__version__",
+]
+
+_HOMES = {
+    "RandomFeaturesClassifier": "classifier",
+    "RandomFeaturesRegressor": "regressor",
+    "RandomFourierFeatures": "transformers",
+    "RandomReLUFeatures": "transformers",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}._estimators.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

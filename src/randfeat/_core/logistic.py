@@ -1,0 +1,137 @@
+"""Logistic regression: the minimum of Σ w · cross-entropy + ½ α ‖coef‖², so α is 1/C.
+
+Two classes have one output, the log-odds of the second. More have one each and the softmax.
+"""
+
+import numpy as np
+from scipy import linalg, special
+
+from randfeat._core.backend import Array, Tensor, tf, traced
+from randfeat._core.design import Design
+from randfeat._core.lbfgs import Point, Solve, minimise
+from randfeat._core.moments import Moments, moments
+from randfeat._core.progress import listening
+from randfeat._core.ridge import Linear, cholesky
+
+#: Up to this many outputs each has its own block of the Hessian. More share one, to save memory.
+OWN_BLOCKS_UP_TO = 12
+_ROWS_PER_FEATURE = 4
+_DAMPING = 1e-2
+
+
+def probabilities(scores: Array) -> Array:
+    """(rows, outputs) → the probability of each output's class."""
+    return special.expit(scores) if scores.shape[1] == 1 else special.softmax(scores, axis=1)
+
+
+def fit_logistic(
+    features: Design,
+    targets: Array,
+    weights: Array,
+    alpha: float,
+    *,
+    start: Linear | None = None,
+    tol: float = 1e-4,
+    max_iter: int = 200,
+) -> tuple[Linear, int, bool]:
+    """The weights, the steps taken and whether they sufficed. Targets are 0 or 1 an output."""
+
+    def evaluate(x: Array) -> Point:
+        loss, gradient = 0.5 * alpha * np.sum(x[:-1] ** 2), alpha * x
+        gradient[-1] = 0
+        curvature = np.empty(targets.shape, np.float32)
+        coef, intercept = tf.constant(x[:-1].T, tf.float32), tf.constant(x[-1])
+        for rows, block in features.blocks():
+            terms = _terms(block, coef, intercept, targets[rows], shares[rows])
+            loss += unit * terms[0].numpy()
+            gradient[:-1] += unit * terms[1].numpy().T
+            gradient[-1] += unit * terms[2].numpy()
+            curvature[rows] = terms[3].numpy()
+        return Point(float(loss), gradient, lambda: _newton(features, curvature, unit, alpha))
+
+    unit = weights.mean()  # keeps weights of any size within float32
+    shares = weights / unit
+    start = start or prior(features.width, targets, weights)
+    x, n_iter, converged = minimise(evaluate, np.vstack(start), tol, max_iter)
+    return Linear(x[:-1], x[-1]), n_iter, converged
+
+
+def prior(width: int, targets: Array, weights: Array) -> Linear:
+    """The model that predicts the classes' shares."""
+    shares = np.clip(np.einsum("i,ij->j", weights, targets) / weights.sum(), 1e-9, 1 - 1e-9)
+    logits = special.logit(shares) if len(shares) == 1 else np.log(shares) - np.log(shares).mean()
+    return Linear(np.zeros((width, len(shares))), logits)
+
+
+def sampled_moments(features: Design, weights: Array, size: int) -> Moments:
+    """An estimate of `moments` from at most `size` rows, taken in proportion to their weights.
+
+    Most rows of a fitted classifier lie far from its boundary and have almost no curvature.
+    """
+    weights = weights.astype(np.float64) + 1e-12 * weights.mean() + 1e-30
+    index = np.arange(len(weights))
+    if len(weights) > size:
+        # A row heavier than the bar is always taken, and keeps its own weight.
+        bar = weights.sum() / size
+        for _ in range(8):
+            bar = np.minimum(weights, bar).sum() / size
+        passed = np.floor(np.cumsum(np.minimum(weights / bar, 1)) + 0.5)
+        index = np.flatnonzero(np.diff(passed, prepend=0))
+        weights = np.maximum(weights[index], bar)
+    with listening(None):
+        return moments(features.subset(index), weights)
+
+
+@traced()
+def _terms(
+    block: Tensor, coef: Tensor, intercept: Tensor, targets: Tensor, weights: Tensor
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """A block's loss, its gradients in coef and intercept, and each row's curvature."""
+    scores = tf.cast(tf.matmul(block, coef, transpose_b=True), tf.float64) + intercept
+    targets, weights = tf.cast(targets, tf.float64), weights[:, None]
+    # One output stands against a class whose score is 0. A tensor, so that one trace serves both.
+    other = tf.where(tf.shape(scores)[1] == 1, np.float64(0), np.float64(-np.inf))
+    top = tf.maximum(tf.reduce_max(scores, axis=1, keepdims=True), other)
+    odds = tf.exp(scores - top)
+    total = tf.reduce_sum(odds, axis=1, keepdims=True) + tf.exp(other - top)
+    losses = tf.math.log(total) + top - tf.reduce_sum(targets * scores, axis=1, keepdims=True)
+    chances = odds / total
+    slopes = weights * (chances - targets)
+    return (
+        tf.reduce_sum(weights * losses),
+        tf.matmul(tf.cast(slopes, tf.float32), block, transpose_a=True),
+        tf.reduce_sum(slopes, axis=0),
+        weights * chances * (1 - chances),
+    )
+
+
+def _newton(features: Design, curvature: Array, unit: float, alpha: float) -> Solve:
+    """The inverse of the Hessian's diagonal blocks, one an output, estimated on a sample."""
+    n_outputs = curvature.shape[1]
+    size = max(2000, _ROWS_PER_FEATURE * features.width)
+    own = n_outputs <= OWN_BLOCKS_UP_TO
+    blocks = []
+    for column in curvature.T if own else [curvature.mean(axis=1)]:
+        total, mean, gram, _ = sampled_moments(features, column, size)
+        # A sample misses directions that few rows span; undamped, steps along them are huge.
+        damping = _DAMPING * np.trace(gram) / size * (features.n_rows > size)
+        factor = cholesky(gram, alpha / unit + damping).astype(np.float32)
+        blocks.append((total, mean, factor))
+
+    def level(vector: Array) -> Array:
+        """Adding one vector to all outputs changes no probability, so steps leave that out."""
+        return vector - vector.mean(axis=1, keepdims=True) if n_outputs > 1 else vector
+
+    def solve(vector: Array) -> Array:
+        vector = level(vector) / unit
+        step = np.empty_like(vector)
+        for output in range(n_outputs):
+            total, mean, factor = blocks[output if own else 0]
+            pull = (vector[:-1, output] - mean * vector[-1, output]).astype(np.float32)
+            step[:-1, output] = linalg.blas.strsv(
+                factor, linalg.blas.strsv(factor, pull, lower=1), lower=1, trans=1
+            )
+            step[-1, output] = vector[-1, output] / total - mean @ step[:-1, output]
+        return level(step)
+
+    return solve

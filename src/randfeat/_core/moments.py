@@ -1,0 +1,59 @@
+"""Weighted second moments of the features: the normal equations, accumulated in blocks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from randfeat._core.backend import Array, tf
+from randfeat._core.design import Design
+from randfeat._core.progress import track
+
+#: Columns in a panel. Only panel pairs on or above the diagonal are multiplied.
+_PANEL = 512
+#: Rows summed in one product. Longer sums gain no speed, and in float32 they lose digits.
+_ROWS = 4096
+#: Up to this many multiplications, the products are in float64 too.
+_EXACT_UP_TO = 2**30
+
+
+class Moments(NamedTuple):
+    """With μ the weighted mean of the features φ, all in float64."""
+
+    total: float  # Σ w
+    mean: Array  # μ
+    gram: Array  # Σ w (φ − μ)(φ − μ)ᵀ
+    cross: Array  # Σ w (φ − μ) yᵀ
+
+
+def moments(features: Design, weights: Array, targets: Array | None = None) -> Moments:
+    """One pass over the rows. Targets (rows, outputs) should be centred, to keep their digits."""
+    n, width = features.n_rows, features.width
+    dtype = np.float64 if n * width**2 <= _EXACT_UP_TO else np.float32
+    targets = np.empty((n, 0)) if targets is None else targets
+    unit = weights.mean()
+    panels = [slice(start, min(start + _PANEL, width)) for start in range(0, width, _PANEL)]
+    gram = np.zeros((width, width))
+    sums = np.zeros((width, 1 + targets.shape[1]))
+    # ReLU features are far from centred. Taking μμᵀ off afterwards would cancel most of the
+    # digits of a float32 product, so a first guess of μ comes off beforehand.
+    probe = np.linspace(0, n - 1, min(n, 256)).astype(np.intp)
+    guess = np.average(features.take(probe), axis=0, weights=weights[probe]).astype(dtype)
+    height = min(_ROWS, 4 * features.step)
+
+    for start in track("Summing the normal equations", range(0, n, height)):
+        rows = slice(start, start + height)
+        root = np.sqrt(weights[rows, None] / unit)
+        block = (tf.cast(features.take(rows), dtype) - guess) * root.astype(dtype)
+        right = np.hstack([root, root * targets[rows]]).astype(dtype)
+        sums += tf.matmul(block, right, transpose_a=True).numpy()
+        parts = [block[:, panel] for panel in panels]
+        for i, j in zip(*np.triu_indices(len(panels)), strict=True):
+            gram[panels[i], panels[j]] += tf.matmul(parts[i], parts[j], transpose_a=True).numpy()
+
+    error = sums[:, 0] / n
+    for panel in panels:
+        gram[panel.stop :, panel] = gram[panel, panel.stop :].T
+        gram[panel] -= n * np.outer(error[panel], error)
+    gram *= unit
+    cross = unit * sums[:, 1:] - np.outer(error, weights @ targets)
+    return Moments(float(weights.sum()), guess + error, gram, cross)

@@ -1,0 +1,80 @@
+"""Inner weights drawn from the data: directions that lead from a row to one with another target."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from randfeat._core.backend import Array, tf
+from randfeat._core.design import Rows
+
+#: Rows among which a partner is sought, and anchors that share them.
+_REFERENCES, _ANCHORS = 2048, 256
+
+
+def draw_between(
+    method: str,
+    rng: np.random.Generator,
+    rows: Rows,
+    targets: Array,
+    interest: Array,
+    n_features: int,
+    *,
+    thinned: float = 0.0,
+) -> tuple[Array, Array]:
+    """Inner weights (d, N) and biases (N,) that each tell a pair of rows apart, at γ = 1.
+
+    The first row of a pair is drawn in proportion to `interest`. A ReLU bends at a random point
+    between the two. A wave runs along them, at the frequency of a normal draw. The share
+    `thinned` of the features sees only a few of the columns in which the rows differ.
+    """
+    weights = np.empty((rows.width, n_features), np.float32)
+    biases = np.empty(n_features)
+    anchors = rng.choice(len(rows), n_features, p=interest / interest.sum())
+    for start in range(0, n_features, _ANCHORS):
+        part = slice(start, start + _ANCHORS)
+        first = rows[anchors[part]].dense()
+        gaps = _partners(rng, rows, targets, anchors[part], first) - first
+        points = first + rng.random((len(first), 1)) * gaps
+        gaps = _thin(rng, gaps, thinned) if thinned else gaps
+        same = ~gaps.any(axis=1)
+        gaps[same] = rng.standard_normal((same.sum(), rows.width))
+        gaps = gaps.astype(np.float64)
+        directions = gaps / np.linalg.norm(gaps, axis=1, keepdims=True)
+        if method == "fourier":
+            directions *= np.sqrt(rng.chisquare(rows.width, (len(first), 1)))
+            biases[part] = rng.uniform(0, np.pi, len(first))
+        else:
+            biases[part] = -np.sum(directions * points, axis=1)
+        weights[:, part] = directions.T
+    return weights, biases
+
+
+def _partners(
+    rng: np.random.Generator, rows: Rows, targets: Array, anchors: Array, first: Array
+) -> Array:
+    """For each anchor, the kth row by steepness of the target between them, k log-uniform.
+
+    So near pairs, which trace the boundary's detail, and far ones, which give its outline, are
+    equally common, and there is no neighbourhood size to tune.
+    """
+    count = min(len(rows), _REFERENCES, max(64, 2**24 // rows.width))
+    chosen = rng.choice(len(rows), count, replace=False)
+    references = rows[chosen].dense()
+    rise = cdist(targets[anchors], targets[chosen], "sqeuclidean")
+    steepness = rise / (_squared_distances(first, references) + 1e-12)
+    ranks = (np.count_nonzero(rise, axis=1) + 1) ** rng.random(len(anchors))
+    order = np.argsort(-steepness, axis=1)
+    return references[order[np.arange(len(anchors)), ranks.astype(np.intp) - 1]]
+
+
+def _squared_distances(a: Array, b: Array) -> Array:
+    inner = tf.matmul(a, b, transpose_b=True).numpy()
+    return np.maximum(np.sum(a**2, axis=1)[:, None] + np.sum(b**2, axis=1) - 2 * inner, 0)
+
+
+def _thin(rng: np.random.Generator, gaps: Array, share: float) -> Array:
+    """In that share of the rows, keep a random, log-uniform number of the non-zero entries."""
+    keys = np.where(gaps != 0, rng.random(gaps.shape), np.inf)
+    counts = (np.count_nonzero(gaps, axis=1) + 1) ** rng.random(len(gaps))
+    last = np.sort(keys, axis=1)[np.arange(len(gaps)), counts.astype(np.intp) - 1]
+    last[rng.random(len(gaps)) >= share] = np.inf
+    return np.where(keys <= last[:, None], gaps, 0)

@@ -1,0 +1,121 @@
+"""Keeping the best features of a larger pool: greedy forward selection, in rounds.
+
+Each round fits the features kept so far, draws candidates where the errors are, and keeps those
+that lower a quadratic model of the loss the most. Inner weights are chosen, never trained.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from scipy import linalg
+
+from randfeat._core.backend import Array, tf
+from randfeat._core.design import Design, Rows, design
+from randfeat._core.features import FeatureMap
+from randfeat._core.logistic import fit_logistic, prior, probabilities, sampled_moments
+from randfeat._core.progress import listening, track
+from randfeat._core.ridge import Linear, cholesky, fit_ridge
+
+#: Candidates that are compared at once.
+BATCH = 1500
+_ROUNDS = 8
+_ROWS_PER_FEATURE = 6
+
+
+def select(
+    draw: Callable[[Array, int], FeatureMap],
+    rows: Rows,
+    targets: Array,
+    weights: Array,
+    *,
+    n_features: int,
+    pool: int,
+    alpha: float,
+    logistic: bool,
+) -> tuple[FeatureMap, Linear]:
+    """The best `n_features` of `pool` times as many, and rough outer weights for them.
+
+    `draw` makes a number of candidates, given how much each row is in need of one.
+    """
+    rounds = min(n_features, max(_ROUNDS, math.ceil(n_features * pool / BATCH)))
+    kept: FeatureMap | None = None
+    level = np.average(targets, axis=0, weights=weights)
+    model = prior(0, targets, weights) if logistic else Linear(np.zeros((0, len(level))), level)
+    scores = np.broadcast_to(model.intercept, targets.shape)
+    for share in track("Selecting features", np.array_split(np.arange(n_features), rounds)):
+        fitted = probabilities(scores) if logistic else scores
+        errors = weights[:, None] * (targets - fitted)
+        curvature = weights * (np.mean(fitted * (1 - fitted), axis=1) if logistic else 1)
+        interest = np.abs(errors).sum(axis=1) + 1e-12 * weights
+        both = _join(kept, draw(interest, min(len(share) * pool, max(BATCH, 2 * len(share)))))
+        n_kept = len(model.coef)
+        best = _best(design(both, rows), errors, curvature, model.coef, alpha, len(share))
+        kept = _columns(both, np.concatenate([np.arange(n_kept), n_kept + best]))
+        features = design(kept, rows).held()
+        with listening(None):
+            if logistic:
+                start = model._replace(coef=np.pad(model.coef, ((0, len(share)), (0, 0))))
+                model = fit_logistic(
+                    features, targets, weights, alpha, start=start, tol=3e-3, max_iter=10
+                )[0]
+            else:
+                model = fit_ridge(features, targets, weights, alpha)
+        scores = model.scores(features)
+        del features  # or two rounds' features would be held at once
+    assert kept is not None
+    return kept, model
+
+
+def _best(
+    features: Design, errors: Array, curvature: Array, coef: Array, alpha: float, count: int
+) -> Array:
+    """Which candidates to keep. They are the columns after those that `coef` belongs to."""
+    old, new = slice(len(coef)), slice(len(coef), None)
+    size = max(8000, _ROWS_PER_FEATURE * features.width)
+    _, mean, gram, _ = sampled_moments(features, curvature, size)
+    unit = np.abs(errors).max() or 1.0
+    pull = -np.outer(mean, errors.sum(axis=0))
+    for rows, block in features.blocks():
+        scaled = (errors[rows] / unit).astype(np.float32)
+        pull += unit * tf.matmul(scaled, block, transpose_a=True).numpy().T
+    pull[old] -= alpha * coef
+    # What is left of a candidate below this is rounding, and would win by division by zero.
+    alpha = max(alpha, 1e-6 * np.trace(gram) / len(gram), 1e-30)
+    left, wanted = gram[new, new], pull[new]
+    if len(coef):
+        factor = cholesky(gram[old, old], alpha)
+        overlap = linalg.solve_triangular(factor, gram[old, new], lower=True, check_finite=False)
+        left = left - overlap.T @ overlap
+        wanted = wanted - overlap.T @ linalg.solve_triangular(factor, pull[old], lower=True)
+    return forward(left, wanted, alpha, count)
+
+
+def forward(gram: Array, cross: Array, alpha: float, count: int) -> Array:
+    """Orthogonal least squares: the columns that in turn lower a ridge loss the most."""
+    cross, lengths = cross.copy(), np.diag(gram) + alpha
+    factor = np.zeros((count, len(gram)))
+    chosen = np.empty(count, np.intp)
+    for step in range(count):
+        lengths = np.maximum(lengths, alpha)
+        gains = np.sum(cross**2, axis=1) / lengths
+        gains[chosen[:step]] = -1
+        chosen[step] = best = np.argmax(gains)
+        root = math.sqrt(lengths[best])
+        factor[step] = (gram[best] - factor[:step, best] @ factor[:step]) / root
+        cross -= np.outer(factor[step], cross[best] / root)
+        lengths -= factor[step] ** 2
+    return chosen
+
+
+def _join(first: FeatureMap | None, second: FeatureMap) -> FeatureMap:
+    if first is None:
+        return second
+    return first._replace(
+        weights=np.hstack([first.weights, second.weights]),
+        biases=np.hstack([first.biases, second.biases]),
+    )
+
+
+def _columns(features: FeatureMap, index: Array) -> FeatureMap:
+    return features._replace(weights=features.weights[:, index], biases=features.biases[index])

@@ -1,0 +1,1 @@
+"""The scikit-learn face of the feature maps and solvers."""

@@ -1,0 +1,134 @@
+"""What the classifier and the regressor share."""
+
+from dataclasses import replace
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from randfeat._core.backend import Array
+from randfeat._core.design import Rows, design
+from randfeat._core.features import METHODS, FeatureMap
+from randfeat._core.ridge import Linear
+from randfeat._estimators import stochastic
+from randfeat._estimators.inputs import COUNT, LEAK, MATRIX, POSITIVE, master_seed, precision
+from randfeat._estimators.memory import require_memory, working_bytes
+from randfeat._estimators.problem import Problem
+from randfeat._estimators.recipe import SAMPLINGS
+from randfeat._estimators.scaling import SCALINGS
+from randfeat._estimators.training import Options, Training
+from randfeat._seeds import stream
+
+_AUTO = StrOptions({"auto"})
+
+
+class RandomFeaturesModel(BaseEstimator):
+    """A linear model on random features of scaled columns."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "features": [StrOptions(set(METHODS))],
+        "n_components": [COUNT],
+        "gamma": [POSITIVE, _AUTO],
+        "alpha": [Interval(Real, 0, None, closed="left"), _AUTO],
+        "scaling": [StrOptions({"auto", *SCALINGS})],
+        "sampling": [StrOptions({"auto", *SAMPLINGS})],
+        "pool": [COUNT],
+        "leak": [LEAK],
+        "learning_rate": [POSITIVE, _AUTO],
+        "max_iter": [COUNT, None],
+        "random_state": ["random_state"],
+    }
+    solver: str
+    max_iter: int | None
+    random_state: Any
+    coef_: Array
+    intercept_: Array
+    alpha_: float | None
+    learning_rate_: float | None
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "coef_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _uses_sgd(self) -> bool:
+        if self.solver != "sgd":
+            raise AttributeError(f'partial_fit needs solver="sgd", not {self.solver!r}.')
+        return True
+
+    def _forget(self) -> None:
+        """So that a fit that fails leaves no old weights beside new classes or columns."""
+        vars(self).pop("coef_", None)
+
+    def _fit(self, problem: Problem, loss: str) -> None:
+        """Train anew. `loss` is the one that SGD would use."""
+        training = self._prepare(problem)
+        if self.solver != "sgd":
+            model, self.alpha_, self.n_iter_ = training.converge()
+        else:
+            model, self.learning_rate_ = training.prepare_sgd(loss, self.max_iter)
+            self.n_iter_ = self.max_iter or stochastic.default_epochs(len(problem))
+            batches = stochastic.epochs_of(stream(self._seed, "order"), len(problem), self.n_iter_)
+            model = self._descend(problem, loss, model, batches)
+        self._keep(model)
+
+    def _fit_further(self, problem: Problem, loss: str) -> None:
+        """One pass of SGD. The first call also makes the choices, from its own rows."""
+        if self.__sklearn_is_fitted__() and self.learning_rate_ is not None:
+            model = Linear(self.coef_.T, self.intercept_)
+            if (rate := self.get_params()["learning_rate"]) != "auto":
+                self.learning_rate_ = float(rate)
+        else:
+            model, self.learning_rate_ = self._prepare(problem).prepare_sgd(loss, None)
+            self.n_iter_ = 0
+        for batches in stochastic.one_pass(stream(self._seed, "pass", self.n_iter_), len(problem)):
+            model = self._descend(problem, loss, model, batches)
+        self.n_iter_ += 1
+        self._keep(model)
+
+    def _prepare(self, problem: Problem) -> Training:
+        params = self.get_params()
+        options = Options(**{name: params[name] for name in Options._fields if name in params})
+        sizes = (len(problem), problem.rows.width, options.n_components, problem.targets.shape[1])
+        needed = working_bytes(*sizes, solver=options.solver, pool=options.pool)
+        require_memory(needed, options.n_components)
+        self._seed = master_seed(self.random_state)
+        training = Training(options, problem, self._seed)
+        self._set_features(
+            training.features, training.problem.rows.centre, training.problem.rows.spread
+        )
+        recipe = training.recipe
+        self.gamma_, self.scaling_, self.sampling_ = recipe.gamma, recipe.scaling, recipe.sampling
+        self.validation_scores_ = training.log
+        self.alpha_ = self.learning_rate_ = None
+        return training
+
+    def _set_features(self, features: FeatureMap, centre: Array, spread: Array) -> None:
+        self._map, self.center_, self.scale_ = features, centre, spread
+        self.random_weights_, self.random_offset_ = features.weights, features.biases
+
+    def _descend(self, problem: Problem, loss: str, model: Linear, batches: Array) -> Linear:
+        assert self.learning_rate_ is not None
+        matrix = design(self._map, problem.scaled(self.center_, self.scale_).rows)
+        if loss == "squared":
+            problem = replace(problem, targets=problem.targets - model.intercept)
+        rates = np.array([self.learning_rate_])
+        weights = stochastic.run(matrix, problem, loss, model.coef.T, rates, batches)[0]
+        return model._replace(coef=stochastic.check_finite(weights, self.learning_rate_).T)
+
+    def _keep(self, model: Linear) -> None:
+        self.coef_, self.intercept_ = np.ascontiguousarray(model.coef.T), model.intercept
+
+    def _scores(self, X: Any) -> Array:
+        """(rows, outputs)."""
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, **MATRIX)
+        rows = Rows(X, np.arange(X.shape[0]), self.center_, self.scale_)
+        return Linear(self.coef_.T, self.intercept_).scores(design(self._map, rows, precision(X)))

@@ -1,0 +1,205 @@
+"""Classification on random features."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils._param_validation import StrOptions
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from randfeat._core.backend import Array
+from randfeat._core.logistic import probabilities
+from randfeat._core.losses import decode, encode
+from randfeat._errors import InputError
+from randfeat._estimators.base import RandomFeaturesModel
+from randfeat._estimators.inputs import MATRIX, POSITIVE, row_weights
+from randfeat._estimators.problem import Problem
+
+
+class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
+    """A linear classifier on N random ReLU or Fourier features, computed in batches.
+
+    Whatever is left at "auto" is chosen by validation on a sample of the training rows.
+
+    Parameters
+    ----------
+    features : "relu" or "fourier", default="relu"
+        The map of `RandomReLUFeatures` or of `RandomFourierFeatures`.
+    n_components : int, default=1000
+        N, the number of features.
+    gamma : float or "auto", default="auto"
+        The bandwidth, on the scaled columns. Given a number, `scaling` and `sampling` are not
+        searched either: their "auto" then means "none" and "uniform".
+    alpha : float or "auto", default="auto"
+        The penalty on the outer weights: `Ridge`'s alpha, or 1/C of `LogisticRegression`.
+        SGD has none.
+    solver : "logistic", "ridge" or "sgd", default="logistic"
+        "logistic" converges and gives probabilities. "ridge" regresses on ±1, in one pass over
+        the rows. "sgd" is the paper's: hinge loss for two classes and softmax for more, with
+        `partial_fit`.
+    scaling : "auto", "columns", "global" or "none", default="auto"
+        "columns" standardises each column, but leaves two-valued ones a range of 1. "global"
+        centres them and divides all by one number, which suits pixels.
+    sampling : "auto", "uniform", "pairs" or "sparse", default="auto"
+        "uniform" is the paper's draw. With "pairs", each feature tells two training rows of
+        different classes apart. With "sparse", most of those see only a few columns.
+    pool : int, default=1
+        Draw this many candidates for each feature, and keep the best by forward selection.
+    leak : float in [-1, 1], default=0.0
+        ReLU's slope below zero.
+    class_weight : dict, "balanced" or None, default=None
+        Multiplies the sample weights.
+    learning_rate : float or "auto", default="auto"
+        SGD's constant rate, in the paper's units.
+    max_iter : int or None, default=None
+        Steps of the logistic solver (300), or epochs of SGD (5, or enough for 200 steps).
+    tol : float, default=1e-4
+        The logistic solver stops when a step promises less than this share of the loss.
+    random_state : int, RandomState or None, default=None
+        Fixes the features, the validation rows and the order of SGD.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    gamma_, alpha_, learning_rate_, scaling_, sampling_
+        The settings used; None for one that the solver does not have.
+    validation_scores_ : list of dict
+        Every setting tried, with its score (higher is better).
+    center_, scale_ : ndarray of shape (n_features,)
+        The features see (X − center_) / scale_.
+    random_weights_, random_offset_ : ndarray of shape (n_features, N) and (N,)
+    coef_, intercept_ : ndarray of shape (n_outputs, N) and (n_outputs,)
+        Two classes have one output.
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_circles
+    >>> from randfeat import RandomFeaturesClassifier
+    >>> X, y = make_circles(200, noise=0.05, factor=0.5, random_state=0)
+    >>> RandomFeaturesClassifier(random_state=0).fit(X, y).predict([[0, 0.4], [1, 0]])
+    array([1, 0])
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **RandomFeaturesModel._parameter_constraints,
+        "solver": [StrOptions({"logistic", "ridge", "sgd"})],
+        "class_weight": [dict, StrOptions({"balanced"}), None],
+        "tol": [POSITIVE],
+    }
+
+    def __init__(
+        self,
+        features: str = "relu",
+        *,
+        n_components: int = 1000,
+        gamma: float | str = "auto",
+        alpha: float | str = "auto",
+        solver: str = "logistic",
+        scaling: str = "auto",
+        sampling: str = "auto",
+        pool: int = 1,
+        leak: float = 0.0,
+        class_weight: dict[Any, float] | str | None = None,
+        learning_rate: float | str = "auto",
+        max_iter: int | None = None,
+        tol: float = 1e-4,
+        random_state: Any = None,
+    ) -> None:
+        self.features = features
+        self.n_components = n_components
+        self.gamma = gamma
+        self.alpha = alpha
+        self.solver = solver
+        self.scaling = scaling
+        self.sampling = sampling
+        self.pool = pool
+        self.leak = leak
+        self.class_weight = class_weight
+        self.learning_rate = learning_rate
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Choose the settings, draw the features and train on all rows."""
+        self._validate_params()
+        self._forget()
+        X, y = validate_data(self, X, y, **MATRIX)
+        check_classification_targets(y)
+        self._set_classes(y)
+        self._fit(*self._problem(X, y, sample_weight))
+        if self.solver == "ridge":  # from targets 0 and 1 to ±1
+            self.coef_, self.intercept_ = 2 * self.coef_, 2 * self.intercept_ - 1
+        return self
+
+    @available_if(RandomFeaturesModel._uses_sgd)
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """One pass of SGD. The first call needs `classes`, and makes the choices from its rows."""
+        self._validate_params()
+        if self.class_weight == "balanced":
+            raise InputError(
+                'partial_fit sees too few rows for class_weight="balanced": give a dict.'
+            )
+        first = not self.__sklearn_is_fitted__()
+        X, y = validate_data(self, X, y, reset=first, **MATRIX)
+        check_classification_targets(y)
+        if first and classes is None:
+            raise InputError("classes must be passed on the first call to partial_fit.")
+        if first:
+            self._set_classes(classes)
+        elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
+            raise InputError(f"classes={classes!r} is not the same as on the first call.")
+        if len(unknown := np.setdiff1d(y, self.classes_)):
+            raise InputError(f"y has the label {unknown.tolist()[0]!r}, which is not in classes.")
+        self._fit_further(*self._problem(X, y, sample_weight))
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """Scores (n_samples, n_classes); for two classes (n_samples,), positive for the second."""
+        scores = self._scores(X)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: Any) -> Array:
+        """The class with the highest score."""
+        indices = decode(self._scores(X))
+        return self.classes_[indices]
+
+    def _has_probabilities(self) -> bool:
+        softmax = self.solver == "sgd" and len(getattr(self, "classes_", ())) > 2
+        if self.solver != "logistic" and not softmax:
+            raise AttributeError(
+                'Probabilities need solver="logistic", or SGD on over two classes.'
+            )
+        return True
+
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: Any) -> Array:
+        """Probabilities (n_samples, n_classes), in the order of `classes_`."""
+        scores = self._scores(X)
+        if scores.shape[1] == 1:
+            scores = np.hstack([np.zeros_like(scores), scores])
+        return probabilities(scores)
+
+    def _set_classes(self, labels: Any) -> None:
+        self.classes_ = np.unique(labels)
+        if len(self.classes_) < 2:
+            raise InputError(f"A classifier needs two classes, but got {len(self.classes_)} class.")
+
+    def _problem(self, X: Any, y: Array, sample_weight: Any) -> tuple[Problem, str]:
+        labels = np.searchsorted(self.classes_, y)
+        weights = row_weights(sample_weight, len(y))
+        if self.class_weight == "balanced":
+            totals = np.bincount(labels, weights)
+            weights = weights * totals[totals > 0].mean() / np.where(totals, totals, 1)[labels]
+        elif self.class_weight is not None:
+            classes = self.classes_
+            factors = compute_class_weight(self.class_weight, classes=classes, y=classes)
+            if not (np.isfinite(factors).all() and factors.min() >= 0 and factors[labels].any()):
+                raise InputError("class_weight must be finite, not negative and not all zero.")
+            weights = row_weights(weights * factors[labels], len(y))
+        loss, targets = encode(labels, len(self.classes_))
+        return Problem.of(X, np.maximum(targets, 0, out=targets), weights, labels), loss

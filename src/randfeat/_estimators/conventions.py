@@ -1,0 +1,46 @@
+"""Between scikit-learn's conventions, which the estimators follow, and the paper's.
+
+| | estimators | paper |
+|---|---|---|
+| bandwidth | `gamma`, of exp(−gamma·‖x − x′‖²) | γ = 2·gamma |
+| scale of N features | √(2/N) | 1/√N |
+| outer weights | c | √2·c, which gives the same scores |
+| learning rate | r | 2·r, which takes the same steps |
+"""
+
+import math
+
+import numpy as np
+
+from randfeat._core.backend import Array
+from randfeat._core.features import METHODS, FeatureMap, feature_map
+
+#: The estimators' features over the paper's.
+_GAIN = math.sqrt(2)
+
+
+def paper_gamma(gamma: float) -> float:
+    return 2 * gamma
+
+
+def from_paper_rate(rate: Array) -> Array:
+    return rate / _GAIN**2
+
+
+def from_paper_weight(weight: float) -> float:
+    """An outer weight, or a bound on the outer weights."""
+    return weight / _GAIN
+
+
+def with_bandwidth(method: str, weights: Array, biases: Array, gamma: float) -> tuple[Array, Array]:
+    """Inner weights and biases, drawn for γ = 1, with `gamma` folded in."""
+    stretch, shift = METHODS[method].bandwidth(paper_gamma(gamma))
+    return np.multiply(stretch, weights), np.multiply(shift, biases)
+
+
+def scaled_map(
+    method: str, weights: Array, biases: Array, leak: float, n_features: int | None = None
+) -> FeatureMap:
+    """√(2/N) · activation(x·weights + biases). N defaults to the number of biases."""
+    scale = _GAIN / math.sqrt(n_features or len(biases))
+    return feature_map(method, weights, biases, scale=scale, leak=leak)

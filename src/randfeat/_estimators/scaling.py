@@ -1,0 +1,62 @@
+"""Ways to bring the input columns to a common scale."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from randfeat._core.backend import Array
+from randfeat._core.design import Rows
+from randfeat._core.features import row_blocks
+from randfeat._errors import InputError
+
+SCALINGS = ("columns", "global", "none")
+
+
+class Columns(NamedTuple):
+    """Weighted statistics of each column."""
+
+    mean: Array
+    variance: Array
+    low: Array
+    high: Array
+
+    @classmethod
+    def of(cls, rows: Rows, weights: Array) -> "Columns":
+        """One pass, in blocks. Sums are about the first row, so that an offset costs no digits."""
+        origin = rows[:1].dense(np.float64)[0]
+        first, second, low, high = np.zeros((4, rows.width))
+        shares = weights / weights.sum()
+        with np.errstate(over="ignore", invalid="ignore"):
+            if rows.mostly_zero:
+                x, origin = rows.x[rows.index].astype(np.float64), np.zeros(rows.width)
+                first, second = shares @ x, shares @ x.multiply(x)
+                low, high = (np.ravel(end(axis=0).toarray()) for end in (x.min, x.max))
+            else:
+                for part in row_blocks(len(rows), rows.width):
+                    x = rows[part].dense(np.float64) - origin
+                    first, second = first + shares[part] @ x, second + shares[part] @ x**2
+                    low, high = np.minimum(low, x.min(axis=0)), np.maximum(high, x.max(axis=0))
+        if not np.isfinite(second).all():
+            column = np.argmin(np.isfinite(second))
+            raise InputError(f"Column {column} of X has values too large to be squared.")
+        variance = np.where(high > low, np.maximum(second - first**2, 0), 0)
+        return cls(origin + first, variance, origin + low, origin + high)
+
+    def scaler(self, scaling: str) -> tuple[Array, Array]:
+        """The centre and the spread of (x − centre) / spread."""
+        if scaling == "none":
+            return np.zeros_like(self.mean), np.ones_like(self.mean)
+        if scaling == "global":
+            spread = np.full_like(self.mean, np.sqrt(self.variance.mean()))
+        else:
+            # A column has two values just when its variance meets the Bhatia–Davis bound.
+            # Standardised, a rare indicator would outweigh every other column where it is set.
+            bound = (self.high - self.mean) * (self.mean - self.low)
+            indicator = self.variance >= (1 - 1e-6) * bound
+            spread = np.where(indicator, self.high - self.low, np.sqrt(self.variance))
+        return self.mean, np.where(spread > 0, spread, 1)
+
+    def natural_gamma(self, scaling: str) -> float:
+        """The bandwidth at which the Gaussian kernel of two typical rows is 1/e."""
+        total = np.sum(self.variance / self.scaler(scaling)[1] ** 2)
+        return float(1 / (2 * total)) if total > 0 else 1.0

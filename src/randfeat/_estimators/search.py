@@ -1,0 +1,100 @@
+"""The choice of scaling, sampling and bandwidth, by the leave-one-out error of ridge regression.
+
+It stands in for every solver, because one eigendecomposition scores a draw at every α.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from randfeat._core.backend import Array
+from randfeat._core.design import design
+from randfeat._core.progress import listening, report
+from randfeat._core.ridge import RidgePath
+from randfeat._estimators.problem import Problem
+from randfeat._estimators.recipe import Recipe
+from randfeat._estimators.scaling import Columns
+from randfeat._seeds import stream
+
+SEARCH_ROWS, SEARCH_FEATURES = 6000, 1000
+#: Bandwidths are the natural one times 2^k. These k are tried first, in order to cross the
+#: plateau where waves are too long to see any pattern.
+_FIRST = {"relu": (0,), "fourier": (-4, -2, 0, 2, 4, 6)}
+#: Then k moves by each of these strides for as long as that helps.
+_STRIDES = {"relu": (3,), "fourier": (2, 1)}
+_FARTHEST = 16
+#: A step must cut the unexplained variance by this share; less is taken for noise.
+_GAIN = 0.002
+
+
+def ridge_scores(features: Array, problem: Problem, judged: Array) -> tuple[Array, Array]:
+    """A grid of α, largest first, and the leave-one-out R² of each on the judged rows."""
+    with listening(None):
+        path = RidgePath(features, problem.targets, problem.weights)
+    alphas = (path.trace or 1) * np.logspace(1, -8, 19)
+    # In parts, since the residuals are (alphas, rows, outputs).
+    parts = np.array_split(alphas, min(len(alphas), 1 + problem.targets.size // 2**18))
+    scores = [problem.explained(path.residuals(part)[:, judged], judged) for part in parts]
+    return alphas, np.concatenate(scores)
+
+
+class Search:
+    """A coordinate search. Every score is appended to `log`."""
+
+    def __init__(
+        self, problem: Problem, columns: Columns, n_features: int, seed: int, log: list[Any]
+    ) -> None:
+        self._problem = problem.sample(stream(seed, "search rows"), SEARCH_ROWS)
+        self._columns, self._seed, self._log = columns, seed, log
+        self._n_features = min(n_features, SEARCH_FEATURES)
+        self._scores: dict[Recipe, float] = {}
+        self._judged = self._seen = np.arange(len(self._problem))
+
+    def best(self, start: Recipe, scalings: Sequence[str], samplings: Sequence[str]) -> Recipe:
+        """The best scaling for the first sampling, then the best sampling for that scaling."""
+        if set(samplings) != {"uniform"}:
+            # Features drawn from some rows' targets are judged on the others.
+            hidden = self._problem.folds(stream(self._seed, "search folds")) < 2
+            self._judged, self._seen = np.flatnonzero(hidden), np.flatnonzero(~hidden)
+        best, k = self._climb(start, _FIRST[start.method])
+        changes: list[dict[str, Any]] = [{"scaling": scaling} for scaling in scalings[1:]]
+        for change in changes + [{"sampling": sampling} for sampling in samplings[1:]]:
+            rival, rival_k = self._climb(best._replace(**change), (k,))
+            if self._beats(rival, best):
+                best, k = rival, rival_k
+        return best
+
+    def _climb(self, recipe: Recipe, first: Sequence[int]) -> tuple[Recipe, int]:
+        def at(k: int) -> Recipe:
+            return recipe._replace(gamma=self._columns.natural_gamma(recipe.scaling) * 2.0**k)
+
+        if not recipe.has_bandwidth:
+            return at(0), 0
+        k = max(first, key=lambda k: self._score(at(k)))
+        for stride in _STRIDES[recipe.method]:
+            for step in (stride, -stride):
+                while abs(k + step) <= _FARTHEST and self._beats(at(k + step), at(k)):
+                    k += step
+        return at(k), k
+
+    def _beats(self, rival: Recipe, holder: Recipe) -> bool:
+        return (1 - self._score(holder)) * (1 - _GAIN) > 1 - self._score(rival)
+
+    def _score(self, recipe: Recipe) -> float:
+        if recipe not in self._scores:
+            report("Choosing the features", len(self._scores))
+            problem = self._problem.scaled(*self._columns.scaler(recipe.scaling))
+            # The same stream each time, so that bandwidths are compared on one draw.
+            rng = stream(self._seed, "features")
+            drawn = recipe.draw(rng, problem[self._seen], self._n_features)
+            features = design(drawn, problem.rows).whole()
+            self._scores[recipe] = float(ridge_scores(features, problem, self._judged)[1].max())
+            self._log.append(entry("features", recipe, self._scores[recipe]))
+        return self._scores[recipe]
+
+
+def entry(stage: str, recipe: Recipe, score: float, **value: float) -> dict[str, Any]:
+    """A row of `validation_scores_`."""
+    settings = {"scaling": recipe.scaling, "sampling": recipe.sampling, "gamma": recipe.gamma}
+    return {"stage": stage, **settings, **value, "score": float(score)}

@@ -1,0 +1,135 @@
+"""A fitted classifier or regressor as JSON and numeric arrays, which load without pickle.
+
+Saved models depend on these names and meanings: add to them, and never change them.
+"""
+
+from numbers import Integral
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, ValidationError
+from sklearn.utils.validation import check_is_fitted
+
+from randfeat._core.backend import Array
+from randfeat._errors import InputError
+from randfeat._estimators.classifier import RandomFeaturesClassifier
+from randfeat._estimators.conventions import scaled_map
+from randfeat._estimators.regressor import RandomFeaturesRegressor
+
+Model = RandomFeaturesClassifier | RandomFeaturesRegressor
+_Label = bool | int | float | str
+_ARRAYS = ("center", "scale", "random_weights", "random_offset", "coef", "intercept")
+_LEARNED = ("gamma", "alpha", "learning_rate", "scaling", "sampling", "n_iter", "validation_scores")
+
+
+class _State(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    kind: Literal["classifier", "regressor"]
+    #: The constructor's arguments. A class_weight dict is a list of pairs, to keep its keys' type.
+    params: dict[str, Any]
+    classes: list[_Label] | None
+    flat: bool
+    feature_names: list[str] | None
+    seed: int
+    gamma: float
+    alpha: float | None
+    learning_rate: float | None
+    scaling: str
+    sampling: str
+    n_iter: int
+    validation_scores: list[dict[str, str | float]]
+
+
+def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
+    """What `json.dumps` and `np.savez` can write, and `restore_state` turns into the same model."""
+    check_is_fitted(model)
+    params = {name: _plain(value) for name, value in model.get_params().items()}
+    params.update(features=model._map.method, leak=model._map.leak, n_components=model._map.size)
+    if not isinstance(params["random_state"], Integral):
+        params["random_state"] = None
+    if isinstance(weights := params.get("class_weight"), dict):
+        params["class_weight"] = [[_plain(label), float(w)] for label, w in weights.items()]
+    classifier = isinstance(model, RandomFeaturesClassifier)
+    names = getattr(model, "feature_names_in_", None)
+    state = _State(
+        kind="classifier" if classifier else "regressor",
+        params=params,
+        classes=[_plain(label) for label in model.classes_] if classifier else None,
+        flat=getattr(model, "_flat", False),
+        feature_names=None if names is None else list(names),
+        seed=model._seed,
+        **{name: getattr(model, f"{name}_") for name in _LEARNED},
+    )
+    return state.model_dump(), {name: getattr(model, f"{name}_") for name in _ARRAYS}
+
+
+def restore_state(json_dict: Any, arrays: dict[str, Array]) -> Model:
+    """The fitted estimator. Raises `InputError` if the parts are missing or do not fit together."""
+    try:
+        state = _State.model_validate(json_dict)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise _damaged(f"{'.'.join(map(str, first['loc'])) or 'state'}: {first['msg']}") from error
+    model = _construct(state)
+    _check_arrays(state, model.n_components, arrays)
+    inner = arrays["random_weights"], arrays["random_offset"]
+    features = scaled_map(model.features, *inner, model.leak)
+    model._set_features(features, arrays["center"], arrays["scale"])
+    model.coef_, model.intercept_, model._seed = arrays["coef"], arrays["intercept"], state.seed
+    model.n_features_in_ = len(arrays["center"])
+    for name in _LEARNED:
+        setattr(model, f"{name}_", getattr(state, name))
+    if state.feature_names is not None:
+        model.feature_names_in_ = np.array(state.feature_names, dtype=object)
+    if isinstance(model, RandomFeaturesClassifier):
+        model.classes_ = np.array(state.classes)
+    else:
+        model._flat = state.flat
+    return model
+
+
+def _construct(state: _State) -> Model:
+    params = dict(state.params)
+    kind = RandomFeaturesClassifier if state.kind == "classifier" else RandomFeaturesRegressor
+    try:
+        if isinstance(params.get("class_weight"), list):
+            params["class_weight"] = dict(params["class_weight"])
+        model = kind(**params)
+        model._validate_params()
+    except (TypeError, ValueError) as error:
+        raise _damaged(str(error).rstrip(".")) from error
+    if missing := {"features", "leak", "solver"} - set(params):
+        raise _damaged(f"the argument {min(missing)} is missing")
+    return model
+
+
+def _check_arrays(state: _State, n_features: int, arrays: dict[str, Array]) -> None:
+    for name in _ARRAYS:
+        if name not in arrays:
+            raise _damaged(f"the array {name} is missing")
+        if arrays[name].dtype not in (np.float32, np.float64) or not arrays[name].size:
+            raise _damaged(f"the array {name} holds no floating-point numbers")
+        if not np.isfinite(arrays[name]).all():
+            raise _damaged(f"the array {name} has values that are not finite")
+    d = arrays["center"].size if state.feature_names is None else len(state.feature_names)
+    k = 1 if state.flat else arrays["intercept"].size
+    if state.kind == "classifier":
+        classes = state.classes or []
+        if len(classes) < 2 or len(set(classes)) < len(classes):
+            raise _damaged("its classes are too few or repeated")
+        k = 1 if len(classes) == 2 else len(classes)
+    shapes = [(d,), (d,), (d, n_features), (n_features,), (k, n_features), (k,)]
+    for name, shape in zip(_ARRAYS, shapes, strict=True):
+        if arrays[name].shape != shape:
+            raise _damaged(f"the array {name} has shape {arrays[name].shape} instead of {shape}")
+    if arrays["scale"].min() <= 0:
+        raise _damaged("the array scale has values that are not positive")
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _damaged(cause: str) -> InputError:
+    return InputError(f"The saved estimator is damaged: {cause}.")

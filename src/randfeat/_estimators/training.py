@@ -1,0 +1,172 @@
+"""One fit, from the estimator's arguments to a model: choose, draw, select, solve."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from randfeat._core.backend import Array
+from randfeat._core.design import design
+from randfeat._core.features import FeatureMap
+from randfeat._core.ridge import Linear, fit_ridge
+from randfeat._core.selection import select
+from randfeat._errors import InputError
+from randfeat._estimators import stochastic
+from randfeat._estimators.converged import PATH_ROWS, alpha_scores, converge_logistic
+from randfeat._estimators.problem import FOLDS, Problem
+from randfeat._estimators.recipe import SAMPLINGS, Recipe
+from randfeat._estimators.scaling import Columns
+from randfeat._estimators.search import Search, entry
+from randfeat._seeds import stream
+
+SELECTION_ROWS = 80_000
+#: With fewer rows than this, nothing can be validated and plain defaults are used.
+_LEAST_ROWS = 4
+#: With fewer than this, sampling="auto" keeps to the paper's draw, which needs no rows held out.
+_ROWS_FOR_PAIRS = 1000
+_MAX_ITER = 300
+#: Scaled inputs beyond this would overflow float32 when their features are squared and summed.
+_LARGEST_INPUT = 1e15
+
+
+class Options(NamedTuple):
+    """An estimator's arguments."""
+
+    features: str
+    n_components: int
+    gamma: Any
+    alpha: Any
+    solver: str
+    scaling: str
+    sampling: str
+    pool: int
+    leak: float
+    learning_rate: Any
+    max_iter: int | None
+    tol: float = 0.0
+
+
+class Training:
+    """Creating one chooses the settings and draws the features. A solver's method follows."""
+
+    def __init__(self, options: Options, problem: Problem, seed: int) -> None:
+        self._options, self._seed = options, seed
+        self.log: list[dict[str, Any]] = []
+        columns = Columns.of(problem.rows, problem.weights)
+        if options.scaling == "none" or (options.scaling == "auto" and options.gamma != "auto"):
+            _check_unscaled(columns)
+        self.recipe = self._choose_recipe(problem, columns)
+        self.problem = problem.scaled(*columns.scaler(self.recipe.scaling))
+        self._sample = self.problem.sample(stream(seed, "validation rows"), PATH_ROWS)
+        self._folds = self._sample.folds(stream(seed, "validation folds"))
+        self._start: Linear | None = None
+        self.features = self._draw()
+
+    def converge(self) -> tuple[Linear, float, int]:
+        """Ridge or logistic weights, their α and the steps taken."""
+        options, problem = self._options, self.problem
+        blind = self.recipe.sampling == "uniform" and options.pool == 1
+        alpha = self._alpha("alpha", self.features, FOLDS if blind else 1)
+        if options.solver == "ridge":
+            matrix = design(self.features, problem.rows)
+            return fit_ridge(matrix, problem.targets, problem.weights, alpha), alpha, 1
+        model, n_iter = converge_logistic(
+            self.features,
+            problem,
+            alpha,
+            self._start,
+            stream(self._seed, "first steps"),
+            tol=options.tol,
+            max_iter=options.max_iter or _MAX_ITER,
+        )
+        return model, alpha, max(n_iter, 1)
+
+    def prepare_sgd(self, loss: str, epochs: int | None) -> tuple[Linear, float]:
+        """The weights from which SGD starts, and its rate."""
+        targets, sample = self.problem.targets, self._sample
+        level = np.average(targets, axis=0, weights=self.problem.weights) * (loss == "squared")
+        rng = stream(self._seed, "first weights")
+        start = stochastic.first_weights(rng, loss, len(level), self.features.size)
+        rate = self._options.learning_rate
+        if rate == "auto" and len(sample) < _LEAST_ROWS:
+            rate = 1.0
+        elif rate == "auto":
+            n_rows = int(np.count_nonzero(self._folds))
+            batches = stochastic.epochs_of(rng, n_rows, epochs or stochastic.default_epochs(n_rows))
+            centred = replace(sample, targets=sample.targets - level)
+            matrix = design(self.features, sample.rows)
+            rates, scores = stochastic.rate_scores(
+                matrix, centred, loss, start, self._folds, batches
+            )
+            rate = self._pick("learning_rate", "learning_rate", rates, scores)
+        return Linear(start.T, level), float(rate)
+
+    def _choose_recipe(self, problem: Problem, columns: Columns) -> Recipe:
+        options = self._options
+        # A given gamma refers to the paper's features of the columns as they are.
+        free = options.gamma == "auto"
+        scalings = ("columns", "global") if free else ("none",)
+        varied = free and options.solver != "sgd" and len(problem) >= _ROWS_FOR_PAIRS
+        samplings = SAMPLINGS if varied else ("uniform",)
+        scalings = scalings if options.scaling == "auto" else (options.scaling,)
+        samplings = samplings if options.sampling == "auto" else (options.sampling,)
+        gamma = columns.natural_gamma(scalings[0]) if free else float(options.gamma)
+        recipe = Recipe(options.features, options.leak, gamma, samplings[0], scalings[0])
+        if not free or len(problem) < _LEAST_ROWS:
+            return recipe
+        search = Search(problem, columns, options.n_components, self._seed, self.log)
+        return search.best(recipe, scalings, samplings)
+
+    def _draw(self) -> FeatureMap:
+        options, seen = self._options, self.problem
+        validating = options.learning_rate if options.solver == "sgd" else options.alpha
+        blind = self.recipe.sampling == "uniform" and options.pool == 1
+        if validating == "auto" and not blind and len(seen) >= _LEAST_ROWS:
+            # Fold 0 judges these features later, so its targets must have no part in them.
+            hidden = self._sample.rows.index[self._folds == 0]
+            seen = seen[np.flatnonzero(~np.isin(seen.rows.index, hidden))]
+        rng, count = stream(self._seed, "features"), options.n_components
+        if options.pool == 1:
+            return self.recipe.draw(rng, seen, count)
+
+        def draw(interest: Array, size: int) -> FeatureMap:
+            return self.recipe.draw(rng, seen, size, count, interest)
+
+        seen = seen.sample(stream(self._seed, "selection rows"), SELECTION_ROWS)
+        plain = self.recipe.draw(stream(self._seed, "unselected"), seen, count)
+        features, self._start = select(
+            draw,
+            seen.rows,
+            seen.targets,
+            seen.weights,
+            n_features=count,
+            pool=options.pool,
+            alpha=self._alpha("selection", plain, 1),
+            logistic=options.solver == "logistic",
+        )
+        return features
+
+    def _alpha(self, stage: str, features: FeatureMap, n_folds: int) -> float:
+        if self._options.alpha != "auto":
+            return float(self._options.alpha)
+        if len(self._sample) < _LEAST_ROWS:
+            return 1e-2 * float(self._sample.weights.mean())
+        logistic = self._options.solver == "logistic"
+        alphas, scores = alpha_scores(features, self._sample, self._folds, n_folds, logistic)
+        return self._pick(stage, "alpha", alphas, scores)
+
+    def _pick(self, stage: str, name: str, values: Array, scores: Array) -> float:
+        """The first of the best values: the grids begin at their cautious end."""
+        finite = np.isfinite(scores)
+        for value, score in zip(values[finite], scores[finite], strict=True):
+            self.log.append(entry(stage, self.recipe, score, **{name: float(value)}))
+        return float(values[np.argmax(np.where(finite, scores, -np.inf))])
+
+
+def _check_unscaled(columns: Columns) -> None:
+    size = np.maximum(-columns.low, columns.high)
+    if size.max() > _LARGEST_INPUT:
+        raise InputError(
+            f"Column {size.argmax()} of X reaches {size.max():.3g}, too large to be used as it is: "
+            'set scaling="columns".'
+        )
