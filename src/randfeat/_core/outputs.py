@@ -1,6 +1,6 @@
 """Features and scores of many rows, without ever holding all the features."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,17 @@ def feature_blocks(features: FeatureMap, x: Any) -> Iterator[tuple[slice, Tensor
     features = features.loaded()
     for rows in row_blocks(x.shape[0], max(features.size, x.shape[1])):
         yield rows, transform(features, dense(x[rows]))
+
+
+def stored(blocks: Iterable[tuple[slice, Tensor]], n_rows: int, width: int) -> Tensor:
+    """Blocks of rows as one matrix. Filled in place, it needs half the memory of a concat."""
+    # TensorFlow adopts a NumPy buffer without a copy if it starts on a 64-byte boundary.
+    buffer = np.empty(n_rows * width + 16, dtype=np.float32)
+    offset = -buffer.ctypes.data % 64 // 4
+    matrix = buffer[offset : offset + n_rows * width].reshape(n_rows, width)
+    for rows, block in blocks:
+        matrix[rows] = np.asarray(block)
+    return tf.experimental.dlpack.from_dlpack(matrix.__dlpack__())
 
 
 def scores(features: FeatureMap, x: Any, weights: Array) -> Array:

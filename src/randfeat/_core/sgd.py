@@ -13,7 +13,7 @@ import numpy as np
 from randfeat._core.backend import Array, Tensor, tf, traced
 from randfeat._core.features import FeatureMap
 from randfeat._core.losses import LOSSES
-from randfeat._core.outputs import dense, transform
+from randfeat._core.outputs import dense, feature_blocks, stored
 
 #: Input rows handed to TensorFlow at a time when features are not kept.
 _SLAB_BYTES = 2**25
@@ -41,6 +41,11 @@ def shuffled_batches(rng: np.random.Generator, n_rows: int, batch_size: int, epo
     return order.reshape(-1, batch_size)
 
 
+def fits(n_rows: int, n_features: int, cache_bytes: int) -> bool:
+    """Whether that many rows' features may be kept."""
+    return 4 * n_rows * n_features <= cache_bytes
+
+
 def train(
     features: FeatureMap,
     x: Any,
@@ -59,8 +64,8 @@ def train(
     computed once if they fit in `cache_bytes`, and otherwise anew for each batch.
     """
     n_rows, n_inputs = x.shape
-    if 4 * n_rows * max(features.size, n_inputs) <= cache_bytes:
-        phi = transform(features, dense(x))
+    if fits(n_rows, features.size, cache_bytes):
+        phi = stored(feature_blocks(features, x), n_rows, features.size)
         return descend(phi, targets, start, rates, batches, descent, row_weights=row_weights)
 
     features, weights = features.loaded(), start
