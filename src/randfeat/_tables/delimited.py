@@ -30,6 +30,13 @@ def read_delimited(data: bytes, source: str, options: ReadOptions, expected: Exp
     previous = csv.field_size_limit(_LONGEST_CELL)
     try:
         table = assemble(_records(data, source, delimiter, skip), source, options, expected)
+    except InputError as error:
+        if delimiter != "\t" or not isinstance(error.__cause__, csv.Error):
+            raise
+        # Many programs write TSV with no quoting, so that a quote is a character like any other.
+        lines = [line.rstrip("\n") for line in _lines(data)][skip:]
+        records = enumerate((line.split("\t") if line else [] for line in lines), skip + 1)
+        table = assemble(records, source, options, expected)
     finally:
         csv.field_size_limit(previous)
     name = {mark: name for name, mark in DELIMITERS.items()}.get(delimiter, repr(delimiter))

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
@@ -16,6 +15,8 @@ from randfeat._tables.table import Column, Table, unique_names
 from randfeat._tables.wording import counted
 
 _CELLS_A_BATCH = 1 << 18
+#: In fewer rows than this, a last column may be empty by chance.
+_TELLING_ROWS = 5
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -32,6 +33,8 @@ def assemble(
     body = [cells for _, cells in content[first + named :]]
     names = _names(top, body) if named else [""] * _usual_width(body)
 
+    if not named and not first:  # the data may open with rows of empty cells
+        start = next(line for line, cells in head if cells)
     rows = _Rows(source, len(names), top if named else None)
     for line, cells in chain(head, records):
         if line >= start + named:
@@ -40,9 +43,10 @@ def assemble(
     if not rows.lines:
         raise InputError(f"{source} has no rows below its header")
     # Margins and delimiters at the ends of lines leave columns with neither name nor content.
-    used = [bool(name.strip()) or _has_content(c) for name, c in zip(names, columns, strict=True)]
     if named:
-        columns = [column for column, keep in zip(columns, used, strict=True) if keep]
+        columns = [c for name, c in zip(names, columns, strict=True) if name.strip() or c.is_filled]
+    elif len(body) >= _TELLING_ROWS and not columns[-1].is_filled:
+        columns.pop()
     form = ["header" if named else "no header"]
     if first:
         form.append(f"{counted(first, 'line')} above the table skipped")
@@ -50,16 +54,7 @@ def assemble(
         f"{source}: {what.format(counted(len(lines), 'line'))} (from line {min(lines)})."
         for what, lines in rows.remarks.items()
     ]
-    table = Table(source, columns, np.array(rows.lines), form, named=named, notes=notes)
-    return table if named or used[-1] or not expected.header else _without_last(table)
-
-
-def _without_last(table: Table) -> Table:
-    return replace(table, columns=table.columns[:-1])
-
-
-def _has_content(column: Column) -> bool:
-    return any(text.as_py() for text in column.texts())
+    return Table(source, columns, np.array(rows.lines), form, named=named, notes=notes)
 
 
 def _head(records: Iterator[Record]) -> list[Record]:
@@ -161,12 +156,13 @@ class _Rows:
 
     def _is_footer(self, i: int) -> bool:
         cells = self._pending[i]
-        if self.width == 1 or not filled(cells) or not is_word(cells[0]):
+        j = next((j for j, cell in enumerate(cells) if cell.strip()), None)
+        if self.width == 1 or j is None or not is_word(cells[j]):
             return False
         above = [row for row in self._pending[:i] if filled(row) > 1]
-        if not above or any(row[0] == cells[0] for row in above):
+        if not above or any(cells[j] in row for row in above):
             return False
-        if _TOTAL.fullmatch(cells[0].strip()):
+        if _TOTAL.fullmatch(cells[j].strip()):
             return True
         set_apart = not filled(self._pending[i - 1]) or len(cells) < self.width
         return extent(cells) == 1 and (set_apart or not any(is_word(row[0]) for row in above))

@@ -76,13 +76,16 @@ def _naming_row(rows: list[list[str]], full: list[int], expected: Expected) -> i
         wanted = {name for name in wanted if not is_figure(name)}
     scores = {}
     for i in range(full[:8][-1] + 1):
-        hits = [j for j, cell in enumerate(rows[i]) if name_key(cell) in wanted]
+        keys = [name_key(cell) for cell in rows[i]]
+        hits = list({key: j for j, key in enumerate(keys) if key in wanted}.values())
+        if len(hits) < filled(rows[i]) and not any(is_word(rows[i][j]) for j in hits):
+            continue  # data, among which are numbers that are names too
         if hits and (len(hits) > max(1, len(wanted) / 2) or not _recurs(rows[i:], hits[0])):
             scores[i] = (len(hits), filled(rows[i]))
     best = max(scores, key=scores.__getitem__, default=None)
     if best is None or (best > full[0] and filled(rows[best]) < filled(rows[full[0]])):
         return None
-    return best if any(is_word(cell) for cell in rows[best]) or best == full[0] else None
+    return best
 
 
 def _is_header(rows: list[list[str]], default: bool) -> bool:
@@ -113,7 +116,7 @@ def _recurs(rows: list[list[str]], j: int) -> bool:
 
 
 def _is_remark(row: list[str]) -> bool:
-    return row[0].startswith(("# ", "// ")) and any(" " in cell.lstrip("#/ ") for cell in row[:1])
+    return row[0].startswith(("# ", "// ")) and " " in row[0].lstrip("#/ ")
 
 
 def _is_title(row: list[str]) -> bool:

@@ -15,9 +15,12 @@ from randfeat._tables.table import Array, Column, mask
 Kind: TypeAlias = Literal["number", "date", "category"]
 
 _ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uid|uuid|key|index|idx)$|^id[\W_]|^unnamed: \d+$|^(#|no\.?|nr\.?|row)$)"
+    r"(?i:(^|[\W_])(id|uid|uuid)$|^id[\W_]|^(unnamed: \d+|#|n[or]\.?|row|index|idx|key)$)"
     r"|[a-z]I[dD]$"
 )
+_SERIAL_NAME = re.compile(r"(?i)(number|[\W_]n[or]\.?|code|key|phone)$")
+#: These may count 1, 2, 3, … and still be what the target depends on.
+_TIME_NAME = re.compile(r"(?i)(^|[\W_])(year|month|week|day|hour|time|age|step|t|x)s?([\W_]|$)")
 #: With fewer rows than this, values that never repeat prove nothing.
 _ENOUGH_ROWS = 10
 
@@ -74,16 +77,15 @@ def is_identifier(column: Typed) -> bool:
         return bool(counts.sum() >= _ENOUGH_ROWS and (counts == 1).sum() > 0.8 * counts.sum())
     known = ~np.isnan(column.values)
     values, rows = column.values[known], int(known[column.codes].sum())
-    if rows < _ENOUGH_ROWS or len(values) < 0.9 * rows or (values != np.round(values)).any():
+    if rows < _ENOUGH_ROWS or len(values) < rows / 2 or (values != np.round(values)).any():
         return False
     if _ID_NAME.search(column.name):
         return True
-    # A counter, perhaps shuffled or with a few rows gone, or serial numbers of one length.
+    if len(values) < rows or _TIME_NAME.search(column.name):
+        return False
+    # A counter, perhaps shuffled or with a few rows gone.
     counter = np.ptp(values) < 1.1 * rows and (rows >= 50 or values.min() in (0, 1))
-    serial = (
-        re.search(r"(?i)(number|[\W_]n[or]\.?|code|phone)$", column.name) and values.min() > 999
-    )
-    return len(values) == rows and bool(counter or serial)
+    return bool(counter or (_SERIAL_NAME.search(column.name) and values.min() > 999))
 
 
 def _prevails(readings: Readings, column: Column, missing: Array) -> bool:

@@ -122,9 +122,8 @@ def _inputs(cells: Cells, target: str, notes: list[str]) -> dict[str, Typed]:
     if len(columns) == 1 and columns[0].kind == "number":
         identifiers = []  # a lone 1, 2, 3, … is what the target is a function of
     if identifiers:
-        notes.append(
-            f"Left out as identifiers: {listed(identifiers)} (--numeric or --categorical keeps one)."
-        )
+        advice = "--numeric or --categorical keeps one"
+        notes.append(f"Left out as identifiers: {listed(identifiers)} ({advice}).")
     kept = {column.name: column for column in columns if column.name not in identifiers}
     if not kept:
         why = f" but identifiers ({listed(identifiers)})" if identifiers else ""

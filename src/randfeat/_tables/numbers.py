@@ -6,15 +6,14 @@ import pyarrow.compute as pc
 
 from randfeat._tables.table import Array, mask
 
-_SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
 _CURRENCY = r"(?:(?:US|R|C|A)?\p{Sc}|USD|EUR|GBP|CHF)"
 _TIDY = [
     (r'^="(.*)"$|^\'(.*)$', r"\1\2"),  # what keeps a spreadsheet from converting a cell
     ("[−–]", "-"),
-    (rf"^([-+(]?){_CURRENCY}{_SPACE}*|{_SPACE}*(?:{_CURRENCY}|%)(\)?)$", r"\1\2"),
+    (rf"^([-+(]?){_CURRENCY} *| *(?:{_CURRENCY}|%)(\)?)$", r"\1\2"),
     (r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2"),
-    (rf"(\d)(?:{_SPACE}|['’])(\d{{3}})", r"\1_\2"),
-    (rf"(_\d{{3}})(?:{_SPACE}|['’])(\d{{3}})", r"\1_\2"),
+    (r"(\d)[ '’](\d{3})", r"\1_\2"),
+    (r"(_\d{3})[ '’](\d{3})", r"\1_\2"),
 ]
 
 
@@ -30,10 +29,11 @@ def both_readings(texts: pa.Array) -> tuple[Array, Array]:
         grouped = dotted & mask(pc.match_substring_regex(texts, r"^[-+]?[1-9]\d{0,2}\.\d{3}$"))
         comma[grouped] = np.round(point[grouped] * 1000)
         return point, comma
-    exponent = np.where(mask(pc.ends_with(texts, "%")), 100, 1)
+    texts = pc.utf8_normalize(texts, "NFKC")  # no-break spaces and full-width digits
+    divisor = np.where(mask(pc.ends_with(texts, "%")), 100, 1)
     for pattern, replacement in _TIDY:
         texts = pc.replace_substring_regex(texts, pattern, replacement)
-    return _read(texts, ".", ",") / exponent, _read(texts, ",", ".") / exponent
+    return _read(texts, ".", ",") / divisor, _read(texts, ",", ".") / divisor
 
 
 def _read(texts: pa.Array, mark: str, grouping: str) -> Array:

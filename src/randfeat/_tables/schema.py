@@ -58,7 +58,21 @@ class Schema(Settings):
                     f"needs: {listed(absent)}{hint}"
                 )
             return {name: table.columns[by_name[name]] for name in needed}
-        for names in (list(self.columns), self._inputs()):
+        return self._find_in_order(table, needed, by_name.get(self.target))
+
+    def _find_in_order(
+        self, table: Table, needed: list[str], target: int | None
+    ) -> dict[str, Column]:
+        everything = list(self.columns)
+        if target is not None:
+            everything = self._inputs()
+            everything.insert(target, self.target)
+        elif self.sparse and table.named and len(table.columns) == len(everything):
+            raise InputError(
+                f"{table.source} has one column more than the model's inputs; "
+                f"name the target {quoted(self.target)}, as it is in a LIBSVM file"
+            )
+        for names in (everything, self._inputs()):
             if len(names) == len(table.columns) and set(needed) <= set(names):
                 if table.named or self.named:
                     table.notes.append(f"{table.source}: columns are matched by position.")

@@ -40,6 +40,10 @@ class Column:
     def is_text(self) -> bool:
         return bool(pa.types.is_string(self.values.type))
 
+    @property
+    def is_filled(self) -> bool:
+        return bool(mask(pc.not_equal(self.texts(), "")).any())
+
     def spellings(self) -> pa.Array:
         """The distinct cells as text, with the spaces that the file has around them."""
         return self.values.cast(pa.string()).fill_null("")
@@ -150,11 +154,16 @@ def match_names(wanted: Sequence[str], names: Sequence[str]) -> dict[str, int]:
 
 
 def unique_names(cells: Sequence[str]) -> list[str]:
-    """Tidy names: a blank one is named after its position, and a repeat is numbered."""
+    """A header's cells as names. A blank one is named after its position."""
+    return distinct([" ".join(cell.split()) or f"column{n}" for n, cell in enumerate(cells, 1)])
+
+
+def distinct(stems: Sequence[str]) -> list[str]:
+    """The names, with each repeat numbered: "a", "a (2)"."""
     names: dict[str, None] = {}
     seen: Counter[str] = Counter()
-    for position, cell in enumerate(cells, 1):
-        name = stem = " ".join(cell.split()) or f"column{position}"
+    for stem in stems:
+        name = stem
         while name in names:
             seen[stem] += 1
             name = f"{stem} ({seen[stem] + 1})"

@@ -67,11 +67,12 @@ def _records(rows: list[list[str]], start: int) -> Iterator[Record]:
     """The rectangle that holds the filled cells."""
     while rows and not rows[-1]:
         rows.pop()
+    top = next((i for i, row in enumerate(rows) if row), 0)
     width = max(map(len, rows), default=0)
     margin = min(
         (next(j for j, c in enumerate(row) if c.strip()) for row in rows if row), default=0
     )
-    for line, cells in enumerate(rows, start):
+    for line, cells in enumerate(rows[top:], start + top):
         yield line, (cells + [""] * (width - len(cells)))[margin:]
 
 

@@ -1,0 +1,66 @@
+"""The commands, and the one place where a failure becomes a line of text."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import randfeat
+from randfeat._cli import console
+from randfeat._cli.fit import fit
+from randfeat._cli.predict import predict
+from randfeat._errors import InputError
+
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(fit)
+app.command()(predict)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Random ReLU and Fourier features, on your data and on the paper's."""
+    if version:
+        console.result(f"randfeat {randfeat.__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        console.result(context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: console.note(f"warning: {message}")
+            status = app(arguments, prog_name="randfeat", standalone_mode=False) or 0
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    except InputError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _fail("out of memory; use fewer rows, columns or features")
+    except typer.TyperException as error:
+        return _fail(f"{error.format_message()} (see --help)", status=2)
+    return _fail("interrupted", status) if status == _INTERRUPTED else status
+
+
+def _fail(message: str, status: int = 1) -> int:
+    console.note(f"error: {message}")
+    return status

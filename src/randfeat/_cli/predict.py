@@ -1,0 +1,64 @@
+"""`randfeat predict`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from randfeat._cli import console
+from randfeat._cli.flags import File, Threads, reading_flags
+from randfeat._cli.outputs import writable
+from randfeat._errors import InputError
+from randfeat._files import atomic
+
+if TYPE_CHECKING:
+    from randfeat._settings.reading import ReadOptions
+
+
+@reading_flags(training=False)
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from `randfeat fit`.")],
+    file: File,
+    *,
+    out: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="The file to write. Default: stdout.")
+    ] = None,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Add a column for each class.")
+    ] = False,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Carry this column through. Repeatable.")
+    ] = None,
+    keep_all: Annotated[bool, typer.Option("--keep-all", help="Carry all through.")] = False,
+    skip_empty_rows: Annotated[
+        bool, typer.Option("--skip-empty-rows", help="Leave out rows with no filled cell.")
+    ] = False,
+    threads: Threads = None,
+    options: "ReadOptions",
+) -> None:
+    """Write CSV with a prediction for each row of FILE, in order."""
+    destination = out and writable(out, model, file)
+
+    from randfeat._core import runtime
+    from randfeat._models.predictions import as_csv
+    from randfeat._models.storage import load
+
+    fitted = load(model)
+    if probabilities and not fitted.has_probabilities:
+        raise InputError(
+            f"{model} gives no probabilities; they need classification with --solver logistic"
+        )
+    with console.progress(f"Reading {file.name}"):
+        inputs = fitted.read(file, options, skip_empty=skip_empty_rows)
+    kept = inputs.table.columns if keep_all else [inputs.table.find(name) for name in keep or []]
+    console.notes(inputs.table.notes)
+    runtime.start(threads)
+    # UTF-8 whatever the locale, so that every label can be spelt.
+    blocks = (text.encode() for text in as_csv(fitted, inputs, kept, probabilities))
+    with console.progress(file.name, show=bool(out) or not sys.stdout.isatty()):
+        if destination is None:
+            sys.stdout.buffer.writelines(blocks)
+        else:
+            with atomic(destination) as partial, partial.open("wb") as stream:
+                stream.writelines(blocks)

@@ -1,0 +1,1 @@
+"""Models of users' tables: fitted, scored, saved and applied."""
