@@ -1,0 +1,1 @@
+"""The constructions in the paper's theorems, one file a result."""

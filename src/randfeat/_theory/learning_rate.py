@@ -1,0 +1,71 @@
+"""Theorem 11: the samples and features that guarantee an excess risk of at most 4ε.
+
+The theorem and the last line of its proof give different m. This is the theorem's: the proof
+needs an estimation error of the form K/√m to be at most ε, so m ≥ (K/ε)², and its last line
+leaves K unsquared.
+"""
+
+import math
+from typing import NamedTuple
+
+from scipy.special import lambertw
+
+from randfeat._errors import InputError
+
+
+class Sizes(NamedTuple):
+    """The m and N of Theorem 11."""
+
+    samples: int
+    features: int
+
+
+def _check(delta: float, **positive: float) -> None:
+    if not 0 < delta < 0.5:
+        raise InputError(f"delta must lie strictly between 0 and 0.5, not {delta}")
+    for name, value in positive.items():
+        if not 0 < value < math.inf:
+            raise InputError(f"{name} must be positive and finite, not {value}")
+
+
+def _estimation_constant(delta: float, norm: float, radius: float) -> float:
+    return (4 + 2 * math.sqrt(-2 * math.log(delta))) * norm * (math.hypot(radius, 1) + 1)
+
+
+def required_sizes(*, epsilon: float, delta: float, norm: float, radius: float) -> Sizes:
+    """The least m and N at which Theorem 11 bounds the excess hinge or logistic risk by 4ε.
+
+        m ≥ [(4 + 2√(2 ln(1/δ))) · C(√(r² + 1) + 1)/ε]²
+        N ≥ 5(r² + 1)/ε² · ln(16(r² + 1)/(ε²δ))
+
+    The bound holds with probability 1 − 2δ. `norm` is C, the target's norm in the features'
+    Hilbert space, and `radius` is r, that of a centred ball that holds the inputs.
+
+    >>> required_sizes(epsilon=0.1, delta=0.05, norm=1, radius=1)
+    Sizes(samples=46121, features=11067)
+    """
+    _check(delta, epsilon=epsilon, norm=norm, radius=radius)
+    try:
+        samples = (_estimation_constant(delta, norm, radius) / epsilon) ** 2
+        freedom = (math.hypot(radius, 1) / epsilon) ** 2
+        features = 5 * freedom * math.log(max(1, 16 * freedom / delta))
+        return Sizes(max(1, math.ceil(samples)), max(1, math.ceil(features)))
+    except OverflowError:
+        raise InputError(f"the sizes for epsilon={epsilon} are too large to compute") from None
+
+
+def guaranteed_excess_risk(
+    *, samples: int, features: int, delta: float, norm: float, radius: float
+) -> float:
+    """Theorem 11 read backwards: 4ε for the least ε whose conditions m and N both meet.
+
+    >>> sizes = {"samples": 46121, "features": 11067}
+    >>> round(guaranteed_excess_risk(**sizes, delta=0.05, norm=1, radius=1), 3)
+    0.4
+    """
+    _check(delta, samples=samples, features=features, norm=norm, radius=radius)
+    from_samples = _estimation_constant(delta, norm, radius) / math.sqrt(samples)
+    # With t = 16(r² + 1)/(ε²δ) the condition on N is t ln t ≤ 16N/(5δ): Lambert's W gives ln t.
+    log_t = lambertw(16 * features / (5 * delta)).real
+    from_features = math.hypot(radius, 1) * math.sqrt(5 * log_t / features)
+    return 4 * max(from_samples, from_features)

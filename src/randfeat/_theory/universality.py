@@ -1,0 +1,67 @@
+"""Propositions 3 and 4: random nodes that bend span a dense set of continuous functions."""
+
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+import numpy as np
+from scipy.linalg import cho_solve
+
+from randfeat._core.backend import Array
+from randfeat._core.features import FeatureMap, draw_features, feature_map
+from randfeat._core.ridge import cholesky
+from randfeat._theory.network import evaluate
+
+#: The law of (w, b): standard normal (Proposition 3) or uniform on the sphere (Proposition 4).
+Law: TypeAlias = Literal["gaussian", "spherical"]
+LAWS: tuple[Law, ...] = ("gaussian", "spherical")
+
+_GRAM_ROWS = 4096
+
+#: Functions on [−1, 1]². No affine function comes within 1 of the first or ½ of the second.
+TARGETS: dict[str, Callable[[Array], Array]] = {
+    "smooth": lambda x: np.sin(np.pi * x[:, 0]) * np.cos(np.pi * x[:, 1]),
+    "kinked": lambda x: np.maximum(0, 1 - np.abs(x).sum(axis=1)),
+}
+
+
+def square_grid(side: int) -> Array:
+    """The side² points of a regular grid on [−1, 1]², edges included."""
+    axis = np.linspace(-1, 1, side)
+    return np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
+
+
+def draw_nodes(
+    law: Law, rng: np.random.Generator, dimension: int, n_nodes: int, leak: float
+) -> FeatureMap:
+    """Random nodes scaled by 1/√N. A leak of 0 is the ReLU, and 1 the linear activation."""
+    if law == "spherical":
+        return draw_features("relu", rng, dimension, n_nodes, leak=leak)
+    nodes = rng.standard_normal((dimension + 1, n_nodes))
+    return feature_map("relu", nodes[:-1], nodes[-1], leak=leak)
+
+
+def fit_outer(nodes: FeatureMap, x: Array, y: Array, ridge: float) -> Array:
+    """The outer weights (N, outputs) that minimise mean squared error + ridge·‖c‖².
+
+    Nodes that do not bend on the domain are collinear, so some ridge is needed. The estimators'
+    solver does not serve: it adds an intercept, and its float32 sums would drown so small a ridge.
+    """
+    gram, cross = np.zeros((nodes.size, nodes.size)), np.zeros((nodes.size, y.shape[1]))
+    for start in range(0, len(x), _GRAM_ROWS):
+        rows = slice(start, start + _GRAM_ROWS)
+        features = evaluate(nodes, x[rows])
+        gram += features.T @ features
+        cross += features.T @ y[rows]
+    return cho_solve((cholesky(gram, ridge * len(x)), True), cross)
+
+
+def exact_kernel(law: Law, x: Array, leak: float) -> Array:
+    """The limit (rows, rows) of φ(x)·φ(x′) as N grows."""
+    u = np.column_stack([x, np.ones(len(x))])
+    dots = u @ u.T
+    lengths = np.sqrt(np.outer(dots.diagonal(), dots.diagonal()))
+    angle = np.arccos(np.clip(dots / lengths, -1, 1))
+    arc_cosine = (lengths * np.sin(angle) + (np.pi - angle) * dots) / (2 * np.pi)
+    # σ(z) = leak·z + (1 − leak)·max(0, z), and E[z·max(0, z′)] = E[z·z′]/2 by symmetry.
+    gaussian = leak * dots + (1 - leak) ** 2 * arc_cosine
+    return gaussian if law == "gaussian" else gaussian / u.shape[1]

@@ -1,0 +1,132 @@
+import copy
+import importlib
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from pydantic import ValidationError
+
+from randfeat._reporting.theory import draw, findings
+from randfeat._settings.theory import TheorySettings
+
+TINY = {
+    "universality": {
+        "n_nodes": [2, 8],
+        "trials": 1,
+        "leak": 0.1,
+        "fit_grid": 5,
+        "test_grid": 7,
+        "ridge": 1e-9,
+    },
+    "kernel": {"n_nodes": [2, 8], "trials": 1, "leak": 0.1, "grid": 2},
+    "maurey": {
+        "dimensions": [2],
+        "n_nodes": [4, 64],
+        "trials": 2,
+        "n_atoms": 8,
+        "radius": 1,
+        "n_points": 20,
+    },
+    "composition": {
+        "dimensions": [[2, 1, 1]],
+        "epsilons": [0.5, 1],
+        "mass_bound": 0.6,
+        "trials": 2,
+        "radius": 1,
+        "n_points": 20,
+    },
+    "depth": {
+        "widths": [2, 8],
+        "trials": 1,
+        "n_train": 20,
+        "n_test": 20,
+        "epochs": 1,
+        "batch_size": 10,
+        "rate": 0.01,
+        "n_least_squares": 20,
+        "ridge": 1e-6,
+    },
+    "learning_rate": {
+        "n_samples": [4, 8],
+        "n_features": [1, 2],
+        "trials": 1,
+        "dimension": 2,
+        "radius": 5,
+        "norm": 1,
+        "delta": 0.05,
+        "tolerance": 1e-4,
+        "n_test": 20,
+    },
+}
+
+
+def run(study, seed):
+    module = importlib.import_module(f"randfeat._experiments.theory.{study}")
+    return module.run(getattr(TheorySettings(**TINY), study), seed)
+
+
+@pytest.fixture(scope="module")
+def tables():
+    return {study: run(study, 0) for study in TheorySettings.model_fields}
+
+
+@pytest.mark.parametrize("study", TINY)
+def test_a_table_depends_on_the_seed_alone(tables, study):
+    pd.testing.assert_frame_equal(run(study, 0), tables[study], check_exact=True)
+    assert not run(study, 1).equals(tables[study])
+
+
+def test_every_panel_is_drawn_and_described(tables, tmp_path):
+    draw(tables, tmp_path / "theory")
+    assert (tmp_path / "theory.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "theory.pdf").read_bytes().startswith(b"%PDF")
+    sentences = findings(tables)
+    panels = [sentence.removeprefix("**").split(".")[0] for sentence in sentences]
+    assert panels == ["1a", "1b", "1c", "2", "3a", "3b", "4", "5a", "5b"]
+    assert not any("nan" in sentence.split() for sentence in sentences)
+
+
+@pytest.mark.parametrize(
+    ("bound", "verdict"),
+    [(10, "within the bound, at most 0.50"), (4, "**over the bound**, at most 1.25")],
+)
+def test_the_sentences_follow_the_table(tables, bound, verdict):
+    errors = {"n_nodes": [1, 1, 10, 10], "l2_error": [1, 7, 0.1, 0.7]}
+    maurey = pd.DataFrame({"dimension": 2, **errors, "bound": bound})
+    sentence = findings(tables | {"maurey": maurey})[3]
+    assert verdict in sentence
+    assert "−1.00 in dimension 2" in sentence
+
+
+@pytest.mark.parametrize(
+    ("study", "key", "value"),
+    [
+        ("universality", "test_grid", 5),
+        ("universality", "leak", 1),
+        ("kernel", "n_nodes", [8]),
+        ("maurey", "n_nodes", [8, 8]),
+        ("maurey", "trials", 0),
+        ("composition", "mass_bound", 0.5),
+        ("composition", "dimensions", [[2, 1]]),
+        ("composition", "dimensions", [[1, 2, 1]]),
+        ("composition", "dimensions", [[2, 1, 1], [3, 2, 1]]),
+        ("depth", "batch_size", 21),
+        ("depth", "n_least_squares", 21),
+        ("learning_rate", "radius", 3),
+        ("learning_rate", "delta", 0.5),
+    ],
+)
+def test_impossible_settings_are_refused(study, key, value):
+    settings = copy.deepcopy(TINY)
+    settings[study][key] = value
+    with pytest.raises(ValidationError) as caught:
+        TheorySettings(**settings)
+    (error,) = caught.value.errors()
+    assert key in f"{error['loc']} {error['msg']}"
+
+
+def test_the_report_and_the_calculator_do_not_load_tensorflow():
+    code = "import sys, randfeat.theory, randfeat._reporting.theory\n"
+    code += "print('tensorflow' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
