@@ -36,7 +36,9 @@ def spreadsheet(text: str) -> str:
 def markdown(text: str) -> str:
     """Literal text for a Markdown sentence, heading or table cell."""
     text = re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", one_line(text).strip())
-    return re.sub(r"^(?:(\d+)(?=[.)](?: |$))|(?=[-+] |[-=]+$))", r"\1\\", text)  # lists and rules
+    return re.sub(
+        r"^(?:(\d+)(?=[.)](?: |$))|(?=[-+](?: |$)|[-= ]+$))", r"\1\\", text
+    )  # lists and rules
 
 
 def latex(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from pydantic import Field, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from randfeat._settings.base import Settings
 
@@ -16,21 +16,23 @@ DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space":
 class ReadOptions(Settings):
     """Shared by the command line and config.yaml."""
 
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # YAML reads `drop: [3]` as a number
+
     delimiter: str | None = None
     encoding: str | None = None
     header: bool | None = None
     skip_rows: int = Field(default=0, ge=0)
-    sheet: str | None = Field(default=None, coerce_numbers_to_str=True)
+    sheet: str | None = None
     #: These two settle only the values that can be read both ways, such as 1,234 and 01/02/2024.
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
     #: Further spellings of a missing value, and usual ones that are to be taken literally.
-    missing: tuple[str, ...] = Field(default=(), coerce_numbers_to_str=True)
+    missing: tuple[str, ...] = ()
     not_missing: tuple[str, ...] = ()
     #: Columns, by name or by number from 1.
-    drop: tuple[str, ...] = Field(default=(), coerce_numbers_to_str=True)
-    categorical: tuple[str, ...] = Field(default=(), coerce_numbers_to_str=True)
-    numeric: tuple[str, ...] = Field(default=(), coerce_numbers_to_str=True)
+    drop: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
 
     @field_validator("delimiter")
     @classmethod

@@ -11,7 +11,7 @@ from itertools import islice
 from randfeat._errors import InputError
 from randfeat._settings.reading import DELIMITERS, ReadOptions
 from randfeat._tables.grid import assemble
-from randfeat._tables.header import HEAD, Expected, Record
+from randfeat._tables.header import HEAD, Expected, Record, is_word
 from randfeat._tables.table import Table, name_key
 
 #: Stands in for the delimiter of a file with one column.
@@ -73,18 +73,17 @@ def _delimiter(lines: list[str], given: str | None, expected: Expected) -> str:
     if given and any(given in line for line in lines):
         return given
     lines = [line for line in lines if line.strip()]
-    if len(expected.names) == 1 and expected.may_be_alone:
-        alone = name_key(expected.names[0])
-        if any(name_key(line.strip().strip('"')) == alone for line in lines[:5]):
-            return _NONE
-    scores = {mark: _score(lines, mark) for mark in "\t;,|"}
+    names = {name_key(name) for name in expected.names if is_word(name)}
+    if expected.may_be_alone and any(name_key(n.strip().strip('"')) in names for n in lines[:5]):
+        return _NONE
+    scores = {mark: _score(lines, mark, names) for mark in "\t;,|"}
     best = max(scores, key=scores.__getitem__)
     if scores[best] > 0.3:
         return best
-    return " " if _score([line.strip() for line in lines], " ") > 0.8 else _NONE
+    return " " if _score([line.strip() for line in lines], " ", names) > 0.8 else _NONE
 
 
-def _score(lines: list[str], delimiter: str) -> float:
+def _score(lines: list[str], delimiter: str, names: set[str]) -> float:
     """About 1 if it cuts every line into equally many cells, free of the other delimiters."""
     try:
         rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
@@ -96,5 +95,6 @@ def _score(lines: list[str], delimiter: str) -> float:
     width, regular = Counter(map(len, split)).most_common(1)[0]
     cells = [cell for row in split for cell in row[:50]]
     uncut = sum(bool(re.search(r"[\t;|]|(?<!\d),\S|,[^\d\s]|,.*,.*,", cell)) for cell in cells)
-    opening = 1.25 if len(rows[0]) == width else 1
+    named = any(name_key(cell) in names for row in split[:10] for cell in row)
+    opening = 2 if named else 1.25 if len(rows[0]) == width else 1  # a header in view
     return opening * (len(split) + regular) / (2 * len(rows)) * (1 - uncut / len(cells) / 2)

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from randfeat._errors import InputError
 from randfeat._settings.base import Settings
@@ -48,7 +48,13 @@ class OneHot(Settings):
     levels: tuple[str, ...]
     pooled: bool
     #: The input of a missing value. It has its own level, "", if it was common in training.
-    fill: int = Field(ge=0)
+    fill: int
+
+    @model_validator(mode="after")
+    def _fill_is_a_level(self) -> Self:
+        if not 0 <= self.fill < len(self.levels):
+            raise ValueError("fill is not a level")
+        return self
 
     @property
     def width(self) -> int:

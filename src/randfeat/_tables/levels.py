@@ -22,7 +22,7 @@ def loose(text: str) -> str:
     text = tidy(text).casefold().removesuffix(".")
     text = re.sub(r'^="(.*)"$|^\'(.*)$', r"\1\2", text)
     if re.fullmatch(r"[-+]?\d{1,25}([.,]\d{1,25})?", text):
-        return f"{Decimal(text.replace(',', '.')).normalize() + 0:f}"
+        return f"{(Decimal(text.replace(',', '.')) + 0).normalize():f}"  # + 0 turns -0 into 0
     return _TRUTH.get(text, text)
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 
 from randfeat._errors import InputError
-from randfeat._tables.levels import loose
 from randfeat._tables.limits import require_memory
 from randfeat._tables.table import Column, Table
 
@@ -30,11 +29,10 @@ def is_libsvm(data: bytes) -> bool:
 
 def read_libsvm(data: bytes, source: str) -> Table:
     numbers, labels, pairs = [], [], []
-    spelling: dict[str, str] = {}  # the format's labels are numbers, so +1 and 1 are the same
     for number, line in _lines(data):
         label = b"" if b":" in (first := line.split(None, 1)[0]) else first
         numbers.append(number)
-        labels.append(spelling.setdefault(loose(label.decode()), label.decode()))
+        labels.append(label.decode())
         pairs.append(line[len(label) :])
     try:
         matrix = _parse(pairs)

@@ -37,7 +37,8 @@ def both_readings(texts: pa.Array) -> tuple[Array, Array]:
 
 
 def _read(texts: pa.Array, mark: str, grouping: str) -> Array:
-    whole = rf"(\d+|[1-9]\d{{0,2}}(([{grouping}_]\d{{3}})+|(,\d\d)+,\d{{3}}))"  # or in lakhs
+    lakhs = r"|(,\d\d)+,\d{3}" if grouping == "," else ""
+    whole = rf"(\d+|[1-9]\d{{0,2}}(([{grouping}_]\d{{3}})+{lakhs}))"
     pattern = rf"^[-+]?(({whole}([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?|inf|infinity|∞)$"
     texts = pc.if_else(pc.match_substring_regex(texts, pattern, ignore_case=True), texts, "nan")
     for old, new in ((grouping, ""), ("_", ""), (mark, "."), ("∞", "inf")):

@@ -79,9 +79,12 @@ def labels(cells: Cells, column: Column, notes: list[str]) -> tuple[tuple[str, .
     values = np.fmin.reduce(list(cells.number_readings(column).values()))
     if np.isinf(values).any() and not np.isnan(values).any():
         raise cells.table.fault(column, np.isinf(values), "is infinite; correct it or empty it")
+    # Among whole numbers, 1, +1 and 1.0 are one class. Codes such as 01 and 1.10 are not numbers.
+    whole = all(re.fullmatch(r"[-+]?(0|[1-9]\d*)([.,]0{1,2})?", text) for text in texts)
+    key = loose if whole else tidy
     spelling: dict[str, str] = {}
     for i in np.argsort(-column.counts(), kind="stable"):
-        spelling.setdefault(tidy(texts[i]), texts[i])
+        spelling.setdefault(key(texts[i]), texts[i])
     order = dict(zip(texts, np.nan_to_num(values, nan=np.inf), strict=True))
     classes = tuple(sorted(spelling.values(), key=lambda text: (order[text], text)))
     where = f"{quoted(column.name)} in {cells.table.source}"
@@ -99,8 +102,8 @@ def labels(cells: Cells, column: Column, notes: list[str]) -> tuple[tuple[str, .
         notes.append(
             f"{listed(gap_like)} is taken as a class; if it is none, pass it to --missing."
         )
-    positions = {tidy(label): position for position, label in enumerate(classes)}
-    return classes, np.array([positions[tidy(text)] for text in texts])[column.codes]
+    positions = {key(label): position for position, label in enumerate(classes)}
+    return classes, np.array([positions[key(text)] for text in texts])[column.codes]
 
 
 def labels_like(

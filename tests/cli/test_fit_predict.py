@@ -1,0 +1,246 @@
+"""`randfeat fit` and `randfeat predict`, as a user calls them."""
+
+import io
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import accuracy_score, balanced_accuracy_score, r2_score
+
+from randfeat._cli import main
+from randfeat._models import fitting, storage
+from randfeat._settings.reading import ReadOptions
+
+QUICK = "--n-components 40 --gamma 0.3 --alpha 0.01"
+COMMAND = [sys.executable, "-m", "randfeat"]
+PAGE = Path(__file__).parents[2] / "docs" / "command-line.md"
+
+
+def table(rows, seed):
+    rng = np.random.default_rng(seed)
+    x, colour = rng.uniform(-3, 3, rows).round(2), rng.choice(["red", "blue"], rows)
+    signal = x + (colour == "red") + rng.normal(0, 0.3, rows)
+    label = np.array(["01", "NA", "=1+1"])[np.digitize(signal, [-1, 1])]
+    codes = [f"{i:04}" for i in range(rows)]
+    return pd.DataFrame({"id": codes, "x": x, "colour": colour, "signal": signal, "label": label})
+
+
+def parse(output):
+    return pd.read_csv(io.StringIO(output), dtype=str, keep_default_na=False)
+
+
+def figures(output, measure):
+    return [float(word) for word in re.search(rf"^{measure} +(.*)", output, re.M)[1].split()]
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prepared")
+    table(200, 0).to_csv(folder / "train.csv", index=False)
+    table(100, 1).to_csv(folder / "test.csv", index=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        assert main(f"fit train.csv --target label --drop signal --out model {QUICK}".split()) == 0
+    return folder
+
+
+@pytest.fixture
+def run(prepared, tmp_path, monkeypatch, capsys):
+    """Run a command line in a copy of the prepared folder, and return stdout and stderr."""
+    shutil.copytree(prepared, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        capsys.readouterr()
+        found, output = main(shlex.split(line)), capsys.readouterr()
+        assert found == status, output.err
+        return output
+
+    return run
+
+
+def test_fit_prints_the_scores_of_the_model_that_it_saves(run):
+    out, err = run(f"fit train.csv --target label --drop signal --test test.csv --out m {QUICK}")
+    truth = table(100, 1)["label"]
+    predicted = parse(run("predict m test.csv").out)["prediction"].str.lstrip("'")
+    commonest = table(200, 0)["label"].mode()[0]
+    accuracy = [accuracy_score(truth, predicted), np.mean(truth == commonest)]
+    assert figures(out, "accuracy") == pytest.approx(accuracy, abs=1e-4)
+    balanced = [balanced_accuracy_score(truth, predicted), 1 / 3]
+    assert figures(out, "balanced accuracy") == pytest.approx(balanced, abs=1e-4)
+    assert accuracy[0] > 0.8
+    assert "Task: classification" in err
+    assert "identifiers: 'id'" in err
+
+
+def test_regression(run):
+    out, err = run(f"fit train.csv --target signal --drop label --test test.csv --out m {QUICK}")
+    predicted = parse(run("predict m test.csv").out)["prediction"].astype(float)
+    explained = r2_score(table(100, 1)["signal"], predicted)
+    assert figures(out, "R²")[0] == pytest.approx(explained, abs=1e-4)
+    assert explained > 0.9
+    assert "Task: regression" in err
+    assert "no probabilities" in run("predict m test.csv --probabilities", status=1).err
+
+
+def test_held_out_rows_have_no_say_in_tuning_but_are_in_the_saved_model(run, monkeypatch):
+    fits, fit = [], fitting.RandomFeaturesClassifier.fit
+
+    def watched(self, x, y):
+        fits.append((len(y), self.gamma, self.alpha))
+        return fit(self, x, y)
+
+    monkeypatch.setattr(fitting.RandomFeaturesClassifier, "fit", watched)
+    run("fit train.csv --target label --out m --n-components 20")
+    saved = storage.load(Path("m")).estimator
+    assert fits == [(160, "auto", "auto"), (200, saved.gamma_, saved.alpha_)]
+
+
+def test_the_same_command_gives_the_same_file(run):
+    run(f"fit train.csv --target label --drop signal --out new/again {QUICK}")
+    assert Path("new/again").read_bytes() == Path("model").read_bytes()
+
+
+def test_predict_carries_columns_and_adds_probabilities(run):
+    assert (
+        run("predict model test.csv --probabilities --keep ID --keep label --out p.csv").out == ""
+    )
+    found = parse(Path("p.csv").read_text())
+    shares = ["probability_01", "probability_=1+1", "probability_NA"]
+    assert list(found) == ["id", "label", "prediction", *shares]
+    assert found["id"].tolist() == table(100, 1)["id"].tolist()
+    assert set(found["label"]) == {"01", "'=1+1", "NA"}
+    np.testing.assert_allclose(found[shares].astype(float).sum(axis=1), 1, atol=1e-5)
+    best = found[shares].astype(float).to_numpy().argmax(axis=1)
+    assert found["prediction"].tolist() == [["01", "'=1+1", "NA"][i] for i in best]
+
+
+def test_columns_are_matched_by_name_in_any_form(run):
+    frame = table(100, 1)[["colour", "x"]].assign(prediction="old")
+    frame.columns = [" Colour", "X ", "prediction"]
+    frame.to_csv("other.csv", index=False, sep=";", decimal=",", encoding="utf-16")
+    found = parse(run("predict model other.csv --keep-all").out)
+    assert list(found) == ["Colour", "X", "prediction (2)", "prediction"]
+    assert found["prediction"].equals(parse(run("predict model test.csv").out)["prediction"])
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "rows"),
+    [
+        ("x,colour\n-3,red\n,\n\n3,green\n,\n", "", 4),
+        ("x,colour\n-3,red\n,\n\n3,green\n,\n", "--skip-empty-rows", 2),
+        ("x,colour\n,\n", "", 1),
+        ("x,colour\n,\n", "--skip-empty-rows", 0),
+        ("colour,x\nred,\nTotal,\n", "", 2),
+        (",,,\n7,1.5,red,0\n", "", 2),
+    ],
+)
+def test_one_row_for_each_input_row(run, text, flags, rows):
+    Path("new.csv").write_text(text)
+    assert len(parse(run(f"predict model new.csv {flags}").out)) == rows
+
+
+def test_in_a_file_of_one_column_a_blank_line_is_a_row(run):
+    run(f"fit train.csv --target label --drop signal --drop colour --out m {QUICK}")
+    Path("new.csv").write_text('x\n-2,5\n\n2,5\n""\n\n')
+    found = parse(run("predict m new.csv").out)["prediction"].tolist()
+    assert found == ["01", "NA", "'=1+1", "NA"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit train.csv --target lable --out new", "did you mean 'label'?"),
+        ("fit train.csv --target [bold]z[/] --out new", "no column '[bold]z[/]'"),
+        ("fit train.csv --out new", "--target"),
+        ("fit absent.csv --target label --out new", "cannot read absent.csv"),
+        ("fit model --target label --out new", "not an xlsx workbook"),
+        ("fit train.csv --target label --out ./train.csv", "overwrite an input"),
+        ("fit train.csv --target label --out .", "is a folder"),
+        ("fit train.csv --target label --out test.csv/new", "cannot write"),
+        ("fit train.csv --target label --out new --n-components 999999999", "the limit here is"),
+        ("fit train.csv --target label --out new --gamma nan", "gamma"),
+        ("fit train.csv --target label --out new --delimiter ab", "--delimiter: give one"),
+        ("fit train.csv --target label --out new --learning-rate 1", "needs --solver sgd"),
+        ("fit train.csv --target label --out new --task regression", "is not a number"),
+        ("fit train.csv --target signal --out new --solver logistic", "is for classification"),
+        ("predict train.csv test.csv --out new", "not a randfeat model"),
+        ("predict absent test.csv --out new", "absent: No such file"),
+        ("predict model test.csv --out model", "overwrite an input"),
+        ("predict model test.csv --out new --keep color", "did you mean 'colour'?"),
+        ("predict model lacking.csv --out new", "needs: 'colour'; did you mean 'color'?"),
+        ("predict model words.csv --out new", "line 3, column 'x': 'tall' is not a number"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_no_file(run, line, message):
+    Path("lacking.csv").write_text("x,color\n1,red\n")
+    Path("words.csv").write_text("x,colour\n1,red\ntall,red\n")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    out, err = run(line, status=1)
+    assert (out, err.count("\n")) == ("", 1)
+    assert err.startswith("error: ")
+    assert message in err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "message"),
+    [(KeyboardInterrupt, 130, "interrupted"), (MemoryError, 1, "out of memory")],
+)
+def test_a_run_cut_short_leaves_no_file(run, monkeypatch, fault, status, message):
+    def fail(*_):
+        raise fault
+
+    monkeypatch.setattr(fitting.RandomFeaturesClassifier, "predict", fail)
+    before = set(Path().iterdir())
+    assert message in run("predict model test.csv --out new", status).err.splitlines()[-1]
+    assert set(Path().iterdir()) == before
+
+
+def test_a_wrong_flag_gets_one_line(run):
+    assert re.fullmatch(r"error: .*--tagret.*\n", run("fit train.csv --tagret x", status=2).err)
+
+
+def test_every_reading_option_is_a_flag_and_every_flag_is_documented(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    flags = set(re.findall(r"--[a-z-]+", run("fit --help").out + run("predict --help").out))
+    assert {"--" + name.replace("_", "-") for name in ReadOptions.model_fields} <= flags
+    assert flags <= set(re.findall(r"--[a-z-]+", PAGE.read_text(encoding="utf-8")))
+
+
+def test_help_loads_nothing_heavy():
+    heavy = "{'numpy', 'pandas', 'pydantic', 'sklearn', 'tensorflow', 'snakemake'}"
+    code = (
+        f"import sys, randfeat._cli as c; c.main(['--help']); assert not {heavy} & {{*sys.modules}}"
+    )
+    assert "predict" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+@pytest.mark.slow
+def test_a_closed_pipe_and_tensorflow_are_quiet(prepared):
+    reader, writer = os.pipe()
+    os.close(reader)
+    quiet = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
+    done = subprocess.run(
+        [*COMMAND, "predict", "model", "test.csv"],
+        cwd=prepared,
+        env=quiet,
+        stdout=writer,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    os.close(writer)
+    assert re.fullmatch(r"Read test\.csv: .*\n", done.stderr)
+
+
+def test_a_terminal_gets_a_progress_bar(run, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "Predicting" in run("predict model test.csv").err
