@@ -88,6 +88,8 @@ FORMS = {
     "padded title": "Churn,,,,,\n,,,,,\nExported,2024-05-01,,,,\n" + text(),
     "titles with commas": "Report, May\nBy A, B\n" + text(sep=";", decimal=","),
     "title and no header": "Customers\n" + BODY,
+    "many lines of details": "".join(f"a{i},b,c,d\n" for i in range(12)) + text(),
+    "units": HEADER + "years,EUR,,day,,class\n" + BODY,
     "comments": "# made by a script, twice\n" + HEADER + "# more\n" + BODY,
     "blank rows": "\n" + HEADER + "\n  \n,,,,,\n".join(LINES) + "\n\n",
     "no header": BODY,
@@ -171,6 +173,25 @@ def test_libsvm_keeps_labels_as_spelt_and_absent_columns_as_zero(tmp_path):
     data = load_split(train, None, test=save(tmp_path / "b", "-1 2:1\n+1\n"))
     assert data.classes == ("-1", "+1")
     assert data.x_test.tolist() == [[0, 1, 0], [0, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("top", "row", "names"),
+    [
+        ("400,410.5,label\n", "1.5,2,{}\n", ["400", "410.5", "label"]),
+        ("name,2019,2020,2021\n", "a,1.5,2,{}\n", ["name", "2019", "2020", "2021"]),
+        ("0,1,2\n", "1.5,2,{}\n", ["0", "1", "2"]),
+        ("0,1,2\n", "0,1,{}\n", ["column1", "column2", "column3"]),
+        ("# a,b\n", "1.5,{}\n", ["a", "b"]),
+        ("", "a,b{}\n", ["column1", "column2"]),
+        ("", "1,5;{}\n", ["column1", "column2"]),
+        ("", '  1.5   {}\t"a b"\n', ["column1", "column2", "column3"]),
+        ("", "a b, {}, c\n", ["column1", "column2", "column3"]),
+    ],
+)
+def test_the_header_is_found_without_hints(tmp_path, top, row, names):
+    path = save(tmp_path / "a", top + "".join(row.format(i % 4) for i in range(12)))
+    assert read_table(path, ReadOptions(), Expected()).names == names
 
 
 def test_tsv_without_quoting(tmp_path):

@@ -103,6 +103,12 @@ def test_a_stray_word_among_numbers_is_reported_and_can_be_declared_missing(writ
     assert load(path, categorical=["x"]).columns["x"].kind == "category"
 
 
+def test_a_word_among_a_few_numbers_makes_them_levels_with_a_notice(write):
+    data = load(write(x=[1, 2, 3, "many"]))
+    assert data.columns["x"].kind == "category"
+    assert "read as text, because of 'many'" in " ".join(data.notes)
+
+
 def test_identifiers_are_left_out_with_a_notice(write):
     spread = np.random.default_rng(0).choice(10**6, N, replace=False)
     names = [f"n{i}" for i in range(N)]
@@ -175,8 +181,10 @@ def test_a_rarely_lit_pixel_is_not_blown_up(write):
 
 
 def test_a_test_file_may_have_lost_zeros_and_case(write):
-    train = write(y=["01", "02"], zip=["007", "012"], member=["True", "False"])
-    test = write("b.csv", y=["1", "2.0"], ZIP=["7", "12"], Member=["1", "FALSE"])
+    train = write(y=["01", "02"], zip=["007", "012"], member=["True", "False"], on=[0, 1])
+    test = write(
+        "b.csv", y=["1", "2.0"], ZIP=["7", "12"], Member=["1", "FALSE"], on=["false", "TRUE"]
+    )
     data = load_split(train, "y", test=test)
     np.testing.assert_array_equal(data.x_test, data.x_train)
     np.testing.assert_array_equal(data.y_test, data.y_train)

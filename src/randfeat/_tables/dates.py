@@ -21,6 +21,8 @@ _WORDED = (
 _FIGURES = (
     rf"(?i)^(\d\d?)([-/]|\.(?=\d\d?\.\d{{4}}|\d\d\.\d\d))(\d\d?)\2(\d{{4}}|\d\d)({_THEN_TIME})$"
 )
+#: Tried before the general parser, which takes one value at a time and is far slower.
+_COMMON = ("%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p", "%d-%b-%Y", "%d %b %Y")
 
 
 def readings(cells: pa.Array) -> dict[DateOrder, Array]:
@@ -49,8 +51,10 @@ def _days(texts: pd.Series) -> Array:
     days = _parse(texts, "ISO8601")
     rest = np.isnan(days) & texts.notna().to_numpy()
     rest &= ~texts.str.match(r"\d{4}\D(1[3-9]|[2-9]\d)").to_numpy(bool)  # it would swap the two
-    if rest.any():  # one at a time, and so much slower
-        days[rest] = _parse(texts[rest], "mixed")
+    for form in (*_COMMON, "mixed"):
+        if rest.any():
+            days[rest] = _parse(texts[rest], form)
+            rest &= np.isnan(days)
     return days
 
 

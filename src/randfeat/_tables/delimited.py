@@ -16,6 +16,8 @@ from randfeat._tables.table import Table, name_key
 
 #: Stands in for the delimiter of a file with one column.
 _NONE = "\0"
+#: What a cell holds if it is really several. A decimal comma or one in a sentence does not count.
+_UNCUT = re.compile(r"[\t;|]|(?<!\d),\S|,[^\d\s]|,$|,.*,.*,|\d  +-?\d")
 _SAMPLE = 1 << 20
 _LONGEST_CELL = 1 << 26
 
@@ -51,7 +53,7 @@ def _lines(data: bytes) -> io.TextIOWrapper:
 def _records(data: bytes, source: str, delimiter: str, skip: int) -> Iterator[Record]:
     lines: Iterator[str] = islice(_lines(data), skip, None)
     if delimiter == " ":
-        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+        lines = map(_spaced, lines)
     elif b'" ' in data:  # strict parsing, which catches a quote left open, forbids this padding
         padded = re.compile(f'("(?:[^"]|"")*")(?: +(?={re.escape(delimiter)}|$))?')
         lines = (padded.sub(r"\1", line) for line in lines)
@@ -77,10 +79,15 @@ def _delimiter(lines: list[str], given: str | None, expected: Expected) -> str:
     if expected.may_be_alone and any(name_key(n.strip().strip('"')) in names for n in lines[:5]):
         return _NONE
     scores = {mark: _score(lines, mark, names) for mark in "\t;,|"}
+    # Spaces occur in any text, so they count only if they are very regular, and then for less.
+    if (spaced := _score(list(map(_spaced, lines)), " ", names)) > 0.8:
+        scores[" "] = 0.8 * spaced
     best = max(scores, key=scores.__getitem__)
-    if scores[best] > 0.3:
-        return best
-    return " " if _score([line.strip() for line in lines], " ", names) > 0.8 else _NONE
+    return best if scores[best] > 0.3 else _NONE
+
+
+def _spaced(line: str) -> str:
+    return line.strip().replace("\t", " ") + "\n"
 
 
 def _score(lines: list[str], delimiter: str, names: set[str]) -> float:
@@ -94,7 +101,7 @@ def _score(lines: list[str], delimiter: str, names: set[str]) -> float:
         return 0
     width, regular = Counter(map(len, split)).most_common(1)[0]
     cells = [cell for row in split for cell in row[:50]]
-    uncut = sum(bool(re.search(r"[\t;|]|(?<!\d),\S|,[^\d\s]|,.*,.*,", cell)) for cell in cells)
+    uncut = sum(bool(_UNCUT.search(cell)) for cell in cells)
     named = any(name_key(cell) in names for row in split[:10] for cell in row)
     opening = 2 if named else 1.25 if len(rows[0]) == width else 1  # a header in view
     return opening * (len(split) + regular) / (2 * len(rows)) * (1 - uncut / len(cells) / 2)

@@ -10,7 +10,16 @@ import pyarrow as pa
 
 from randfeat._errors import InputError
 from randfeat._settings.reading import ReadOptions
-from randfeat._tables.header import HEAD, Expected, Record, extent, filled, is_word, locate
+from randfeat._tables.header import (
+    HEAD,
+    Expected,
+    Record,
+    extent,
+    filled,
+    is_second_heading,
+    is_word,
+    locate,
+)
 from randfeat._tables.table import Column, Table, unique_names
 from randfeat._tables.wording import counted
 
@@ -33,6 +42,12 @@ def assemble(
     body = [cells for _, cells in content[first + named :]]
     names = _names(top, body) if named else [""] * _usual_width(body)
 
+    form = ["header" if named else "no header"]
+    if first:
+        form.append(f"{counted(first, 'line')} above the table skipped")
+    if named and is_second_heading(body):
+        start = content[first + 1][0]
+        form.append("a second heading, such as units, skipped")
     if not named and not first:  # the data may open with rows of empty cells
         start = next(line for line, cells in head if cells)
     rows = _Rows(source, len(names), top if named else None)
@@ -47,9 +62,6 @@ def assemble(
         columns = [c for name, c in zip(names, columns, strict=True) if name.strip() or c.is_filled]
     elif len(body) >= _TELLING_ROWS and not columns[-1].is_filled:
         columns.pop()
-    form = ["header" if named else "no header"]
-    if first:
-        form.append(f"{counted(first, 'line')} above the table skipped")
     notes = [
         f"{source}: {what.format(counted(len(lines), 'line'))} (from line {min(lines)})."
         for what, lines in rows.remarks.items()
@@ -75,7 +87,9 @@ def _usual_width(rows: list[list[str]]) -> int:
 def _names(top: list[str], body: list[list[str]]) -> list[str]:
     if len(body) > 1 and all(len(row) == len(top) + 1 for row in body):
         labels = [row[0] for row in body]
-        if len(set(labels)) == len(labels) and all(row[-1].strip() for row in body):
+        numbers = [int(label) for label in labels if label.isdecimal() and len(label) < 12]
+        unique = len(set(labels)) == len(labels) and numbers == sorted(numbers)
+        if unique and all(row[-1].strip() for row in body):
             return ["", *top]  # R gives its row names no heading
     return [re.sub(r"^# ", "", top[0]), *top[1:]]  # NumPy comments its header out
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TypeAlias
 
 from randfeat._tables.missing import is_usual_gap
@@ -58,8 +59,9 @@ def locate(rows: list[list[str]], header: bool | None, expected: Expected) -> tu
     if header is not False and (named := _naming_row(rows, full, expected)) is not None:
         return named, True
     first = full[0]
-    for later in full[1:4]:  # a line such as "Exported,2024-05-01" can pass for a row
-        if filled(rows[later]) > filled(rows[first]) and _names_figures(rows[later:]):
+    for later in _widening(rows):  # a line such as "Exported,2024-05-01" can pass for a row
+        words, figures = _above_figures(rows[later:]) if later > first else (0, 0)
+        if words and not figures:
             first = later
     if header is None:
         header = _is_header(rows[first:], expected.header)
@@ -69,13 +71,19 @@ def locate(rows: list[list[str]], header: bool | None, expected: Expected) -> tu
     return first, header
 
 
+def _widening(rows: list[list[str]]) -> list[int]:
+    """The rows that are fuller than all before them."""
+    most = list(accumulate(map(filled, rows), max, initial=0))
+    return [i for i in range(len(rows)) if most[i + 1] > most[i]]
+
+
 def _naming_row(rows: list[list[str]], full: list[int], expected: Expected) -> int | None:
     """The early row that holds most of the expected names."""
     wanted = {name_key(name) for name in expected.names}
     if len(wanted) == 1:  # a lone number is a column's position
         wanted = {name for name in wanted if not is_figure(name)}
     scores = {}
-    for i in range(full[:8][-1] + 1):
+    for i in sorted({*range(full[:8][-1] + 1), *_widening(rows)}):
         keys = [name_key(cell) for cell in rows[i]]
         hits = list({key: j for j, key in enumerate(keys) if key in wanted}.values())
         if len(hits) < filled(rows[i]) and not any(is_word(rows[i][j]) for j in hits):
@@ -88,26 +96,42 @@ def _naming_row(rows: list[list[str]], full: list[int], expected: Expected) -> i
     return best
 
 
+def is_second_heading(rows: list[list[str]]) -> bool:
+    """Whether the row below a header holds units or descriptions."""
+    rows = [[cell.strip() for cell in row] for row in rows]
+    if len(rows) < 10 or any(map(is_figure, rows[0])):
+        return False
+    return _above_figures(rows)[0] > 1 and not any(_recurs(rows, j) for j in range(len(rows[0])))
+
+
 def _is_header(rows: list[list[str]], default: bool) -> bool:
     top = rows[0]
-    if len(top) > 2 and [cell for cell in top if cell] == [str(n) for n in range(filled(top))]:
-        return True  # what pandas writes for unnamed columns
-    if _names_figures(rows):
+    words, figures = _above_figures(rows)
+    if words and (words >= figures or default):
         return True
-    if any(map(is_figure, top)) or any(_recurs(rows, j) for j in range(len(top))):
+    recurring = [_recurs(rows, j) for j, cell in enumerate(top[:200]) if cell]
+    if _counts_columns(top) and not all(recurring) and top not in rows[1:]:
+        return True
+    return default and not any(map(is_figure, top)) and not any(recurring)
+
+
+def _counts_columns(row: list[str]) -> bool:
+    """Years, or the 0, 1, 2, … that pandas writes for unnamed columns."""
+    cells = [cell for cell in row if is_figure(cell)]
+    if len(cells) < 3 or not re.fullmatch(r"0|(19|20)\d\d", cells[0]):
         return False
-    return default
+    return cells == [str(int(cells[0]) + n) for n in range(len(cells))]
 
 
-def _names_figures(rows: list[list[str]]) -> bool:
-    """Whether the first row has words above columns of figures, and not just one stray."""
+def _above_figures(rows: list[list[str]]) -> tuple[int, int]:
+    """How many words, and how many figures, the first row has above columns of figures."""
     words = figures = 0
-    for j, cell in enumerate(rows[0][:200]):
-        below = [row[j] for row in rows[1:50] if j < len(row) and not is_usual_gap(row[j])]
-        if below and sum(map(is_figure, below)) >= 0.9 * len(below):
+    for j, cell in enumerate(rows[0]):
+        below = [row[j] for row in rows[1:30] if j < len(row) and not is_usual_gap(row[j])]
+        if below and all(map(is_figure, below)):
             words += is_word(cell)
             figures += is_figure(cell)
-    return words > 0 and words >= figures
+    return words, figures
 
 
 def _recurs(rows: list[list[str]], j: int) -> bool:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from randfeat._tables.cells import Cells, Readings, readable, sample
 from randfeat._tables.levels import tidy
 from randfeat._tables.missing import LIKELY, gaps
 from randfeat._tables.table import Array, Column, mask
+from randfeat._tables.wording import listed, quoted
 
 Kind: TypeAlias = Literal["number", "date", "category"]
 
@@ -40,8 +42,15 @@ def parse(cells: Cells, column: Column, kind: Kind) -> Typed:
     if kind == "category":
         values = np.array([_level(text) for text in column.texts().to_pylist()], dtype=object)
         values[gaps(column, LIKELY, cells.options)] = ""
+    elif kind == "date":
+        values = cells.dates(column)
     else:
-        values = cells.numbers(column) if kind == "number" else cells.dates(column)
+        readings = cells.number_readings(column)
+        if column.is_text:  # another program may have written 1 and 0 as TRUE and FALSE
+            truth = pc.index_in(pc.utf8_lower(column.texts()), pa.array(["false", "true"]))
+            truth = truth.cast(pa.float64()).to_numpy(zero_copy_only=False)
+            readings = {mark: np.fmin(found, truth) for mark, found in readings.items()}
+        values = cells.numbers(column, readings)
     return Typed(column.name, kind, values, column.codes)
 
 
@@ -53,6 +62,7 @@ def infer(cells: Cells, column: Column) -> Typed:
         readings = cells.date_readings(column)
         if _prevails(readings, column, cells.gaps(column)):
             return Typed(column.name, "date", cells.dates(column, readings), column.codes)
+    _note_strays(cells, column)
     return parse(cells, column, "category")
 
 
@@ -97,6 +107,18 @@ def _prevails(readings: Readings, column: Column, missing: Array) -> bool:
     counts = column.counts()
     share = counts[good].sum() / counts[~missing].sum()
     return bool(good.sum() > 10 and (share >= 0.95 or (stray.sum() <= 3 and share >= 0.5)))
+
+
+def _note_strays(cells: Cells, column: Column) -> None:
+    """Say why a column that is mostly numbers is taken for text."""
+    good, counts = readable(cells.number_readings(column)), column.counts()
+    stray = ~good & ~cells.gaps(column)
+    if 0 < counts[stray].sum() < counts[good].sum():
+        words = listed(column.texts().filter(stray).to_pylist(), 3)
+        cells.table.notes.append(
+            f"{quoted(column.name)} is mostly numbers but is read as text, because of {words}; "
+            "if that means no value, pass it to --missing."
+        )
 
 
 def _level(text: str) -> str:

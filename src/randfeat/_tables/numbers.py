@@ -1,5 +1,7 @@
 """Numbers as people write them: 1,234.5, 1.234,5, 1 234, €12, 5% and (3)."""
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,21 +21,26 @@ _TIDY = [
 
 def both_readings(texts: pa.Array) -> tuple[Array, Array]:
     """Each text's value with a decimal point, and with a decimal comma; NaN where it has none."""
-    try:
-        point = texts.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
-    except pa.ArrowInvalid:
-        pass
-    else:  # plain numbers, by far the commonest case, are spared the patterns
-        dotted = mask(pc.match_substring(texts, "."))
-        comma = np.where(dotted, np.nan, point)
-        grouped = dotted & mask(pc.match_substring_regex(texts, r"^[-+]?[1-9]\d{0,2}\.\d{3}$"))
-        comma[grouped] = np.round(point[grouped] * 1000)
-        return point, comma
+    with suppress(pa.ArrowInvalid):
+        return _plain(texts, ".")
+    if not mask(pc.match_substring(texts, ".")).any():
+        with suppress(pa.ArrowInvalid):
+            return _plain(texts, ",")[::-1]
     texts = pc.utf8_normalize(texts, "NFKC")  # no-break spaces and full-width digits
     divisor = np.where(mask(pc.ends_with(texts, "%")), 100, 1)
     for pattern, replacement in _TIDY:
         texts = pc.replace_substring_regex(texts, pattern, replacement)
     return _read(texts, ".", ",") / divisor, _read(texts, ",", ".") / divisor
+
+
+def _plain(texts: pa.Array, mark: str) -> tuple[Array, Array]:
+    """Bare numbers, by far the commonest case: with `mark` as decimal mark, and as grouping."""
+    values = pc.replace_substring(texts, mark, ".").cast(pa.float64()).to_numpy()
+    marked = mask(pc.match_substring(texts, mark))
+    grouped = mask(pc.match_substring_regex(texts, rf"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"))
+    other = np.where(marked, np.nan, values)
+    other[grouped] = np.round(values[grouped] * 1000)
+    return values, other
 
 
 def _read(texts: pa.Array, mark: str, grouping: str) -> Array:
