@@ -10,11 +10,12 @@ from scipy import sparse
 from randfeat._core.backend import Array, Tensor, tf
 from randfeat._core.features import FeatureMap, row_blocks
 from randfeat._core.outputs import activate, transform
+from randfeat._machine import usable_memory
 
 #: Below this share of non-zero entries, a sparse product beats a dense one.
 _SPARSE_DENSITY = 0.02
-#: The largest matrix that `Design.held` keeps.
-HELD_BYTES = 640 * 2**20
+#: `Design.held` keeps a matrix of up to this many bytes, or of so many rows if memory abounds.
+_HELD_BYTES, _HELD_ROWS = 2**29, 100_000
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Design:
 
     def held(self) -> "Design":
         """The same matrix with its blocks kept if they are few, for a solver that rereads them."""
-        if 4 * self.n_rows * self.width > HELD_BYTES:
+        if not is_held(self.n_rows, self.width):
             return self
         return replace(self, _held=tuple(tf.convert_to_tensor(block) for _, block in self.blocks()))
 
@@ -126,5 +127,11 @@ def design(features: FeatureMap, rows: Rows, dtype: Any = np.float32) -> Design:
     return Design(len(rows), features.size, take, _step(len(rows), features.size))
 
 
+def is_held(n_rows: int, width: int) -> bool:
+    size = 4 * n_rows * width
+    return size <= _HELD_BYTES or (n_rows <= _HELD_ROWS and size <= usable_memory() / 4)
+
+
 def _step(n_rows: int, width: int) -> int:
-    return next(row_blocks(max(n_rows, 1), width)).stop
+    """Blocks three times the usual height: a solver's work on each has a fixed cost to spread."""
+    return next(row_blocks(max(n_rows, 1), 1 + width // 3)).stop

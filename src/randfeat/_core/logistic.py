@@ -13,10 +13,17 @@ from randfeat._core.moments import Moments, moments
 from randfeat._core.progress import listening
 from randfeat._core.ridge import Linear, cholesky
 
-#: Up to this many outputs each has its own block of the Hessian. More share one, to save memory.
-OWN_BLOCKS_UP_TO = 12
-_ROWS_PER_FEATURE = 4
+#: The Hessian is estimated on this many rows for each feature.
+_ROWS_PER_FEATURE = 3
 _DAMPING = 1e-2
+
+
+def hessian_blocks(n_rows: int, n_features: int, n_outputs: int) -> int:
+    """One block an output, or one for all.
+
+    Separate blocks save about a third of the steps, which repays them only where rows abound.
+    """
+    return n_outputs if n_outputs <= 12 and n_rows >= 16 * n_outputs * n_features else 1
 
 
 def probabilities(scores: Array) -> Array:
@@ -109,7 +116,7 @@ def _newton(features: Design, curvature: Array, unit: float, alpha: float) -> So
     """The inverse of the Hessian's diagonal blocks, one an output, estimated on a sample."""
     n_outputs = curvature.shape[1]
     size = max(2000, _ROWS_PER_FEATURE * features.width)
-    own = n_outputs <= OWN_BLOCKS_UP_TO
+    own = hessian_blocks(features.n_rows, features.width, n_outputs) == n_outputs
     blocks = []
     for column in curvature.T if own else [curvature.mean(axis=1)]:
         total, mean, gram, _ = sampled_moments(features, column, size)

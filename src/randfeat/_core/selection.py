@@ -17,10 +17,13 @@ from randfeat._core.logistic import fit_logistic, prior, probabilities, sampled_
 from randfeat._core.progress import listening, track
 from randfeat._core.ridge import Linear, cholesky, fit_ridge
 
-#: Candidates that are compared at once.
-BATCH = 1500
 _ROUNDS = 8
-_ROWS_PER_FEATURE = 6
+_ROWS_PER_FEATURE = 4
+
+
+def batch_size(n_features: int) -> int:
+    """The most candidates that are compared at once."""
+    return max(1500, n_features // 2)
 
 
 def select(
@@ -38,7 +41,8 @@ def select(
 
     `draw` makes a number of candidates, given how much each row is in need of one.
     """
-    rounds = min(n_features, max(_ROUNDS, math.ceil(n_features * pool / BATCH)))
+    batch = batch_size(n_features)
+    rounds = min(n_features, max(_ROUNDS, math.ceil(n_features * pool / batch)))
     kept: FeatureMap | None = None
     level = np.average(targets, axis=0, weights=weights)
     model = prior(0, targets, weights) if logistic else Linear(np.zeros((0, len(level))), level)
@@ -48,7 +52,7 @@ def select(
         errors = weights[:, None] * (targets - fitted)
         curvature = weights * (np.mean(fitted * (1 - fitted), axis=1) if logistic else 1)
         interest = np.abs(errors).sum(axis=1) + 1e-12 * weights
-        both = _join(kept, draw(interest, min(len(share) * pool, max(BATCH, 2 * len(share)))))
+        both = _join(kept, draw(interest, min(len(share) * pool, 2 * batch)))
         n_kept = len(model.coef)
         best = _best(design(both, rows), errors, curvature, model.coef, alpha, len(share))
         kept = _columns(both, np.concatenate([np.arange(n_kept), n_kept + best]))

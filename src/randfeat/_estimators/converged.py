@@ -18,6 +18,7 @@ from randfeat._estimators.problem import FOLDS, Problem
 from randfeat._estimators.search import ridge_scores
 
 PATH_ROWS, PATH_FEATURES = 24_000, 2048
+SELECTION_ROWS = 80_000
 #: Folds are added until so many rows have been judged.
 _ENOUGH_JUDGED = 300
 
@@ -63,7 +64,9 @@ def _logistic_scores(
             chances.append(probabilities(model.scores(tested)))
         residuals = problem.targets[judged] - np.vstack(chances)
         scores.append(float(problem.explained(residuals, judged)))
-        if 1 - scores[-1] > 1.02 * (1 - max(scores)) or np.argmax(scores) < step - 2:
+        turned = 1 - scores[-1] > 1.02 * (1 - max(scores)) or np.argmax(scores) < step - 2
+        # At the strongest penalties the model is all but constant, and a turn there is noise.
+        if turned and step > 3:
             break
     return alphas[: len(scores)], np.array(scores)
 

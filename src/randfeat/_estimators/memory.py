@@ -1,10 +1,10 @@
 """How much memory a fit takes, so that one that cannot finish is refused before it starts."""
 
-from randfeat._core.design import HELD_BYTES
-from randfeat._core.logistic import OWN_BLOCKS_UP_TO
-from randfeat._core.selection import BATCH
+from randfeat._core.design import is_held
+from randfeat._core.logistic import hessian_blocks
+from randfeat._core.selection import batch_size
 from randfeat._errors import InputError
-from randfeat._estimators.converged import PATH_FEATURES, PATH_ROWS
+from randfeat._estimators.converged import PATH_FEATURES, PATH_ROWS, SELECTION_ROWS
 from randfeat._machine import usable_memory
 
 _TENSORFLOW = 700 * 2**20
@@ -28,14 +28,16 @@ def working_bytes(
     always = 24 * n_columns * width + 16 * 1024 * (n_columns + width) + n * (56 + 12 * n_outputs)
     tuned = min(width, PATH_FEATURES)
     stages = [12 * min(n, PATH_ROWS) * tuned + 32 * min(n, tuned) ** 2]
-    held = min(4 * n * width, HELD_BYTES)
-    factors = 4 * (n_outputs if n_outputs <= OWN_BLOCKS_UP_TO else 1)
+    # Where all rows' features are too many to hold, a sample's are held.
+    rows = next((m for m in (n, min(n, SELECTION_ROWS)) if is_held(m, width)), 0)
+    held = 4 * rows * width
+    factors = 4 * hessian_blocks(n, width, n_outputs)
     if solver != "sgd":
         side = min(n, width)
         stages.append(24 * n * width if n < width else 0)
         stages.append(16 * side**2 if solver == "ridge" else held + (24 + factors) * side**2)
     if pool > 1:
-        stages.append(held + (24 + factors) * (width + max(BATCH, width // 4)) ** 2)
+        stages.append(held + (24 + factors) * (width + batch_size(width)) ** 2)
     return _TENSORFLOW + always + max(stages)
 
 

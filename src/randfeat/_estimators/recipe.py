@@ -12,7 +12,8 @@ from randfeat._estimators.problem import Problem
 
 #: The samplings that look at the data → the share of their features that see few columns.
 _THINNED = {"pairs": 0.0, "sparse": 0.75}
-SAMPLINGS = ("uniform", *_THINNED)
+GUIDED = tuple(_THINNED)
+SAMPLINGS = ("uniform", *GUIDED)
 
 
 class Recipe(NamedTuple):

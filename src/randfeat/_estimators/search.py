@@ -3,6 +3,7 @@
 It stands in for every solver, because one eigendecomposition scores a draw at every α.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,22 +18,26 @@ from randfeat._estimators.recipe import Recipe
 from randfeat._estimators.scaling import Columns
 from randfeat._seeds import stream
 
-SEARCH_ROWS, SEARCH_FEATURES = 6000, 1000
+SEARCH_ROWS, SEARCH_FEATURES = 6000, 750
 #: Bandwidths are the natural one times 2^k. These k are tried first, in order to cross the
 #: plateau where waves are too long to see any pattern.
 _FIRST = {"relu": (0,), "fourier": (-4, -2, 0, 2, 4, 6)}
 #: Then k moves by each of these strides for as long as that helps.
 _STRIDES = {"relu": (3,), "fourier": (2, 1)}
-_FARTHEST = 16
-#: A step must cut the unexplained variance by this share; less is taken for noise.
-_GAIN = 0.002
+#: Beyond these k, ReLUs are all linear or all bend at the centre, and waves are lines or noise.
+_LIMITS = {"relu": (-6, 6), "fourier": (-10, 16)}
+#: log₁₀ of the least α, relative to the features' variance, that each solver can make use of.
+#: Without it the search would favour nearly collinear features that only an exact solver fits.
+_LEAST_ALPHA = {"ridge": -8, "logistic": -5, "sgd": -3}
 
 
-def ridge_scores(features: Array, problem: Problem, judged: Array) -> tuple[Array, Array]:
+def ridge_scores(
+    features: Array, problem: Problem, judged: Array, solver: str = "ridge"
+) -> tuple[Array, Array]:
     """A grid of α, largest first, and the leave-one-out R² of each on the judged rows."""
     with listening(None):
         path = RidgePath(features, problem.targets, problem.weights)
-    alphas = (path.trace or 1) * np.logspace(1, -8, 19)
+    alphas = (path.trace or 1) * 10 ** np.arange(1, _LEAST_ALPHA[solver] - 0.1, -0.5)
     # In parts, since the residuals are (alphas, rows, outputs).
     parts = np.array_split(alphas, min(len(alphas), 1 + problem.targets.size // 2**18))
     scores = [problem.explained(path.residuals(part)[:, judged], judged) for part in parts]
@@ -43,10 +48,11 @@ class Search:
     """A coordinate search. Every score is appended to `log`."""
 
     def __init__(
-        self, problem: Problem, columns: Columns, n_features: int, seed: int, log: list[Any]
+        self, problem: Problem, columns: Columns, n_features: int, solver: str, seed: int
     ) -> None:
         self._problem = problem.sample(stream(seed, "search rows"), SEARCH_ROWS)
-        self._columns, self._seed, self._log = columns, seed, log
+        self._columns, self._solver, self._seed = columns, solver, seed
+        self.log: list[dict[str, Any]] = []
         self._n_features = min(n_features, SEARCH_FEATURES)
         self._scores: dict[Recipe, float] = {}
         self._judged = self._seen = np.arange(len(self._problem))
@@ -71,15 +77,18 @@ class Search:
 
         if not recipe.has_bandwidth:
             return at(0), 0
+        low, high = _LIMITS[recipe.method]
         k = max(first, key=lambda k: self._score(at(k)))
         for stride in _STRIDES[recipe.method]:
             for step in (stride, -stride):
-                while abs(k + step) <= _FARTHEST and self._beats(at(k + step), at(k)):
+                while low <= k + step <= high and self._beats(at(k + step), at(k)):
                     k += step
         return at(k), k
 
     def _beats(self, rival: Recipe, holder: Recipe) -> bool:
-        return (1 - self._score(holder)) * (1 - _GAIN) > 1 - self._score(rival)
+        """Whether it cuts the unexplained variance by more than a margin for noise."""
+        margin = 0.2 / math.sqrt(len(self._judged))
+        return (1 - self._score(holder)) * (1 - margin) > 1 - self._score(rival)
 
     def _score(self, recipe: Recipe) -> float:
         if recipe not in self._scores:
@@ -89,8 +98,9 @@ class Search:
             rng = stream(self._seed, "features")
             drawn = recipe.draw(rng, problem[self._seen], self._n_features)
             features = design(drawn, problem.rows).whole()
-            self._scores[recipe] = float(ridge_scores(features, problem, self._judged)[1].max())
-            self._log.append(entry("features", recipe, self._scores[recipe]))
+            _, scores = ridge_scores(features, problem, self._judged, self._solver)
+            self._scores[recipe] = float(scores.max())
+            self.log.append(entry("features", recipe, self._scores[recipe]))
         return self._scores[recipe]
 
 

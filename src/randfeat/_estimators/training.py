@@ -12,14 +12,18 @@ from randfeat._core.ridge import Linear, fit_ridge
 from randfeat._core.selection import select
 from randfeat._errors import InputError
 from randfeat._estimators import stochastic
-from randfeat._estimators.converged import PATH_ROWS, alpha_scores, converge_logistic
+from randfeat._estimators.converged import (
+    PATH_ROWS,
+    SELECTION_ROWS,
+    alpha_scores,
+    converge_logistic,
+)
 from randfeat._estimators.problem import FOLDS, Problem
-from randfeat._estimators.recipe import SAMPLINGS, Recipe
+from randfeat._estimators.recipe import GUIDED, SAMPLINGS, Recipe
 from randfeat._estimators.scaling import Columns
 from randfeat._estimators.search import Search, entry
 from randfeat._seeds import stream
 
-SELECTION_ROWS = 80_000
 #: With fewer rows than this, nothing can be validated and plain defaults are used.
 _LEAST_ROWS = 4
 #: With fewer than this, sampling="auto" keeps to the paper's draw, which needs no rows held out.
@@ -107,14 +111,16 @@ class Training:
         free = options.gamma == "auto"
         scalings = ("columns", "global") if free else ("none",)
         varied = free and options.solver != "sgd" and len(problem) >= _ROWS_FOR_PAIRS
-        samplings = SAMPLINGS if varied else ("uniform",)
+        # Selection gains most from candidates that are drawn where the errors are.
+        samplings = (SAMPLINGS if options.pool == 1 else GUIDED) if varied else ("uniform",)
         scalings = scalings if options.scaling == "auto" else (options.scaling,)
         samplings = samplings if options.sampling == "auto" else (options.sampling,)
         gamma = columns.natural_gamma(scalings[0]) if free else float(options.gamma)
         recipe = Recipe(options.features, options.leak, gamma, samplings[0], scalings[0])
         if not free or len(problem) < _LEAST_ROWS:
             return recipe
-        search = Search(problem, columns, options.n_components, self._seed, self.log)
+        search = Search(problem, columns, options.n_components, options.solver, self._seed)
+        self.log = search.log
         return search.best(recipe, scalings, samplings)
 
     def _draw(self) -> FeatureMap:
