@@ -32,6 +32,14 @@ def usable_memory() -> int:
     return min([psutil.virtual_memory().total, *(n for file in files for n in _numbers(file))])
 
 
+def peak_memory() -> int:
+    """The most bytes that this process has held."""
+    import resource  # not on Windows, where the library works but the workflow does not
+
+    unit = 1 if platform.system() == "Darwin" else 1024
+    return unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
 def cpu_name() -> str:
     """The processor's model, as far as the system tells."""
     if platform.system() == "Darwin":

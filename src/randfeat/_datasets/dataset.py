@@ -30,7 +30,8 @@ class Dataset:
 
     @property
     def n_classes(self) -> int:
-        return int(max(self.y_train.max(), self.y_test.max())) + 1
+        """Of the training part: a class that only the test part has is never predicted."""
+        return max(2, int(self.y_train.max()) + 1)
 
     def standardised(self) -> "Dataset":
         """Columns scaled by the training part's mean and deviation; a constant one by 1."""

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from randfeat._datasets import real, synthetic
 from randfeat._datasets.dataset import Dataset
-from randfeat._errors import InputError
 from randfeat._seeds import stream
 
 #: (generator, number of points, options) → points and labels.
@@ -34,16 +33,17 @@ def load(
     *,
     points: int = 100_000,
     test_fraction: float = 0.1,
+    max_rows: int | None = None,
     **options: Any,
 ) -> Dataset:
     """Generate a set, or parse it from `folder`/`name`. Columns are not scaled."""
     rng = stream(seed, name, "data")
     if name in GENERATORS:
-        return _split(rng, *GENERATORS[name](rng, points, **options), test_fraction)
-    if name not in PARSERS:
-        raise InputError(f"No generator or parser is registered for the data set {name!r}.")
-    parsed = PARSERS[name](folder / name)
-    return parsed if isinstance(parsed, Dataset) else _split(rng, *parsed, test_fraction)
+        data = _split(rng, *GENERATORS[name](rng, points, **options), test_fraction)
+    else:
+        parsed = PARSERS[name](folder / name)
+        data = parsed if isinstance(parsed, Dataset) else _split(rng, *parsed, test_fraction)
+    return data.sample(rng, max_rows) if max_rows else data
 
 
 def _split(rng: np.random.Generator, x: NDArray, y: NDArray, test_fraction: float) -> Dataset:
