@@ -1,0 +1,71 @@
+"""95% confidence intervals, and what they say of a claim."""
+
+import math
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+Verdict = Literal["holds", "does not hold", "undecided"]
+
+
+class Interval(NamedTuple):
+    """An estimate and its bounds. With too few values to tell, they are NaN."""
+
+    estimate: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+    def verdict(self, above: float = -math.inf, below: float = math.inf) -> Verdict:
+        """On the claim that the true value lies between `above` and `below`."""
+        if above < self.low and self.high < below:
+            return "holds"
+        return "does not hold" if self.high <= above or self.low >= below else "undecided"
+
+    def text(self, form: str) -> str:
+        if math.isnan(self.estimate):
+            return "not measured"
+        bounds = (
+            "no interval" if math.isnan(self.low) else f"{self.low:{form}} to {self.high:{form}}"
+        )
+        return f"{self.estimate:{form}} ({bounds})".replace("-", "−")
+
+
+def mean(values: ArrayLike) -> Interval:
+    """Student's interval."""
+    x = np.asarray(values, dtype=float)
+    if len(x) < 2:
+        return Interval(*x)
+    return _around(x.mean(), x.var(ddof=1) / len(x), len(x) - 1)
+
+
+def difference(first: ArrayLike, second: ArrayLike) -> Interval:
+    """Welch's interval for the first mean less the second, of independent samples."""
+    a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    if min(len(a), len(b)) < 2:
+        return Interval(a.mean() - b.mean()) if len(a) and len(b) else Interval()
+    va, vb = a.var(ddof=1) / len(a), b.var(ddof=1) / len(b)
+    freedom = (va + vb) ** 2 / (va**2 / (len(a) - 1) + vb**2 / (len(b) - 1)) if va + vb else 1
+    return _around(a.mean() - b.mean(), va + vb, freedom)
+
+
+def ratio(first: ArrayLike, second: ArrayLike) -> Interval:
+    """The geometric mean of paired ratios."""
+    with np.errstate(divide="ignore", invalid="ignore"):  # a coarse clock can read zero
+        logs = np.log(np.asarray(first, dtype=float) / np.asarray(second, dtype=float))
+        return Interval(*np.exp(mean(logs)))
+
+
+def all_of(verdicts: Iterable[Verdict]) -> Verdict:
+    """A claim with several parts holds if all do, and fails if one does."""
+    given = set(verdicts)
+    if "does not hold" in given:
+        return "does not hold"
+    return "holds" if given == {"holds"} else "undecided"
+
+
+def _around(estimate: float, variance: float, freedom: float) -> Interval:
+    half = stdtrit(freedom, 0.975) * math.sqrt(variance)
+    return Interval(estimate, estimate - half, estimate + half)
