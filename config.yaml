@@ -1,0 +1,230 @@
+# Every setting of the experiment. Override any of them with `--config key=value` or with
+# `--configfile FILE`, which needs only the keys that differ. docs/configuration.md has recipes.
+
+# The master seed. Each job's randomness derives from it and from the job's identity.
+seed: 0
+# The data sets to run, such as "sine,adult". null runs all.
+only: null
+# A folder that holds <set>/<file> for the real sets; no network is then used. It overrides the
+# environment variable RANDFEAT_DATA. With neither, the files are downloaded to data/.
+data_dir: null
+# Exit with an error if a data set could not be had.
+require_all: false
+# Skip the screen and run the trials at given cells: the name of a preset below, or a mapping
+# of the same shape. Whatever it leaves out is screened as usual.
+pin: null
+
+methods: [fourier, relu]
+folds: 5
+trials: 10
+
+training:
+  batch_size: 200
+  epochs: 5
+  # The outer weights start at random signs (±1) or at zeros.
+  start: signs
+  # How they are held within a set's radius after every step. norm: projected on the ball of
+  # that 2-norm. max: each output's weights rescaled until the largest fits.
+  constraint: norm
+  # ReLU's slope below zero. 0.1 makes it leaky and -1 the absolute value.
+  leak: 0
+
+# For each set:
+#   n_features       N, the number of random features
+#   radius           the bound on the outer weights
+#   subset           training rows that the screen cross-validates on
+#   log10_gamma      the screen's bandwidths and learning rates: a list, or a range that
+#   log10_rate         includes both ends
+#   points           of a synthetic set: how many to generate
+#   test_fraction    the share of rows held out, where the publisher gives no split
+#   max_rows         optional: keep only so many random rows of each part
+#   source           of a real set: each file's SHA-256 after any gzip is undone; the mirrors, in
+#                    order ({file} stands for the name, and a .zip is searched for it); and a
+#                    size [training rows, columns, classes] that serves only to plan jobs
+datasets:
+  sine:
+    n_features: 20
+    radius: 1000
+    subset: 5000
+    log10_gamma: {start: -3.5, stop: 3, step: 0.5}
+    log10_rate: {start: -3, stop: 2.5, step: 0.5}
+    points: 100000
+    test_fraction: 0.1
+  strips:
+    n_features: 20
+    radius: 1000
+    subset: 5000
+    log10_gamma: {start: -3.5, stop: 3, step: 0.5}
+    log10_rate: {start: -3, stop: 2.5, step: 0.5}
+    points: 100000
+    test_fraction: 0.1
+  square:
+    n_features: 20
+    radius: 1000
+    subset: 5000
+    log10_gamma: {start: -3.5, stop: 3, step: 0.5}
+    log10_rate: {start: -3, stop: 2.5, step: 0.5}
+    points: 100000
+    test_fraction: 0.1
+  checkboard:
+    n_features: 20
+    radius: 1000
+    subset: 5000
+    log10_gamma: {start: 0, stop: 2.4, step: 0.2}
+    log10_rate: {start: -3, stop: 2.5, step: 0.5}
+    points: 100000
+    test_fraction: 0.1
+    # Cells a side. The paper's Figure 2 draws 2, but only 4 fits its Table 1.
+    cells: 4
+  adult:
+    n_features: 2000
+    radius: 10000
+    subset: 30000
+    log10_gamma: {start: -7, stop: 1.5, step: 0.5}
+    log10_rate: {start: -1, stop: 4.5, step: 0.5}
+    source:
+      size: [30162, 104, 2]
+      files:
+        adult.data: 5b00264637dbfec36bdeaab5676b0b309ff9eb788d63554ca0a249491c86603d
+        adult.test: a2a9044bc167a35b2361efbabec64e89d69ce82d9790d2980119aac5fd7e9c05
+      mirrors:
+        - https://archive.ics.uci.edu/ml/machine-learning-databases/adult/{file}
+        - https://archive.ics.uci.edu/static/public/2/adult.zip
+  mnist:
+    n_features: 2000
+    radius: 10000
+    subset: 30000
+    log10_gamma: {start: -7, stop: 1.5, step: 0.5}
+    log10_rate: {start: -1, stop: 4.5, step: 0.5}
+    source:
+      size: [60000, 784, 10]
+      files:
+        train-images-idx3-ubyte.gz: ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db
+        train-labels-idx1-ubyte.gz: 65a50cbbf4e906d70832878ad85ccda5333a97f0f4c3dd2ef09a8a9eef7101c5
+        t10k-images-idx3-ubyte.gz: 0fa7898d509279e482958e8ce81c8e77db3f2f8254e26661ceb7762c4d494ce7
+        t10k-labels-idx1-ubyte.gz: ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2
+      mirrors:
+        - https://ossci-datasets.s3.amazonaws.com/mnist/{file}
+        - https://storage.googleapis.com/cvdf-datasets/mnist/{file}
+  covtype:
+    n_features: 2000
+    radius: 10000
+    subset: 30000
+    log10_gamma: {start: -6, stop: 3.5, step: 0.5}
+    log10_rate: {start: -1, stop: 4.5, step: 0.5}
+    test_fraction: 0.1
+    source:
+      size: [522911, 54, 7]
+      files:
+        covtype.data.gz: 0a9371cef7c964b5475d6053cc3e0894a5aa6f65ad1ed3ecb01c45aa96217945
+      mirrors:
+        - https://archive.ics.uci.edu/ml/machine-learning-databases/covtype/covtype.data.gz
+        - https://ndownloader.figshare.com/files/5976039
+        - https://archive.ics.uci.edu/static/public/31/covertype.zip
+  # A file of your own needs two keys. Whatever else you leave out, here including batch_size
+  # and epochs, is chosen to suit its size.
+  # churn:
+  #   file: customers.csv
+  #   target: churned
+
+# Cells as [log10_gamma, log10_rate].
+presets:
+  authors:
+    sine: {fourier: [0.5, 1.5], relu: [0.5, 2]}
+    strips: {fourier: [0.5, 1.5], relu: [0.5, 1]}
+    square: {fourier: [0.5, 1.5], relu: [0, 1]}
+    checkboard: {fourier: [1, 1.5], relu: [2.4, 1.5]}
+    adult: {fourier: [-2.5, 1], relu: [0, 1.5]}
+    mnist: {fourier: [-2.5, 2.5], relu: [-0.5, 2.5]}
+    covtype: {fourier: [-0.5, 2], relu: [2.5, 1.5]}
+
+# TensorFlow's threads in each job. Fixed, so that --cores changes no result.
+threads: 1
+# Features are kept across epochs if they fit in so many megabytes, and else recomputed.
+cache_mb: 512
+# Work is divided into jobs of about so many seconds on one core.
+job_seconds: 120
+download:
+  # Seconds of silence after which a mirror counts as stalled.
+  timeout: 15
+  # Further attempts at a mirror that stalled, broke off or reported a server error.
+  retries: 2
+
+# `snakemake ablations`
+ablations:
+  # Sets that are screened anew for each variant, and sets that keep the protocol's cell.
+  screened: [sine, strips, square, checkboard]
+  at_chosen_cell: [adult]
+  # Each variant overrides the keys above, and runs on the sets that this changes.
+  variants:
+    checkboard 2 × 2:
+      datasets: {checkboard: {cells: 2}}
+    largest-entry constraint:
+      training: {constraint: max}
+      datasets: {adult: {radius: 100000}}
+    zero start:
+      training: {start: zeros}
+    leaky ReLU:
+      methods: [relu]
+      training: {leak: 0.1}
+    absolute value:
+      methods: [relu]
+      training: {leak: -1}
+    50 epochs:
+      training: {epochs: 50}
+  # The screened sets are repeated under so many master seeds, counting up from `seed`.
+  seeds: 20
+  # ReLU is timed against Fourier and against these activations, which have no zeros.
+  timing:
+    datasets: [adult, mnist, covtype]
+    trials: 3
+    leaks: {leaky ReLU: 0.1, absolute value: -1}
+
+# `snakemake theory`: one key for each table in results/theory/. docs/theory.md explains them.
+theory:
+  universality:                 # Propositions 3 and 4, on the square [-1, 1]^2
+    n_nodes: [4, 16, 64, 256, 1024]
+    trials: 5
+    leak: 0.1                   # the leaky ReLU's slope below zero
+    fit_grid: 64                # points a side of the grid that is fitted
+    test_grid: 201              # and of the grid on which the largest error is taken
+    ridge: 1.0e-10              # only to make collinear nodes solvable
+  kernel:
+    n_nodes: [16, 64, 256, 1024, 4096, 16384]
+    trials: 30
+    leak: 0.1
+    grid: 9
+  maurey:                       # Theorem 7
+    dimensions: [2, 10, 100]
+    n_nodes: [4, 16, 64, 256, 1024, 4096]
+    trials: 100
+    n_atoms: 64                 # of the signed measure
+    radius: 1
+    n_points: 1000              # the sample on which the L2 error is measured
+  composition:                  # Theorems 9 and 13
+    dimensions: [[3, 2, 1], [3, 2, 2, 1]]   # input, then each function's output
+    epsilons: [0.05, 0.1, 0.2, 0.4]         # widths grow as 1 / epsilon^2
+    mass_bound: 0.6             # s is set so that the theorem promises a good set of this mass
+    trials: 20
+    radius: 1
+    n_points: 4000
+  depth:                        # Proposition 10
+    widths: [20, 80, 320, 1280, 5120]       # of one hidden layer; two get as many parameters
+    trials: 1
+    n_train: 100000
+    n_test: 20000
+    epochs: 80
+    batch_size: 100
+    rate: 0.003                 # Adam's first rate, which falls linearly to zero
+    n_least_squares: 20000      # training points for the control that solves the outer weights
+    ridge: 1.0e-10
+  learning_rate:                # Theorem 11; each size is swept with the other at its largest
+    n_samples: [32, 128, 512, 2048, 8192]
+    n_features: [1, 4, 16, 64, 256]
+    trials: 10
+    dimension: 8
+    radius: 10                  # r
+    norm: 1                     # C
+    delta: 0.05
+    tolerance: 1.0e-6           # the duality gap at which the minimiser stops
+    n_test: 10000

@@ -1,0 +1,60 @@
+"""Digests of settings and code: a result is current if its name holds today's digest."""
+
+import ast
+import functools
+import hashlib
+import json
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def digest(*parts: Any) -> str:
+    """Twelve hexadecimal digits for anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@functools.cache
+def code_digest(module: str) -> str:
+    """Of a module, all that it imports from this package, and the libraries that compute."""
+    files = {path.relative_to(PACKAGE).as_posix(): file_digest(path) for path in sources(module)}
+    libraries = {"numpy", "scikit-learn"}
+    if "_core/backend.py" in files:
+        libraries.add("tensorflow")
+    return digest(files, {name: version(name) for name in libraries})
+
+
+def sources(module: str) -> set[Path]:
+    """The files that a module imports at any remove, each with the templates named after it."""
+    found: set[Path] = set()
+    waiting = [module]
+    while waiting:
+        if (path := _file(waiting.pop())) and path not in found:
+            found.add(path)
+            waiting += _imports(path)
+    return found | {extra for path in found for extra in path.parent.glob(f"{path.stem}.*.j2")}
+
+
+def _file(module: str) -> Path | None:
+    top, *rest = module.split(".")
+    base = PACKAGE.joinpath(*rest)
+    candidates = (base / "__init__.py", base.with_suffix(".py")) if top == PACKAGE.name else ()
+    return next((path for path in candidates if path.is_file()), None)
+
+
+@functools.cache
+def _imports(path: Path) -> list[str]:
+    names = []
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return names

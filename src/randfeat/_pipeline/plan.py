@@ -1,0 +1,82 @@
+"""All the jobs that a config implies, and the tables that gather their rows."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+from randfeat._experiments.formats import STUDY_TABLES
+from randfeat._pipeline.ablation_jobs import ablation_jobs
+from randfeat._pipeline.config import Config
+from randfeat._pipeline.fingerprint import code_digest
+from randfeat._pipeline.job import Job
+from randfeat._pipeline.paper_jobs import Places, set_jobs
+
+
+class Plan:
+    def __init__(self, config: Config, typed_in: Path) -> None:
+        self.config = config
+        self.places = Places.of(config, typed_in)
+        self.sets = {name: set_jobs(config, name, self.places) for name in config.selected}
+        self.downloads = [job for jobs in self.sets.values() for job in jobs.download]
+        screen = [job for jobs in self.sets.values() for job in jobs.screen]
+        trials = [job for jobs in self.sets.values() for job in jobs.trials]
+        ablated = config.ablations.screened + config.ablations.at_chosen_cell
+        baseline = [job for name, s in self.sets.items() if name in ablated for job in s.trials]
+
+        #: Study → the job that writes its tables.
+        self.collectors = {
+            "paper": _collector(
+                "paper",
+                screen + trials,
+                config=config.model_dump(mode="json"),
+                checksums={name: jobs.checksums for name, jobs in self.sets.items()},
+            ),
+            "ablations": _collector(
+                "ablations",
+                baseline + ablation_jobs(config, self.sets, self.places),
+                seed=config.seed,
+            ),
+            "theory": _collector("theory", self._theory_jobs()),
+        }
+        self._jobs: dict[str, Job] = {}
+        self._index(self.collectors.values())
+
+    def job(self, name: str) -> Job:
+        return self._jobs[name]
+
+    def tables(self, study: str) -> list[str]:
+        """The files that a study's collector writes: its stamp, then its tables."""
+        return [self.collectors[study].output, *(f"results/{t}" for t in STUDY_TABLES[study])]
+
+    def current(self, root: Path, requested: Collection[str]) -> list[str]:
+        """The studies whose tables match this config and code, or will when the run ends."""
+        return [
+            study
+            for study in self.collectors
+            if study in requested or all((root / path).exists() for path in self.tables(study))
+        ]
+
+    def _theory_jobs(self) -> list[Job]:
+        return [
+            Job(
+                "study",
+                f"theory.{study}",
+                "theory",
+                {"study": study, "settings": own.model_dump(mode="json"), "seed": self.config.seed},
+                depends=code_digest(f"randfeat._experiments.theory.{study}"),
+                threads=self.config.threads,
+                mem_mb=1500,
+                seconds=200 if study == "depth" else 40,
+            )
+            for study, own in self.config.theory
+        ]
+
+    def _index(self, jobs: Iterable[Job]) -> None:
+        for job in jobs:
+            if job.name not in self._jobs:
+                self._jobs[job.name] = job
+                self._index(job.needs)
+
+
+def _collector(study: str, jobs: list[Job], **arguments: Any) -> Job:
+    return Job("collect", study, f"collect_{study}", arguments, needs=tuple(jobs))

@@ -1,0 +1,27 @@
+# Every rule in about two minutes, to check an installation. Its numbers mean nothing.
+#   snakemake everything --cores 8 --configfile workflow/quick.yaml --directory runs/quick
+folds: 2
+trials: 2
+training: {epochs: 2}
+
+datasets:
+  sine: {points: 4000, subset: 2000, log10_gamma: [-1, 0.5, 2], log10_rate: [0, 1, 2]}
+  strips: {points: 4000, subset: 2000, log10_gamma: [-1, 0.5, 2], log10_rate: [0, 1, 2]}
+  square: {points: 4000, subset: 2000, log10_gamma: [-1, 0.5, 2], log10_rate: [0, 1, 2]}
+  checkboard: {points: 4000, subset: 2000, log10_gamma: [-1, 0.5, 2], log10_rate: [0, 1, 2]}
+  adult: {max_rows: 2000, n_features: 100, log10_gamma: [-3, -1, 1], log10_rate: [0, 1, 2]}
+  mnist: {max_rows: 2000, n_features: 100, log10_gamma: [-3, -1, 1], log10_rate: [0, 1, 2]}
+  covtype: {max_rows: 2000, n_features: 100, log10_gamma: [-3, -1, 1], log10_rate: [0, 1, 2]}
+
+ablations:
+  screened: [checkboard]
+  seeds: 2
+  timing: {datasets: [adult], trials: 2}
+
+theory:
+  universality: {n_nodes: [4, 64], trials: 1, fit_grid: 16, test_grid: 31}
+  kernel: {n_nodes: [16, 256], trials: 3}
+  maurey: {n_nodes: [4, 64], trials: 5, n_points: 200}
+  composition: {epsilons: [0.4, 0.8], trials: 2, n_points: 200}
+  depth: {widths: [20, 80], trials: 1, n_train: 1000, n_test: 500, epochs: 2, n_least_squares: 1000}
+  learning_rate: {n_samples: [32, 128], n_features: [2, 8], trials: 2, n_test: 500}
