@@ -65,7 +65,7 @@ def day(*parts):
         (["2024-03", "Mar 2023"], [day(2024, 3, 1), day(2023, 3, 1)]),
         (["6:00", "18:00:00"], [0.25, 0.75]),
         (["007", "12"], ["007", "12"]),
-        (["Red", " red ", "None", "NA", "A", "a"], ["red", "red", "none", "", "A", "a"]),
+        (["Ｒｅｄ", " red ", "None", "NA", "A", "a"], ["red", "red", "none", "", "A", "a"]),
     ],
 )
 def test_values(write, cells, values):

@@ -28,8 +28,12 @@ def fit(
     task: TaskFlag = None,
     features: Annotated[Literal["relu", "fourier"], _setting("The feature map.")] = "relu",
     n_components: Annotated[int, _setting("The number of features.", "N", min=1)] = 1000,
-    gamma: Annotated[float | None, _setting("The bandwidth. Default: tuned.", "X")] = None,
-    alpha: Annotated[float | None, _setting("The penalty. Default: tuned.", "X")] = None,
+    gamma: Annotated[
+        float | None, _setting("The bandwidth. Default: tuned.", "X", min=1e-12, max=1e12)
+    ] = None,
+    alpha: Annotated[
+        float | None, _setting("The penalty. Default: tuned.", "X", min=0, max=1e12)
+    ] = None,
     solver: Annotated[
         Literal["logistic", "ridge", "sgd"] | None,
         _setting("Default: logistic, which gives probabilities; ridge for regression."),

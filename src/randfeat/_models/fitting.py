@@ -17,6 +17,7 @@ from randfeat._tables.encoder import Encoder
 from randfeat._tables.labelled import Labelled
 from randfeat._tables.limits import require_memory
 from randfeat._tables.split import Split
+from randfeat._tables.table import Array
 
 _TUNED = ("gamma", "alpha", "learning_rate", "sampling")
 
@@ -58,7 +59,7 @@ def require_room(estimator: Model, data: Split) -> None:
 
 def tune(estimator: Model, data: Split) -> Scores:
     """Fit to the training rows, which alone decide the settings, and score the held-out ones."""
-    return score(data, estimator.fit(data.x_train, data.y_train).predict(data.x_test))
+    return score(data, _fit(estimator, data.x_train, data.y_train).predict(data.x_test))
 
 
 def chosen(estimator: Model) -> dict[str, Any]:
@@ -73,5 +74,11 @@ def finish(tuned: Model, data: Labelled, rows_seen: int) -> TableModel:
     encoder = Encoder.fit(list(data.columns.values()), rows)
     if rows_seen < len(rows):
         tuned = clone(tuned).set_params(**chosen(tuned))
-        tuned.fit(encoder.transform(data.columns, rows), data.y)
+        _fit(tuned, encoder.transform(data.columns, rows), data.y)
     return TableModel(data.schema, encoder, tuned)
+
+
+def _fit(estimator: Model, x: Array, y: Array) -> Model:
+    if not np.isfinite(estimator.fit(x, y).coef_).all():  # such a model would not load again
+        raise InputError("training broke down; leave --gamma and --alpha to be tuned")
+    return estimator

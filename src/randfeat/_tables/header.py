@@ -1,6 +1,7 @@
 """Where a table starts among a file's first rows, and whether it opens with names."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import accumulate
@@ -14,7 +15,7 @@ Record: TypeAlias = tuple[int, list[str]]
 #: How many rows are looked at.
 HEAD = 200
 
-_FIGURE = re.compile(r"[-+−($€£¥ ]*([.,]?\d[-\d.,:/+eETZ '’\xa0\u202f]*|inf)[%)$€£¥ ]*")
+_FIGURE = re.compile(r"[-+−($€£¥ ]*([.,]?\d[-\d.,:/+eETZ '’]*|inf)[%)$€£¥ ]*")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def extent(cells: list[str]) -> int:
 
 def is_figure(cell: str) -> bool:
     """Whether it looks like a number, date or time."""
-    return bool(_FIGURE.fullmatch(cell.strip()))
+    return bool(_FIGURE.fullmatch(unicodedata.normalize("NFKC", cell).strip()))
 
 
 def is_word(cell: str) -> bool:
@@ -101,7 +102,10 @@ def is_second_heading(rows: list[list[str]]) -> bool:
     rows = [[cell.strip() for cell in row] for row in rows]
     if len(rows) < 10 or any(map(is_figure, rows[0])):
         return False
-    return _above_figures(rows)[0] > 1 and not any(_recurs(rows, j) for j in range(len(rows[0])))
+    top, words = rows[0], _above_figures(rows)[0]
+    if not (words > 1 or 1 == words == filled(top) < len(top)):  # else it may be a row with a slip
+        return False
+    return not any(_recurs(rows, j) for j in range(len(top)))
 
 
 def _is_header(rows: list[list[str]], default: bool) -> bool:

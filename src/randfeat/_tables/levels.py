@@ -14,7 +14,7 @@ _TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 
 def tidy(text: str) -> str:
     """One spelling for texts that look the same."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
 def loose(text: str) -> str:
