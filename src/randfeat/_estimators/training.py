@@ -60,6 +60,8 @@ class Training:
         if options.scaling == "none" or (options.scaling == "auto" and options.gamma != "auto"):
             _check_unscaled(columns)
         self.recipe = self._choose_recipe(problem, columns)
+        #: Whether the features owe nothing to the targets.
+        self._blind = self.recipe.sampling == "uniform" and options.pool == 1
         self.problem = problem.scaled(*columns.scaler(self.recipe.scaling))
         self._sample = self.problem.sample(stream(seed, "validation rows"), PATH_ROWS)
         self._folds = self._sample.folds(stream(seed, "validation folds"))
@@ -69,8 +71,7 @@ class Training:
     def converge(self) -> tuple[Linear, float, int]:
         """Ridge or logistic weights, their α and the steps taken."""
         options, problem = self._options, self.problem
-        blind = self.recipe.sampling == "uniform" and options.pool == 1
-        alpha = self._alpha("alpha", self.features, FOLDS if blind else 1)
+        alpha = self._alpha("alpha", self.features, FOLDS if self._blind else 1)
         if options.solver == "ridge":
             matrix = design(self.features, problem.rows)
             return fit_ridge(matrix, problem.targets, problem.weights, alpha), alpha, 1
@@ -126,8 +127,7 @@ class Training:
     def _draw(self) -> FeatureMap:
         options, seen = self._options, self.problem
         validating = options.learning_rate if options.solver == "sgd" else options.alpha
-        blind = self.recipe.sampling == "uniform" and options.pool == 1
-        if validating == "auto" and not blind and len(seen) >= _LEAST_ROWS:
+        if validating == "auto" and not self._blind and len(seen) >= _LEAST_ROWS:
             # Fold 0 judges these features later, so its targets must have no part in them.
             hidden = self._sample.rows.index[self._folds == 0]
             seen = seen[np.flatnonzero(~np.isin(seen.rows.index, hidden))]
@@ -162,11 +162,12 @@ class Training:
         return self._pick(stage, "alpha", alphas, scores)
 
     def _pick(self, stage: str, name: str, values: Array, scores: Array) -> float:
-        """The first of the best values: the grids begin at their cautious end."""
+        """The best value. Of several, as accuracy on a few rows often gives, the middle one."""
         finite = np.isfinite(scores)
         for value, score in zip(values[finite], scores[finite], strict=True):
             self.log.append(entry(stage, self.recipe, score, **{name: float(value)}))
-        return float(values[np.argmax(np.where(finite, scores, -np.inf))])
+        best = values[scores == scores[finite].max()]
+        return float(best[(len(best) - 1) // 2])
 
 
 def _check_unscaled(columns: Columns) -> None:

@@ -1,0 +1,64 @@
+"""Peak memory, beyond the input, of fitting and predicting with the default settings.
+
+    python benchmarks/estimator_memory.py [--rows 2000000] [--solver logistic]
+
+The peak includes loading scikit-learn and TensorFlow. Exits with 1 if it exceeds the limit.
+"""
+
+import argparse
+import resource
+import sys
+import time
+
+import numpy as np
+import psutil
+
+import randfeat
+
+
+def make_data(n_rows: int, n_columns: int, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Normal columns and noisy, curved classes. Made in blocks, so that this sets no peak."""
+    rng = np.random.default_rng(0)
+    mixing = rng.standard_normal((n_columns, n_classes)) / np.sqrt(n_columns)
+    x, y = np.empty((n_rows, n_columns), np.float32), np.empty(n_rows, np.int64)
+    for start in range(0, n_rows, 10_000):
+        block = rng.standard_normal(dtype=np.float32, out=x[start : start + 10_000])
+        scores = np.abs(block @ mixing) + 0.2 * rng.gumbel(size=(len(block), n_classes))
+        y[start : start + 10_000] = scores.argmax(axis=1)
+    return x, y
+
+
+def peak_bytes() -> int:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else 1024 * peak
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rows", type=int, default=2_000_000)
+    parser.add_argument("--columns", type=int, default=54)
+    parser.add_argument("--classes", type=int, default=7)
+    parser.add_argument("--n-components", type=int, default=2000)
+    parser.add_argument("--solver", choices=["logistic", "ridge", "sgd"], default="logistic")
+    parser.add_argument("--limit-gb", type=float, default=2.0)
+    args = parser.parse_args()
+
+    x, y = make_data(args.rows, args.columns, args.classes)
+    with_input = psutil.Process().memory_info().rss
+    began = time.perf_counter()
+    model = randfeat.RandomFeaturesClassifier(
+        n_components=args.n_components, solver=args.solver, random_state=0
+    ).fit(x, y)
+    seconds = time.perf_counter() - began
+    accuracy = model.score(x, y)
+    beyond = (peak_bytes() - with_input) / 1e9
+
+    print(f"{args.rows:,} rows × {args.columns} columns × {args.n_components:,} features")
+    print(f"solver {args.solver}: fitted in {seconds:.0f} s, training accuracy {accuracy:.3f}")
+    print(f"peak beyond the input: {beyond:.2f} GB (limit {args.limit_gb:g} GB)")
+    print(f"all the features would take: {4 * args.rows * args.n_components / 1e9:.1f} GB")
+    return int(beyond > args.limit_gb)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
