@@ -45,7 +45,10 @@ def test_the_adult_example(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for name in ("adult.data", "adult.test"):
         Path(name).symlink_to(folder / name)
-    assert main(shlex.split(next(line for line in COMMANDS if "adult" in line))[1:]) == 0
+    assert (
+        main(shlex.split(next(line for line in COMMANDS if "adult" in line), comments=True)[1:])
+        == 0
+    )
     model, baseline = re.search(r"^accuracy +(\S+) +(\S+)", capsys.readouterr().out, re.M).groups()
     assert float(model) > 0.846  # the paper's best
     assert float(baseline) == pytest.approx(12435 / 16281, abs=1e-4)
