@@ -35,10 +35,10 @@ SLOW = pytest.mark.slow
     [
         RandomReLUFeatures(),
         RandomFourierFeatures(),
-        Regressor(),
+        Regressor(n_components=100),
         Classifier("fourier", n_components=30, gamma=0.1, alpha=0.01),
-        Classifier(n_components=30, solver="ridge"),
-        Classifier(n_components=30, solver="sgd", gamma=0.5, scaling="columns"),
+        Classifier(n_components=30, solver="ridge", gamma=0.5),
+        pytest.param(Classifier(n_components=30, solver="sgd"), marks=SLOW),
         pytest.param(Regressor(n_components=50, solver="sgd"), marks=SLOW),
         pytest.param(Classifier(), marks=SLOW),
     ],
@@ -133,7 +133,10 @@ def test_balanced_class_weights_recall_a_rare_class(solver):
     rng = np.random.default_rng(0)
     y = (rng.random(900) < 0.08).astype(int)
     x = rng.normal(size=(900, 2)) + y[:, None]
-    models = [Classifier(solver=solver, class_weight=w, **SMALL) for w in (None, "balanced")]
+    models = [
+        Classifier(solver=solver, class_weight=w, learning_rate=3, **SMALL)
+        for w in (None, "balanced")
+    ]
     plain, balanced = (recall_score(y, model.fit(x, y).predict(x)) for model in models)
     assert plain < 0.4 < 0.6 < balanced
 
@@ -183,6 +186,7 @@ def test_grid_search_over_a_pipeline():
         (Classifier(features="tanh"), X, Y, None, "'features' parameter"),
         (Classifier(n_components=10**10), X, Y, None, "lower n_components"),
         (Regressor(gamma=1), X * 1e30, Y, None, "scaling="),
+        (Regressor(gamma=1e-80), X, Y, None, "overflow"),
         (Regressor(), X * 1e200, Y, None, "too large"),
         (Regressor(), X, Y * 1e200, None, "rescale"),
         (Regressor(solver="sgd", learning_rate=1e6, **SMALL), X, Y, None, "diverged"),

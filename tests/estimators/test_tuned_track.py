@@ -10,9 +10,10 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
 
 from randfeat._datasets.registry import load
+from randfeat._experiments.formats import TUNED
 from randfeat._experiments.peers import NystroemRidge
-from randfeat._experiments.tuned import COLUMNS, run_unit
-from randfeat._reporting.tuned import draw, summary
+from randfeat._experiments.tuned import run_unit
+from randfeat._reporting.tuned import draw, summary, table
 from randfeat._settings.tuned import Tuned
 
 SINE = {"methods": ["fourier", "relu", "nystroem", "boosting"], "n_features": 10}
@@ -60,12 +61,29 @@ def test_the_summary_follows_validation_even_where_the_test_disagrees():
         ("sine", "fourier", 20, 0, 0.997, 1, 1, 0.9, ""),
     ]
     targets = {"sine": 0.997, "adult": 0.855, "mnist": 0.973}
-    table = summary(pd.DataFrame(records, columns=COLUMNS), targets).set_index("dataset")
-    assert dict(table["verdict"]) == {"sine": "met", "adult": "not run", "mnist": "missed"}
-    numbers = table.loc["mnist", ["ours", "ours_std", "trials", "paper_best", "boosting"]]
+    rows = pd.DataFrame(records, columns=TUNED)
+    sets = summary(rows, targets).set_index("dataset")
+    assert dict(sets["verdict"]) == {"sine": "met", "adult": "not run", "mnist": "missed"}
+    numbers = sets.loc["mnist", ["ours", "ours_std", "trials", "paper_best", "boosting"]]
     assert numbers.tolist() == pytest.approx([0.97, 0.01, 2, 0.951, 0.95])
-    assert not table.loc["mnist", "beats_nystroem"]
+    assert not sets.loc["mnist", "beats_nystroem"]
     assert set(summary(None, targets)["verdict"]) == {"not run"}
+    study = {"datasets": {name: {"target": target} for name, target in targets.items()}}
+    assert table(rows[:-1], study, ["adult", "mnist"]).rows == [
+        ["adult", "–", "0.846", "0.855", "–", "not run", "–", "–", "–", "–"],
+        [
+            "mnist",
+            "2,000",
+            "0.951",
+            "0.973",
+            "0.9700(0.0100)",
+            "missed",
+            "0.9900",
+            "0.9700",
+            "0.9750",
+            "0.9500",
+        ],
+    ]
 
 
 @pytest.mark.parametrize("present", [(True, False), (False, True), (False, False)])

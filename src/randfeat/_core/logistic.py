@@ -16,6 +16,8 @@ from randfeat._core.ridge import Linear, cholesky
 #: The Hessian is estimated on this many rows for each feature.
 _ROWS_PER_FEATURE = 3
 _DAMPING = 1e-2
+#: Products in float32 resolve no smaller share of the loss.
+_FINEST = 1e-7
 
 
 def hessian_blocks(n_rows: int, n_features: int, n_outputs: int) -> int:
@@ -59,7 +61,7 @@ def fit_logistic(
     unit = weights.mean()  # keeps weights of any size within float32
     shares = weights / unit
     start = start or prior(features.width, targets, weights)
-    x, n_iter, converged = minimise(evaluate, np.vstack(start), tol, max_iter)
+    x, n_iter, converged = minimise(evaluate, np.vstack(start), max(tol, _FINEST), max_iter)
     return Linear(x[:-1], x[-1]), n_iter, converged
 
 

@@ -72,8 +72,9 @@ def _squared_distances(a: Array, b: Array) -> Array:
 
 
 def _thin(rng: np.random.Generator, gaps: Array, share: float) -> Array:
-    """In that share of the rows, keep a random, log-uniform number of the non-zero entries."""
-    keys = np.where(gaps != 0, rng.random(gaps.shape), np.inf)
+    """In that share of the rows, keep a log-uniform number of entries, drawn by their size."""
+    with np.errstate(divide="ignore"):
+        keys = rng.exponential(size=gaps.shape) / np.abs(gaps)
     counts = (np.count_nonzero(gaps, axis=1) + 1) ** rng.random(len(gaps))
     last = np.sort(keys, axis=1)[np.arange(len(gaps)), counts.astype(np.intp) - 1]
     last[rng.random(len(gaps)) >= share] = np.inf

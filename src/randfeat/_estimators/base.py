@@ -65,7 +65,8 @@ class RandomFeaturesModel(BaseEstimator):
 
     def _forget(self) -> None:
         """So that a fit that fails leaves no old weights beside new classes or columns."""
-        vars(self).pop("coef_", None)
+        if self.__sklearn_is_fitted__():
+            del self.coef_
 
     def _fit(self, problem: Problem, loss: str) -> None:
         """Train anew. `loss` is the one that SGD would use."""

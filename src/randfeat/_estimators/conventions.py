@@ -14,9 +14,12 @@ import numpy as np
 
 from randfeat._core.backend import Array
 from randfeat._core.features import METHODS, FeatureMap, feature_map
+from randfeat._errors import InputError
 
 #: The estimators' features over the paper's.
 _GAIN = math.sqrt(2)
+#: Inputs and biases beyond this overflow float32 when their features are squared and summed.
+LARGEST = 1e15
 
 
 def paper_gamma(gamma: float) -> float:
@@ -35,6 +38,8 @@ def from_paper_weight(weight: float) -> float:
 def with_bandwidth(method: str, weights: Array, biases: Array, gamma: float) -> tuple[Array, Array]:
     """Inner weights and biases, drawn for γ = 1, with `gamma` folded in."""
     stretch, shift = METHODS[method].bandwidth(paper_gamma(gamma))
+    if not max(stretch, shift) <= LARGEST:
+        raise InputError(f"gamma={gamma:g} makes the features overflow: use one nearer to 1.")
     return np.multiply(stretch, weights), np.multiply(shift, biases)
 
 

@@ -11,7 +11,8 @@ from randfeat._estimators.conventions import scaled_map, with_bandwidth
 from randfeat._estimators.problem import Problem
 
 #: The samplings that look at the data → the share of their features that see few columns.
-_THINNED = {"pairs": 0.0, "sparse": 0.75}
+#: The search tries them in this order, and a later one must beat an earlier by a margin.
+_THINNED = {"sparse": 0.75, "pairs": 0.0}
 GUIDED = tuple(_THINNED)
 SAMPLINGS = ("uniform", *GUIDED)
 

@@ -12,6 +12,7 @@ from randfeat._core.ridge import Linear, fit_ridge
 from randfeat._core.selection import select
 from randfeat._errors import InputError
 from randfeat._estimators import stochastic
+from randfeat._estimators.conventions import LARGEST
 from randfeat._estimators.converged import (
     PATH_ROWS,
     SELECTION_ROWS,
@@ -29,8 +30,6 @@ _LEAST_ROWS = 4
 #: With fewer than this, sampling="auto" keeps to the paper's draw, which needs no rows held out.
 _ROWS_FOR_PAIRS = 1000
 _MAX_ITER = 300
-#: Scaled inputs beyond this would overflow float32 when their features are squared and summed.
-_LARGEST_INPUT = 1e15
 
 
 class Options(NamedTuple):
@@ -172,7 +171,7 @@ class Training:
 
 def _check_unscaled(columns: Columns) -> None:
     size = np.maximum(-columns.low, columns.high)
-    if size.max() > _LARGEST_INPUT:
+    if size.max() > LARGEST:
         raise InputError(
             f"Column {size.argmax()} of X reaches {size.max():.3g}, too large to be used as it is: "
             'set scaling="columns".'

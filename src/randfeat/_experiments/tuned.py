@@ -14,13 +14,9 @@ from randfeat._datasets.dataset import Dataset
 from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.converged import PATH_FEATURES
 from randfeat._experiments import peers
+from randfeat._experiments.formats import TUNED
 from randfeat._seeds import random_state, stream
 from randfeat._settings.tuned import Tuned, TunedSet
-
-COLUMNS = [
-    *("dataset", "method", "n_features", "trial", "accuracy", "train_cpu_seconds"),
-    *("tune_cpu_seconds", "validation_score", "settings"),
-]
 
 
 def run_unit(study: Tuned, dataset: str, method: str, data: Dataset, seed: int) -> pd.DataFrame:
@@ -48,7 +44,7 @@ def run_unit(study: Tuned, dataset: str, method: str, data: Dataset, seed: int) 
         seconds = time.process_time() - began
         accuracy = model.score(data.x_test, data.y_test)
         records.append((dataset, method, n, trial, accuracy, seconds, tuning, score, settings))
-    return pd.DataFrame(records, columns=COLUMNS)
+    return pd.DataFrame(records, columns=TUNED)
 
 
 def _tune(

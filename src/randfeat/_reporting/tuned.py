@@ -1,7 +1,7 @@
 """The tuned track's summary and figure, from the rows of tuned.csv and tuned_wide.csv."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from randfeat._reporting.grid import Grid
 from randfeat._reporting.paper import TABLE_1
 from randfeat._reporting.style import figure, series
 from randfeat._settings.tuned import OURS, PEERS
@@ -41,6 +42,29 @@ def summary(rows: pd.DataFrame | None, targets: Mapping[str, float]) -> pd.DataF
     return pd.DataFrame(records, columns=SUMMARY).astype(types)
 
 
+def table(rows: pd.DataFrame | None, study: Mapping[str, Any], datasets: Collection[str]) -> Grid:
+    """The summary as text. `study` is the config's entry, and `datasets` those of the run."""
+
+    def cell(value: float, form: str = ".4f") -> str:
+        return "–" if pd.isna(value) else format(value, form)
+
+    targets = {name: own["target"] for name, own in study["datasets"].items() if name in datasets}
+    lines = []
+    for row in summary(rows, targets).to_dict("records"):
+        spread = f"({row['ours_std']:.4f})" if pd.notna(row["trials"]) and row["trials"] > 1 else ""
+        lines.append(
+            [
+                row["dataset"],
+                cell(row["n_features"], ","),
+                *(cell(row[name], ".3f") for name in ("paper_best", "target")),
+                cell(row["ours"]) + spread,
+                row["verdict"],
+                *(cell(row[method]) for method in LABELS),
+            ]
+        )
+    return Grid(["Set", "N", "Paper's best", "Target", "Ours", "Verdict", *LABELS.values()], lines)
+
+
 def _measured(rows: pd.DataFrame, target: float) -> dict[str, Any]:
     widest = rows["n_features"].max()
     rows = rows[(rows["n_features"] == widest) | (rows["method"] == "boosting")]
@@ -68,7 +92,7 @@ def _paper_best(name: str) -> float:
 
 def draw(tuned: pd.DataFrame | None, wide: pd.DataFrame | None, stem: Path) -> None:
     """For each set, accuracy against N, and below it accuracy against training time."""
-    tables = [table for table in (tuned, wide) if table is not None and len(table)]
+    tables = [rows for rows in (tuned, wide) if rows is not None and len(rows)]
     if not tables:
         with figure(stem, 4, 1) as drawn:
             drawn.text(0.5, 0.5, "The tuned track has not been run.", ha="center")
@@ -105,7 +129,7 @@ def _draw_set(by_size: Axes, by_time: Axes, name: str, rows: pd.DataFrame) -> No
         means = own.groupby("n_features")[["accuracy", "train_cpu_seconds"]].mean()
         style = series(index)
         if method == "boosting":  # which has no N
-            by_size.axhline(means["accuracy"].mean(), **style | {"marker": ""})
+            by_size.axhline(means["accuracy"].mean(), color=style["color"], ls=style["linestyle"])
         else:
             by_size.plot(means.index, means["accuracy"], **style)
         by_time.plot(means["train_cpu_seconds"], means["accuracy"], label=label, **style)
