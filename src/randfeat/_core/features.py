@@ -25,6 +25,8 @@ class Method(NamedTuple):
     bandwidth: Callable[[float], tuple[float, float]]
     #: (pre-activations, leak) → features.
     activation: Callable[[Tensor, float], Tensor]
+    #: The same function in another form, if XLA compiles `activation` badly.
+    for_xla: Callable[[Tensor, float], Tensor] | None = None
 
 
 def _draw_on_sphere(rng: np.random.Generator, d: int, n: int) -> tuple[Array, Array]:
@@ -41,10 +43,28 @@ def _rectify(z: Tensor, leak: float) -> Tensor:
     return tf.nn.leaky_relu(z, leak) if leak else tf.nn.relu(z)
 
 
+def _cosine_series(z: Tensor, _: float) -> Tensor:
+    """cos z, as exact as z itself is in float32.
+
+    XLA computes `tf.cos` one number at a time, which takes longer than a whole step of SGD.
+    This it turns into vector instructions, fused with whatever comes before and after.
+    """
+    turns = z / math.tau
+    angle = math.tau * (
+        0.25 - tf.abs(turns - tf.round(turns))
+    )  # within ±π/2, and its sine is cos z
+    square, series = angle * angle, 0.0
+    for power in range(11, 0, -2):
+        series = 1 / math.factorial(power) - square * series
+    return angle * series
+
+
 METHODS = {
     # cos(√γ w·x + b), w standard normal and b uniform on [0, π). With a scale of 1/√N the
     # kernel is ½ exp(−γ‖x − x′‖²/2).
-    "fourier": Method("Fourier", _draw_waves, lambda g: (math.sqrt(g), 1), lambda z, _: tf.cos(z)),
+    "fourier": Method(
+        "Fourier", _draw_waves, lambda g: (math.sqrt(g), 1), lambda z, _: tf.cos(z), _cosine_series
+    ),
     # max(0, w·x + b/√γ), (w, b) uniform on the unit sphere: the arc-cosine kernel of degree 1.
     "relu": Method("ReLU", _draw_on_sphere, lambda g: (1, 1 / math.sqrt(g)), _rectify),
 }
@@ -75,18 +95,20 @@ class FeatureMap(NamedTuple):
         """x·W, the costly part, which is the same at every bandwidth."""
         return tf.matmul(x, self.weights)
 
-    def activate(self, projected: Tensor) -> Tensor:
+    def activate(self, projected: Tensor, *, xla: bool = False) -> Tensor:
         """The features of rows already projected."""
-        return self._finish(tf.multiply(self.stretch, projected))
+        return self._finish(tf.multiply(self.stretch, projected), xla)
 
-    def __call__(self, x: Tensor) -> Tensor:
+    def __call__(self, x: Tensor, *, xla: bool = False) -> Tensor:
         """The features (rows, N) of float32 rows (rows, d)."""
         # Stretching first leaves product, bias and ReLU adjacent, and TensorFlow fuses them.
-        return self._finish(self.project(tf.multiply(self.stretch, x)))
+        return self._finish(self.project(tf.multiply(self.stretch, x)), xla)
 
-    def _finish(self, stretched: Tensor) -> Tensor:
+    def _finish(self, stretched: Tensor, xla: bool) -> Tensor:
+        method = METHODS[self.method]
+        activation = method.for_xla if xla and method.for_xla else method.activation
         z = tf.nn.bias_add(stretched, self.shift * self.biases)
-        return tf.multiply(self.scale, METHODS[self.method].activation(z, self.leak))
+        return tf.multiply(self.scale, activation(z, self.leak))
 
     def loaded(self) -> "FeatureMap":
         """This map with its weights in TensorFlow's memory, so that no call copies them again."""

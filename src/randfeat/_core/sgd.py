@@ -16,7 +16,7 @@ from randfeat._core.losses import LOSSES
 from randfeat._core.outputs import dense, feature_blocks, stored
 
 #: Input rows handed to TensorFlow at a time when features are not kept.
-_SLAB_BYTES = 2**25
+_SLAB_BYTES, _SLAB_STEPS = 2**25, 512
 
 
 class Descent(NamedTuple):
@@ -27,8 +27,8 @@ class Descent(NamedTuple):
     radius: float = math.inf
     #: "norm": a model's 2-norm (Frobenius). "max": each output's largest weight, by rescaling.
     constraint: str = "norm"
-    #: Compile with XLA: several times faster for a few dozen features, slower for thousands,
-    #: and a fraction of a second for every new shape.
+    #: Compile with XLA, which fuses all of a step but its products. That costs half a second
+    #: for every new shape, and repays it where shapes recur.
     xla: bool = False
 
 
@@ -69,9 +69,12 @@ def train(
         return descend(phi, targets, start, rates, batches, descent, row_weights=row_weights)
 
     features, weights = features.loaded(), start
-    steps = max(1, _SLAB_BYTES // (4 * n_inputs * batches.shape[1]))
+    steps = int(np.clip(_SLAB_BYTES // (4 * n_inputs * batches.shape[1]), 1, _SLAB_STEPS))
     for first in range(0, len(batches), steps):
         slab = batches[first : first + steps]
+        n_steps = len(slab)
+        if descent.xla:  # a short last slab would be a new shape
+            slab = np.resize(slab, (steps, slab.shape[1]))
         rows = slab.ravel()
         weights = descend(
             dense(x[rows]),
@@ -79,8 +82,9 @@ def train(
             weights,
             rates,
             np.arange(slab.size).reshape(slab.shape),
-            descent._replace(xla=False),  # XLA's cosine is five times slower
+            descent,
             features=features,
+            n_steps=n_steps,
             row_weights=None if row_weights is None else row_weights[rows],
         )
     return weights
@@ -95,9 +99,15 @@ def descend(
     descent: Descent,
     *,
     features: FeatureMap | None = None,
+    projected: bool = False,
+    n_steps: int | None = None,
     row_weights: Array | None = None,
 ) -> Array:
-    """`train` on the features `source`, or on inputs `source` if `features` is given."""
+    """`train`, for the first `n_steps` batches, in one traced loop.
+
+    `source` holds the rows' features. With `features` it holds their inputs, or x·W if
+    `projected`, and each step computes its batch's features from that.
+    """
     weights = np.broadcast_to(start, (len(rates), *start.shape[-2:]))
     loop = _compiled_loop if descent.xla else _plain_loop
     return loop(
@@ -107,7 +117,9 @@ def descend(
         np.asarray(weights, dtype=np.float32),
         np.asarray(rates, dtype=np.float32),
         np.asarray(batches, dtype=np.int32),
+        np.asarray(len(batches) if n_steps is None else n_steps, dtype=np.int32),
         features,
+        projected,
         descent,
     ).numpy()
 
@@ -119,10 +131,12 @@ def _loop(
     start: Tensor,
     rates: Tensor,
     batches: Tensor,
+    n_steps: Tensor,
     features: FeatureMap | None,
+    projected: bool,
     descent: Descent,
 ) -> Tensor:
-    n_steps, batch_size = tf.unstack(tf.shape(batches))
+    batch_size = tf.shape(batches)[1]
     n_models, n_outputs, n_features = tf.unstack(tf.shape(start))
     step_sizes = rates[:, None, None] / tf.cast(batch_size, tf.float32)
 
@@ -130,7 +144,7 @@ def _loop(
         rows = batches[i]
         phi = tf.gather(source, rows)
         if features is not None:
-            phi = features(phi)
+            phi = (features.activate if projected else features)(phi, xla=descent.xla)
         # With the weights on the left, the narrow products run twice as fast.
         scores = tf.matmul(tf.reshape(weights, (-1, n_features)), phi, transpose_b=True)
         scores = tf.reshape(scores, (n_models, n_outputs, batch_size))

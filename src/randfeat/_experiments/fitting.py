@@ -12,11 +12,6 @@ from randfeat._errors import InputError
 from randfeat._settings.protocol import Experiment
 
 
-def is_narrow(experiment: Experiment) -> bool:
-    """Whether a step costs less than dispatching its operations, so that XLA wins."""
-    return experiment.n_features <= 64
-
-
 class Draw(NamedTuple):
     """Everything of a fit that does not depend on the cell."""
 
@@ -51,7 +46,7 @@ def draw(
         targets,
         signs if experiment.start == "signs" else np.zeros_like(signs),
         sgd.shuffled_batches(for_order, len(labels), experiment.batch_size, experiment.epochs),
-        sgd.Descent(loss, experiment.radius, experiment.constraint, xla=is_narrow(experiment)),
+        sgd.Descent(loss, experiment.radius, experiment.constraint, xla=True),
     )
 
 

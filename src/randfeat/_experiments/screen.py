@@ -9,7 +9,6 @@ from sklearn.model_selection import KFold
 
 from randfeat._core import outputs, sgd
 from randfeat._core.backend import Array
-from randfeat._core.features import row_blocks
 from randfeat._datasets.dataset import Dataset
 from randfeat._experiments import fitting
 from randfeat._experiments.formats import SCREEN
@@ -64,9 +63,8 @@ def _screen_fold(
     x, y = data.x_train, data.y_train
     drawn = fitting.draw(experiment, method, rng, x.shape[1], y[train], data.n_classes)
     rates = 10.0 ** np.array(grid.log10_rate)
-    # Both x·W and one bandwidth's features are kept, hence twice the rows.
-    if sgd.fits(2 * (len(train) + len(held)), experiment.n_features, experiment.cache_bytes):
-        fit = _from_projections(drawn, x, train, held, rates)
+    if sgd.fits(len(train) + 2 * len(held), experiment.n_features, experiment.cache_bytes):
+        fit = _from_projections(drawn, x[train], x[held], rates)
     else:
         fit = _from_inputs(drawn, x[train], x[held], rates, experiment.cache_bytes)
     for log10_gamma in log10_gammas:
@@ -75,25 +73,21 @@ def _screen_fold(
             yield log10_gamma, log10_rate, accuracy
 
 
-def _from_projections(
-    drawn: fitting.Draw, x: Array, train: Array, held: Array, rates: Array
-) -> _Fitter:
-    """Compute x·W once, and from it the features of each bandwidth."""
+def _from_projections(drawn: fitting.Draw, x_train: Array, x_held: Array, rates: Array) -> _Fitter:
+    """Compute x·W once for all bandwidths.
+
+    Each step turns its batch of x·W into features as it fetches it. The processor is waiting for
+    memory then anyway, so this is quicker than storing each bandwidth's features.
+    """
+    seen, unseen = drawn.features.project(x_train), drawn.features.project(x_held)
+    shared = drawn.targets, drawn.start, rates, drawn.batches, drawn.descent
     base = drawn.features.loaded()
-    n = base.size
-    seen, unseen = (
-        [(block, base.project(x[rows[block]])) for block in row_blocks(len(rows), n)]
-        for rows in (train, held)
-    )
 
     def fit(log10_gamma: float) -> tuple[Array, Array]:
         features = base.at(10**log10_gamma)
-        blocks = ((rows, outputs.activate(features, z)) for rows, z in seen)
-        phi = outputs.stored(blocks, len(train), n)
-        weights = sgd.descend(phi, drawn.targets, drawn.start, rates, drawn.batches, drawn.descent)
-        outer = weights.reshape(-1, n)
-        scores = [outputs.combine(outputs.activate(features, z), outer) for _, z in unseen]
-        return weights, np.concatenate(scores)
+        weights = sgd.descend(seen, *shared, features=features, projected=True)
+        phi = outputs.activate(features, unseen)
+        return weights, outputs.combine(phi, weights.reshape(-1, base.size)).numpy()
 
     return fit
 

@@ -30,7 +30,8 @@ def trials(
     """One row for each trial of each contender, whose name goes in the column `method`.
 
     The contenders take turns, and turns at going first, so that a machine whose speed drifts
-    favours none. A set in the plane with two classes gets a column `boundary`.
+    favours none. Beyond the columns of trials.csv, `correct` holds for each test row whether it
+    was, and `boundary` the predictions across a set in the plane with two classes.
     """
     for contender in contenders.values():
         warm_up(data, contender)
@@ -39,7 +40,7 @@ def trials(
         first = number % len(names)
         for name in names[first:] + names[:first]:
             rows.append({"method": name, **trial(data, contenders[name], number)})
-    return pd.DataFrame(rows, columns=[*TRIALS, "boundary"])
+    return pd.DataFrame(rows, columns=[*TRIALS, "correct", "boundary"])
 
 
 def trial(data: Dataset, contender: Contender, number: int) -> dict[str, Any]:
@@ -66,6 +67,7 @@ def trial(data: Dataset, contender: Contender, number: int) -> dict[str, Any]:
         "train_wall_seconds": train_wall,
         "test_cpu_seconds": tested - trained,
         "nonzero_fraction": nonzero,
+        "correct": decode(scores) == data.y_test,
     }
     if data.x_train.shape[1] == 2 and data.n_classes == 2:
         on_grid = outputs.scores(features, boundaries.grid_points(data.x_train), weights[0])
@@ -76,17 +78,14 @@ def trial(data: Dataset, contender: Contender, number: int) -> dict[str, Any]:
 def warm_up(data: Dataset, contender: Contender) -> None:
     """Trace and compile all that a trial calls, so that none of it is timed.
 
-    XLA needs the real shapes. Otherwise two small sizes do: having seen two, TensorFlow
-    traces for any.
+    That takes the real shapes, and so a whole fit, unless the fit streams in slabs of one shape.
     """
-    experiment = contender.experiment
-    n_rows = len(data.y_train)
-    keeps = sgd.fits(n_rows, experiment.n_features, experiment.cache_bytes)
-    sizes = [experiment.batch_size, 2 * experiment.batch_size]
-    for size in [n_rows] if keeps and fitting.is_narrow(experiment) else sizes:
-        budget = experiment.cache_bytes if keeps else 0
-        features, weights = _fit(data, contender, np.random.default_rng(0), slice(size), budget)
-        outputs.scores(features, data.x_test[:size], weights[0])
+    experiment, rng = contender.experiment, np.random.default_rng(0)
+    if sgd.fits(len(data.y_train), experiment.n_features, experiment.cache_bytes):
+        features, weights = _fit(data, contender, rng, slice(None), experiment.cache_bytes)
+    else:
+        features, weights = _fit(data, contender, rng, slice(experiment.batch_size), 0)
+    outputs.scores(features, data.x_test, weights[0])
 
 
 def _fit(

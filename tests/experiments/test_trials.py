@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import REPO, experiment
+
+from randfeat._core import losses
+from randfeat._datasets.dataset import Dataset
+from randfeat._datasets.registry import load
+from randfeat._errors import InputError
+from randfeat._experiments import boundaries
+from randfeat._experiments.suited import suited
+from randfeat._experiments.trials import Contender, trial, trials, warm_up
+from randfeat._pipeline import config
+from randfeat._reporting import paper
+from randfeat._settings.protocol import Experiment, Screen
+
+DATA = load("sine", points=2000).standardised()
+BOTH = {method: Contender(experiment(), method, (0.5, 1)) for method in ("fourier", "relu")}
+
+
+@pytest.fixture(scope="module")
+def rows():
+    return trials(DATA, BOTH, range(3))
+
+
+def test_methods_take_turns_at_going_first(rows):
+    assert "".join(rows["method"].str[0]) == "frrffr"
+
+
+def test_a_trial_does_not_depend_on_the_others(rows):
+    alone = trials(DATA, {"relu": BOTH["relu"]}, [2])
+    assert alone["boundary"][0] == rows["boundary"][5]
+    assert rows["boundary"].nunique() == 6
+
+
+def test_about_half_of_relu_s_features_are_zero(rows):
+    nonzero = rows.groupby("method")["nonzero_fraction"].mean()
+    assert nonzero["fourier"] == 1
+    assert nonzero["relu"] == pytest.approx(0.5, abs=0.05)
+
+
+def test_the_saved_boundary_is_the_sine_curve(rows):
+    across, up = np.meshgrid(*[np.linspace(-np.pi, np.pi, 120)] * 2)
+    assert (boundaries.unpack(rows["boundary"][0]) == (up <= np.sin(across))).mean() > 0.95
+
+
+def test_the_test_part_is_scored_but_not_trained_on(rows):
+    flipped = trial(replace(DATA, y_test=1 - DATA.y_test), BOTH["fourier"], 0)
+    assert flipped["accuracy"] == pytest.approx(1 - rows["accuracy"][0])
+    blind = trial(replace(DATA, x_test=DATA.x_test * np.nan), BOTH["fourier"], 0)
+    assert blind["boundary"] == rows["boundary"][0]
+
+
+@pytest.mark.parametrize(("n_features", "cache_mb"), [(81, 100), (82, 0)])
+def test_nothing_is_traced_after_the_warm_up(monkeypatch, n_features, cache_mb):
+    traces = []  # Python runs a loss only while tracing
+    monkeypatch.setitem(losses.LOSSES, "hinge", lambda *a: traces.append(1) or losses.hinge(*a))
+    settings = experiment(n_features=n_features, cache_mb=cache_mb, radius=n_features)
+    contender = Contender(settings, "relu", (0, 0))
+    warm_up(DATA, contender)
+    before = len(traces)
+    trial(DATA, contender, 0)
+    assert len(traces) == before > 0
+
+
+def test_too_few_rows_for_a_batch():
+    with pytest.raises(InputError, match="lower batch_size from 5000"):
+        trial(DATA, Contender(experiment(batch_size=5000), "relu", (0, 0)), 0)
+
+
+@pytest.mark.parametrize(("n_rows", "expected"), [(40, (200, 2, 30)), (50_000, (2000, 200, 5))])
+def test_settings_suit_the_size(n_rows, expected):
+    x = np.random.default_rng(0).normal(size=(n_rows, 100))
+    data = Dataset.of(x, np.arange(n_rows) % 2, x[:1], [0])
+    given = experiment().model_dump(exclude={"n_features", "batch_size", "epochs"})
+    settings = suited(Experiment, data, given)
+    assert (settings.n_features, settings.batch_size, settings.epochs) == expected
+    gammas = suited(Screen, data, {"folds": 5}).log10_gamma
+    assert (gammas[0], gammas[-1]) == (-5, 2)  # around one over the total variance
+
+
+@pytest.mark.parametrize("name", ["adult", "mnist"])
+def test_the_authors_cells_give_their_accuracy(real_data, name):
+    settings = config.load(REPO / "config.yaml", {"pin": "authors"})
+    data = load(name, folder=real_data).standardised()
+    for method, cell in settings.pinned(name).items():
+        row = trial(data, Contender(Experiment(**settings.experiment(name)), method, cell), 0)
+        mean, deviation = paper.TABLE_1[name][method]
+        assert row["accuracy"] == pytest.approx(mean, abs=0.01 + 2 * deviation)

@@ -1,0 +1,178 @@
+"""Helpers for the tests of the experiment: tiny files, a loopback mirror, and real runs."""
+
+import gzip
+import hashlib
+import os
+import shutil
+import struct
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from randfeat._pipeline.config import merge
+from randfeat._settings.protocol import Experiment
+
+REPO = Path(__file__).parents[1]
+SMALL = {"points": 1500, "subset": 900, "log10_gamma": [-1, 0.5], "log10_rate": [0, 1.5]}
+TINY = {
+    "only": "sine",
+    "folds": 2,
+    "trials": 2,
+    "training": {"epochs": 2},
+    "datasets": {"sine": SMALL, "strips": SMALL},
+}
+
+
+def experiment(**changes):
+    settings = {
+        "dataset": "toy",
+        "seed": 0,
+        "n_features": 80,
+        "radius": 1000,
+        "cache_mb": 100,
+        "batch_size": 20,
+        "epochs": 3,
+        "start": "signs",
+        "constraint": "norm",
+        "leak": 0,
+    }
+    return Experiment(**settings | changes)
+
+
+def sha256(content):
+    return hashlib.sha256(content).hexdigest()
+
+
+def idx(array):
+    header = struct.pack(f">3sB{array.ndim}I", b"\0\0\x08", array.ndim, *array.shape)
+    return header + array.astype(np.uint8).tobytes()
+
+
+def invented_covtype(n_rows=800):
+    """Text in covtype's format, whose class shows in the first column."""
+    rng = np.random.default_rng(0)
+    labels = np.sort(rng.integers(1, 8, n_rows))
+    rows = np.c_[100 * labels + rng.integers(0, 30, n_rows), rng.integers(0, 2, (n_rows, 53))]
+    return "".join(",".join(map(str, row)) + "\n" for row in np.c_[rows, labels]).encode()
+
+
+def covtype_config(mirrors):
+    """Overrides that make `invented_covtype` the real thing, and the file's bytes."""
+    text = invented_covtype()
+    source = {"size": [720, 54, 7], "files": {"covtype.data.gz": sha256(text)}, "mirrors": mirrors}
+    own = {"n_features": 30, "log10_gamma": [-1], "log10_rate": [1], "source": source}
+    return {"only": "sine,covtype", "datasets": {"covtype": own}}, gzip.compress(text)
+
+
+@contextmanager
+def mirror(answers):
+    """A loopback server. `answers` maps a path to its answers in turn, the last one repeating.
+
+    An answer is a body, a status, "stall", or ("truncated", body). Yields the address and the
+    list of paths asked for.
+    """
+    asked, over = [], threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            turns = answers.get(self.path, [404])
+            answer = turns[min(asked.count(self.path), len(turns) - 1)]
+            asked.append(self.path)
+            if isinstance(answer, int):
+                self.send_error(answer)
+            elif answer == "stall":
+                over.wait(20)
+            else:
+                body = answer[1] if isinstance(answer, tuple) else answer
+                self.send_response(200)
+                self.send_header("Content-Length", str(len(body)))
+                self.end_headers()
+                self.wfile.write(body[: len(body) // 2] if isinstance(answer, tuple) else body)
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.server_port}", asked
+    finally:
+        over.set()
+        server.shutdown()
+        server.server_close()
+
+
+def copy_of_checkout(folder):
+    for name in ("src", "workflow", "profiles", "envs"):
+        shutil.copytree(REPO / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(REPO / name, folder)
+    return folder
+
+
+class Run:
+    """The real `snakemake`, on the tiny config, in a folder of its own."""
+
+    def __init__(self, folder, overrides=None, *, home=REPO, local_data=True):
+        self.folder, self.home = Path(folder), home
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.overrides = merge(TINY, overrides or {})
+        # An empty folder of real data keeps a run off the network; otherwise it must have
+        # nothing but loopback mirrors.
+        self.environment = os.environ | {"RANDFEAT_DATA": str(self.folder) if local_data else ""}
+
+    def start(self, *arguments, cores=8, **popen):
+        config = self.folder / "tiny.yaml"
+        config.write_text(yaml.safe_dump(self.overrides))
+        command = [sys.executable, "-m", "snakemake", "--configfile", config, "--cores", cores]
+        command += ["--snakefile", self.home / "Snakefile", "--directory", self.folder]
+        return subprocess.Popen(
+            [*map(str, command), *arguments],
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            **popen,
+        )
+
+    def __call__(self, *arguments, succeeds=True, **options):
+        process = self.start(*arguments, **options)
+        output = process.communicate()[0]
+        assert (process.returncode == 0) == succeeds, output
+        return output
+
+    def planned(self, *arguments):
+        """The outputs of the jobs that a run would start."""
+        lines = self("--dry-run", *arguments).splitlines()
+        return {line.split()[1].rstrip(",") for line in lines if line.startswith("    output:")}
+
+    def training(self, *arguments):
+        """Of those, the training jobs, as "rule/set"."""
+        paths = [Path(path) for path in self.planned(*arguments) if path.endswith(".csv")]
+        return {f"{p.parent.name}/{p.name.split('.')[0]}" for p in paths if "jobs" in p.parts}
+
+    def copy(self, folder, **options):
+        shutil.copytree(self.folder, folder)
+        return Run(folder, self.overrides, **options)
+
+    def table(self, name):
+        return pd.read_csv(self.folder / "results" / name)
+
+    def text(self, name):
+        return (self.folder / "results" / name).read_text(encoding="utf-8")
+
+    def accuracies(self, dataset):
+        tables = self.table("screen.csv"), self.table("trials.csv")
+        return [list(table.loc[table["dataset"] == dataset, "accuracy"]) for table in tables]
+
+    def job_files(self):
+        """When each training job's output was written."""
+        return {p.name: p.stat().st_mtime_ns for p in self.folder.glob("results/jobs/*/[!.]*.csv")}
