@@ -16,7 +16,7 @@ COMMANDS = [
     for kind, block in BLOCKS
     if kind == "sh"
     for line in block.splitlines()
-    if line.startswith(("randfeat fit", "randfeat predict"))
+    if line.startswith(("randfeat fit", "randfeat predict", "randfeat compare"))
 ]
 
 
@@ -35,6 +35,7 @@ def test_the_first_examples(tmp_path, monkeypatch, capsys):
     for line in next(block for kind, block in BLOCKS if kind == "text").splitlines():
         assert without_decimals(line) in printed
     assert len(Path("predictions.csv").read_text().splitlines()) == 1 + 178
+    assert "noise" in Path("wine-study/verdict.txt").read_text()
 
 
 @pytest.mark.slow

@@ -10,8 +10,10 @@ import typer
 
 import randfeat
 from randfeat._cli import console
+from randfeat._cli.compare import compare
 from randfeat._cli.fit import fit
 from randfeat._cli.predict import predict
+from randfeat._cli.replication import redraw, reproduce, verify
 from randfeat._errors import InputError
 
 _INTERRUPTED = 130
@@ -23,6 +25,10 @@ app = typer.Typer(
 )
 app.command()(fit)
 app.command()(predict)
+app.command()(compare)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(reproduce)
+app.command()(verify)
+app.command()(redraw)
 
 
 @app.callback(invoke_without_command=True)

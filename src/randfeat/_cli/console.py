@@ -13,6 +13,11 @@ def result(line: str = "") -> None:
     _print(line, sys.stdout)
 
 
+def results(text: str) -> None:
+    for line in text.split("\n"):
+        result(line)
+
+
 def note(message: str) -> None:
     _print(message, sys.stderr)
 

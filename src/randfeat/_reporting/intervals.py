@@ -41,14 +41,20 @@ def mean(values: ArrayLike) -> Interval:
     return _around(x.mean(), x.var(ddof=1) / len(x), len(x) - 1)
 
 
-def difference(first: ArrayLike, second: ArrayLike) -> Interval:
-    """Welch's interval for the first mean less the second, of independent samples."""
+def difference(first: ArrayLike, second: ArrayLike, also: ArrayLike | None = None) -> Interval:
+    """Welch's interval for the first mean less the second, of independent samples.
+
+    `also` is a sample from a further source of noise, whose standard error widens the interval.
+    """
     a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
-    if min(len(a), len(b)) < 2:
+    samples = [a, b] if also is None else [a, b, np.asarray(also, dtype=float)]
+    if min(map(len, samples)) < 2:
         return Interval(a.mean() - b.mean()) if len(a) and len(b) else Interval()
-    va, vb = a.var(ddof=1) / len(a), b.var(ddof=1) / len(b)
-    freedom = (va + vb) ** 2 / (va**2 / (len(a) - 1) + vb**2 / (len(b) - 1)) if va + vb else 1
-    return _around(a.mean() - b.mean(), va + vb, freedom)
+    sizes = np.array([len(x) for x in samples])
+    variances = np.array([x.var(ddof=1) for x in samples]) / sizes
+    total = variances.sum()
+    freedom = total**2 / (variances**2 / (sizes - 1)).sum() if total else 1
+    return _around(a.mean() - b.mean(), total, freedom)
 
 
 def ratio(first: ArrayLike, second: ArrayLike) -> Interval:

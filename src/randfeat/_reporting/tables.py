@@ -105,9 +105,14 @@ def warnings(results: Results) -> list[str]:
     ]
 
 
-def write(results: Results, folder: Path) -> None:
+def write_own(results: Results, folder: Path) -> None:
     table1(results).write(folder / "table1", ".csv", ".md", ".tex")
     table2(results).write(folder / "table2", ".csv", ".md", ".tex")
+
+
+def write(results: Results, folder: Path) -> None:
+    """Our tables, and their comparisons with the paper's."""
+    write_own(results, folder)
     table1_vs_paper(results).write(folder / "table1_vs_paper", ".csv", ".md")
     table2_vs_paper(results).write(folder / "table2_vs_paper", ".csv", ".md")
 

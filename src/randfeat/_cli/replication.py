@@ -1,0 +1,77 @@
+"""The commands about the paper's own experiment: `reproduce`, `verify` and `redraw`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from randfeat._cli import console
+from randfeat._pipeline import home
+
+#: With any of these, the user has said where jobs run.
+_PLACEMENT = ("--cores", "-c", "--jobs", "-j", "--executor", "-e", "--profile")
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The run's folder.")]
+
+
+def reproduce(
+    context: typer.Context,
+    folder: Folder,
+    quick: Annotated[bool, typer.Option("--quick", help="Tiny settings, as a check.")] = False,
+) -> None:
+    """Run the paper's workflow in DIR. Further arguments go to Snakemake."""
+    if folder.name.startswith("-"):
+        raise typer.BadParameter("DIR comes before Snakemake's arguments.")
+    folder.mkdir(parents=True, exist_ok=True)
+    command = [sys.executable, "-m", "snakemake"]
+    if quick:
+        command += ["--configfile", str(home.QUICK)]
+    if not any(argument.startswith(_PLACEMENT) for argument in context.args):
+        command += ["--cores", "all"]
+    command += ["--snakefile", str(home.SNAKEFILE), "--directory", str(folder), *context.args]
+    os.execv(sys.executable, command)  # so that signals and the exit status are Snakemake's own
+
+
+def verify(
+    folder: Folder,
+    against: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Another run. Default: the published one.")
+    ] = None,
+) -> None:
+    """Compare a run with the published one. Exit with 0 if they agree, and else with 1."""
+    from randfeat._experiments.results import Results
+    from randfeat._reporting.agreement import CURVE_TOLERANCE, compare
+
+    run, reference = (
+        Results.load(path / "results" if (path / "results").is_dir() else path)
+        for path in (folder, against or home.PUBLISHED)
+    )
+    agreement = compare(run, reference)
+    console.results(agreement.grid.text())
+    console.result(
+        f"{agreement.agreeing} of {len(agreement.grid.rows)} cells agree. A mean may differ by "
+        f"0.01 + 2 × the published deviation, and Figure 1's curve by {CURVE_TOLERANCE} on average."
+    )
+    if left := [name for name in reference.datasets if name not in run.datasets]:
+        console.note(f"Not part of this run, so not compared: {', '.join(left)}.")
+    ours, theirs = run.provenance["config"], reference.provenance["config"]
+    keys = ("seed", "pin", "folds", "trials", "training", "datasets")
+    if changed := [key for key in keys if ours.get(key) != theirs.get(key)]:
+        console.note(f"The two configs differ in: {', '.join(changed)}.")
+    raise typer.Exit(0 if agreement.whole else 1)
+
+
+def redraw(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write.")],
+) -> None:
+    """Draw the tables, figures and report from the published CSVs, with no training."""
+    from randfeat._errors import InputError
+    from randfeat._experiments.formats import STUDY_TABLES
+    from randfeat._reporting.drawings import draw_all
+    from randfeat._reporting.folders import Folders
+
+    if (folder / "results" / "jobs").exists():
+        raise InputError(f"{folder} holds a run, whose tables this would replace: choose another")
+    draw_all(Folders(folder / "results", folder / "figures", STUDY_TABLES, source=home.PUBLISHED))
+    console.note(f"Drawn in {folder}. Start with {folder / 'results' / 'report.html'}.")
