@@ -1,0 +1,51 @@
+"""The whole workflow against its floor, and how quickly its commands answer."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+from benchmarks import floor
+from benchmarks.common import race, real_folder
+from randfeat._machine import usable_cpus
+from randfeat._reporting.grid import Grid
+
+_FOLDER = Path("runs/bench")
+
+
+def run(repeats: int) -> Grid:
+    """The full run is timed once: it is itself the sum of dozens of jobs."""
+    flops, rate = floor.necessary_flops(), floor.best_rate()
+    least = sum(flops.values()) / (rate * usable_cpus())
+    full = race({"full": partial(_snakemake, "full", clean=True)}, 1)["full"][0]
+    logs = "".join(log.read_text() for log in (_FOLDER / "full/logs").rglob("*.log"))
+    only = ("--config", "only=sine,strips,square,checkboard")
+    short = {
+        "The four synthetic sets": partial(_snakemake, "synthetic", *only, clean=True),
+        "A run with nothing to do": partial(_snakemake, "full"),
+        "randfeat --help": partial(_call, "randfeat", "--help"),
+    }
+    rows = [[f"Products, {name}", f"{count / 1e12:.1f} TFLOP"] for name, count in flops.items()]
+    rows += [
+        ["Best product rate of one core", f"{rate / 1e9:.0f} GFLOP/s"],
+        [f"The floor on {usable_cpus()} cores", f"{least:.0f} s"],
+        ["A clean run", f"{full:.0f} s, {full / least:.2f} × the floor"],
+        ["Its largest job", f"{max(map(int, re.findall(r'seconds, ([0-9]+) MB', logs)))} MB"],
+        *([name, f"{seconds:.2f} s"] for name, (seconds, _) in race(short, repeats).items()),
+    ]
+    return Grid(["measure", "value"], rows, "`snakemake --cores 8`, with all data local.")
+
+
+def _snakemake(name: str, *arguments: str, clean: bool = False) -> None:
+    if clean:
+        shutil.rmtree(_FOLDER / name, ignore_errors=True)
+    _call("snakemake", "--cores", "8", "--directory", str(_FOLDER / name), *arguments)
+
+
+def _call(module: str, *arguments: str) -> None:
+    environment = os.environ | {"RANDFEAT_DATA": str(real_folder())}
+    command = [sys.executable, "-m", module, *arguments]
+    subprocess.run(command, env=environment, check=True, capture_output=True)
