@@ -35,6 +35,22 @@ rule ablations:
         PLAN.tables("ablations"),
 
 
+rule tuned:
+    """What random features reach when used well, at the paper's number of features."""
+    input:
+        DOWNLOADS,
+        PLAN.tables("tuned"),
+        rules.tuned_figure.output,
+
+
+rule tuned_wide:
+    """The same with many more features."""
+    input:
+        DOWNLOADS,
+        PLAN.tables("tuned_wide"),
+        rules.tuned_figure.output,
+
+
 rule theory:
     """The theorems, illustrated."""
     input:
@@ -47,6 +63,8 @@ rule everything:
     input:
         rules.paper.input,
         rules.ablations.input,
+        rules.tuned.input,
+        rules.tuned_wide.input,
         rules.theory.input,
 
 

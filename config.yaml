@@ -143,7 +143,7 @@ threads: 1
 # Features are kept across epochs if they fit in so many megabytes, and else recomputed.
 cache_mb: 512
 # Work is divided into jobs of about so many seconds on one core.
-job_seconds: 120
+job_seconds: 150
 download:
   # Seconds of silence after which a mirror counts as stalled.
   timeout: 15
@@ -179,6 +179,69 @@ ablations:
     datasets: [adult, mnist, covtype]
     trials: 3
     leaks: {leaky ReLU: 0.1, absolute value: -1}
+
+# The tuned track (docs/tuned.md): the public estimators and two peers, at the paper's N.
+tuned:
+  trials: 3
+  # Each method chooses its settings once a set, on so many random rows of the training part.
+  tuning_rows: 16000
+  threads: 1
+  # The most trees a class that gradient boosting may grow.
+  boosting_rounds: 100
+  # For each set:
+  #   methods          of fourier, relu, nystroem (+ ridge) and boosting
+  #   n_features       N of the trials
+  #   fewer_features   smaller N that get one fit each, for the figure
+  #   solver, pool,    arguments of RandomFeaturesClassifier
+  #     tol
+  #   tuning_pool      the pool while tuning: 1 is cheapest, but α then suits unselected features
+  #   target           the accuracy that counts as met
+  #   mem_mb           the memory of the set's largest job
+  datasets:
+    sine: &tuned_plane
+      methods: [fourier, relu, nystroem, boosting]
+      n_features: 20
+      fewer_features: [5, 10]
+      solver: logistic
+      pool: 200
+      tuning_pool: 200
+      tol: 1.0e-4
+      target: 0.997
+      mem_mb: 1500
+    strips: {<<: *tuned_plane, target: 0.95}
+    square: {<<: *tuned_plane, target: 0.98}
+    checkboard: {<<: *tuned_plane, target: 0.90}
+    adult: &tuned_real
+      methods: [fourier, relu, nystroem, boosting]
+      n_features: 2000
+      fewer_features: [125, 500]
+      solver: logistic
+      pool: 1
+      tuning_pool: 1
+      tol: 2.0e-3
+      target: 0.855
+      mem_mb: 2500
+    mnist: {<<: *tuned_real, pool: 3, target: 0.973, mem_mb: 3000}
+    covtype: {<<: *tuned_real, pool: 3, target: 0.84, mem_mb: 6000}
+
+# The same with more features: one trial of the family that validation prefers.
+tuned_wide:
+  trials: 1
+  tuning_rows: 16000
+  threads: 1
+  boosting_rounds: 100
+  datasets:
+    mnist: &tuned_wide
+      methods: [fourier]
+      n_features: 6000
+      fewer_features: []
+      solver: logistic
+      pool: 4
+      tuning_pool: 1
+      tol: 2.0e-3
+      target: 0.984
+      mem_mb: 5000
+    covtype: {<<: *tuned_wide, methods: [relu], target: 0.90}
 
 # `snakemake theory`: one key for each table in results/theory/. docs/theory.md explains them.
 theory:

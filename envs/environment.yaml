@@ -8,7 +8,6 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - charset-normalizer==3.5.3
       - Jinja2==3.1.6
       - markdown-it-py==4.4.0
       - matplotlib==3.11.2
@@ -24,4 +23,3 @@ dependencies:
       - scipy==1.17.1
       - tabulate==0.10.0
       - tensorflow==2.22.0
-      - threadpoolctl==3.8.0

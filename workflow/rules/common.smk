@@ -1,8 +1,7 @@
-"""The plan of the run, and the functions through which rules read it.
-
-A job's output is named by a digest of its settings, its code and its inputs' digests. A file
-with that name is therefore current whatever its date, and a change of any kind asks for a new one.
-"""
+# The plan of the run, and the functions through which rules read it.
+#
+# A job's output is named by a digest of its settings, its code and its inputs' digests. A file
+# with that name is therefore current whatever its date, and any change asks for a new one.
 
 import functools
 import json
@@ -17,7 +16,8 @@ if (HOME / "src" / "randfeat").is_dir():  # a checkout runs its own code, instal
 from randfeat._errors import InputError
 from randfeat._pipeline import closing, guard
 from randfeat._pipeline.config import load
-from randfeat._pipeline.fingerprint import PACKAGE, code_digest
+from randfeat._pipeline.fingerprint import code_digest
+from randfeat._pipeline.home import PACKAGE
 from randfeat._pipeline.job import OUTPUTS, TASKS
 from randfeat._pipeline.plan import Plan
 
@@ -29,7 +29,8 @@ except InputError as error:
     sys.exit(f"Error: {error}")
 
 ENVIRONMENT = str(HOME / "envs" / "environment.yaml")
-STUDIES = ["ablations", "tuned", "tuned_wide", "theory"]
+TUNED = ["tuned", "tuned_wide"]
+STUDIES = ["ablations", *TUNED, "theory"]
 # Targets list the downloads themselves, or a set that was absent would never be tried again.
 DOWNLOADS = [job.output for job in PLAN.downloads]
 
@@ -70,22 +71,30 @@ def collector_inputs(study):
 
 @functools.cache
 def current_studies():
+    """The studies that a drawing may show: those up to date, and those that this run makes."""
     targets = guard.targets(workflow)
-    asked = [study for study in PLAN.collectors if any(t.endswith((study, "everything")) for t in targets)]
-    return PLAN.current(ROOT, asked)
+
+    def is_asked_for(study):  # a module's rules may have a prefix
+        return any(target.endswith((study, "everything", "publish")) for target in targets)
+
+    return PLAN.current(ROOT, list(filter(is_asked_for, STUDIES)))
 
 
 def studies_for(needed, optional=()):
-    return [*needed, *(study for study in current_studies() if study in optional)] if optional else needed
+    return [*needed, *(study for study in optional if study in current_studies())]
 
 
 def drawing_inputs(needed, optional=()):
-    return lambda wildcards: [path for study in studies_for(needed, optional) for path in PLAN.tables(study)]
+    return lambda wildcards: [
+        path for study in studies_for(needed, optional) for path in PLAN.tables(study)
+    ]
 
 
 def drawing_command(drawing, needed, optional=()):
     def params(wildcards, output):
-        return command("draw", {"drawing": drawing, "studies": studies_for(needed, optional)}, [], output)
+        return command(
+            "draw", {"drawing": drawing, "studies": studies_for(needed, optional)}, [], output
+        )
 
     return params
 
@@ -105,10 +114,15 @@ def figure_files(name, category):
 
 
 def report_figures(wildcards):
-    figures = [*rules.figure1.output, *rules.figure2.output, *rules.heatmaps.output, *rules.boundaries.output]
+    figures = [
+        *rules.figure1.output,
+        *rules.figure2.output,
+        *rules.heatmaps.output,
+        *rules.boundaries.output,
+    ]
     studies = current_studies()
     if "theory" in studies:
         figures += rules.theory_figure.output
-    if "tuned" in studies or "tuned_wide" in studies:
+    if set(TUNED) & set(studies):
         figures += rules.tuned_figure.output
     return figures

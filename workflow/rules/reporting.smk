@@ -15,7 +15,7 @@ rule tables:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=400,
+        mem_mb=450,
         runtime=5,
         local_cpus=1,
     params:
@@ -85,6 +85,18 @@ use rule tables as theory_figure with:
         code=drawing_code,
 
 
+use rule tables as tuned_figure with:
+    input:
+        drawing_inputs([], TUNED),
+    output:
+        figure_files("tuned", "Studies"),
+    log:
+        "logs/tuned_figure.log",
+    params:
+        command=drawing_command("tuned", [], TUNED),
+        code=drawing_code,
+
+
 use rule tables as write_report with:
     input:
         drawing_inputs(["paper"], STUDIES),
@@ -97,3 +109,19 @@ use rule tables as write_report with:
     params:
         command=drawing_command("report", ["paper"], STUDIES),
         code=drawing_code,
+
+
+rule publish:
+    """Copy this run to results/published and figures/published. See `make publish`."""
+    input:
+        DOWNLOADS,
+        drawing_inputs(["paper", *STUDIES]),
+    log:
+        "logs/publish.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        command=lambda wildcards, input: command("publish", {"root": str(ROOT)}, [], []),
+    shell:
+        "{params.command} 2> {log:q}"

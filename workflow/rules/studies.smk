@@ -22,3 +22,21 @@ use rule collect as collect_theory with:
         PLAN.tables("theory"),
     log:
         "logs/collect_theory.log",
+
+
+use rule collect as collect_tuned with:
+    input:
+        collector_inputs("tuned"),
+    output:
+        PLAN.tables("tuned"),
+    log:
+        "logs/collect_tuned.log",
+
+
+use rule collect as collect_tuned_wide with:
+    input:
+        collector_inputs("tuned_wide"),
+    output:
+        PLAN.tables("tuned_wide"),
+    log:
+        "logs/collect_tuned_wide.log",

@@ -25,6 +25,7 @@ from randfeat._settings.base import Settings
 from randfeat._settings.datasets import DatasetSettings
 from randfeat._settings.protocol import Cell, Experiment, Folds, Screen, Training
 from randfeat._settings.theory import TheorySettings
+from randfeat._settings.tuned import Tuned
 
 
 def _split_commas(names: Any) -> Any:
@@ -58,6 +59,8 @@ class Config(Settings):
     job_seconds: PositiveFloat
     download: Download
     ablations: AblationSettings
+    tuned: Tuned
+    tuned_wide: Tuned
     theory: TheorySettings
 
     @property
@@ -111,6 +114,8 @@ class Config(Settings):
         _known("ablations.screened", self.ablations.screened, built_in)
         _known("ablations.at_chosen_cell", self.ablations.at_chosen_cell, built_in)
         _known("ablations.timing.datasets", self.ablations.timing.datasets, built_in)
+        _known("tuned.datasets", self.tuned.datasets, built_in)
+        _known("tuned_wide.datasets", self.tuned_wide.datasets, built_in)
         for name in built_in:
             self._check_built_in(name)
         return self

@@ -54,7 +54,7 @@ class Costs:
 
     @property
     def training_mb(self) -> int:
-        kept = min(2 * self._feature_mb, self.settings["cache_mb"])
+        kept = min(self._feature_mb, self.settings["cache_mb"])
         return _TENSORFLOW_MB + round(1.5 * 4e-6 * self.rows * self.columns + kept)
 
     def jobs(self, units: int, seconds_each: float) -> int:

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-PACKAGE = Path(__file__).resolve().parents[1]
+from randfeat._pipeline.home import PACKAGE
 
 
 def digest(*parts: Any) -> str:
@@ -56,5 +56,7 @@ def _imports(path: Path) -> list[str]:
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
-            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+            # A name is a submodule, or else something that the module itself defines.
+            members = (f"{node.module}.{alias.name}" for alias in node.names)
+            names += [member if _file(member) else node.module for member in members]
     return names

@@ -7,9 +7,9 @@ from typing import Any
 from randfeat._experiments.formats import STUDY_TABLES
 from randfeat._pipeline.ablation_jobs import ablation_jobs
 from randfeat._pipeline.config import Config
-from randfeat._pipeline.fingerprint import code_digest
 from randfeat._pipeline.job import Job
 from randfeat._pipeline.paper_jobs import Places, set_jobs
+from randfeat._pipeline.study_jobs import theory_jobs, tuned_jobs
 
 
 class Plan:
@@ -36,7 +36,11 @@ class Plan:
                 baseline + ablation_jobs(config, self.sets, self.places),
                 seed=config.seed,
             ),
-            "theory": _collector("theory", self._theory_jobs()),
+            "tuned": _collector("tuned", tuned_jobs(config, config.tuned, self.sets, self.places)),
+            "tuned_wide": _collector(
+                "tuned_wide", tuned_jobs(config, config.tuned_wide, self.sets, self.places)
+            ),
+            "theory": _collector("theory", theory_jobs(config)),
         }
         self._jobs: dict[str, Job] = {}
         self._index(self.collectors.values())
@@ -56,21 +60,6 @@ class Plan:
             if study in requested or all((root / path).exists() for path in self.tables(study))
         ]
 
-    def _theory_jobs(self) -> list[Job]:
-        return [
-            Job(
-                "study",
-                f"theory.{study}",
-                "theory",
-                {"study": study, "settings": own.model_dump(mode="json"), "seed": self.config.seed},
-                depends=code_digest(f"randfeat._experiments.theory.{study}"),
-                threads=self.config.threads,
-                mem_mb=1500,
-                seconds=200 if study == "depth" else 40,
-            )
-            for study, own in self.config.theory
-        ]
-
     def _index(self, jobs: Iterable[Job]) -> None:
         for job in jobs:
             if job.name not in self._jobs:
@@ -79,4 +68,5 @@ class Plan:
 
 
 def _collector(study: str, jobs: list[Job], **arguments: Any) -> Job:
-    return Job("collect", study, f"collect_{study}", arguments, needs=tuple(jobs))
+    task = f"collect_{study.removesuffix('_wide')}"
+    return Job("collect", study, task, arguments, needs=tuple(jobs))

@@ -25,7 +25,7 @@ def main(arguments: Sequence[str]) -> None:
     divide = paths.index("--")
     inputs, outputs = [Path(p) for p in paths[:divide]], [Path(p) for p in paths[divide + 1 :]]
     present = [path for path in inputs if path.stat().st_size]
-    stamp = outputs.pop(0) if outputs[0].suffix == ".stamp" else None
+    stamp = outputs.pop(0) if outputs and outputs[0].suffix == ".stamp" else None
     try:
         if stamp:
             for earlier in stamp.parent.glob(f"{stamp.name.partition('.')[0]}.*.stamp"):
@@ -40,7 +40,7 @@ def main(arguments: Sequence[str]) -> None:
             write_text(stamp, "".join(f"{path.name}\n" for path in present) or "nothing\n")
     except (InputError, OSError, MemoryError) as error:
         # First to the terminal: on a full disk the log may take nothing.
-        print(f"Error: could not make {outputs[0]}: {error}", flush=True)
+        print(f"Error in making {outputs[0] if outputs else task}: {error}", flush=True)
         traceback.print_exc()
         sys.exit(1)
     print(f"{time.process_time():.1f} CPU seconds, {peak_memory() / 1e6:.0f} MB", file=sys.stderr)

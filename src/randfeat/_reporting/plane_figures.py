@@ -24,7 +24,7 @@ def figure2(results: Results, stem: Path) -> None:
     """The points are generated anew from the run's seed."""
     config = results.provenance["config"]
     names = [n for n in results.datasets if n in GENERATORS and config["datasets"][n]["points"]]
-    with panels(stem, len(names), 4, (2.5, 2.5), _NONE) as axes:
+    with panels(stem, len(names), 4, (2.5, 2.6), _NONE) as axes:
         for ax, name in zip(axes, names, strict=True):
             own = config["datasets"][name]
             options: dict[str, Any] = {key: own[key] for key in ("points", "cells") if own[key]}
@@ -32,7 +32,7 @@ def figure2(results: Results, stem: Path) -> None:
             x, y = data.x_train[:_POINTS], data.y_train[:_POINTS]
             for number, colour in enumerate(_CLASSES):
                 ax.scatter(*x[y == number, :2].T, s=3, c=colour, lw=0, label=f"class {number}")
-            ax.set(title=name, xlabel="$x_1$", ylabel="$x_2$", box_aspect=1)
+            ax.set(title=name, xlabel="$x_1$", ylabel="$x_2$")
             ax.grid(False)
         if axes:
             entries = axes[0].get_legend_handles_labels()

@@ -27,4 +27,5 @@ def run(
     settings = suited(Experiment, data, experiment)
     cells = choose(read_all(inputs[1:], SCREEN)) | pinned
     contenders = {method: Contender(settings, method, cells[method]) for method in methods}
-    write_csv(outputs[0], trials(data, contenders, share(range(count), *part)))
+    rows = trials(data, contenders, share(range(count), *part))
+    write_csv(outputs[0], rows.drop(columns="correct"))

@@ -1,0 +1,63 @@
+import re
+
+import pytest
+import yaml
+from support import REPO
+
+from randfeat._errors import InputError
+from randfeat._pipeline.config import load
+
+
+def config(text="{}"):
+    return load(REPO / "config.yaml", yaml.safe_load(text))
+
+
+def test_the_defaults_are_the_protocol():
+    default = config()
+    cells = sum(len(own.log10_gamma) * len(own.log10_rate) for own in default.datasets.values())
+    assert len(default.methods) * cells * default.folds == 13_320
+    assert len(default.methods) * len(default.selected) * default.trials == 140
+    assert default.datasets["checkboard"].log10_gamma[-3:] == (2.0, 2.2, 2.4)
+    assert default.seed == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sede: 1", "sede: unknown key (did you mean seed?)"),
+        ("training: {epoch: 3}", "training.epoch: unknown key (did you mean epochs?)"),
+        ("datasets: {sine: {subsets: 9}}", "datasets.sine.subsets: unknown key"),
+        ("datasets: {sien: {subset: 900}}", "datasets.sien: give exactly one of"),
+        ("datasets: {spiral: {points: 900}}", "datasets.spiral: 'spiral' is not one of"),
+        ("datasets: {sine: {cells: 2}}", "datasets.sine.cells: this set has no cells"),
+        ("datasets: {sine: {target: y}}", "datasets.sine: target does not apply"),
+        ("datasets: {sine: {subset: 100}}", "datasets.sine.subset: 100 rows in 5 folds leave 80"),
+        ("datasets: {sine: {log10_rate: {stop: -9}}}", "log10_rate: stop (-9) is below start"),
+        ("datasets: {sine: {log10_rate: {step: 0}}}", "datasets.sine.log10_rate.step: input"),
+        ("datasets: {sine: {log10_rate: []}}", "datasets.sine.log10_rate"),
+        ("datasets: {sine: {radius: .nan}}", "datasets.sine.radius"),
+        ("folds: 1", "folds: input should be greater than or equal to 2, not 1"),
+        ("seed: -1", "seed:"),
+        ("only: sine,mnsit", "only: 'mnsit' is not one of"),
+        ("methods: relu,relu", "methods: one is named twice"),
+        ("pin: writers", "pin: 'writers' is not one of authors"),
+        ("pin: {sine: {tanh: [0, 0]}}", "pin.sine: 'tanh' is not one of"),
+        ("ablations: {variants: {x: {trails: 1}}}", "ablations.variants.x.trails: unknown key"),
+    ],
+)
+def test_a_fault_is_named(text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        config(text)
+
+
+def test_values_arrive_as_strings_from_the_command_line():
+    given = config("{only: 'adult, sine', pin: 'null', datasets: {sine: {radius: 1e-3}}}")
+    assert (given.selected, given.pin) == (["sine", "adult"], {})
+    assert given.datasets["sine"].radius == 0.001
+
+
+def test_the_conda_environment_has_the_pinned_versions():
+    environment = yaml.safe_load((REPO / "envs/environment.yaml").read_text())
+    pins = (REPO / "envs/pins.txt").read_text()
+    assert set(environment["dependencies"][-1]["pip"]) <= set(pins.split())
+    assert "://" not in pins

@@ -1,0 +1,139 @@
+"""Ways of running the workflow."""
+
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import venv
+
+import pandas as pd
+import pytest
+from sklearn.datasets import load_iris
+from support import REPO, TINY, Run, covtype_config, mirror
+
+
+def test_a_misspelt_key_stops_the_run_before_any_job(tmp_path):
+    printed = Run(tmp_path)("--config", "sede=1", succeeds=False)
+    assert printed.splitlines()[-1] == "Error: Invalid config. sede: unknown key (did you mean seed?)"
+    assert not (tmp_path / "data").exists()
+
+
+def test_pinned_cells_skip_the_screen_and_a_local_folder_the_network(tmp_path):
+    with mirror({}) as (host, asked):
+        overrides, content = covtype_config([host + "/{file}"])
+        (tmp_path / "covtype").mkdir()
+        (tmp_path / "covtype/covtype.data.gz").write_bytes(content)
+        run = Run(tmp_path, overrides)
+        run("--config", "pin=authors")
+    assert not asked
+    assert run.table("screen.csv").empty
+    cells = run.table("trials.csv")[["log10_gamma", "log10_rate"]].drop_duplicates()
+    assert cells.to_numpy().tolist() == [[0.5, 1.5], [0.5, 2], [-0.5, 2], [2.5, 1.5]]
+    assert re.search(r"^covtype,0\.\d{3}\(0\.\d{3}\),0\.", run.text("table1.csv"), re.M)
+
+
+@pytest.mark.slow
+def test_a_user_s_file_joins_the_run(tmp_path):
+    load_iris(as_frame=True).frame.to_csv(tmp_path / "my iris.csv", index=False, sep=";")
+    own = {"file": "my iris.csv", "target": "target", "log10_gamma": [-1, 0]}
+    run = Run(tmp_path, {"only": "my flowers", "datasets": {"my flowers": own}})
+    run()
+    assert run.table("trials.csv")["accuracy"].mean() > 0.8
+    assert "| my flowers |" in run.text("table1.md")
+    load_iris(as_frame=True).frame[1:].to_csv(tmp_path / "my iris.csv", index=False)
+    assert run.training() == {"screen/my-flowers", "trials/my-flowers"}
+
+
+@pytest.mark.slow
+def test_another_workflow_imports_this_one(tmp_path):
+    (tmp_path / "Snakefile").write_text(f"""
+module randfeat:
+    snakefile: {str(REPO / "Snakefile")!r}
+    config: {TINY!r}
+    prefix: "inner"
+
+use rule * from randfeat as rf_*
+
+rule all:
+    default_target: True
+    input: rules.rf_paper.input
+""")
+    run = Run(tmp_path, home=tmp_path)
+    run()
+    assert len(pd.read_csv(tmp_path / "inner/results/trials.csv")) == 4
+    assert "| sine |" in (tmp_path / "inner/results/report.md").read_text()
+    assert "Nothing to be done" in run()
+
+
+@pytest.mark.slow
+def test_a_hundred_times_the_work_is_planned_as_many_jobs(tmp_path):
+    finer = {"log10_gamma": {"step": 0.05}, "log10_rate": {"step": 0.05}}
+    run = Run(tmp_path)
+    run.overrides = {
+        "trials": 1000,
+        "datasets": dict.fromkeys(["adult", "mnist", "covtype"], finer),
+    }
+    counts = dict(re.findall(r"^(screen|trials) +(\d+)", run("-n", "--quiet", "rules"), re.M))
+    assert all(200 < int(counts[rule]) < 2000 for rule in ("screen", "trials"))
+
+
+@pytest.mark.slow
+def test_the_quick_config_runs_every_rule(tmp_path):
+    real = os.environ.get("RANDFEAT_DATA")
+    command = [
+        sys.executable,
+        "-m",
+        "randfeat",
+        "reproduce",
+        tmp_path,
+        "--quick",
+        "publish",
+        "report",
+    ]
+    done = subprocess.run(
+        command, env=os.environ | {"RANDFEAT_DATA": real or str(tmp_path)}, capture_output=True
+    )
+    # Without the real sets all is run that can be, and publishing is refused.
+    assert (done.returncode == 0) == bool(real), done.stderr.decode()
+    if not real:
+        assert b"Only a run of every data set" in done.stdout
+        return
+    report = (tmp_path / "results/published/report.md").read_text()
+    for section in ("Ablations", "Beyond the replication", "The theorems"):
+        assert f"## {section}" in report
+    assert "Left out" not in report
+    for link in re.findall(r"!\[.*\]\((.*)\)", report):
+        assert (tmp_path / "results/published" / link).is_file()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_installed_package_runs_the_workflow_outside_the_checkout(tmp_path, origin):
+    if origin == "wheel":
+        subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, REPO], check=True)
+        (package,) = tmp_path.glob("*.whl")
+    elif (REPO / ".git").exists():
+        package = f"git+{REPO.as_uri()}"
+    else:
+        pytest.skip("this is not a git checkout")
+    venv.create(tmp_path / "env")
+    python = tmp_path / "env/bin/python"
+    install = ["pip", "--python", python, "install", "--no-deps", package]
+    subprocess.run([sys.executable, "-m", *install], check=True)
+    # The new environment borrows our libraries, but not our link to the checkout.
+    (site,) = (tmp_path / "env/lib").glob("python*/site-packages")
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+
+    def randfeat(*arguments):
+        environment = os.environ | {"RANDFEAT_DATA": str(tmp_path)}
+        command = [tmp_path / "env/bin/randfeat", *arguments]
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    done = randfeat("reproduce", "out", "--quick", "--config", "only=sine", "pin=authors", "-p")
+    assert done.returncode == 0, done.stderr
+    assert f"{site}/randfeat/_workflow" in done.stderr
+    assert len(pd.read_csv(tmp_path / "out/results/trials.csv")) == 4
+    assert " of 2 cells agree" in randfeat("verify", "out").stdout
