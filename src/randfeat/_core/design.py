@@ -9,11 +9,13 @@ from scipy import sparse
 
 from randfeat._core.backend import Array, Tensor, tf
 from randfeat._core.features import FeatureMap, row_blocks
-from randfeat._core.outputs import activate, transform
+from randfeat._core.outputs import transform
 from randfeat._machine import usable_memory
 
 #: Below this share of non-zero entries, a sparse product beats a dense one.
 _SPARSE_DENSITY = 0.02
+#: A graph fuses the steps of a map. On fewer entries than this, that does not repay the tracing.
+_TRACED_FROM = 2**22
 #: `Design.held` keeps a matrix of up to this many bytes, or of so many rows if memory abounds.
 _HELD_BYTES, _HELD_ROWS = 2**29, 100_000
 
@@ -111,10 +113,11 @@ def design(features: FeatureMap, rows: Rows, dtype: Any = np.float32) -> Design:
         **{name: tf.constant(np.asarray(getattr(features, name), dtype)) for name in arrays}
     )
     if not rows.mostly_zero:
+        compute = transform if len(rows) * features.size >= _TRACED_FROM else FeatureMap.__call__
         return Design(
             len(rows),
             features.size,
-            lambda which: transform(loaded, rows[which].dense(dtype)),
+            lambda which: compute(loaded, rows[which].dense(dtype)),
             _step(len(rows), max(features.size, rows.width)),
         )
 
@@ -122,7 +125,7 @@ def design(features: FeatureMap, rows: Rows, dtype: Any = np.float32) -> Design:
     offset = rows.centre @ weights
 
     def take(which: slice | Array) -> Tensor:
-        return activate(loaded, (rows.x[rows.index[which]] @ weights - offset).astype(dtype))
+        return loaded.activate((rows.x[rows.index[which]] @ weights - offset).astype(dtype))
 
     return Design(len(rows), features.size, take, _step(len(rows), features.size))
 
