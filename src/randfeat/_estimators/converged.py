@@ -84,7 +84,7 @@ def converge_logistic(
     """The outer weights for all rows, and the steps taken."""
     if start is None and len(problem) > 100 * max(features.size, 500):
         # The early steps are as good on a sample, where they are cheap.
-        some = problem.sample(rng, 30 * max(features.size, 500))
+        some = problem.sample(rng, 20 * max(features.size, 500))
         few = design(features, some.rows).held()
         start = fit_logistic(few, some.targets, some.weights, alpha, tol=1e-2, max_iter=40)[0]
         del few
