@@ -15,7 +15,7 @@ rule paper:
     """Tables 1 and 2, Figures 1 and 2, and the report."""
     default_target: True
     input:
-        DOWNLOADS,
+        everything_of("paper"),
         rules.tables.output,
         rules.figure1.output,
         rules.figure2.output,
@@ -31,30 +31,27 @@ rule report:
 rule ablations:
     """What changes when one choice of the protocol does."""
     input:
-        DOWNLOADS,
-        PLAN.tables("ablations"),
+        everything_of("ablations"),
 
 
 rule tuned:
     """What random features reach when used well, at the paper's number of features."""
     input:
-        DOWNLOADS,
-        PLAN.tables("tuned"),
+        everything_of("tuned"),
         rules.tuned_figure.output,
 
 
 rule tuned_wide:
     """The same with many more features."""
     input:
-        DOWNLOADS,
-        PLAN.tables("tuned_wide"),
+        everything_of("tuned_wide"),
         rules.tuned_figure.output,
 
 
 rule theory:
     """The theorems, illustrated."""
     input:
-        PLAN.tables("theory"),
+        everything_of("theory"),
         rules.theory_figure.output,
 
 

@@ -222,7 +222,7 @@ tuned:
       target: 0.855
       mem_mb: 2500
     mnist: {<<: *tuned_real, pool: 3, target: 0.973, mem_mb: 3000}
-    covtype: {<<: *tuned_real, pool: 3, target: 0.84, mem_mb: 6000}
+    covtype: {<<: *tuned_real, pool: 5, tol: 6.0e-3, target: 0.84, mem_mb: 6000}
 
 # The same with more features: one trial of the family that validation prefers.
 tuned_wide:
@@ -232,7 +232,7 @@ tuned_wide:
   boosting_rounds: 100
   datasets:
     mnist: &tuned_wide
-      methods: [fourier]
+      methods: [fourier, nystroem]
       n_features: 6000
       fewer_features: []
       solver: logistic
@@ -241,7 +241,7 @@ tuned_wide:
       tol: 2.0e-3
       target: 0.984
       mem_mb: 5000
-    covtype: {<<: *tuned_wide, methods: [relu], target: 0.90}
+    covtype: {<<: *tuned_wide, methods: [relu], pool: 8, tol: 4.0e-3, target: 0.90, mem_mb: 6000}
 
 # `snakemake theory`: one key for each table in results/theory/. docs/theory.md explains them.
 theory:

@@ -6,7 +6,6 @@ The peak includes loading scikit-learn and TensorFlow. Exits with 1 if it exceed
 """
 
 import argparse
-import resource
 import sys
 import time
 
@@ -14,6 +13,7 @@ import numpy as np
 import psutil
 
 import randfeat
+from randfeat._machine import peak_memory
 
 
 def make_data(n_rows: int, n_columns: int, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
@@ -26,11 +26,6 @@ def make_data(n_rows: int, n_columns: int, n_classes: int) -> tuple[np.ndarray, 
         scores = np.abs(block @ mixing) + 0.2 * rng.gumbel(size=(len(block), n_classes))
         y[start : start + 10_000] = scores.argmax(axis=1)
     return x, y
-
-
-def peak_bytes() -> int:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak if sys.platform == "darwin" else 1024 * peak
 
 
 def main() -> int:
@@ -51,7 +46,7 @@ def main() -> int:
     ).fit(x, y)
     seconds = time.perf_counter() - began
     accuracy = model.score(x, y)
-    beyond = (peak_bytes() - with_input) / 1e9
+    beyond = (peak_memory() - with_input) / 1e9
 
     print(f"{args.rows:,} rows × {args.columns} columns × {args.n_components:,} features")
     print(f"solver {args.solver}: fitted in {seconds:.0f} s, training accuracy {accuracy:.3f}")

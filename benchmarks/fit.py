@@ -22,7 +22,7 @@ def _one(name: str, repeats: int) -> list[list[str]]:
     sides = {
         "randfeat": lambda: trial(data, ours, 0)["accuracy"],
         "scikit-learn": partial(peers.sklearn_fit, data, settings, cell),
-        "Keras": partial(peers.keras_fit, data, settings, cell),
+        "Keras": peers.keras_fitter(data, settings, cell),
         "NumPy loop": partial(peers.numpy_fit, data, settings, cell),
     }
     if fits(len(data.y_train), settings.n_features, settings.cache_bytes):

@@ -1,5 +1,7 @@
 """The paper's Fourier model as people would write it with other tools."""
 
+from collections.abc import Callable
+
 import numpy as np
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import SGDClassifier
@@ -61,8 +63,8 @@ def numpy_fit(data: Dataset, settings: Experiment, cell: Cell, *, keep: bool = F
     return float(np.mean(decode(features(data.x_test) @ w) == data.y_test))
 
 
-def keras_fit(data: Dataset, settings: Experiment, cell: Cell) -> float:
-    """A frozen cosine layer under a trained one, with many steps a call, as Keras advises."""
+def keras_fitter(data: Dataset, settings: Experiment, cell: Cell) -> Callable[[], float]:
+    """A frozen cosine layer under a trained one, with many steps a call, already traced."""
     import keras
 
     rng, n = np.random.default_rng(0), settings.n_features
@@ -74,15 +76,23 @@ def keras_fit(data: Dataset, settings: Experiment, cell: Cell) -> float:
             keras.layers.Dense(targets.shape[1], use_bias=False),
         ]
     )
-    model.set_weights([*_waves(rng, data, n, cell), rng.choice([-1, 1], (n, targets.shape[1]))])
     model.compile(
         keras.optimizers.SGD(10.0 ** cell[1]),
         loss if loss == "hinge" else keras.losses.CategoricalCrossentropy(from_logits=True),
-        steps_per_execution=50,
+        steps_per_execution=10,
     )
-    model.fit(data.x_train, targets, settings.batch_size, settings.epochs, verbose=0)
-    scores = model.predict(data.x_test, batch_size=1000, verbose=0)
-    return float(np.mean(decode(scores) == data.y_test))
+
+    def fit(n_rows: int = len(targets)) -> float:
+        rows = slice(n_rows // settings.batch_size * settings.batch_size)
+        model.set_weights([*_waves(rng, data, n, cell), rng.choice([-1, 1], (n, targets.shape[1]))])
+        model.fit(
+            data.x_train[rows], targets[rows], settings.batch_size, settings.epochs, verbose=0
+        )
+        scores = model.predict(data.x_test, batch_size=1000, verbose=0)
+        return float(np.mean(decode(scores) == data.y_test))
+
+    fit(10 * settings.batch_size)
+    return fit
 
 
 def _waves(rng: np.random.Generator, data: Dataset, n: int, cell: Cell) -> list[np.ndarray]:

@@ -19,7 +19,8 @@ _FOLDER = Path("runs/bench")
 def run(repeats: int) -> Grid:
     """The full run is timed once: it is itself the sum of dozens of jobs."""
     flops, rate = floor.necessary_flops(), floor.best_rate()
-    least = sum(flops.values()) / (rate * usable_cpus())
+    cores = min(8, usable_cpus())
+    least = sum(flops.values()) / (rate * cores)
     full = race({"full": partial(_snakemake, "full", clean=True)}, 1)["full"][0]
     logs = "".join(log.read_text() for log in (_FOLDER / "full/logs").rglob("*.log"))
     only = ("--config", "only=sine,strips,square,checkboard")
@@ -31,7 +32,7 @@ def run(repeats: int) -> Grid:
     rows = [[f"Products, {name}", f"{count / 1e12:.1f} TFLOP"] for name, count in flops.items()]
     rows += [
         ["Best product rate of one core", f"{rate / 1e9:.0f} GFLOP/s"],
-        [f"The floor on {usable_cpus()} cores", f"{least:.0f} s"],
+        [f"The floor on {cores} cores", f"{least:.0f} s"],
         ["A clean run", f"{full:.0f} s, {full / least:.2f} × the floor"],
         ["Its largest job", f"{max(map(int, re.findall(r'seconds, ([0-9]+) MB', logs)))} MB"],
         *([name, f"{seconds:.2f} s"] for name, (seconds, _) in race(short, repeats).items()),

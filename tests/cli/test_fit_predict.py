@@ -167,7 +167,7 @@ def test_in_a_file_of_one_column_a_blank_line_is_a_row(run):
         ("fit train.csv --target label --out test.csv/new", "cannot write"),
         ("fit train.csv --target label --out new --n-components 999999999", "the limit here is"),
         ("fit train.csv --target label --out new --solver sgd --learning-rate -1", "learning_rate"),
-        ("fit train.csv --target label --out new --alpha 0", "--alpha above 0"),
+        ("fit train.csv --target label --out new --alpha 0", "alpha above 0"),
         ("fit train.csv --target label --out new --delimiter ab", "--delimiter: give one"),
         ("fit train.csv --target label --out new --learning-rate 1", "needs --solver sgd"),
         ("fit train.csv --target label --out new --task regression", "is not a number"),

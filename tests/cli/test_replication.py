@@ -48,6 +48,8 @@ def test_compare_refuses_a_quantity_a_size_and_to_overwrite_its_input(rings, tmp
     assert "compares classifiers" in refusal(tmp_path / "radius.csv")
     assert "GB of memory" in refusal(rings, "--n-components", "1000000000")
     assert "would overwrite an input" in refusal(rings.rename(tmp_path / "trials.csv"))
+    (tmp_path / "jobs").mkdir()
+    assert "holds a run of the workflow" in refusal(tmp_path / "radius.csv")
 
 
 def test_verify(tmp_path, capsys):

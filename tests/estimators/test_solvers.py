@@ -75,6 +75,11 @@ def test_the_logistic_solver_is_logisticregression(n, width, n_classes):
     assert ours.n_iter_ < 80
 
 
+def test_logistic_without_a_penalty_is_refused():
+    with pytest.raises(ValueError, match="alpha above 0"):
+        RandomFeaturesClassifier(alpha=0).fit(np.eye(4), [0, 1, 0, 1])
+
+
 def test_a_solver_that_is_cut_short_warns():
     x, _, labels, _ = sample(200)
     with pytest.warns(ConvergenceWarning, match="max_iter"):

@@ -58,6 +58,18 @@ def test_a_variant_runs_only_where_it_changes_something(plan):
     assert not any(r["grid"] for r in runs if r["recipe"]["name"] == "adult")
 
 
+def test_every_variant_has_a_baseline_like_itself(plan):
+    def runs(**overrides):
+        jobs = plan(only="sine,adult", **overrides).collectors["ablations"].needs
+        return [
+            r for j in jobs if j.arguments.get("study") == "variants" for r in j.arguments["runs"]
+        ]
+
+    assert {run["methods"] for run in runs(methods="fourier")} == {("fourier",)}
+    (baseline,) = (run for run in runs(pin="authors") if run["variant"] == "protocol")
+    assert (baseline["recipe"]["name"], baseline["pinned"]) == ("sine", {})
+
+
 @pytest.mark.parametrize("count", [1, 3, 7, 10])
 def test_parts_cover_the_work_once(count):
     parts = [share(range(10), index, count) for index in range(count)]

@@ -47,7 +47,8 @@ def made_up(gaps=None, slowdown=2, names=tuple(paper.RANKINGS), not_run=()):
 def timing(dense_seconds):
     seconds = {"relu": 1, "fourier": 2, "leaky ReLU": dense_seconds}
     rows = [
-        ("adult", method, i, time * (1 + jitter), 1)
+        (name, method, i, time * (1 + jitter * time), 1)
+        for name in ("adult", "mnist", "covtype")
         for method, time in seconds.items()
         for i, jitter in enumerate(JITTER)
     ]
@@ -77,7 +78,8 @@ def test_verdicts_follow_the_results():
     assert verdicts(made_up({"sine": 0.05}))[0] == "does not hold"
     assert verdicts(made_up({"sine": 0.03}))[0] == "undecided"
     assert verdicts(made_up(slowdown=0.9))[2] == "does not hold"
-    assert verdicts(made_up(not_run=["mnist"]))[::2] == ["undecided"] * 2
+    partial = timing(1.9).query("dataset != 'mnist'")
+    assert verdicts(made_up(not_run=["mnist"]), partial) == ["undecided"] * 4
 
 
 def test_sensitivity_counts_decades_and_can_fail():
@@ -98,6 +100,14 @@ def test_a_cell_is_mean_and_deviation_with_divisor_n():
 def test_agreement_with_the_paper(gap, agrees):
     """adult with ReLU is printed as 0.846(0.002), so 0.832 to 0.860 agrees."""
     assert tables.table1_vs_paper(made_up({"adult": gap}, names=["adult"])).rows[1][-1] == agrees
+
+
+def test_a_miss_is_set_beside_the_authors_cell():
+    results = made_up({"sine": 0.0}, names=["sine"])
+    results.provenance["config"]["presets"]["authors"]["sine"]["fourier"] = [1, 0]
+    assert tables.misses(results)[0].endswith(
+        "the authors chose 1 and 0. Our screen scored the two 0.80000 and 0.70000."
+    )
 
 
 def test_agreement_between_runs():

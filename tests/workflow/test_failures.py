@@ -6,7 +6,7 @@ import signal
 import time
 
 import pytest
-from support import Run, covtype_config, mirror
+from support import Run, copy_of_checkout, covtype_config, mirror
 
 pytestmark = pytest.mark.slow
 
@@ -63,6 +63,16 @@ def test_a_full_disk_leaves_nothing_that_looks_whole(tmp_path):
     assert not [path for path in tmp_path.glob("data/*") if path.is_file()]
 
 
+def test_code_edited_during_a_run_does_not_pass_for_the_old(tmp_path):
+    run = Run(tmp_path / "run", home=copy_of_checkout(tmp_path / "checkout"))
+    process = run.start()
+    wait_for(process, run.folder, "logs/prepare/*.log")
+    with (run.home / "src/randfeat/_core/sgd.py").open("a") as source:
+        source.write("CHANGED = True\n")
+    assert "the code has changed since this run began" in process.communicate()[0]
+    assert not run.job_files()
+
+
 def test_a_second_run_in_the_same_folder_is_refused(tmp_path):
     with mirror({"/covtype.data.gz": ["stall"]}) as (host, _):
         overrides = covtype_config([host + "/{file}"])[0] | {"only": "covtype"}
@@ -90,7 +100,7 @@ def test_absent_data_is_marked_and_added_by_the_next_run(tmp_path):
         sine = run.job_files()
         assert len(sine) == 2
 
-        printed = run("results/trials.csv", "--config", "require_all=true", succeeds=False)
+        printed = run("--until", "download", "--config", "require_all=true", succeeds=False)
         assert "require_all is set" in printed
 
         answers.update({"/first": [403], "/covtype.data.gz": [content]})
@@ -99,5 +109,11 @@ def test_absent_data_is_marked_and_added_by_the_next_run(tmp_path):
     assert sine.items() < run.job_files().items()
     assert "not run" not in run.text("table1.csv")
 
+    # Finished work outlives the data, and a move of the data.
+    (tmp_path / "data").rename(tmp_path / "moved")
+    assert "Nothing to be done" in run()
+    assert run.training("--config", "data_dir=moved") == set()
+
+    (tmp_path / "data/covtype").mkdir(parents=True)
     (tmp_path / "data/covtype/covtype.data.gz").write_text("<html>")
     assert "covtype.data.gz has the wrong checksum" in run(succeeds=False)

@@ -52,14 +52,14 @@ def most_at_once(printed):
 
 
 def test_no_more_heavy_jobs_than_cpus_or_memory(finished, tmp_path):
-    assert f"local_cpus={usable_cpus()}" in re.search("Provided resources.*", finished.printed)[0]
+    assert int(re.search(r"Provided.*local_cpus\D*(\d+)", finished.printed)[1]) == usable_cpus()
     assert 1 <= most_at_once(finished.printed) <= usable_cpus()
     run = Run(tmp_path, finished.overrides)
     assert most_at_once(run("--until", "prepare", "--resources", "local_mb=500")) == 1
 
 
 def test_accuracies_do_not_depend_on_cores_only_or_job_size(finished, tmp_path):
-    run = Run(tmp_path, {"only": "strips", "job_seconds": 0.004})
+    run = Run(tmp_path, {"only": "strips", "job_seconds": 0.001})
     run("results/trials.csv", cores=1)
     assert len(run.job_files()) > 2
     assert run.accuracies("strips") == finished.accuracies("strips")

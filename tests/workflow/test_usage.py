@@ -15,7 +15,9 @@ from support import REPO, TINY, Run, covtype_config, mirror
 
 def test_a_misspelt_key_stops_the_run_before_any_job(tmp_path):
     printed = Run(tmp_path)("--config", "sede=1", succeeds=False)
-    assert printed.splitlines()[-1] == "Error: Invalid config. sede: unknown key (did you mean seed?)"
+    assert (
+        printed.splitlines()[-1] == "Error: Invalid config. sede: unknown key (did you mean seed?)"
+    )
     assert not (tmp_path / "data").exists()
 
 

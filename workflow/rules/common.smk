@@ -31,8 +31,6 @@ except InputError as error:
 ENVIRONMENT = str(HOME / "envs" / "environment.yaml")
 TUNED = ["tuned", "tuned_wide"]
 STUDIES = ["ablations", *TUNED, "theory"]
-# Targets list the downloads themselves, or a set that was absent would never be tried again.
-DOWNLOADS = [job.output for job in PLAN.downloads]
 
 
 resource_scopes:
@@ -45,13 +43,13 @@ wildcard_constraints:
 
 
 def command(task, keywords, inputs, outputs, threads=0):
-    script = HOME / "workflow" / "scripts" / "job.py"
-    words = [guard.python(workflow), script, PACKAGE, task, threads, json.dumps(keywords)]
-    return shlex.join(map(str, [*words, *inputs, "--", *outputs]))
+    launch = [guard.python(workflow), HOME / "workflow" / "scripts" / "job.py", PACKAGE]
+    words = [task, code_digest(f"{TASKS}.{task}"), threads, json.dumps(keywords)]
+    return shlex.join(map(str, [*launch, *words, *inputs, "--", *outputs]))
 
 
 def planned(field):
-    """For a rule with the wildcard {job}: that field of the job."""
+    """That field of the job that the wildcard names."""
     return lambda wildcards: getattr(PLAN.job(wildcards.job), field)
 
 
@@ -65,43 +63,45 @@ def job_command(wildcards, input, output):
     return command(job.task, job.arguments | job.context, input, output, threads)
 
 
-def collector_inputs(study):
-    return [job.output for job in PLAN.collectors[study].needs]
+def everything_of(*studies):
+    """A target lists a study's jobs beside its tables, or absent data would not be tried again."""
+    return [path for study in studies for path in PLAN.rows(study) + PLAN.tables(study)]
+
+
+def is_asked_for(study):
+    """By its ending, since a module's rules may have a prefix."""
+    return any(name.endswith((study, "everything", "publish")) for name in guard.targets(workflow))
 
 
 @functools.cache
-def current_studies():
-    """The studies that a drawing may show: those up to date, and those that this run makes."""
-    targets = guard.targets(workflow)
-
-    def is_asked_for(study):  # a module's rules may have a prefix
-        return any(target.endswith((study, "everything", "publish")) for target in targets)
-
-    return PLAN.current(ROOT, list(filter(is_asked_for, STUDIES)))
+def is_shown(study):
+    return is_asked_for(study) or PLAN.is_current(study, ROOT)
 
 
-def studies_for(needed, optional=()):
-    return [*needed, *(study for study in optional if study in current_studies())]
+def shown(needed, optional):
+    return [*needed, *filter(is_shown, optional)]
 
 
 def drawing_inputs(needed, optional=()):
+    """Only the studies asked for: showing another must never set it running."""
     return lambda wildcards: [
-        path for study in studies_for(needed, optional) for path in PLAN.tables(study)
+        path for study in [*needed, *filter(is_asked_for, optional)] for path in PLAN.tables(study)
     ]
 
 
 def drawing_command(drawing, needed, optional=()):
     def params(wildcards, output):
-        return command(
-            "draw", {"drawing": drawing, "studies": studies_for(needed, optional)}, [], output
-        )
+        return command("draw", {"drawing": drawing, "studies": shown(needed, optional)}, [], output)
 
     return params
 
 
-def drawing_code(wildcards):
-    """As a parameter, this makes a drawing follow the code that draws it."""
-    return code_digest(f"{TASKS}.draw")
+def drawn_from(optional=()):
+    """As a parameter, this makes a drawing follow its code and the studies that it shows."""
+    return lambda wildcards: [
+        code_digest(f"{TASKS}.draw"),
+        *(PLAN.collectors[study].key for study in shown([], optional)),
+    ]
 
 
 def captioned(path, category):
@@ -120,9 +120,8 @@ def report_figures(wildcards):
         *rules.heatmaps.output,
         *rules.boundaries.output,
     ]
-    studies = current_studies()
-    if "theory" in studies:
+    if is_shown("theory"):
         figures += rules.theory_figure.output
-    if set(TUNED) & set(studies):
+    if shown([], TUNED):
         figures += rules.tuned_figure.output
     return figures

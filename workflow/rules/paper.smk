@@ -17,7 +17,7 @@ use rule prepare as trials with:
 rule collect:
     """Gather the jobs' rows into screen.csv and trials.csv."""
     input:
-        collector_inputs("paper"),
+        PLAN.rows("paper"),
     output:
         PLAN.tables("paper"),
     log:

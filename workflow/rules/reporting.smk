@@ -20,7 +20,7 @@ rule tables:
         local_cpus=1,
     params:
         command=drawing_command("tables", ["paper"]),
-        code=drawing_code,
+        version=drawn_from(),
     shell:
         "{params.command} 2> {log:q}"
 
@@ -34,7 +34,7 @@ use rule tables as figure1 with:
         "logs/figure1.log",
     params:
         command=drawing_command("figure1", ["paper"]),
-        code=drawing_code,
+        version=drawn_from(),
 
 
 use rule tables as figure2 with:
@@ -46,7 +46,7 @@ use rule tables as figure2 with:
         "logs/figure2.log",
     params:
         command=drawing_command("figure2", ["paper"]),
-        code=drawing_code,
+        version=drawn_from(),
 
 
 use rule tables as heatmaps with:
@@ -58,7 +58,7 @@ use rule tables as heatmaps with:
         "logs/heatmaps.log",
     params:
         command=drawing_command("heatmaps", ["paper"]),
-        code=drawing_code,
+        version=drawn_from(),
 
 
 use rule tables as boundaries with:
@@ -70,7 +70,7 @@ use rule tables as boundaries with:
         "logs/boundaries.log",
     params:
         command=drawing_command("boundaries", ["paper"]),
-        code=drawing_code,
+        version=drawn_from(),
 
 
 use rule tables as theory_figure with:
@@ -82,7 +82,7 @@ use rule tables as theory_figure with:
         "logs/theory_figure.log",
     params:
         command=drawing_command("theory", ["theory"]),
-        code=drawing_code,
+        version=drawn_from(),
 
 
 use rule tables as tuned_figure with:
@@ -94,7 +94,7 @@ use rule tables as tuned_figure with:
         "logs/tuned_figure.log",
     params:
         command=drawing_command("tuned", [], TUNED),
-        code=drawing_code,
+        version=drawn_from(TUNED),
 
 
 use rule tables as write_report with:
@@ -108,14 +108,13 @@ use rule tables as write_report with:
         "logs/write_report.log",
     params:
         command=drawing_command("report", ["paper"], STUDIES),
-        code=drawing_code,
+        version=drawn_from(STUDIES),
 
 
 rule publish:
     """Copy this run to results/published and figures/published. See `make publish`."""
     input:
-        DOWNLOADS,
-        drawing_inputs(["paper", *STUDIES]),
+        everything_of("paper", *STUDIES),
     log:
         "logs/publish.log",
     localrule: True

@@ -8,7 +8,7 @@ use rule prepare as study with:
 
 use rule collect as collect_ablations with:
     input:
-        collector_inputs("ablations"),
+        PLAN.rows("ablations"),
     output:
         PLAN.tables("ablations"),
     log:
@@ -17,7 +17,7 @@ use rule collect as collect_ablations with:
 
 use rule collect as collect_theory with:
     input:
-        collector_inputs("theory"),
+        PLAN.rows("theory"),
     output:
         PLAN.tables("theory"),
     log:
@@ -26,7 +26,7 @@ use rule collect as collect_theory with:
 
 use rule collect as collect_tuned with:
     input:
-        collector_inputs("tuned"),
+        PLAN.rows("tuned"),
     output:
         PLAN.tables("tuned"),
     log:
@@ -35,7 +35,7 @@ use rule collect as collect_tuned with:
 
 use rule collect as collect_tuned_wide with:
     input:
-        collector_inputs("tuned_wide"),
+        PLAN.rows("tuned_wide"),
     output:
         PLAN.tables("tuned_wide"),
     log:

@@ -7,7 +7,7 @@ import typer
 
 from randfeat._cli import console
 from randfeat._cli.flags import File, Seed, Target, TaskFlag, Test, Threads, reading_flags
-from randfeat._cli.outputs import writable
+from randfeat._cli.outputs import not_a_run, writable
 
 if TYPE_CHECKING:
     from randfeat._settings.reading import ReadOptions
@@ -37,6 +37,7 @@ def compare(
     options: "ReadOptions",
 ) -> None:
     """Run the paper's study on a file: ReLU against Fourier features."""
+    not_a_run(out)
     for name in _WRITTEN:
         writable(out / name, file, test)
 

@@ -6,6 +6,12 @@ from pathlib import Path
 from randfeat._errors import InputError
 
 
+def not_a_run(results: Path) -> None:
+    """Refuse to write into a workflow's results, which would then pass for that run's own."""
+    if (results / "jobs").is_dir():
+        raise InputError(f"{results} holds a run of the workflow: choose another folder")
+
+
 def writable(out: Path, *inputs: Path | None) -> Path:
     """The file that `out` stands for, if it can be written and is none of the inputs."""
     if out.exists():

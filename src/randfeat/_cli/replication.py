@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from randfeat._cli import console
+from randfeat._cli.outputs import not_a_run
 from randfeat._pipeline import home
 
 #: With any of these, the user has said where jobs run.
@@ -66,12 +67,10 @@ def redraw(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write.")],
 ) -> None:
     """Draw the tables, figures and report from the published CSVs, with no training."""
-    from randfeat._errors import InputError
     from randfeat._experiments.formats import STUDY_TABLES
     from randfeat._reporting.drawings import draw_all
     from randfeat._reporting.folders import Folders
 
-    if (folder / "results" / "jobs").exists():
-        raise InputError(f"{folder} holds a run, whose tables this would replace: choose another")
+    not_a_run(folder / "results")
     draw_all(Folders(folder / "results", folder / "figures", STUDY_TABLES, source=home.PUBLISHED))
     console.note(f"Drawn in {folder}. Start with {folder / 'results' / 'report.html'}.")

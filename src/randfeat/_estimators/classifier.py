@@ -184,6 +184,12 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
             scores = np.hstack([np.zeros_like(scores), scores])
         return probabilities(scores)
 
+    def _validate_params(self) -> None:
+        super()._validate_params()
+        if self.solver == "logistic" and self.alpha == 0:
+            # Separable rows, the usual case with many features, have no optimum then.
+            raise InputError("The logistic solver needs an alpha above 0.")
+
     def _set_classes(self, labels: Any) -> None:
         self.classes_ = np.unique(labels)
         if len(self.classes_) < 2:

@@ -42,7 +42,7 @@ def screen(
         (experiment.dataset, method, log10_gamma, log10_rate, fold, accuracy)
         for (method, fold), group in itertools.groupby(work, lambda unit: unit[:2])
         for log10_gamma, log10_rate, accuracy in _screen_fold(
-            data, experiment, grid, method, fold, *splits[fold], (unit[2] for unit in group)
+            data, experiment, grid, method, fold, splits[fold], (unit[2] for unit in group)
         )
     ]
     frame = pd.DataFrame(rows, columns=SCREEN[:-1])
@@ -55,12 +55,11 @@ def _screen_fold(
     grid: Screen,
     method: str,
     fold: int,
-    train: Array,
-    held: Array,
+    split: tuple[Array, Array],
     log10_gammas: Iterable[float],
 ) -> Iterator[tuple[float, float, float]]:
     rng = stream(experiment.seed, experiment.dataset, "screen", method, fold)
-    x, y = data.x_train, data.y_train
+    x, y, (train, held) = data.x_train, data.y_train, split
     drawn = fitting.draw(experiment, method, rng, x.shape[1], y[train], data.n_classes)
     rates = 10.0 ** np.array(grid.log10_rate)
     if sgd.fits(len(train) + 2 * len(held), experiment.n_features, experiment.cache_bytes):

@@ -38,9 +38,6 @@ def build(task: Task, seed: int, **given: Any) -> Model:
     kind = RandomFeaturesClassifier if task == "classification" else RandomFeaturesRegressor
     # The encoder has scaled each column with care; standardising again would undo that.
     estimator = kind(scaling="global", random_state=seed, **given)
-    if estimator.solver == "logistic" and estimator.alpha == 0:
-        # Separable rows, the usual case with many features, have no finite optimum then.
-        raise InputError("the logistic solver needs an --alpha above 0")
     try:
         estimator._validate_params()
     except ValueError as error:

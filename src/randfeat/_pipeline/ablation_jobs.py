@@ -46,8 +46,13 @@ def ablation_jobs(config: Config, paper: Mapping[str, SetJobs], places: Places) 
 
     for name in paper:
         if name in settings.screened + settings.at_chosen_cell:
-            runs = list(_changing(config, variants, name))
-            add(name, "variants", runs, rescreen=name in settings.screened)
+            runs, rescreen = list(_changing(config, variants, name)), name in settings.screened
+            # The baseline is the paper's own trials, unless a pin kept them from the screen.
+            if rescreen and config.pinned(name):
+                runs.insert(0, ("protocol", config))
+            else:
+                jobs.extend(paper[name].trials)
+            add(name, "variants", runs, rescreen=rescreen)
         if name in settings.screened:
             add(name, "seeds", [("protocol", seeded) for seeded in seeds], rescreen=True)
         if name in settings.timing.datasets and "relu" in config.methods:
@@ -59,10 +64,12 @@ def ablation_jobs(config: Config, paper: Mapping[str, SetJobs], places: Places) 
 def _changing(
     config: Config, variants: Mapping[str, Config], name: str
 ) -> Iterator[tuple[str, Config]]:
-    """The variants that make any difference to a set."""
+    """The variants that make any difference to a set, with the methods that have a baseline."""
     unchanged = _run("", config, name, rescreen=True)
-    for label, changed in variants.items():
-        if _run("", changed, name, rescreen=True) != unchanged:
+    for label, variant in variants.items():
+        methods = tuple(method for method in variant.methods if method in config.methods)
+        changed = variant.model_copy(update={"methods": methods})
+        if methods and _run("", changed, name, rescreen=True) != unchanged:
             yield label, changed
 
 

@@ -13,8 +13,9 @@ from randfeat._reporting import tables
 def close(plan: Plan, root: Path) -> None:
     """Print Table 1, where the outputs are, and loudly whatever was not run."""
     absent = [name for name, jobs in plan.sets.items() if _was_absent(root, jobs.download)]
+    has_tables = plan.is_current("paper", root)
     guard.remove_absence_marks(root)
-    if "paper" in plan.current(root, ()):
+    if has_tables:
         results = Results.load(root / "results")
         print("\nTable 1. Test accuracy, mean(standard deviation)\n")
         print(tables.with_paper(results).text())

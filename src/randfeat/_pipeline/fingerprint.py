@@ -23,12 +23,14 @@ def file_digest(path: Path) -> str:
 
 @functools.cache
 def code_digest(module: str) -> str:
-    """Of a module, all that it imports from this package, and the libraries that compute."""
-    files = {path.relative_to(PACKAGE).as_posix(): file_digest(path) for path in sources(module)}
-    libraries = {"numpy", "scikit-learn"}
-    if "_core/backend.py" in files:
-        libraries.add("tensorflow")
-    return digest(files, {name: version(name) for name in libraries})
+    """Of a module and all that it imports from this package."""
+    return digest({p.relative_to(PACKAGE).as_posix(): file_digest(p) for p in sources(module)})
+
+
+@functools.cache
+def library_versions(trains: bool) -> dict[str, str]:
+    """Of the libraries that compute a job's numbers."""
+    return {name: version(name) for name in ["numpy", "scikit-learn", *["tensorflow"] * trains]}
 
 
 def sources(module: str) -> set[Path]:

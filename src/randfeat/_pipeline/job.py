@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from randfeat._pipeline.fingerprint import code_digest, digest
+from randfeat._pipeline.fingerprint import code_digest, digest, library_versions
 
 TASKS = "randfeat._pipeline.tasks"
 #: Where each rule's jobs write. `{job}` is the job's name.
@@ -46,7 +46,8 @@ class Job:
         upstream = [job.key for job in self.needs if job.rule != "download"]
         modules = [f"{TASKS}.{self.task}", *["randfeat._core.runtime"] * self.trains]
         code = [code_digest(module) for module in modules]
-        return digest(code, self.arguments, self.depends, self.threads, upstream)
+        libraries = library_versions(self.trains)
+        return digest(code, libraries, self.arguments, self.depends, self.threads, upstream)
 
     @functools.cached_property
     def name(self) -> str:

@@ -109,8 +109,8 @@ def _download(config: Config, name: str, places: Places) -> Job:
         "download",
         name,
         "download",
-        {"name": name, "files": source.files, **places.context},
-        context={"mirrors": source.mirrors, **config.download.model_dump()},
+        {"name": name, "files": source.files},
+        context={"mirrors": source.mirrors, **config.download.model_dump(), **places.context},
         mem_mb=200,
         seconds=60,
     )
@@ -126,12 +126,13 @@ def _read_file(config: Config, name: str, places: Places) -> Job:
     for key, path in paths.items():
         if not path.is_file():
             raise InputError(f"Invalid config. datasets.{name}.{key}: there is no file {path}")
+    checksums = {key: file_digest(path) for key, path in paths.items()}
     return Job(
         "prepare",
         name,
         "read_file",
         own.model_dump(include={"target", "task", "read"}) | {"seed": config.seed},
-        context={key: str(path) for key, path in paths.items()},
-        depends={key: file_digest(path) for key, path in paths.items()},
+        context={key: str(path) for key, path in paths.items()} | {"checksums": checksums},
+        depends=checksums,
         mem_mb=500 + 20 * sum(path.stat().st_size for path in paths.values()) // 10**6,
     )

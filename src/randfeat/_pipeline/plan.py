@@ -1,6 +1,6 @@
 """All the jobs that a config implies, and the tables that gather their rows."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,8 @@ class Plan:
         self.config = config
         self.places = Places.of(config, typed_in)
         self.sets = {name: set_jobs(config, name, self.places) for name in config.selected}
-        self.downloads = [job for jobs in self.sets.values() for job in jobs.download]
         screen = [job for jobs in self.sets.values() for job in jobs.screen]
         trials = [job for jobs in self.sets.values() for job in jobs.trials]
-        ablated = config.ablations.screened + config.ablations.at_chosen_cell
-        baseline = [job for name, s in self.sets.items() if name in ablated for job in s.trials]
 
         #: Study → the job that writes its tables.
         self.collectors = {
@@ -33,7 +30,7 @@ class Plan:
             ),
             "ablations": _collector(
                 "ablations",
-                baseline + ablation_jobs(config, self.sets, self.places),
+                ablation_jobs(config, self.sets, self.places),
                 seed=config.seed,
             ),
             "tuned": _collector("tuned", tuned_jobs(config, config.tuned, self.sets, self.places)),
@@ -52,13 +49,13 @@ class Plan:
         """The files that a study's collector writes: its stamp, then its tables."""
         return [self.collectors[study].output, *(f"results/{t}" for t in STUDY_TABLES[study])]
 
-    def current(self, root: Path, requested: Collection[str]) -> list[str]:
-        """The studies whose tables match this config and code, or will when the run ends."""
-        return [
-            study
-            for study in self.collectors
-            if study in requested or all((root / path).exists() for path in self.tables(study))
-        ]
+    def rows(self, study: str) -> list[str]:
+        """The outputs of the jobs whose rows a study's collector gathers."""
+        return [job.output for job in self.collectors[study].needs]
+
+    def is_current(self, study: str, root: Path) -> bool:
+        """Whether a study's tables match this config and code, and lack no job's rows."""
+        return all((root / path).exists() for path in self.tables(study) + self.rows(study))
 
     def _index(self, jobs: Iterable[Job]) -> None:
         for job in jobs:

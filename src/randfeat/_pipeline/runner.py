@@ -12,16 +12,17 @@ from randfeat._core import runtime
 from randfeat._errors import InputError
 from randfeat._files import write_text
 from randfeat._machine import peak_memory
+from randfeat._pipeline.fingerprint import code_digest
 from randfeat._pipeline.job import TASKS
 
 
 def main(arguments: Sequence[str]) -> None:
-    """Run `TASK THREADS JSON INPUT... -- OUTPUT...`; with 0 threads, TensorFlow is not loaded.
+    """Run `TASK DIGEST THREADS JSON INPUT... -- OUTPUT...`; 0 threads means no TensorFlow.
 
     An empty file marks a data set that could not be had. A task that needs it is not even
     imported, and passes the mark on; a collector gathers what there is.
     """
-    task, threads, keywords, *paths = arguments
+    task, planned_code, threads, keywords, *paths = arguments
     divide = paths.index("--")
     inputs, outputs = [Path(p) for p in paths[:divide]], [Path(p) for p in paths[divide + 1 :]]
     present = [path for path in inputs if path.stat().st_size]
@@ -35,7 +36,10 @@ def main(arguments: Sequence[str]) -> None:
             return
         if int(threads):
             runtime.start(int(threads))
-        importlib.import_module(f"{TASKS}.{task}").run(present, outputs, **json.loads(keywords))
+        module = importlib.import_module(f"{TASKS}.{task}")
+        if code_digest(module.__name__) != planned_code:  # or it would pass for the old code's work
+            raise InputError("the code has changed since this run began. Start it again.")
+        module.run(present, outputs, **json.loads(keywords))
         if stamp:
             write_text(stamp, "".join(f"{path.name}\n" for path in present) or "nothing\n")
     except (InputError, OSError, MemoryError) as error:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from randfeat._pipeline.config import Config
-from randfeat._pipeline.fingerprint import code_digest
 from randfeat._pipeline.job import Job
 from randfeat._pipeline.paper_jobs import Places, SetJobs
 from randfeat._settings.tuned import Tuned
@@ -18,7 +17,6 @@ def theory_jobs(config: Config) -> list[Job]:
             f"theory.{study}",
             "theory",
             {"study": study, "settings": own.model_dump(mode="json"), "seed": config.seed},
-            depends=code_digest(f"randfeat._experiments.theory.{study}"),
             threads=config.threads,
             mem_mb=1500,
             seconds=_THEORY_SECONDS.get(study, 15),

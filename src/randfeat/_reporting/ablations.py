@@ -11,15 +11,18 @@ from randfeat._reporting.tables import label, summary
 def variants(rows: pd.DataFrame) -> Grid:
     """Accuracy by variant and method. A star marks a change from the protocol beyond the noise."""
     names = list(rows["dataset"].unique())
-    accuracy = dict(iter(rows.groupby(["variant", "method", "dataset"])["accuracy"]))
+    accuracy = dict(
+        iter(rows.set_index("trial").groupby(["variant", "method", "dataset"])["accuracy"])
+    )
 
     def cell(variant: str, method: str, name: str) -> str:
         if (ours := accuracy.get((variant, method, name))) is None:
             return ""
-        change = intervals.difference(ours, accuracy.get(("protocol", method, name), []))
+        # Trials with one number share their random draws, so they are compared in pairs.
+        change = intervals.mean((ours - accuracy.get(("protocol", method, name), ours)).dropna())
         return summary(ours) + ("*" if change.low > 0 or change.high < 0 else "")
 
-    order = {variant: i for i, variant in enumerate(rows["variant"].unique())}
+    order = {name: i for i, name in enumerate(dict.fromkeys(["protocol", *rows["variant"]]))}
     pairs = sorted({key[:2] for key in accuracy}, key=lambda pair: (pair[1], order[pair[0]]))
     body = [[label(m), v, *(cell(v, m, name) for name in names)] for v, m in pairs]
     return Grid(["method", "variant", *names], body)

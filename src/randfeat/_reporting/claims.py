@@ -17,6 +17,7 @@ SIMILAR = 0.03
 NEAR_BEST = 0.02
 #: Where ReLU's accuracy less Fourier's must lie for each of the paper's words to be right.
 REGIONS = {"better": (0, np.inf), "similar": (-SIMILAR, SIMILAR), "worse": (-np.inf, 0)}
+_REAL = {"adult", "mnist", "covtype"}
 _PAIR = ("relu", "fourier")
 
 
@@ -77,9 +78,9 @@ def _sensitivity(results: Results) -> Claim:
     overall = intervals.mean(gaps)
     return Claim(
         "Fourier features are more sensitive to the bandwidth.",
-        overall.verdict(above=0),
+        overall.verdict(above=0) if len(gaps) == len(rows) else "undecided",
         f"Decades of γ by which ReLU's good range is wider: {overall.text('+.1f')}, "
-        f"over {len(gaps)} sets.",
+        f"over {len(gaps)} of the {len(rows)} sets.",
         f"A method's good range is the decades of γ that score within {NEAR_BEST} of its best, "
         "counted in each fold at the rates of Figure 1. The grid's ends cut a range short. "
         "The paper makes the claim in general, so the verdict is on the mean difference, with "
@@ -109,36 +110,36 @@ def _speed(results: Results) -> Claim:
 
 
 def _sparsity(timing: pd.DataFrame | None) -> Claim:
-    rows, shares = [], []
+    rows, timed = [], {}
     for name, trials in [] if timing is None else timing.groupby("dataset", sort=False):
         dense = [method for method in trials["method"].unique() if method not in _PAIR]
-        for method in dense:
-            relu, fourier, other = _paired(trials, "train_cpu_seconds", *_PAIR, method)
-            nonzero = trials.groupby("method")["nonzero_fraction"].mean()
-            slower = [intervals.ratio(times, relu).text(".2f") for times in (other, fourier)]
-            if len(relu):
-                rows.append(
-                    [name, method, f"{nonzero['relu']:.2f} → {nonzero[method]:.2f}", *slower]
-                )
-        if dense and len(relu):
-            others = np.mean(_paired(trials, "train_cpu_seconds", *dense), axis=0)
-            # Without a lead there is nothing to explain.
-            lead = np.mean(fourier - relu)
-            shares += list((others - relu) / lead) if lead > 0 else []
-    share = intervals.mean(shares)
+        relu, fourier, *others = _paired(trials, "train_cpu_seconds", *_PAIR, *dense)
+        if not (dense and len(relu)):
+            continue
+        timed[name] = relu, fourier, np.exp(np.mean(np.log(others), axis=0))
+        nonzero = trials.groupby("method")["nonzero_fraction"].mean()
+        for method, other in zip(dense, others, strict=True):
+            slower = (intervals.ratio(times, relu).text(".2f") for times in (other, fourier))
+            rows.append([name, method, f"{nonzero['relu']:.2f} → {nonzero[method]:.2f}", *slower])
+    relu, fourier, other = np.hstack([np.empty((3, 0)), *timed.values()])
+    past_midpoint = intervals.ratio(other, np.sqrt(relu * fourier))
+    basis = (
+        f"An activation without zeros takes {intervals.ratio(other, relu).text('.2f')} times "
+        f"ReLU's time, and Fourier {intervals.ratio(fourier, relu).text('.2f')}. Against the "
+        f"midpoint of ReLU and Fourier, where the claim needs more than 1, that is "
+        f"{past_midpoint.text('.2f')}."
+    )
+    header = ["dataset", "activation", "non-zero", "its time ÷ ReLU's", "Fourier's ÷ ReLU's"]
     return Claim(
         "That is mainly because half of ReLU's features are zero.",
-        share.verdict(above=0.5),
-        f"Share of ReLU's lead over Fourier that is lost without the zeros: {share.text('.0%')}."
-        if shares
-        else "The timing ablation decides this: `snakemake ablations`.",
+        past_midpoint.verdict(above=1) if set(timed) >= _REAL else "undecided",
+        basis if timed else "This needs the timing study of `snakemake ablations`.",
         "Leaky ReLU and the absolute value are as cheap to compute as ReLU but have no zeros. If "
         "the zeros were the main cause, these two would lose more than half of ReLU's lead in "
-        "training time. The interval is Student's, over the trials of all timed sets. This "
+        "training time, and so take longer than the geometric mean of ReLU and Fourier. The "
+        "interval is Student's, on the logarithms, over the trials of the three real sets. This "
         "judges dense matrix products, which both the authors' code and ours use.",
-        Grid(
-            ["dataset", "activation", "non-zero", "its time ÷ ReLU's", "Fourier's ÷ ReLU's"], rows
-        ),
+        Grid(header, rows),
     )
 
 

@@ -31,7 +31,8 @@ def figure2(results: Results, stem: Path) -> None:
             data = load(name, config["seed"], **options)
             x, y = data.x_train[:_POINTS], data.y_train[:_POINTS]
             for number, colour in enumerate(_CLASSES):
-                ax.scatter(*x[y == number, :2].T, s=3, c=colour, lw=0, label=f"class {number}")
+                across, up = x[y == number, :2].T
+                ax.scatter(across, up, s=3, c=colour, lw=0, label=f"class {number}")
             ax.set(title=name, xlabel="$x_1$", ylabel="$x_2$")
             ax.grid(False)
         if axes:

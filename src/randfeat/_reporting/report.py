@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from randfeat import _escape
 from randfeat._experiments.formats import STUDY_TABLES
 from randfeat._files import write_text
-from randfeat._reporting import ablations, claims, tables, theory, tuned_table
+from randfeat._reporting import ablations, claims, tables, theory, tuned
 from randfeat._reporting.folders import Folders
 from randfeat._reporting.grid import Grid
 
@@ -68,13 +68,14 @@ def _facts(folders: Folders) -> dict[str, Any]:
         "diverged": int((results.screen["status"] == "diverged").sum()),
         "trials": len(results.trials),
         "table1": tables.with_paper(results),
+        "misses": tables.misses(results),
         "table2": tables.table2_vs_paper(results),
         "cells": tables.cells(results),
         "warnings": tables.warnings(results),
         "variants": ablated and ablations.variants(ablated["ablations"]),
         "seeds": ablated and ablations.seeds(ablated["seeds"]),
         "tuned": {
-            study: tuned_table.table(rows, results.provenance["config"][study], results.datasets)
+            study: tuned.table(rows, results.provenance["config"][study], results.datasets)
             for study, rows in (folders.tables("tuned") | folders.tables("tuned_wide")).items()
         },
         "theory": theorems and theory.findings(theorems),

@@ -59,7 +59,7 @@ def _curve(ax: Axes, folds: pd.DataFrame, name: str, number: int) -> None:
 
 def _legend(axes: list[Axes]) -> None:
     """In the free corner if the panels leave one, and else below them."""
-    lines = {line.get_label(): line for ax in axes for line in ax.lines}
+    lines = {str(line.get_label()): line for ax in axes for line in ax.lines}
     corner = len(axes) > 4 and len(axes) % 4
     if lines:
         axes[0].figure.legend(

@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from randfeat._core.features import METHODS
-from randfeat._experiments.choice import chosen
+from randfeat._experiments.choice import cell_means, chosen
+from randfeat._experiments.formats import CELL
 from randfeat._experiments.results import Results
 from randfeat._reporting import paper
 from randfeat._reporting.grid import Grid
@@ -84,15 +85,34 @@ def table2_vs_paper(results: Results) -> Grid:
 
 def cells(results: Results) -> Grid:
     """Where the trials ran."""
-    presets = results.provenance["config"]["presets"].get("authors", {})
     rows = []
     for (name, method), trials in results.trials.groupby(["dataset", "method"], sort=False):
-        ours = trials[["log10_gamma", "log10_rate"]].iloc[0]
-        theirs = presets.get(name, {}).get(method)
+        ours = trials[CELL].iloc[0]
+        theirs = _authors_cell(results, name, method)
         how = "pinned" if results.series(results.screen, name, method).empty else "screened"
         pairs = ("{:g}, {:g}".format(*cell) if cell else "" for cell in (tuple(ours), theirs))
         rows.append([name, label(method), how, *pairs])
     return Grid(["dataset", "method", "cell", "log₁₀ γ, log₁₀ rate", "the authors'"], rows)
+
+
+def misses(results: Results) -> list[str]:
+    """For each cell that misses the paper's, what the screen can tell of the reason."""
+    said = []
+    for name, method, *_, agrees in table1_vs_paper(results).rows:
+        if agrees != "no":
+            continue
+        ours = tuple(results.series(results.trials, name, method)[CELL].iloc[0])
+        theirs = _authors_cell(results, name, method)
+        means = cell_means(results.series(results.screen, name, method)).set_index(CELL)["accuracy"]
+        text = "{} with {} features ran at log₁₀ γ = {:g} and log₁₀ rate = {:g}"
+        text = text.format(name, label(method), *ours)
+        if ours == theirs:
+            text += ", the authors' own cell"
+        elif theirs and ours in means.index and theirs in means.index:
+            text += ", where the authors chose {:g} and {:g}. ".format(*theirs)
+            text += f"Our screen scored the two {means[ours]:.5f} and {means[theirs]:.5f}"
+        said.append(text + ".")
+    return said
 
 
 def warnings(results: Results) -> list[str]:
@@ -127,6 +147,11 @@ def _layout(results: Results, column: str, caption: str) -> Grid:
 
 def _column(results: Results, name: str, method: str, column: str) -> pd.Series:
     return results.series(results.trials, name, method)[column].astype(float)
+
+
+def _authors_cell(results: Results, name: str, method: str) -> tuple[float, ...]:
+    preset = results.provenance["config"]["presets"].get("authors", {})
+    return tuple(preset.get(name, {}).get(method, ()))
 
 
 def _printed(name: str, method: str) -> tuple[float, float] | None:

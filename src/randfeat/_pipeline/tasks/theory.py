@@ -1,18 +1,27 @@
 """One of the experiments that illustrate the theorems."""
 
-import importlib
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-
+from randfeat._experiments.theory import (
+    composition,
+    depth,
+    kernel,
+    learning_rate,
+    maurey,
+    universality,
+)
 from randfeat._settings.theory import TheorySettings
 from randfeat._tidy import write_csv
+
+_EXPERIMENTS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (universality, kernel, maurey, composition, depth, learning_rate)
+}
 
 
 def run(
     inputs: list[Path], outputs: list[Path], *, study: str, settings: dict[str, Any], seed: int
 ) -> None:
-    kind: TypeAdapter[Any] = TypeAdapter(TheorySettings.model_fields[study].annotation)
-    experiment = importlib.import_module(f"randfeat._experiments.theory.{study}")
-    write_csv(outputs[0], experiment.run(kind.validate_python(settings), seed))
+    kind: Any = TheorySettings.model_fields[study].annotation
+    write_csv(outputs[0], _EXPERIMENTS[study].run(kind(**settings), seed))
