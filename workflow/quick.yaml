@@ -23,18 +23,19 @@ tuned:
   tuning_rows: 400
   boosting_rounds: 5
   datasets:
-    sine: &quick_plane {n_features: 10, fewer_features: [5], pool: 3, tuning_pool: 1, mem_mb: 1500}
-    strips: *quick_plane
-    square: *quick_plane
-    checkboard: *quick_plane
-    adult: &quick_real {n_features: 40, fewer_features: [10], pool: 1, mem_mb: 1500}
-    mnist: *quick_real
-    covtype: *quick_real
+    sine: {n_features: 10, fewer_features: [5], pool: 3, tuning_pool: 1}
+    strips: {methods: []}
+    square: {methods: []}
+    checkboard: {methods: []}
+    adult: {methods: []}
+    mnist: {methods: []}
+    covtype: {methods: []}
+
 tuned_wide:
   tuning_rows: 400
   datasets:
-    mnist: &quick_wide {n_features: 80, pool: 2, mem_mb: 1500}
-    covtype: *quick_wide
+    mnist: {methods: []}
+    covtype: {n_features: 80, pool: 2, mem_mb: 1500}
 
 theory:
   universality: {n_nodes: [4, 64], trials: 1, fit_grid: 16, test_grid: 31}
