@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -147,6 +148,14 @@ def test_users_names_stay_text_and_absent_sets_are_marked(tmp_path):
     assert set(re.findall(r'(?:src|href)="(.{10})', page)) == {"data:image"}
     for file in tmp_path.glob("table*"):
         assert re.search("adult.*not run", file.read_text())
+
+
+def test_results_of_format_1_still_open(tmp_path):
+    """The folder is a quick run as the first release wrote it. Never renew it."""
+    folders = Folders(tmp_path, tmp_path, ["paper"], source=Path(__file__).parent / "format1")
+    assert (len(folders.paper.screen), len(folders.paper.trials)) == (252, 28)
+    draw_all(folders)
+    assert (tmp_path / "table1.csv").read_text() == (folders.source / "table1.csv").read_text()
 
 
 def test_damaged_or_later_results_are_refused(tmp_path):

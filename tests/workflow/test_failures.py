@@ -87,6 +87,14 @@ def test_a_second_run_in_the_same_folder_is_refused(tmp_path):
             first.communicate()
 
 
+def test_a_run_with_no_data_at_all_still_reports(tmp_path):
+    run = Run(tmp_path, {"only": "adult"})
+    assert "are not in the local folder" in run("ablations", "tuned", "report")
+    assert "adult,not run,not run" in run.text("table2.csv")
+    assert run.text("report.md").count("**undecided**") == 4
+    assert not run.job_files()
+
+
 def test_absent_data_is_marked_and_added_by_the_next_run(tmp_path):
     answers = {}
     with mirror(answers) as (host, asked):

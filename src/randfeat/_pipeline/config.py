@@ -1,8 +1,7 @@
 """config.yaml: merged with overrides, validated as a whole, and cut into each job's slice."""
 
-import difflib
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -20,6 +19,7 @@ from pydantic import (
 from randfeat._core.features import METHODS
 from randfeat._datasets.registry import GENERATORS, PARSERS
 from randfeat._errors import InputError
+from randfeat._pipeline.faults import describe, require_known
 from randfeat._settings.ablations import AblationSettings
 from randfeat._settings.base import Settings
 from randfeat._settings.datasets import DatasetSettings
@@ -97,33 +97,35 @@ class Config(Settings):
     def _look_up_preset(cls, raw: dict[str, Any]) -> dict[str, Any]:
         pin = raw.get("pin") or {}
         if isinstance(pin, str):
-            _known("pin", [pin], raw.get("presets") or {})
+            require_known("pin", [pin], raw.get("presets") or {})
             pin = raw["presets"][pin]
         return raw | {"pin": pin}
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
-        _known("only", self.only or (), self.datasets)
-        _known("methods", self.methods, METHODS)
+        require_known("only", self.only or (), self.datasets)
+        require_known("methods", self.methods, METHODS)
         if len(set(self.methods)) < len(self.methods):
             raise ValueError("methods: one is named twice")
-        _known("pin", self.pin, self.datasets)
+        require_known("pin", self.pin, self.datasets)
         for name, cells in self.pin.items():
-            _known(f"pin.{name}", cells, METHODS)
+            require_known(f"pin.{name}", cells, METHODS)
         built_in = [name for name, own in self.datasets.items() if not own.file]
-        _known("ablations.screened", self.ablations.screened, built_in)
-        _known("ablations.at_chosen_cell", self.ablations.at_chosen_cell, built_in)
-        _known("ablations.timing.datasets", self.ablations.timing.datasets, built_in)
-        _known("tuned.datasets", self.tuned.datasets, built_in)
-        _known("tuned_wide.datasets", self.tuned_wide.datasets, built_in)
+        require_known("ablations.screened", self.ablations.screened, built_in)
+        require_known("ablations.at_chosen_cell", self.ablations.at_chosen_cell, built_in)
+        require_known("ablations.timing.datasets", self.ablations.timing.datasets, built_in)
+        require_known("tuned.datasets", self.tuned.datasets, built_in)
+        require_known("tuned_wide.datasets", self.tuned_wide.datasets, built_in)
         for name in built_in:
             self._check_built_in(name)
         return self
 
     def _check_built_in(self, name: str) -> None:
         own, key = self.datasets[name], f"datasets.{name}"
-        _known(key, [name], PARSERS if own.source else GENERATORS)
-        if own.cells and (own.source or "cells" not in _parameters(GENERATORS[name])):
+        require_known(key, [name], PARSERS if own.source else GENERATORS)
+        if own.cells and (
+            own.source or "cells" not in inspect.signature(GENERATORS[name]).parameters
+        ):
             raise ValueError(f"{key}.cells: this set has no cells")
         rows = self.size(name)[0]
         batch_size = own.batch_size or self.training.batch_size
@@ -166,38 +168,9 @@ def _validate(raw: dict[str, Any], prefix: str = "") -> Config:
     try:
         return Config(**raw)
     except ValidationError as error:
-        faults = (prefix + _describe(fault, raw) for fault in error.errors())
+        faults = (prefix + describe(fault, raw) for fault in error.errors())
         raise InputError("Invalid config. " + "; ".join(faults)) from None
-
-
-def _describe(fault: Mapping[str, Any], raw: Any) -> str:
-    key = ".".join(map(str, fault["loc"]))
-    if fault["type"] == "extra_forbidden":
-        *parents, name = fault["loc"]
-        for parent in parents:
-            raw = raw.get(parent, {}) if isinstance(raw, dict) else {}
-        siblings = set(raw) | set(DatasetSettings.model_fields if "datasets" in parents else ())
-        return f"{key}: unknown key{_suggestion(name, siblings - {name})}"
-    if fault["type"] == "value_error":
-        return f"{key}: {fault['ctx']['error']}".removeprefix(": ")
-    found = "" if fault["type"] == "missing" else f", not {fault['input']!r}"
-    return f"{key}: {fault['msg'][0].lower()}{fault['msg'][1:]}{found}"
-
-
-def _known(key: str, names: Iterable[str], choices: Iterable[str]) -> None:
-    for name in names:
-        if name not in choices:
-            raise ValueError(f"{key}: {name!r} is not one of {', '.join(choices)}")
-
-
-def _suggestion(name: str, choices: Iterable[str]) -> str:
-    nearest = difflib.get_close_matches(name, list(choices), n=1)
-    return f" (did you mean {nearest[0]}?)" if nearest else ""
 
 
 def _given(own: DatasetSettings, kind: type[Settings]) -> dict[str, Any]:
     return own.model_dump(include=set(kind.model_fields), exclude_none=True)
-
-
-def _parameters(function: Any) -> Iterable[str]:
-    return inspect.signature(function).parameters

@@ -12,7 +12,7 @@ from randfeat._pipeline.config import Config
 _FLOPS = 9e10
 _STEP_SECONDS = 3e-5
 _FEATURE_SECONDS = 0.8e-9  # to fetch or activate one
-_TENSORFLOW_MB = 1000
+_TENSORFLOW_MB = 1150
 #: Stand-ins for what a user's file leaves to be decided once it is read.
 _UNKNOWN = {"n_features": 2000, "batch_size": 200, "epochs": 5, "subset": 30_000}
 _UNKNOWN_GRID = {"log10_gamma": range(15), "log10_rate": range(12)}
