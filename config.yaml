@@ -222,7 +222,7 @@ tuned:
       target: 0.855
       mem_mb: 2500
     mnist: {<<: *tuned_real, pool: 3, target: 0.973, mem_mb: 3000}
-    covtype: {<<: *tuned_real, pool: 5, tol: 6.0e-3, target: 0.84, mem_mb: 6000}
+    covtype: {<<: *tuned_real, pool: 5, tol: 6.0e-3, target: 0.84, mem_mb: 10000}
 
 # The same with more features: one trial of the family that validation prefers.
 tuned_wide:

@@ -7,7 +7,8 @@ from randfeat._pipeline.job import Job
 from randfeat._pipeline.paper_jobs import Places, SetJobs
 from randfeat._settings.tuned import Tuned
 
-_THEORY_SECONDS = {"depth": 150, "learning_rate": 90}
+#: Measured, at the default settings. The other experiments take less.
+_THEORY_SECONDS, _THEORY_MB = {"depth": 150, "learning_rate": 90}, {"depth": 2300}
 
 
 def theory_jobs(config: Config) -> list[Job]:
@@ -18,7 +19,7 @@ def theory_jobs(config: Config) -> list[Job]:
             "theory",
             {"study": study, "settings": own.model_dump(mode="json"), "seed": config.seed},
             threads=config.threads,
-            mem_mb=1500,
+            mem_mb=_THEORY_MB.get(study, 1100),
             seconds=_THEORY_SECONDS.get(study, 15),
         )
         for study, own in config.theory
