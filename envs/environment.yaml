@@ -3,7 +3,6 @@
 # `make paper` uses.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -104,7 +104,8 @@ def _speed(results: Results) -> Claim:
         all_of(verdicts.values()),
         _by_verdict(verdicts),
         "ReLU's CPU time over Fourier's in trials run back to back: the geometric mean, with "
-        "Student's interval on the logarithms. Both ratios must lie below 1 on every set.",
+        "Student's interval on the logarithms. Both ratios must lie below 1 on every set. "
+        "The methods differ only in the cost of a cosine, so the ratios depend on its speed.",
         Grid(["dataset", "training", "prediction", "verdict"], rows),
     )
 

@@ -141,3 +141,4 @@ def _draw_set(by_size: Axes, by_time: Axes, name: str, rows: pd.DataFrame) -> No
         axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 150 * low else (1, 2, 5)))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
+    by_size.set_xticks(sorted(set(rows["n_features"]) - {0}))
