@@ -128,14 +128,14 @@ class Run:
         # nothing but loopback mirrors.
         self.environment = os.environ | {"RANDFEAT_DATA": str(self.folder) if local_data else ""}
 
-    def start(self, *arguments, cores=8, **popen):
+    def start(self, *arguments, cores=8, cwd=None, **popen):
         config = self.folder / "tiny.yaml"
         config.write_text(yaml.safe_dump(self.overrides))
         command = [sys.executable, "-m", "snakemake", "--configfile", config, "--cores", cores]
         command += ["--snakefile", self.home / "Snakefile", "--directory", self.folder]
         return subprocess.Popen(
             [*map(str, command), *arguments],
-            cwd=self.folder,
+            cwd=cwd or self.folder,
             env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

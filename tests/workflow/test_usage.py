@@ -21,6 +21,14 @@ def test_a_misspelt_key_stops_the_run_before_any_job(tmp_path):
     assert not (tmp_path / "data").exists()
 
 
+def test_relative_paths_start_where_the_command_is_typed(tmp_path):
+    (tmp_path / "copies").mkdir()
+    (tmp_path / "mine.csv").write_text("x,y\n")
+    own = {"only": "mine", "data_dir": "copies", "datasets": {"mine": {"file": "mine.csv"}}}
+    printed = Run(tmp_path / "elsewhere", own)("--dry-run", "--printshellcmds", cwd=tmp_path)
+    assert str(tmp_path / "mine.csv") in printed
+
+
 def test_pinned_cells_skip_the_screen_and_a_local_folder_the_network(tmp_path):
     with mirror({}) as (host, asked):
         overrides, content = covtype_config([host + "/{file}"])

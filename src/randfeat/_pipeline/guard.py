@@ -1,5 +1,7 @@
 """What happens before a run and after it. All use of Snakemake's internals is in this file."""
 
+import gc
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +17,8 @@ from randfeat._pipeline.plan import Plan
 
 #: The share of the memory that jobs may declare between them; the rest is the system's.
 _MEMORY_SHARE = 0.85
+#: Passes the folder where the command was typed on to a cluster's jobs.
+_TYPED_IN = "RANDFEAT_TYPED_IN"
 _STATE = Path(".snakemake")
 #: Held until the process ends, however it ends.
 _locks: dict[Path, FileLock] = {}
@@ -22,7 +26,12 @@ _locks: dict[Path, FileLock] = {}
 
 def typed_in(workflow: Any) -> Path:
     """The folder where the command was typed, which `--directory` has left."""
-    return Path(workflow.workdir_init)
+    if workflow.is_main_process:
+        # Only the object that changed folder remembers, and the workflow has no link to it.
+        movers = (each for each in gc.get_objects() if type(each).__name__ == "WorkdirHandler")
+        left = [m.olddir for m in movers if m.olddir and m is not workflow._workdir_handler]
+        os.environ[_TYPED_IN] = str(left[0] if left else workflow.workdir_init)
+    return Path(os.environ.get(_TYPED_IN, workflow.workdir_init))
 
 
 def root(workflow: Any) -> Path:
