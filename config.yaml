@@ -224,7 +224,7 @@ tuned:
     mnist: {<<: *tuned_real, pool: 3, target: 0.973, mem_mb: 3000}
     covtype: {<<: *tuned_real, pool: 5, tol: 6.0e-3, target: 0.84, mem_mb: 10000}
 
-# The same with more features: one trial of the family that validation prefers.
+# The same with more features: one trial of one family a set.
 tuned_wide:
   trials: 1
   tuning_rows: 16000
