@@ -55,8 +55,9 @@ def trial(data: Dataset, contender: Contender, number: int) -> dict[str, Any]:
     (accuracy,) = fitting.accuracies(weights, scores, data.y_test)
     tested = time.process_time()
 
-    blocks = outputs.feature_blocks(features, data.x_test)
-    nonzero = sum(np.count_nonzero(phi) for _, phi in blocks) / (len(scores) * features.size)
+    # NumPy counts booleans many times faster than floats.
+    masks = (np.asarray(phi) != 0 for _, phi in outputs.feature_blocks(features, data.x_test))
+    nonzero = sum(map(np.count_nonzero, masks)) / (len(scores) * features.size)
     row = {
         "dataset": experiment.dataset,
         "trial": number,
