@@ -2,10 +2,13 @@
 
 from functools import partial
 
+import numpy as np
+
 from benchmarks import peers
 from benchmarks.common import CONFIG, REAL, dataset, experiment, race
-from randfeat._core.sgd import fits
-from randfeat._experiments.trials import Contender, trial, warm_up
+from randfeat._core import outputs, sgd
+from randfeat._experiments import fitting
+from randfeat._experiments.trials import Contender, warm_up
 from randfeat._reporting.grid import Grid
 
 
@@ -17,15 +20,22 @@ def run(repeats: int) -> Grid:
 
 def _one(name: str, repeats: int) -> list[list[str]]:
     data, settings, cell = dataset(name), experiment(name), CONFIG.pinned(name)["fourier"]
-    ours = Contender(settings, "fourier", cell)
-    warm_up(data, ours)
+
+    def ours() -> float:  # a trial without its count of zeros, which no peer makes
+        x, y, rng = data.x_train, data.y_train, np.random.default_rng(0)
+        drawn = fitting.draw(settings, "fourier", rng, x.shape[1], y, data.n_classes)
+        weights = fitting.fit(drawn, x, cell[0], np.array([10 ** cell[1]]), settings.cache_bytes)
+        scores = outputs.scores(drawn.features.at(10 ** cell[0]), data.x_test, weights[0])
+        return fitting.accuracies(weights, scores, data.y_test)[0]
+
+    warm_up(data, Contender(settings, "fourier", cell))
     sides = {
-        "randfeat": lambda: trial(data, ours, 0)["accuracy"],
+        "randfeat": ours,
         "scikit-learn": partial(peers.sklearn_fit, data, settings, cell),
         "Keras": peers.keras_fitter(data, settings, cell),
         "NumPy loop": partial(peers.numpy_fit, data, settings, cell),
     }
-    if fits(len(data.y_train), settings.n_features, settings.cache_bytes):
+    if sgd.fits(len(data.y_train), settings.n_features, settings.cache_bytes):
         sides["NumPy loop, features kept"] = partial(sides["NumPy loop"], keep=True)
     timed = race(sides, repeats)
     return [
