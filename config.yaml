@@ -241,14 +241,7 @@ tuned_wide:
       tol: 2.0e-3
       target: 0.984
       mem_mb: 5000
-    covtype:
-      <<: *tuned_wide
-      methods: [relu]
-      n_features: 10000         # about the most that an hour and 12 GB allow
-      pool: 8
-      tol: 4.0e-3
-      target: 0.90
-      mem_mb: 11000
+    covtype: {<<: *tuned_wide, methods: [relu], pool: 8, tol: 4.0e-3, target: 0.90, mem_mb: 6000}
 
 # `snakemake theory`: one key for each table in results/theory/. docs/theory.md explains them.
 theory:
