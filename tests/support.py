@@ -46,6 +46,11 @@ def experiment(**changes):
     return Experiment(**settings | changes)
 
 
+def gzipped(content, **options):
+    """gzip without its time stamp, so that the same content always gives the same bytes."""
+    return gzip.compress(content, mtime=0, **options)
+
+
 def sha256(content):
     return hashlib.sha256(content).hexdigest()
 
@@ -68,7 +73,7 @@ def covtype_config(mirrors):
     text = invented_covtype()
     source = {"size": [720, 54, 7], "files": {"covtype.data.gz": sha256(text)}, "mirrors": mirrors}
     own = {"n_features": 30, "log10_gamma": [-1], "log10_rate": [1], "source": source}
-    return {"only": "sine,covtype", "datasets": {"covtype": own}}, gzip.compress(text)
+    return {"only": "sine,covtype", "datasets": {"covtype": own}}, gzipped(text)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import socket
 import zipfile
 
 import pytest
-from support import mirror, sha256
+from support import gzipped, mirror, sha256
 
 from randfeat._datasets.download import download
 
@@ -49,7 +49,7 @@ def test_a_retry_can_succeed(tmp_path):
 def test_a_file_is_taken_out_of_a_zip(tmp_path):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as opened:
-        opened.writestr("inner/set.data.gz", gzip.compress(CONTENT))
+        opened.writestr(zipfile.ZipInfo("inner/set.data.gz"), gzipped(CONTENT))
     with mirror({"/page.zip": [b"<html>"], "/all.zip": [archive.getvalue()]}) as (host, _):
         done, said = fetch(tmp_path, [host + "/page.zip", host + "/all.zip"], "set.data.gz")
     assert done

@@ -1,10 +1,8 @@
 """The generators, and the parsers on invented files in the real formats."""
 
-import gzip
-
 import numpy as np
 import pytest
-from support import REPO, idx, invented_covtype, sha256
+from support import REPO, gzipped, idx, invented_covtype, sha256
 
 from randfeat._datasets import synthetic
 from randfeat._datasets.dataset import Dataset
@@ -58,8 +56,8 @@ def test_scaling_uses_the_training_part_alone():
 def test_mnist(tmp_path):
     (folder := tmp_path / "mnist").mkdir()
     images = np.arange(3 * 28 * 28).reshape(3, 28, 28) % 256
-    (folder / "train-images-idx3-ubyte.gz").write_bytes(gzip.compress(idx(images)))
-    (folder / "train-labels-idx1-ubyte.gz").write_bytes(gzip.compress(idx(np.array([5, 0, 9]))))
+    (folder / "train-images-idx3-ubyte.gz").write_bytes(gzipped(idx(images)))
+    (folder / "train-labels-idx1-ubyte.gz").write_bytes(gzipped(idx(np.array([5, 0, 9]))))
     (folder / "t10k-images-idx3-ubyte").write_bytes(idx(images[:1]))  # as browsers leave them
     (folder / "t10k-labels-idx1-ubyte.gz").write_bytes(idx(np.array([7])))
     data = load("mnist", folder=tmp_path)
@@ -90,7 +88,7 @@ def test_adult(tmp_path):
 
 def test_covtype_is_split_at_random(tmp_path):
     (tmp_path / "covtype").mkdir()
-    (tmp_path / "covtype/covtype.data.gz").write_bytes(gzip.compress(invented_covtype()))
+    (tmp_path / "covtype/covtype.data.gz").write_bytes(gzipped(invented_covtype()))
     data = load("covtype", folder=tmp_path)
     assert (data.x_train.shape, data.x_test.shape) == ((720, 54), (80, 54))
     assert set(data.y_test) == set(range(7))  # though the file is sorted by class
@@ -98,10 +96,12 @@ def test_covtype_is_split_at_random(tmp_path):
     assert not set(map(bytes, data.x_train)) & set(map(bytes, data.x_test))
 
 
-@pytest.mark.parametrize("content", [b"other", gzip.compress(b"other"), gzip.compress(b"a")[:-4]])
+@pytest.mark.parametrize(
+    "content", [b"other", gzipped(b"other"), gzipped(b"a")[:-4]], ids=["plain", "gzip", "cut short"]
+)
 def test_a_wrong_local_file_is_an_error_that_names_it(tmp_path, content):
     checksums = {"a.gz": sha256(b"a"), "b.gz": sha256(b"b")}
-    (tmp_path / "a.gz").write_bytes(gzip.compress(b"a", compresslevel=1))
+    (tmp_path / "a.gz").write_bytes(gzipped(b"a", compresslevel=1))
     assert missing(tmp_path, checksums) == ["b.gz"]
     (tmp_path / "a.gz").write_bytes(content)
     with pytest.raises(InputError, match=r"a\.gz has the wrong checksum"):

@@ -35,7 +35,7 @@ def rewritten(path, change):
     change(manifest, parts)
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in (parts | {"model.json": json.dumps(manifest)}).items():
-            archive.writestr(name, content)
+            archive.writestr(zipfile.ZipInfo(name), content)
     return path
 
 

@@ -1,7 +1,6 @@
 """A file that cannot be used raises an InputError that names the cause."""
 
 import contextlib
-import gzip
 import io
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import gzipped
 
 from randfeat._errors import InputError
 from randfeat._tables import limits
@@ -27,7 +27,7 @@ BAD = [
     (bytes(range(256)) * 4, "is binary"),
     (b'[{"size": 1}]', "is JSON"),
     (b"\xd0\xcf\x11\xe0" + bytes(99), "old-style"),
-    (gzip.compress(GOOD)[:-20], "damaged or cut short"),
+    (gzipped(GOOD)[:-20], "damaged or cut short"),
     (WORKBOOK.getvalue()[:-200], "damaged or cut short"),
     (FRAME.to_parquet()[:-20], "damaged Parquet"),
     (GOOD.replace(b"label", b"Labels"), "no column 'label'; did you mean 'Labels'"),
@@ -61,7 +61,7 @@ def test_the_cause_is_named(tmp_path, content, message):
 
 def test_an_archive_is_not_unpacked_beyond_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "usable_memory", lambda: 100_000)
-    (path := tmp_path / "big.gz").write_bytes(gzip.compress(GOOD * 1000))
+    (path := tmp_path / "big.gz").write_bytes(gzipped(GOOD * 1000))
     with pytest.raises(InputError, match=r"reading big\.gz needs about"):
         load_split(path, "label")
 

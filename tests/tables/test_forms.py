@@ -2,7 +2,6 @@
 
 import bz2
 import csv
-import gzip
 import io
 import lzma
 import zipfile
@@ -14,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import dump_svmlight_file
+from support import gzipped
 
 from randfeat._settings.reading import ReadOptions
 from randfeat._tables.cells import Cells
@@ -48,7 +48,7 @@ def money(spell, **form):
 def zipped(content):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr("table.csv", content)
+        archive.writestr(zipfile.ZipInfo("table.csv"), content)
     return buffer.getvalue()
 
 
@@ -80,7 +80,7 @@ FORMS = {
     "UTF-16": text(sep="\t").encode("utf-16"),
     "UTF-16 with no mark": text().encode("utf-16-be"),
     "Windows-1252": text().encode("cp1252"),
-    "gzip": gzip.compress(text().encode()),
+    "gzip": gzipped(text().encode()),
     "bzip2": bz2.compress(text().encode()),
     "xz": lzma.compress(text().encode()),
     "zip": zipped(text()),
@@ -221,7 +221,7 @@ ROWS = st.tuples(st.floats(-1e12, 1e12), WORDS, st.none() | st.integers(-999, 10
     ending=st.sampled_from(["\n", "\r\n"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     title=st.sampled_from(["", "A title\n", "A title, and more\n\n"]),
-    pack=st.sampled_from([bytes, gzip.compress]),
+    pack=st.sampled_from([bytes, gzipped]),
 )
 def test_what_is_written_is_read(
     tmp_path_factory, rows, delimiter, decimal, encoding, ending, quoting, title, pack
