@@ -1,0 +1,121 @@
+"""What the first release promised. Its code wrote the files beside this one: never renew them."""
+
+import inspect
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import typer
+from support import REPO, Run, covtype_config, merge
+
+import randfeat
+import randfeat.theory
+from randfeat._cli.app import app
+from randfeat._pipeline.config import load
+
+HERE = Path(__file__).parent
+X = np.random.default_rng(0).normal(size=(60, 3))
+LABELS = np.array(["low", "middle", "high"])[np.digitize(X[:, 0], [-0.5, 0.5])]
+METHODS = ("transform", "predict", "predict_proba", "decision_function")
+
+
+def released(part):
+    return json.loads((HERE / "interface.json").read_text(encoding="utf-8"))[part]
+
+
+def pickled(name):
+    return pickle.loads((HERE / f"{name}.pickle").read_bytes())
+
+
+def arguments(function):
+    """Each argument's name, kind and default, in order."""
+    parameters = inspect.signature(function).parameters.values()
+    return [f"{p.name} {p.kind.name} {p.default!r}" for p in parameters]
+
+
+def flags():
+    commands = typer.main.get_command(app).commands
+    return {
+        name: sorted(flag for p in command.params for flag in (*p.opts, *p.secondary_opts))
+        for name, command in commands.items()
+    }
+
+
+def tiny_run(folder):
+    """Two classes with kept features, and seven with features that are computed for each batch."""
+    overrides, content = covtype_config([])
+    (folder / "covtype").mkdir(parents=True)
+    (folder / "covtype/covtype.data.gz").write_bytes(content)
+    run = Run(folder, merge(overrides, {"datasets": {"covtype": {"n_features": 400}}}))
+    run("--config", "cache_mb=1")
+    return run
+
+
+def test_public_names_keep_their_arguments():
+    for name, promised in released("arguments").items():
+        found = randfeat
+        for part in name.split("."):
+            found = getattr(found, part)
+        now = arguments(found)
+        assert set(promised) <= set(now), name
+        positional = [argument for argument in promised if "KEYWORD_ONLY" not in argument]
+        assert now[: len(positional)] == positional, name
+
+
+def test_commands_keep_their_flags():
+    for command, promised in released("flags").items():
+        assert set(promised) <= set(flags()[command]), command
+
+
+def test_a_config_with_every_released_key_is_accepted():
+    config = load(REPO / "config.yaml", released("config"))
+    assert config.selected[-1] == "mine"
+
+
+@pytest.mark.parametrize("name", released("attributes"))
+def test_a_pickled_estimator_gives_what_it_gave(name):
+    estimator, outputs = pickled(name)
+    assert outputs
+    for method, expected in outputs.items():
+        actual = getattr(estimator, method)(X)
+        if expected.dtype.kind == "f":
+            np.testing.assert_allclose(actual, expected, atol=1e-6)
+        else:
+            assert list(actual) == list(expected)
+
+
+@pytest.mark.parametrize("name", released("attributes"))
+def test_a_pickled_estimator_fits_again_with_the_same_attributes(name):
+    estimator, _ = pickled(name)
+    estimator.fit(X, X[:, 0] if "regressor" in name else LABELS)
+    assert all(hasattr(estimator, attribute) for attribute in released("attributes")[name])
+
+
+def test_a_pickled_estimator_trains_further():
+    estimator, _ = pickled("classifier-sgd")
+    before = estimator.coef_.copy()
+    assert estimator.partial_fit(X, LABELS).score(X, LABELS) > 0.8
+    assert not np.array_equal(estimator.coef_, before)
+
+
+def test_targets_and_output_files_are_still_made(tmp_path):
+    run = Run(tmp_path)
+    assert set(released("targets")) <= set(run("--list-target-rules").split())
+    planned = run("everything", "--dry-run")
+    assert [path for path in released("outputs") if path not in planned] == []
+
+
+@pytest.mark.slow
+def test_a_tiny_run_gives_the_same_rows(tmp_path):
+    """Another processor rounds differently, which may move a few of the rows that are scored."""
+    run = tiny_run(tmp_path)
+    for name, identity in (("screen.csv", 5), ("trials.csv", 5)):
+        promised, ours = pd.read_csv(HERE / name), run.table(name)
+        assert list(ours)[: promised.shape[1]] == list(promised)
+        pd.testing.assert_frame_equal(ours.iloc[:, :identity], promised.iloc[:, :identity])
+        gaps = (ours["accuracy"] - promised["accuracy"]).abs()
+        assert gaps.median() == 0
+        assert gaps.max() < 0.02
