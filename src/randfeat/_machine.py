@@ -8,6 +8,8 @@ from pathlib import Path
 
 import psutil
 
+from randfeat._errors import InputError
+
 _CGROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
 
@@ -30,6 +32,16 @@ def usable_memory() -> int:
     files = [group / "memory.max" for group in _groups("")]
     files += [group / "memory.limit_in_bytes" for group in _groups("memory")]
     return min([psutil.virtual_memory().total, *(n for file in files for n in _numbers(file))])
+
+
+def require_memory(needed: int, what: str, advice: str, limit: int | None = None) -> None:
+    """Refuse work that needs more bytes than `limit`, by default all that this process may use."""
+    limit = limit or usable_memory()
+    if needed > limit:
+        raise InputError(
+            f"{what} needs about {needed / 1e9:,.1f} GB of memory, "
+            f"and the limit here is {limit / 1e9:,.1f} GB; {advice}"
+        )
 
 
 def peak_memory() -> int:

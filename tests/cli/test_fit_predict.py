@@ -16,7 +16,7 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score, r2_score
 
 from randfeat._cli import main
 from randfeat._models import fitting, storage
-from randfeat._settings.reading import ReadOptions
+from randfeat._tables.options import ReadOptions
 
 QUICK = "--n-components 40 --gamma 0.3 --alpha 0.01"
 COMMAND = [sys.executable, "-m", "randfeat"]

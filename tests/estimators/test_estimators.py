@@ -18,10 +18,10 @@ from sklearn.utils.estimator_checks import check_estimator
 from randfeat import RandomFeaturesClassifier as Classifier
 from randfeat import RandomFeaturesRegressor as Regressor
 from randfeat import RandomFourierFeatures, RandomReLUFeatures
-from randfeat._core.progress import listening
 from randfeat._errors import InputError
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.problem import Problem
+from randfeat._progress import listening
 
 X, Y = make_moons(300, noise=0.15, random_state=0)
 X_NEW, Y_NEW = make_moons(1000, noise=0.15, random_state=1)

@@ -12,11 +12,11 @@ from randfeat import (
     RandomReLUFeatures,
 )
 from randfeat._core.design import Design, Rows
-from randfeat._core.logistic import sampled_moments
-from randfeat._core.moments import moments
-from randfeat._core.ridge import RidgePath, cholesky
-from randfeat._core.samplers import draw_between
-from randfeat._core.selection import forward
+from randfeat._solvers.logistic import sampled_moments
+from randfeat._solvers.moments import moments
+from randfeat._solvers.pairs import draw_between
+from randfeat._solvers.ridge import RidgePath, cholesky
+from randfeat._solvers.selection import forward
 
 TRANSFORMERS = {"relu": RandomReLUFeatures, "fourier": RandomFourierFeatures}
 

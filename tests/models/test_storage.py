@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from randfeat._errors import InputError
 from randfeat._models import fitting, storage
 from randfeat._models.predictions import as_csv
-from randfeat._settings.reading import ReadOptions
 from randfeat._tables.labelled import load_training
+from randfeat._tables.options import ReadOptions
 from randfeat._tables.split import split
 
 FIXTURES = Path(__file__).parent / "version1"

@@ -9,8 +9,9 @@ from randfeat._pipeline.parts import share
 from randfeat._pipeline.plan import Plan
 
 LAYERS = [
-    {"_errors", "_files", "_seeds", "_machine", "_escape", "_tidy", "_settings"},
+    {"_errors", "_files", "_seeds", "_machine", "_escape", "_tidy", "_settings", "_progress"},
     {"_core", "_datasets", "_tables"},
+    {"_solvers"},
     {"_estimators"},
     {"_models", "_theory"},
     {"_experiments"},

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import gzipped
 
+from randfeat import _machine
 from randfeat._errors import InputError
-from randfeat._tables import limits
 from randfeat._tables.split import load_split
 
 ROWS = "".join(f"{i * 7 % 23}.5,{'ab'[i % 2]}\n" for i in range(20))
@@ -60,7 +60,7 @@ def test_the_cause_is_named(tmp_path, content, message):
 
 
 def test_an_archive_is_not_unpacked_beyond_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "usable_memory", lambda: 100_000)
+    monkeypatch.setattr(_machine, "usable_memory", lambda: 100_000)
     (path := tmp_path / "big.gz").write_bytes(gzipped(GOOD * 1000))
     with pytest.raises(InputError, match=r"reading big\.gz needs about"):
         load_split(path, "label")

@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 from sklearn.datasets import dump_svmlight_file
 from support import gzipped
 
-from randfeat._settings.reading import ReadOptions
 from randfeat._tables.cells import Cells
 from randfeat._tables.header import Expected
 from randfeat._tables.labelled import load_training
+from randfeat._tables.options import ReadOptions
 from randfeat._tables.read import read_table
 from randfeat._tables.split import load_split
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from randfeat._errors import InputError
-from randfeat._settings.reading import ReadOptions
 from randfeat._tables.encoder import MOST_LEVELS
 from randfeat._tables.labelled import load_training
+from randfeat._tables.options import ReadOptions
 from randfeat._tables.split import load_split
 
 N = 60

@@ -10,7 +10,7 @@ from randfeat._cli.flags import File, Seed, Target, TaskFlag, Test, Threads, rea
 from randfeat._cli.outputs import not_a_run, writable
 
 if TYPE_CHECKING:
-    from randfeat._settings.reading import ReadOptions
+    from randfeat._tables.options import ReadOptions
 
 _WRITTEN = (
     *("screen.csv", "trials.csv", "boundaries.csv", "provenance.json", "verdict.txt"),
@@ -52,8 +52,8 @@ def compare(
     from randfeat._core import runtime
     from randfeat._machine import usable_cpus
     from randfeat._pipeline import comparison
+    from randfeat._pipeline.dataset_settings import DatasetSettings
     from randfeat._reporting import contest, tables
-    from randfeat._settings.datasets import DatasetSettings
 
     runtime.start(threads)
     files = {"file": file} | ({"test": test} if test else {})

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
-from randfeat._core.progress import listening
 from randfeat._escape import one_line
+from randfeat._progress import listening
 
 
 def result(line: str = "") -> None:

@@ -11,7 +11,7 @@ from randfeat._cli.outputs import writable
 
 if TYPE_CHECKING:
     from randfeat._models.scores import Scores
-    from randfeat._settings.reading import ReadOptions
+    from randfeat._tables.options import ReadOptions
 
 
 def _setting(text: str, metavar: str | None = None, **limits: Any) -> Any:

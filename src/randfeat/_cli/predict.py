@@ -13,7 +13,7 @@ from randfeat._errors import InputError
 from randfeat._files import atomic
 
 if TYPE_CHECKING:
-    from randfeat._settings.reading import ReadOptions
+    from randfeat._tables.options import ReadOptions
 
 
 @reading_flags(training=False)

@@ -1,1 +1,1 @@
-"""Feature maps, losses and solvers on TensorFlow."""
+"""The paper's method on TensorFlow: families of features, losses and projected SGD."""

@@ -13,15 +13,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows, design
 from randfeat._core.features import METHODS, FeatureMap
-from randfeat._core.ridge import Linear
 from randfeat._estimators import stochastic
 from randfeat._estimators.inputs import COUNT, LEAK, MATRIX, POSITIVE, master_seed, precision
-from randfeat._estimators.memory import require_memory, working_bytes
+from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.problem import Problem
 from randfeat._estimators.recipe import SAMPLINGS
 from randfeat._estimators.scaling import SCALINGS
 from randfeat._estimators.training import Options, Training
+from randfeat._machine import require_memory
 from randfeat._seeds import stream
+from randfeat._solvers.ridge import Linear
 
 _AUTO = StrOptions({"auto"})
 
@@ -99,7 +100,7 @@ class RandomFeaturesModel(BaseEstimator):
         options = Options(**{name: params[name] for name in Options._fields if name in params})
         sizes = (len(problem), problem.rows.width, options.n_components, problem.targets.shape[1])
         needed = working_bytes(*sizes, solver=options.solver, pool=options.pool)
-        require_memory(needed, options.n_components)
+        require_memory(needed, f"A fit with {sizes[2]:,} features", "lower n_components.")
         self._seed = master_seed(self.random_state)
         training = Training(options, problem, self._seed)
         self._set_features(

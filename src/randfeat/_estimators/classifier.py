@@ -11,12 +11,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from randfeat._core.backend import Array
-from randfeat._core.logistic import probabilities
 from randfeat._core.losses import decode, encode
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
 from randfeat._estimators.inputs import MATRIX, POSITIVE, row_weights
 from randfeat._estimators.problem import Problem
+from randfeat._solvers.logistic import probabilities
 
 
 class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):

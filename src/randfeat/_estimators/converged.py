@@ -10,12 +10,12 @@ from sklearn.exceptions import ConvergenceWarning
 from randfeat._core.backend import Array
 from randfeat._core.design import Design, design
 from randfeat._core.features import FeatureMap
-from randfeat._core.logistic import fit_logistic, probabilities
-from randfeat._core.progress import listening, report
-from randfeat._core.ridge import Linear
 from randfeat._estimators.conventions import scaled_map
 from randfeat._estimators.problem import FOLDS, Problem
 from randfeat._estimators.search import ridge_scores
+from randfeat._progress import listening, report
+from randfeat._solvers.logistic import fit_logistic, probabilities
+from randfeat._solvers.ridge import Linear
 
 PATH_ROWS, PATH_FEATURES = 24_000, 2048
 SELECTION_ROWS = 80_000

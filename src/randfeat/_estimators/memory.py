@@ -1,11 +1,9 @@
 """How much memory a fit takes, so that one that cannot finish is refused before it starts."""
 
 from randfeat._core.design import is_held
-from randfeat._core.logistic import hessian_blocks
-from randfeat._core.selection import batch_size
-from randfeat._errors import InputError
 from randfeat._estimators.converged import PATH_FEATURES, PATH_ROWS, SELECTION_ROWS
-from randfeat._machine import usable_memory
+from randfeat._solvers.logistic import hessian_blocks
+from randfeat._solvers.selection import batch_size
 
 _TENSORFLOW = 700 * 2**20
 
@@ -39,11 +37,3 @@ def working_bytes(
     if pool > 1:
         stages.append(held + (24 + factors) * (width + batch_size(width)) ** 2)
     return _TENSORFLOW + always + max(stages)
-
-
-def require_memory(needed: int, n_components: int) -> None:
-    if needed > (usable := usable_memory()):
-        raise InputError(
-            f"A fit with {n_components:,} features needs about {needed / 2**30:,.1f} GB of memory, "
-            f"and this machine has {usable / 2**30:,.1f} GB: lower n_components."
-        )

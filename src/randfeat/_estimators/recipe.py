@@ -6,9 +6,9 @@ import numpy as np
 
 from randfeat._core.backend import Array
 from randfeat._core.features import METHODS, FeatureMap
-from randfeat._core.samplers import draw_between
 from randfeat._estimators.conventions import scaled_map, with_bandwidth
 from randfeat._estimators.problem import Problem
+from randfeat._solvers.pairs import draw_between
 
 #: The samplings that look at the data → the share of their features that see few columns.
 #: The search tries them in this order, and a later one must beat an earlier by a margin.

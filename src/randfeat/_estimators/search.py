@@ -11,12 +11,12 @@ import numpy as np
 
 from randfeat._core.backend import Array
 from randfeat._core.design import design
-from randfeat._core.progress import listening, report
-from randfeat._core.ridge import RidgePath
 from randfeat._estimators.problem import Problem
 from randfeat._estimators.recipe import Recipe
 from randfeat._estimators.scaling import Columns
+from randfeat._progress import listening, report
 from randfeat._seeds import stream
+from randfeat._solvers.ridge import RidgePath
 
 SEARCH_ROWS, SEARCH_FEATURES = 6000, 750
 #: Bandwidths are the natural one times 2^k. These k are tried first, in order to cross the

@@ -10,11 +10,11 @@ import numpy as np
 from randfeat._core.backend import Array
 from randfeat._core.design import Design
 from randfeat._core.losses import decode
-from randfeat._core.progress import listening, track
 from randfeat._core.sgd import Descent, descend, shuffled_batches
 from randfeat._errors import InputError
 from randfeat._estimators.conventions import from_paper_rate, from_paper_weight
 from randfeat._estimators.problem import Problem
+from randfeat._progress import listening, track
 
 _BATCH, _EPOCHS, _RADIUS = 200, 5, 10_000
 #: The paper's epochs are a handful of steps on a small set, so by default it gets more.

@@ -8,8 +8,6 @@ import numpy as np
 from randfeat._core.backend import Array
 from randfeat._core.design import design
 from randfeat._core.features import FeatureMap
-from randfeat._core.ridge import Linear, fit_ridge
-from randfeat._core.selection import select
 from randfeat._errors import InputError
 from randfeat._estimators import stochastic
 from randfeat._estimators.conventions import LARGEST
@@ -24,6 +22,8 @@ from randfeat._estimators.recipe import GUIDED, SAMPLINGS, Recipe
 from randfeat._estimators.scaling import Columns
 from randfeat._estimators.search import Search, entry
 from randfeat._seeds import stream
+from randfeat._solvers.ridge import Linear, fit_ridge
+from randfeat._solvers.selection import select
 
 #: With fewer rows than this, nothing can be validated and plain defaults are used.
 _LEAST_ROWS = 4

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from randfeat._datasets.dataset import Dataset
-from randfeat._settings.base import Settings
+from randfeat._settings import Settings
 
 _S = TypeVar("_S", bound=Settings)
 

@@ -10,12 +10,12 @@ from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.regressor import RandomFeaturesRegressor
 from randfeat._estimators.state import Model
+from randfeat._machine import require_memory
 from randfeat._models.model import TableModel
 from randfeat._models.scores import Scores, score
-from randfeat._settings.reading import Task
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.labelled import Labelled
-from randfeat._tables.limits import require_memory
+from randfeat._tables.options import Task
 from randfeat._tables.split import Split
 from randfeat._tables.table import Array
 

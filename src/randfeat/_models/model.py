@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from randfeat._core.progress import listening, track
 from randfeat._estimators.state import Model
-from randfeat._settings.reading import ReadOptions
+from randfeat._progress import listening, track
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.kinds import Typed
+from randfeat._tables.options import ReadOptions
 from randfeat._tables.schema import Schema, parse_like
 from randfeat._tables.table import Array, Table
 from randfeat._tables.wording import counted

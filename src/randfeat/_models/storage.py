@@ -15,9 +15,9 @@ import numpy as np
 from randfeat._errors import InputError
 from randfeat._estimators.state import export_state, restore_state
 from randfeat._files import atomic
+from randfeat._machine import require_memory
 from randfeat._models.model import TableModel
 from randfeat._tables.encoder import Encoder
-from randfeat._tables.limits import require_memory
 from randfeat._tables.schema import Schema
 
 FORMAT, VERSION = "randfeat model", 1

@@ -3,20 +3,21 @@
 from pathlib import Path
 from typing import Any
 
-from randfeat._core.progress import track
 from randfeat._datasets.dataset import Dataset
-from randfeat._estimators.memory import require_memory, working_bytes
+from randfeat._estimators.memory import working_bytes
 from randfeat._experiments.choice import choose
 from randfeat._experiments.results import Results, provenance
 from randfeat._experiments.screen import screen, units
 from randfeat._experiments.suited import suited
 from randfeat._experiments.trials import Contender, trials
 from randfeat._files import write_text
+from randfeat._machine import require_memory
 from randfeat._pipeline import home
 from randfeat._pipeline.config import load
+from randfeat._pipeline.dataset_settings import DatasetSettings
 from randfeat._pipeline.fingerprint import file_digest
+from randfeat._progress import track
 from randfeat._reporting import contest, screen_figures, tables
-from randfeat._settings.datasets import DatasetSettings
 from randfeat._settings.protocol import Experiment, Screen
 
 
@@ -29,7 +30,7 @@ def compare(
     experiment = suited(Experiment, data, config.experiment(name))
     grid = suited(Screen, data, config.screen(name))
     size = (*data.x_train.shape, experiment.n_features, data.n_classes * len(grid.log10_rate))
-    require_memory(working_bytes(*size, solver="sgd"), experiment.n_features)
+    require_memory(working_bytes(*size, solver="sgd"), "this study", "lower --n-components")
 
     screened = screen(data, experiment, grid, track("screen", units(grid, config.methods)))
     cells = choose(screened)

@@ -19,10 +19,10 @@ from pydantic import (
 from randfeat._core.features import METHODS
 from randfeat._datasets.registry import GENERATORS, PARSERS
 from randfeat._errors import InputError
+from randfeat._pipeline.dataset_settings import DatasetSettings
 from randfeat._pipeline.faults import describe, require_known
+from randfeat._settings import Settings
 from randfeat._settings.ablations import AblationSettings
-from randfeat._settings.base import Settings
-from randfeat._settings.datasets import DatasetSettings
 from randfeat._settings.protocol import Cell, Experiment, Folds, Screen, Training
 from randfeat._settings.theory import TheorySettings
 from randfeat._settings.tuned import Tuned

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from randfeat._settings.datasets import DatasetSettings
+from randfeat._pipeline.dataset_settings import DatasetSettings
 
 
 def describe(fault: Mapping[str, Any], raw: Any) -> str:

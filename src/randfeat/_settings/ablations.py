@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt
 
-from randfeat._settings.base import Settings
+from randfeat._settings import Settings
 from randfeat._settings.protocol import Leak
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
 
-from randfeat._settings.base import Settings
+from randfeat._settings import Settings
 
 #: A base-10 logarithm whose power float32 can hold.
 Log10 = Annotated[float, Field(ge=-30, le=30)]

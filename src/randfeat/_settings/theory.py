@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
 
-from randfeat._settings.base import Settings
+from randfeat._settings import Settings
 
 
 def _increasing(values: tuple[float, ...]) -> tuple[float, ...]:

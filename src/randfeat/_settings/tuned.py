@@ -4,7 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from randfeat._settings.base import Settings
+from randfeat._settings import Settings
 
 OURS = ("fourier", "relu")
 PEERS = ("nystroem", "boosting")

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from randfeat._settings.reading import ReadOptions
 from randfeat._tables import dates, numbers
 from randfeat._tables.missing import AMONG_FIGURES, gaps
+from randfeat._tables.options import ReadOptions
 from randfeat._tables.table import Array, Column, Table, mask
 
 #: The distinct values of a column under each convention; NaN where they cannot be read so.

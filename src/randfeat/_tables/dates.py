@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from randfeat._settings.reading import DateOrder
+from randfeat._tables.options import DateOrder
 from randfeat._tables.table import Array
 
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"

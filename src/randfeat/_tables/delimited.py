@@ -9,9 +9,9 @@ from dataclasses import replace
 from itertools import islice
 
 from randfeat._errors import InputError
-from randfeat._settings.reading import DELIMITERS, ReadOptions
 from randfeat._tables.grid import assemble
 from randfeat._tables.header import HEAD, Expected, Record, is_word
+from randfeat._tables.options import DELIMITERS, ReadOptions
 from randfeat._tables.table import Table, name_key
 
 #: Stands in for the delimiter of a file with one column.

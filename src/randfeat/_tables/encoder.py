@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from randfeat._errors import InputError
-from randfeat._settings.base import Settings
+from randfeat._machine import require_memory
+from randfeat._settings import Settings
 from randfeat._tables.kinds import Typed
 from randfeat._tables.levels import match_levels
-from randfeat._tables.limits import require_memory
 from randfeat._tables.table import Array
 
 #: A column's commonest levels get an input each, if they occur often enough to learn from.

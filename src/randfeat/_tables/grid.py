@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 
 from randfeat._errors import InputError
-from randfeat._settings.reading import ReadOptions
 from randfeat._tables.header import (
     HEAD,
     Expected,
@@ -20,6 +19,7 @@ from randfeat._tables.header import (
     is_word,
     locate,
 )
+from randfeat._tables.options import ReadOptions
 from randfeat._tables.table import Column, Table, unique_names
 from randfeat._tables.wording import counted
 

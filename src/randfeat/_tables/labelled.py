@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from randfeat._errors import InputError
-from randfeat._settings.reading import ReadOptions, Task
 from randfeat._tables import target as targets
 from randfeat._tables.cells import Cells
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.header import Expected
 from randfeat._tables.kinds import Kind, Typed, infer, is_identifier, parse
 from randfeat._tables.libsvm import LABEL
+from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.read import read_table
 from randfeat._tables.schema import Schema, parse_like
 from randfeat._tables.table import Array, Column, Table

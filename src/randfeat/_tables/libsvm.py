@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from randfeat._errors import InputError
-from randfeat._tables.limits import require_memory
+from randfeat._machine import require_memory
 from randfeat._tables.table import Column, Table
 
 LABEL = "label"

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from randfeat._settings.reading import ReadOptions
+from randfeat._tables.options import ReadOptions
 from randfeat._tables.table import Array, Column, mask
 
 #: Missing wherever they occur. All spellings are in lower case.

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from randfeat._errors import InputError
-from randfeat._tables.limits import require_memory
+from randfeat._machine import require_memory
 from randfeat._tables.table import Column, Table, unique_names
 from randfeat._tables.wording import listed
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from randfeat._errors import InputError
-from randfeat._settings.reading import ReadOptions
 from randfeat._tables.delimited import read_delimited
 from randfeat._tables.header import Expected
 from randfeat._tables.libsvm import is_libsvm, read_libsvm
+from randfeat._tables.options import ReadOptions
 from randfeat._tables.parquet import read_parquet
 from randfeat._tables.table import Table
 from randfeat._tables.unpack import as_utf8, load_bytes

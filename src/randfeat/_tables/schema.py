@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from randfeat._errors import InputError
-from randfeat._settings.base import Settings
-from randfeat._settings.reading import ReadOptions, Task
+from randfeat._settings import Settings
 from randfeat._tables.cells import Cells
 from randfeat._tables.encoder import Encoder, OneHot
 from randfeat._tables.header import Expected
 from randfeat._tables.kinds import Typed, parse
+from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.read import read_table
 from randfeat._tables.table import Column, Table, match_names
 from randfeat._tables.wording import counted, listed, quoted

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from randfeat._seeds import stream
-from randfeat._settings.reading import ReadOptions, Task
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.labelled import Labelled, describe, load_test, load_training
+from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.table import Array
 
 HELD_OUT = 0.2

@@ -6,11 +6,11 @@ from collections import Counter
 import numpy as np
 
 from randfeat._errors import InputError
-from randfeat._settings.reading import ReadOptions, Task
 from randfeat._tables.cells import Cells, readable
 from randfeat._tables.kinds import as_numbers
 from randfeat._tables.levels import loose, match_levels, tidy
 from randfeat._tables.missing import AMONG_FIGURES, CERTAIN, LIKELY, gaps
+from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.table import Array, Column
 from randfeat._tables.wording import counted, listed, quoted
 

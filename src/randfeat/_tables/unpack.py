@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from randfeat._errors import InputError
-from randfeat._tables.limits import require_memory
+from randfeat._machine import require_memory
 
 _COMPRESSIONS: dict[bytes, tuple[str, Any]] = {
     b"\x1f\x8b": ("gzip", gzip),

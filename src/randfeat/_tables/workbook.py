@@ -10,9 +10,9 @@ from typing import Any
 import openpyxl
 
 from randfeat._errors import InputError
-from randfeat._settings.reading import ReadOptions
 from randfeat._tables.grid import assemble
 from randfeat._tables.header import HEAD, Expected, Record, extent, filled
+from randfeat._tables.options import ReadOptions
 from randfeat._tables.table import Table, match_names, name_key
 from randfeat._tables.wording import listed, quoted
 

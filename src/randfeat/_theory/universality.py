@@ -8,7 +8,7 @@ from scipy.linalg import cho_solve
 
 from randfeat._core.backend import Array
 from randfeat._core.features import FeatureMap, draw_features, feature_map
-from randfeat._core.ridge import cholesky
+from randfeat._solvers.ridge import cholesky
 from randfeat._theory.network import evaluate
 
 #: The law of (w, b): standard normal (Proposition 3) or uniform on the sphere (Proposition 4).

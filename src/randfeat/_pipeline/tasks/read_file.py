@@ -6,7 +6,7 @@ from typing import Any
 from randfeat._errors import InputError
 from randfeat._experiments.own_data import own_dataset
 from randfeat._pipeline.fingerprint import file_digest
-from randfeat._settings.reading import ReadOptions, Task
+from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.split import load_split
 
 

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import ConfigDict, Field, field_validator
 
-from randfeat._settings.base import Settings
+from randfeat._settings import Settings
 
 Task: TypeAlias = Literal["classification", "regression"]
 DecimalMark: TypeAlias = Literal["point", "comma"]

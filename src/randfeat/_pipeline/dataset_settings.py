@@ -4,9 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints, model_validator
 
-from randfeat._settings.base import Settings
+from randfeat._settings import Settings
 from randfeat._settings.protocol import Grid
-from randfeat._settings.reading import ReadOptions, Task
+from randfeat._tables.options import ReadOptions, Task
 
 
 class Source(Settings):

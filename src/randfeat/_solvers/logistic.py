@@ -8,10 +8,10 @@ from scipy import linalg, special
 
 from randfeat._core.backend import Array, Tensor, tf, traced
 from randfeat._core.design import Design
-from randfeat._core.lbfgs import Point, Solve, minimise
-from randfeat._core.moments import Moments, moments
-from randfeat._core.progress import listening
-from randfeat._core.ridge import Linear, cholesky
+from randfeat._progress import listening
+from randfeat._solvers.lbfgs import Point, Solve, minimise
+from randfeat._solvers.moments import Moments, moments
+from randfeat._solvers.ridge import Linear, cholesky
 
 #: The Hessian is estimated on this many rows for each feature.
 _ROWS_PER_FEATURE = 3

@@ -10,7 +10,7 @@ from scipy import linalg
 
 from randfeat._core.backend import Array, tf
 from randfeat._core.design import Design
-from randfeat._core.moments import moments
+from randfeat._solvers.moments import moments
 
 
 class Linear(NamedTuple):

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from randfeat._core.backend import Array
-from randfeat._core.progress import report
+from randfeat._progress import report
 
 Solve: TypeAlias = Callable[[Array], Array]
 

@@ -13,9 +13,9 @@ from scipy import linalg
 from randfeat._core.backend import Array, tf
 from randfeat._core.design import Design, Rows, design
 from randfeat._core.features import FeatureMap
-from randfeat._core.logistic import fit_logistic, prior, probabilities, sampled_moments
-from randfeat._core.progress import listening, track
-from randfeat._core.ridge import Linear, cholesky, fit_ridge
+from randfeat._progress import listening, track
+from randfeat._solvers.logistic import fit_logistic, prior, probabilities, sampled_moments
+from randfeat._solvers.ridge import Linear, cholesky, fit_ridge
 
 _ROUNDS = 8
 _ROWS_PER_FEATURE = 4

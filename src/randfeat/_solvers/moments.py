@@ -6,7 +6,7 @@ import numpy as np
 
 from randfeat._core.backend import Array, tf
 from randfeat._core.design import Design
-from randfeat._core.progress import track
+from randfeat._progress import track
 
 #: Columns in a panel. Only panel pairs on or above the diagonal are multiplied.
 _PANEL = 512

@@ -1,0 +1,1 @@
+"""Solvers that converge, and ways to draw or select features with an eye on the data."""
