@@ -7,13 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from randfeat._core.families import FeatureFamily
     from randfeat._estimators.classifier import RandomFeaturesClassifier
     from randfeat._estimators.regressor import RandomFeaturesRegressor
-    from randfeat._estimators.transformers import RandomFourierFeatures, RandomReLUFeatures
+    from randfeat._estimators.transformers import (
+        RandomFeatures,
+        RandomFourierFeatures,
+        RandomReLUFeatures,
+    )
 
     __version__: str
 
 __all__ = [
+    "FeatureFamily",
+    "RandomFeatures",
     "RandomFeaturesClassifier",
     "RandomFeaturesRegressor",
     "RandomFourierFeatures",
@@ -22,19 +29,23 @@ __all__ = [
 ]
 
 _HOMES = {
-    "RandomFeaturesClassifier": "classifier",
-    "RandomFeaturesRegressor": "regressor",
-    "RandomFourierFeatures": "transformers",
-    "RandomReLUFeatures": "transformers",
+    "FeatureFamily": "_core.families",
+    "RandomFeatures": "_estimators.transformers",
+    "RandomFeaturesClassifier": "_estimators.classifier",
+    "RandomFeaturesRegressor": "_estimators.regressor",
+    "RandomFourierFeatures": "_estimators.transformers",
+    "RandomReLUFeatures": "_estimators.transformers",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
+    if name == "layers":
+        return import_module(f"{__name__}.layers")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}._estimators.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

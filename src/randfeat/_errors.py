@@ -1,5 +1,21 @@
 """The one error that is the user's to fix."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class InputError(ValueError):
     """A file, option or setting cannot be used; the message says why in one line."""
+
+
+@contextmanager
+def blamed_on(culprit: str) -> Iterator[None]:
+    """Turn whatever goes wrong in a user's own code into one line that starts with `culprit`."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        first_line = str(error).strip().partition("\n")[0]
+        raise InputError(f"{culprit}: {kind}{first_line}") from error

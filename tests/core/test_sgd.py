@@ -6,6 +6,8 @@ from scipy import sparse
 from scipy.special import softmax
 
 from randfeat._core import sgd
+from randfeat._core.design import Rows
+from randfeat._core.families import FAMILIES
 from randfeat._core.features import draw_features
 from randfeat._core.losses import decode, encode
 
@@ -19,7 +21,7 @@ def problem(n_classes, method="fourier"):
     loss, targets = encode(labels, n_classes)
     start = rng.choice([-1.0, 1.0], (targets.shape[1], N))
     batches = sgd.shuffled_batches(rng, ROWS, 20, 3)
-    return draw_features(method, rng, 3, N), x, targets, start, batches, loss
+    return draw_features(FAMILIES[method], rng, 3, N), x, targets, start, batches, loss
 
 
 def numpy_sgd(phi, targets, start, rate, batches, radius, constraint):
@@ -41,7 +43,9 @@ def numpy_sgd(phi, targets, start, rate, batches, radius, constraint):
 def test_steps_match_numpy(n_classes, radius, constraint, cache_bytes, xla):
     features, x, targets, start, batches, loss = problem(n_classes)
     rates, descent = np.array([0.1, 3.0]), sgd.Descent(loss, radius, constraint, xla)
-    ours = sgd.train(features, x, targets, start, rates, batches, descent, cache_bytes=cache_bytes)
+    ours = sgd.train(
+        features, Rows.of(x), targets, start, rates, batches, descent, cache_bytes=cache_bytes
+    )
     phi = np.cos(x @ features.weights + features.biases) / np.sqrt(N)
     for weights, rate in zip(ours, rates, strict=True):
         expected = numpy_sgd(phi, targets, start, rate, batches, radius, constraint)
@@ -51,12 +55,14 @@ def test_steps_match_numpy(n_classes, radius, constraint, cache_bytes, xla):
 
 
 @pytest.mark.parametrize("xla", [False, True])
-def test_streaming_in_several_slabs_of_sparse_rows(monkeypatch, xla):
+@pytest.mark.parametrize("density", [1, 0.01])
+def test_streaming_in_several_slabs_of_sparse_rows(monkeypatch, xla, density):
     features, x, targets, start, batches, loss = problem(4, "relu")
+    x[int(density * ROWS) :] = 0
     rest = targets, start, np.array([1.0]), batches, sgd.Descent(loss, 5, xla=xla)
-    kept = sgd.train(features, x, *rest, cache_bytes=10**6)
+    kept = sgd.train(features, Rows.of(x), *rest, cache_bytes=10**6)
     monkeypatch.setattr(sgd, "_SLAB_STEPS", 4)  # of 18, so the last slab is short
-    streamed = sgd.train(features, sparse.csr_array(x), *rest, cache_bytes=0)
+    streamed = sgd.train(features, Rows.of(sparse.csr_array(x)), *rest, cache_bytes=0)
     np.testing.assert_allclose(streamed, kept, atol=1e-5)
 
 
@@ -68,7 +74,7 @@ def test_a_diverging_model_spoils_no_other(n_classes, xla, poison):
 
     def train(*rates):
         rest = np.array(rates), batches, sgd.Descent(loss, 1000, xla=xla)
-        return sgd.train(features, x, targets, start, *rest, cache_bytes=10**6)
+        return sgd.train(features, Rows.of(x), targets, start, *rest, cache_bytes=10**6)
 
     slow, poisoned, fast = train(0.1, poison, 3)
     assert not np.isfinite(poisoned).any()

@@ -15,9 +15,9 @@ from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
+from randfeat import RandomFeatures, RandomFourierFeatures, RandomReLUFeatures
 from randfeat import RandomFeaturesClassifier as Classifier
 from randfeat import RandomFeaturesRegressor as Regressor
-from randfeat import RandomFourierFeatures, RandomReLUFeatures
 from randfeat._errors import InputError
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.problem import Problem
@@ -35,6 +35,7 @@ SLOW = pytest.mark.slow
     [
         RandomReLUFeatures(),
         RandomFourierFeatures(),
+        RandomFeatures("orthogonal"),
         Regressor(n_components=100),
         Classifier("fourier", n_components=30, gamma=0.1, alpha=0.01),
         Classifier(n_components=30, solver="ridge", gamma=0.5),

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from randfeat._core import families
 from randfeat._estimators import classifier, regressor, transformers
 
 IMPORTS = """
 import os, sys
 import randfeat
 assert randfeat.__version__[0].isdigit()
-assert not {"numpy", "sklearn", "tensorflow"} & set(sys.modules)
+assert not {"numpy", "sklearn", "tensorflow", "keras"} & set(sys.modules)
 
 # scikit-learn's own effects come first, so that what follows is ours alone.
 import logging, warnings, numpy, sklearn.base, sklearn.utils.metaestimators
@@ -36,7 +37,7 @@ def test_importing_loads_no_tensorflow_and_changes_nothing():
     assert (done.returncode, done.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("module", [transformers, classifier, regressor])
+@pytest.mark.parametrize("module", [families, transformers, classifier, regressor])
 def test_the_docstrings_examples(module):
     failed, attempted = doctest.testmod(module)
     assert attempted and not failed

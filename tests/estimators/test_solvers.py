@@ -12,6 +12,7 @@ from randfeat import (
     RandomReLUFeatures,
 )
 from randfeat._core.design import Design, Rows
+from randfeat._core.families import FAMILIES
 from randfeat._solvers.logistic import sampled_moments
 from randfeat._solvers.moments import moments
 from randfeat._solvers.pairs import draw_between
@@ -148,9 +149,9 @@ def test_forward_selection_matches_trying_every_column():
 def test_a_pair_feature_bends_between_rows_of_different_classes():
     x = np.repeat([[0.0, 0.0], [3.0, 4.0]], 10, axis=0)
     arguments = Rows.of(x), np.repeat([[0.0], [1.0]], 10, axis=0), np.ones(20), 300
-    weights, biases = draw_between("relu", np.random.default_rng(0), *arguments)
+    weights, biases = draw_between(FAMILIES["relu"], np.random.default_rng(0), *arguments)
     np.testing.assert_allclose(np.abs(weights.T), np.tile([0.6, 0.8], (300, 1)), atol=1e-6)
     assert ((x[0] @ weights + biases) * (x[-1] @ weights + biases) < 0).all()
-    thin, _ = draw_between("relu", np.random.default_rng(0), *arguments, thinned=1)
+    thin, _ = draw_between(FAMILIES["relu"], np.random.default_rng(0), *arguments, thinned=1)
     # The count is ⌊3^u⌋, which is 1 with probability log 2 / log 3.
     assert np.mean(np.count_nonzero(thin, axis=0) == 1) == pytest.approx(0.63, abs=0.08)

@@ -55,7 +55,9 @@ def test_the_test_part_is_scored_but_not_trained_on(rows):
 @pytest.mark.parametrize(("n_features", "cache_mb"), [(81, 100), (82, 0)])
 def test_nothing_is_traced_after_the_warm_up(monkeypatch, n_features, cache_mb):
     traces = []  # Python runs a loss only while tracing
-    monkeypatch.setitem(losses.LOSSES, "hinge", lambda *a: traces.append(1) or losses.hinge(*a))
+    monkeypatch.setitem(
+        losses.GRADIENTS, "hinge", lambda *a: traces.append(1) or losses.hinge_gradient(*a)
+    )
     settings = experiment(n_features=n_features, cache_mb=cache_mb, radius=n_features)
     contender = Contender(settings, "relu", (0, 0))
     warm_up(DATA, contender)

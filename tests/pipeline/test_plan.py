@@ -18,7 +18,7 @@ LAYERS = [
     {"_reporting"},
     {"_pipeline"},
     {"_cli"},
-    {"__init__", "__main__", "theory"},
+    {"__init__", "__main__", "theory", "layers"},
 ]
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import j0
 
+from randfeat._core.sgd import shuffled_batches
 from randfeat._experiments.theory import depth
 from randfeat._settings.theory import DepthSettings
 from randfeat._theory.depth import (
@@ -11,7 +12,6 @@ from randfeat._theory.depth import (
     matching_width,
     mean_squared_error,
     shallow_variation,
-    shuffled_batches,
     solve_outer,
     train,
 )
@@ -31,12 +31,6 @@ def test_the_networks_have_equal_parameter_counts(width):
     assert (one, two) == (count_parameters([width]), count_parameters(deep))
     assert one == 6 * width + 1
     assert two == pytest.approx(one, rel=0.03)
-
-
-def test_an_epoch_uses_a_row_at_most_once():
-    first, second = shuffled_batches(np.random.default_rng(0), 11, 3, 2).reshape(2, 9)
-    assert len(set(first)) == len(set(second)) == 9
-    assert list(first) != list(second)
 
 
 @pytest.mark.parametrize("outer_only", [False, True])

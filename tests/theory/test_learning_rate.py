@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
+from randfeat._core.families import relu
 from randfeat._core.features import draw_features
 from randfeat._errors import InputError
 from randfeat._experiments.theory import learning_rate as study
@@ -92,7 +93,7 @@ def test_the_hinge_converges_when_few_margins_are_near_its_corner(n_features):
     target, rng = KnownTarget(dimension=3, radius=5, norm=1), np.random.default_rng(0)
     for _ in range(4):
         x, y = target.sample(rng, 4000)
-        features = evaluate(draw_features("relu", rng, 3, n_features), x)
+        features = evaluate(draw_features(relu(0.0), rng, 3, n_features), x)
         assert 0 <= minimise_risk("hinge", features, y, 2, 1e-6).gap <= 1e-6
 
 

@@ -1,21 +1,21 @@
-"""The matrix of features Φ, which is computed a block of rows at a time and never whole."""
+"""The design matrix Φ of many rows' features, computed a block of rows at a time."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from randfeat._core.backend import Array, Tensor, tf
-from randfeat._core.features import FeatureMap, row_blocks
-from randfeat._core.outputs import transform
+from randfeat._core.backend import Array, Tensor, tf, traced
+from randfeat._core.features import FeatureMap
 from randfeat._machine import usable_memory
 
+#: Features in a block: 8 MB, which stays in the CPU's cache.
+_BLOCK_ENTRIES = 2**21
 #: Below this share of non-zero entries, a sparse product beats a dense one.
 _SPARSE_DENSITY = 0.02
 #: A graph fuses the steps of a map. On fewer entries than this, that does not repay the tracing.
-_TRACED_FROM = 2**22
+_TRACED_FROM = 2**17
 #: `Design.held` keeps a matrix of up to this many bytes, or of so many rows if memory abounds.
 _HELD_BYTES, _HELD_ROWS = 2**29, 100_000
 
@@ -47,11 +47,13 @@ class Rows:
     @property
     def mostly_zero(self) -> bool:
         entries = self.x.shape[0] * self.width
-        return sparse.issparse(self.x) and self.x.nnz < _SPARSE_DENSITY * entries
+        return hasattr(self.x, "nnz") and self.x.nnz < _SPARSE_DENSITY * entries
 
     def dense(self, dtype: Any = np.float32) -> Array:
         block = self.x[self.index]
-        block = block.toarray() if sparse.issparse(block) else block
+        block = block.toarray() if hasattr(block, "toarray") else block
+        if not self.centre.any() and (self.spread == 1).all():
+            return block.astype(dtype, copy=False)
         # Centred before it is rounded to float32, or a column such as a time stamp would be lost.
         exact = np.promote_types(block.dtype, dtype)
         block = block - self.centre.astype(exact)
@@ -67,25 +69,30 @@ class Design:
     width: int
     #: Row numbers → those rows.
     take: Callable[[slice | Array], Tensor]
-    #: The height of the blocks in which the matrix is best read.
+    #: The height of a block whose inputs and features fit in the CPU's cache.
     step: int
     _held: tuple[Tensor, ...] = ()
 
     @classmethod
     def of(cls, matrix: Array) -> "Design":
         """A matrix that is in memory."""
-        return cls(len(matrix), matrix.shape[1], matrix.__getitem__, _step(*matrix.shape))
+        return cls(len(matrix), matrix.shape[1], matrix.__getitem__, block_height(matrix.shape[1]))
 
     def blocks(self) -> Iterator[tuple[slice, Tensor]]:
+        """Each block's row numbers and features."""
         for number, start in enumerate(range(0, self.n_rows, self.step)):
             rows = slice(start, min(start + self.step, self.n_rows))
             yield rows, self._held[number] if self._held else self.take(rows)
 
     def held(self) -> "Design":
-        """The same matrix with its blocks kept if they are few, for a solver that rereads them."""
+        """The same matrix for a solver that rereads it, with its blocks kept if they are few.
+
+        They are three times as tall, since a solver's work on each has a fixed cost to spread.
+        """
+        tall = replace(self, step=3 * self.step)
         if not is_held(self.n_rows, self.width):
-            return self
-        return replace(self, _held=tuple(tf.convert_to_tensor(block) for _, block in self.blocks()))
+            return tall
+        return replace(tall, _held=tuple(tf.convert_to_tensor(block) for _, block in tall.blocks()))
 
     def subset(self, index: Array) -> "Design":
         return Design(len(index), self.width, lambda rows: self.take(index[rows]), self.step)
@@ -95,30 +102,38 @@ class Design:
         product = np.empty((self.n_rows, coef.shape[1]))
         factor = None
         for rows, block in self.blocks():
-            factor = tf.cast(coef, block.dtype) if factor is None else factor
-            product[rows] = tf.matmul(block, factor)
+            factor = tf.cast(coef.T, block.dtype) if factor is None else factor
+            product[rows] = tf.matmul(block, factor, transpose_b=True)
         return product
 
     def whole(self, dtype: Any = np.float32) -> Array:
-        matrix = np.empty((self.n_rows, self.width), dtype)
+        return self._fill(np.empty((self.n_rows, self.width), dtype))
+
+    def tensor(self) -> Tensor:
+        """The whole matrix as a float32 tensor, in half the memory that joining blocks takes."""
+        # TensorFlow adopts a NumPy buffer without a copy if it starts on a 64-byte boundary.
+        size = self.n_rows * self.width
+        buffer = np.empty(size + 16, dtype=np.float32)
+        offset = -buffer.ctypes.data % 64 // 4
+        matrix = self._fill(buffer[offset : offset + size].reshape(self.n_rows, self.width))
+        return tf.experimental.dlpack.from_dlpack(matrix.__dlpack__())
+
+    def _fill(self, matrix: Array) -> Array:
         for rows, block in self.blocks():
-            matrix[rows] = block
+            matrix[rows] = np.asarray(block)
         return matrix
 
 
 def design(features: FeatureMap, rows: Rows, dtype: Any = np.float32) -> Design:
     """The features of those rows, computed in that precision."""
-    arrays = ("weights", "biases", "stretch", "shift", "scale")
-    loaded = features._replace(
-        **{name: tf.constant(np.asarray(getattr(features, name), dtype)) for name in arrays}
-    )
+    loaded = features.loaded(dtype)
     if not rows.mostly_zero:
-        compute = transform if len(rows) * features.size >= _TRACED_FROM else FeatureMap.__call__
+        compute = _traced if len(rows) * features.size >= _TRACED_FROM else FeatureMap.__call__
         return Design(
             len(rows),
             features.size,
             lambda which: compute(loaded, rows[which].dense(dtype)),
-            _step(len(rows), max(features.size, rows.width)),
+            block_height(max(features.size, rows.width)),
         )
 
     weights = features.weights / rows.spread[:, None]
@@ -127,7 +142,12 @@ def design(features: FeatureMap, rows: Rows, dtype: Any = np.float32) -> Design:
     def take(which: slice | Array) -> Tensor:
         return loaded.activate((rows.x[rows.index[which]] @ weights - offset).astype(dtype))
 
-    return Design(len(rows), features.size, take, _step(len(rows), features.size))
+    return Design(len(rows), features.size, take, block_height(features.size))
+
+
+@traced()
+def _traced(features: FeatureMap, x: Tensor) -> Tensor:
+    return features(x)
 
 
 def is_held(n_rows: int, width: int) -> bool:
@@ -135,6 +155,11 @@ def is_held(n_rows: int, width: int) -> bool:
     return size <= _HELD_BYTES or (n_rows <= _HELD_ROWS and size <= usable_memory() / 4)
 
 
-def _step(n_rows: int, width: int) -> int:
-    """Blocks three times the usual height: a solver's work on each has a fixed cost to spread."""
-    return next(row_blocks(max(n_rows, 1), 1 + width // 3)).stop
+def block_height(width: int) -> int:
+    return max(256, _BLOCK_ENTRIES // width)
+
+
+def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
+    """Slices of rows whose `width` numbers are few enough to work on at once."""
+    step = block_height(width)
+    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))

@@ -1,7 +1,7 @@
-"""Losses, as the slopes that gradient descent needs.
+"""The losses, through the gradients that SGD needs.
 
-Scores are (models, outputs, rows) and targets (outputs, rows), as `encode` lays them out once
-transposed. Each function returns the derivative of every row's loss in its scores.
+Scores s are (models, outputs, rows) and targets y are (outputs, rows). Each function returns the
+gradient of every row's loss with respect to its scores.
 """
 
 from collections.abc import Callable
@@ -11,27 +11,36 @@ import numpy as np
 from randfeat._core.backend import Array, Tensor, tf
 
 
-def hinge(scores: Tensor, signs: Tensor) -> Tensor:
-    """max(0, 1 − y·s), with y = ±1."""
+def hinge_gradient(scores: Tensor, signs: Tensor) -> Tensor:
+    """The paper's loss for two classes, y = ±1.
+
+    ℓ(s, y) = max(0, 1 − ys)        ∂ℓ/∂s = −y if ys < 1, and else 0
+    """
     return -signs * tf.cast(signs * scores < 1, scores.dtype)
 
 
-def softmax(scores: Tensor, one_hot: Tensor) -> Tensor:
-    """Cross-entropy of the softmax over the outputs, with one-hot targets."""
+def cross_entropy_gradient(scores: Tensor, one_hot: Tensor) -> Tensor:
+    """The paper's logistic loss for more classes, y one-hot.
+
+    ℓ(s, y) = −Σₖ yₖ log pₖ, with pₖ = exp(sₖ) / Σⱼ exp(sⱼ)        ∂ℓ/∂s = p − y
+    """
     # Written out: tf.nn.softmax would transpose twice to bring the outputs last.
     odds = tf.exp(scores - tf.reduce_max(scores, axis=1, keepdims=True))
     return odds / tf.reduce_sum(odds, axis=1, keepdims=True) - one_hot
 
 
-def squared(scores: Tensor, values: Tensor) -> Tensor:
-    """½ (s − y)²."""
+def squared_gradient(scores: Tensor, values: Tensor) -> Tensor:
+    """The loss for regression.
+
+    ℓ(s, y) = ½ (s − y)²        ∂ℓ/∂s = s − y
+    """
     return scores - values
 
 
-LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
-    "hinge": hinge,
-    "softmax": softmax,
-    "squared": squared,
+GRADIENTS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "hinge": hinge_gradient,
+    "softmax": cross_entropy_gradient,
+    "squared": squared_gradient,
 }
 
 

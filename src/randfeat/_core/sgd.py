@@ -6,16 +6,17 @@ those products and touches no other, even once its weights are no longer finite.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from randfeat._core.backend import Array, Tensor, tf, traced
+from randfeat._core.design import Rows, design
 from randfeat._core.features import FeatureMap
-from randfeat._core.losses import LOSSES
-from randfeat._core.outputs import dense, feature_blocks, stored
+from randfeat._core.losses import GRADIENTS
+from randfeat._progress import track
 
-#: Input rows handed to TensorFlow at a time when features are not kept.
+#: When features are not kept, TensorFlow gets a slab of at most so many bytes or batches at a time.
 _SLAB_BYTES, _SLAB_STEPS = 2**25, 512
 
 
@@ -25,11 +26,54 @@ class Descent(NamedTuple):
     loss: str
     #: The bound on the weights after every step.
     radius: float = math.inf
-    #: "norm": a model's 2-norm (Frobenius). "max": each output's largest weight, by rescaling.
+    #: "norm" is the paper's bound on the 2-norm. "max" bounds each output's largest weight.
     constraint: str = "norm"
     #: Compile with XLA, which fuses all of a step but its products. That costs half a second
     #: for every new shape, and repays it where shapes recur.
     xla: bool = False
+
+
+def sgd_step(
+    weights: Tensor,
+    phi: Tensor,
+    targets: Tensor,
+    learning_rates: Tensor,
+    descent: Descent,
+    row_weights: Tensor | None = None,
+) -> Tensor:
+    """One step on a batch of B rows with features φ (B, N) and targets y (B, outputs).
+
+    c ← Π(c − (η/B) Σᵢ ∂ℓ/∂s(c·φᵢ, yᵢ) φᵢ)
+
+    Each model has its own outer weights c and learning rate η, and Π is `project`.
+    """
+    n_models, n_outputs, n_features = tf.unstack(tf.shape(weights))
+    batch_size = tf.shape(phi)[0]
+    # With the weights on the left, the narrow products run twice as fast.
+    scores = tf.matmul(tf.reshape(weights, (-1, n_features)), phi, transpose_b=True)
+    scores = tf.reshape(scores, (n_models, n_outputs, batch_size))
+    gradient = GRADIENTS[descent.loss](scores, tf.transpose(targets))
+    if row_weights is not None:
+        gradient *= row_weights
+    step_sizes = learning_rates[:, None, None] / tf.cast(batch_size, tf.float32)
+    change = tf.matmul(tf.reshape(step_sizes * gradient, (-1, batch_size)), phi)
+    return project(weights - tf.reshape(change, tf.shape(weights)), descent)
+
+
+def project(weights: Tensor, descent: Descent) -> Tensor:
+    """Project each model's weights on the ball of radius R.
+
+    Π(c) = c · R / max(‖c‖, R)
+    """
+    if math.isinf(descent.radius):
+        return weights
+    if descent.constraint == "max":
+        norm = tf.reduce_max(tf.abs(weights), axis=2, keepdims=True)
+    else:
+        norm = tf.sqrt(tf.reduce_sum(tf.square(weights), axis=(1, 2), keepdims=True))
+    shrink = descent.radius / tf.maximum(norm, descent.radius)
+    # A norm that overflowed would shrink the weights to zero and pass for a healthy model.
+    return weights * tf.where(tf.math.is_finite(norm), shrink, math.nan)
 
 
 def shuffled_batches(rng: np.random.Generator, n_rows: int, batch_size: int, epochs: int) -> Array:
@@ -41,51 +85,53 @@ def shuffled_batches(rng: np.random.Generator, n_rows: int, batch_size: int, epo
     return order.reshape(-1, batch_size)
 
 
-def fits(n_rows: int, n_features: int, cache_bytes: int) -> bool:
-    """Whether that many rows' features may be kept."""
+def can_keep(n_rows: int, n_features: int, cache_bytes: int) -> bool:
+    """Whether that many rows' features fit in the cache."""
     return 4 * n_rows * n_features <= cache_bytes
 
 
 def train(
     features: FeatureMap,
-    x: Any,
+    rows: Rows,
     targets: Array,
     start: Array,
-    rates: Array,
+    learning_rates: Array,
     batches: Array,
     descent: Descent,
     *,
     cache_bytes: int,
     row_weights: Array | None = None,
 ) -> Array:
-    """The weights (rates, outputs, N) that each rate reaches from `start` (outputs, N).
+    """The weights (rates, outputs, N) that each learning rate reaches from `start` (outputs, N).
 
-    `x` is (rows, d), dense or sparse, and `targets` is (rows, outputs). The features are
-    computed once if they fit in `cache_bytes`, and otherwise anew for each batch.
+    The features are computed once if they fit in `cache_bytes`, and else anew for each batch.
     """
-    n_rows, n_inputs = x.shape
-    if fits(n_rows, features.size, cache_bytes):
-        phi = stored(feature_blocks(features, x), n_rows, features.size)
-        return descend(phi, targets, start, rates, batches, descent, row_weights=row_weights)
+    matrix = design(features, rows)
+    if can_keep(len(rows), features.size, cache_bytes):
+        phi = matrix.tensor()
+        return descend(phi, targets, start, learning_rates, batches, descent, row_weights)
 
-    features, weights = features.loaded(), start
-    steps = int(np.clip(_SLAB_BYTES // (4 * n_inputs * batches.shape[1]), 1, _SLAB_STEPS))
-    for first in range(0, len(batches), steps):
-        slab = batches[first : first + steps]
+    # A slab holds inputs, and each step computes its features. Sparse inputs would be too wide.
+    in_step = None if rows.mostly_zero else features.loaded()
+    batch_bytes = 4 * batches.shape[1] * (rows.width if in_step else features.size)
+    size = max(1, min(_SLAB_BYTES // batch_bytes, _SLAB_STEPS, len(batches)))
+    weights = start
+    for first in track("Fitting the outer weights", range(0, len(batches), size)):
+        slab = batches[first : first + size]
         n_steps = len(slab)
         if descent.xla:  # a short last slab would be a new shape
-            slab = np.resize(slab, (steps, slab.shape[1]))
-        rows = slab.ravel()
+            slab = np.resize(slab, (size, slab.shape[1]))
+        index = slab.ravel()
         weights = descend(
-            dense(x[rows]),
-            targets[rows],
+            rows[index].dense() if in_step else matrix.take(index),
+            targets[index],
             weights,
-            rates,
+            learning_rates,
             np.arange(slab.size).reshape(slab.shape),
             descent,
-            features=features,
+            None if row_weights is None else row_weights[index],
+            features=in_step,
             n_steps=n_steps,
-            row_weights=None if row_weights is None else row_weights[rows],
         )
     return weights
 
@@ -94,81 +140,61 @@ def descend(
     source: Tensor,
     targets: Array,
     start: Array,
-    rates: Array,
+    learning_rates: Array,
     batches: Array,
     descent: Descent,
+    row_weights: Array | None = None,
     *,
     features: FeatureMap | None = None,
     projected: bool = False,
     n_steps: int | None = None,
-    row_weights: Array | None = None,
 ) -> Array:
-    """`train`, for the first `n_steps` batches, in one traced loop.
+    """Take a step on each of the first `n_steps` batches, in one traced loop.
 
     `source` holds the rows' features. With `features` it holds their inputs, or x·W if
     `projected`, and each step computes its batch's features from that.
     """
-    weights = np.broadcast_to(start, (len(rates), *start.shape[-2:]))
-    loop = _compiled_loop if descent.xla else _plain_loop
-    return loop(
+    weights = np.broadcast_to(start, (len(learning_rates), *start.shape[-2:]))
+    data = _Data(
         source,
         np.asarray(targets, dtype=np.float32),
         None if row_weights is None else np.asarray(row_weights, dtype=np.float32),
-        np.asarray(weights, dtype=np.float32),
-        np.asarray(rates, dtype=np.float32),
         np.asarray(batches, dtype=np.int32),
         np.asarray(len(batches) if n_steps is None else n_steps, dtype=np.int32),
         features,
         projected,
-        descent,
+    )
+    loop = _compiled_loop if descent.xla else _plain_loop
+    return loop(
+        weights.astype(np.float32), learning_rates.astype(np.float32), data, descent
     ).numpy()
 
 
-def _loop(
-    source: Tensor,
-    targets: Tensor,
-    row_weights: Tensor | None,
-    start: Tensor,
-    rates: Tensor,
-    batches: Tensor,
-    n_steps: Tensor,
-    features: FeatureMap | None,
-    projected: bool,
-    descent: Descent,
-) -> Tensor:
-    batch_size = tf.shape(batches)[1]
-    n_models, n_outputs, n_features = tf.unstack(tf.shape(start))
-    step_sizes = rates[:, None, None] / tf.cast(batch_size, tf.float32)
+class _Data(NamedTuple):
+    """The arguments of `descend` that make up its batches."""
 
+    source: Tensor
+    targets: Tensor
+    row_weights: Tensor | None
+    batches: Tensor
+    n_steps: Tensor
+    features: FeatureMap | None
+    projected: bool
+
+
+def _loop(start: Tensor, learning_rates: Tensor, data: _Data, descent: Descent) -> Tensor:
     def step(i: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
-        rows = batches[i]
-        phi = tf.gather(source, rows)
-        if features is not None:
-            phi = (features.activate if projected else features)(phi, xla=descent.xla)
-        # With the weights on the left, the narrow products run twice as fast.
-        scores = tf.matmul(tf.reshape(weights, (-1, n_features)), phi, transpose_b=True)
-        scores = tf.reshape(scores, (n_models, n_outputs, batch_size))
-        slopes = LOSSES[descent.loss](scores, tf.transpose(tf.gather(targets, rows)))
-        if row_weights is not None:
-            slopes *= tf.gather(row_weights, rows)
-        change = tf.matmul(tf.reshape(step_sizes * slopes, (-1, batch_size)), phi)
-        weights = _project(weights - tf.reshape(change, tf.shape(start)), descent)
+        rows = data.batches[i]
+        phi, targets = tf.gather(data.source, rows), tf.gather(data.targets, rows)
+        if data.features is not None:
+            compute = data.features.activate if data.projected else data.features
+            phi = compute(phi, xla=descent.xla)
+        row_weights = None if data.row_weights is None else tf.gather(data.row_weights, rows)
+        weights = sgd_step(weights, phi, targets, learning_rates, descent, row_weights)
         return i + 1, tf.ensure_shape(weights, start.shape)
 
-    return tf.while_loop(lambda i, _: i < n_steps, step, (0, start), parallel_iterations=1)[1]
+    return tf.while_loop(lambda i, _: i < data.n_steps, step, (0, start), parallel_iterations=1)[1]
 
 
 _plain_loop = traced()(_loop)
 _compiled_loop = traced(xla=True)(_loop)
-
-
-def _project(weights: Tensor, descent: Descent) -> Tensor:
-    if math.isinf(descent.radius):
-        return weights
-    if descent.constraint == "max":
-        size = tf.reduce_max(tf.abs(weights), axis=2, keepdims=True)
-    else:
-        size = tf.sqrt(tf.reduce_sum(tf.square(weights), axis=(1, 2), keepdims=True))
-    shrink = descent.radius / tf.maximum(size, descent.radius)
-    # A norm that overflowed would shrink the weights to zero and pass for a healthy model.
-    return weights * tf.where(tf.math.is_finite(size), shrink, math.nan)

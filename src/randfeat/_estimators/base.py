@@ -1,20 +1,29 @@
 """What the classifier and the regressor share."""
 
 from dataclasses import replace
-from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows, design
-from randfeat._core.features import METHODS, FeatureMap
+from randfeat._core.features import FeatureMap
 from randfeat._estimators import stochastic
-from randfeat._estimators.inputs import COUNT, LEAK, MATRIX, POSITIVE, master_seed, precision
+from randfeat._estimators.inputs import (
+    COUNT,
+    FAMILY,
+    LEAK,
+    MATRIX,
+    NOT_NEGATIVE,
+    POSITIVE,
+    master_seed,
+    one_of,
+    precision,
+    resolve_family,
+)
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.problem import Problem
 from randfeat._estimators.recipe import SAMPLINGS
@@ -24,19 +33,19 @@ from randfeat._machine import require_memory
 from randfeat._seeds import stream
 from randfeat._solvers.ridge import Linear
 
-_AUTO = StrOptions({"auto"})
+_AUTO = one_of("auto")
 
 
 class RandomFeaturesModel(BaseEstimator):
     """A linear model on random features of scaled columns."""
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "features": [StrOptions(set(METHODS))],
+        "features": FAMILY,
         "n_components": [COUNT],
         "gamma": [POSITIVE, _AUTO],
-        "alpha": [Interval(Real, 0, None, closed="left"), _AUTO],
-        "scaling": [StrOptions({"auto", *SCALINGS})],
-        "sampling": [StrOptions({"auto", *SAMPLINGS})],
+        "alpha": [NOT_NEGATIVE, _AUTO],
+        "scaling": [one_of("auto", *SCALINGS)],
+        "sampling": [one_of("auto", *SAMPLINGS)],
         "pool": [COUNT],
         "leak": [LEAK],
         "learning_rate": [POSITIVE, _AUTO],
@@ -97,6 +106,7 @@ class RandomFeaturesModel(BaseEstimator):
 
     def _prepare(self, problem: Problem) -> Training:
         params = self.get_params()
+        params["features"] = resolve_family(params["features"], params["leak"], params["sampling"])
         options = Options(**{name: params[name] for name in Options._fields if name in params})
         sizes = (len(problem), problem.rows.width, options.n_components, problem.targets.shape[1])
         needed = working_bytes(*sizes, solver=options.solver, pool=options.pool)
@@ -118,11 +128,11 @@ class RandomFeaturesModel(BaseEstimator):
 
     def _descend(self, problem: Problem, loss: str, model: Linear, batches: Array) -> Linear:
         assert self.learning_rate_ is not None
-        matrix = design(self._map, problem.scaled(self.center_, self.scale_).rows)
+        problem = problem.scaled(self.center_, self.scale_)
         if loss == "squared":
             problem = replace(problem, targets=problem.targets - model.intercept)
         rates = np.array([self.learning_rate_])
-        weights = stochastic.run(matrix, problem, loss, model.coef.T, rates, batches)[0]
+        weights = stochastic.run(self._map, problem, loss, model.coef.T, rates, batches)[0]
         return model._replace(coef=stochastic.check_finite(weights, self.learning_rate_).T)
 
     def _keep(self, model: Linear) -> None:

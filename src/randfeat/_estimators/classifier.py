@@ -4,30 +4,31 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
-from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from randfeat._core.backend import Array
+from randfeat._core.families import FeatureFamily
 from randfeat._core.losses import decode, encode
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
-from randfeat._estimators.inputs import MATRIX, POSITIVE, row_weights
+from randfeat._estimators.inputs import MATRIX, POSITIVE, one_of, row_weights
 from randfeat._estimators.problem import Problem
 from randfeat._solvers.logistic import probabilities
 
 
 class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
-    """A linear classifier on N random ReLU or Fourier features, computed in batches.
+    """A linear classifier on N random features, computed in batches.
 
     Whatever is left at "auto" is chosen by validation on a sample of the training rows.
 
     Parameters
     ----------
-    features : "relu" or "fourier", default="relu"
-        The map of `RandomReLUFeatures` or of `RandomFourierFeatures`.
+    features : str or FeatureFamily, default="relu"
+        The family: "relu", "fourier", "orthogonal", "laplace", "step", or one of your own. Only
+        the first two take `leak`, and can be drawn from pairs of rows.
     n_components : int, default=1000
         N, the number of features.
     gamma : float or "auto", default="auto"
@@ -86,14 +87,14 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **RandomFeaturesModel._parameter_constraints,
-        "solver": [StrOptions({"logistic", "ridge", "sgd"})],
-        "class_weight": [dict, StrOptions({"balanced"}), None],
+        "solver": [one_of("logistic", "ridge", "sgd")],
+        "class_weight": [dict, one_of("balanced"), None],
         "tol": [POSITIVE],
     }
 
     def __init__(
         self,
-        features: str = "relu",
+        features: str | FeatureFamily = "relu",
         *,
         n_components: int = 1000,
         gamma: float | str = "auto",

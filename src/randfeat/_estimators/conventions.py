@@ -13,7 +13,8 @@ import math
 import numpy as np
 
 from randfeat._core.backend import Array
-from randfeat._core.features import METHODS, FeatureMap, feature_map
+from randfeat._core.families import FeatureFamily
+from randfeat._core.features import FeatureMap, bandwidth_factors, feature_map
 from randfeat._errors import InputError
 
 #: The estimators' features over the paper's.
@@ -26,6 +27,10 @@ def paper_gamma(gamma: float) -> float:
     return 2 * gamma
 
 
+def feature_scale(n_features: int) -> float:
+    return _GAIN / math.sqrt(n_features)
+
+
 def from_paper_rate(rate: Array) -> Array:
     return rate / _GAIN**2
 
@@ -35,17 +40,19 @@ def from_paper_weight(weight: float) -> float:
     return weight / _GAIN
 
 
-def with_bandwidth(method: str, weights: Array, biases: Array, gamma: float) -> tuple[Array, Array]:
+def with_bandwidth(
+    family: FeatureFamily, weights: Array, biases: Array, gamma: float
+) -> tuple[Array, Array]:
     """Inner weights and biases, drawn for γ = 1, with `gamma` folded in."""
-    stretch, shift = METHODS[method].bandwidth(paper_gamma(gamma))
+    stretch, shift = bandwidth_factors(family, paper_gamma(gamma))
     if not max(stretch, shift) <= LARGEST:
         raise InputError(f"gamma={gamma:g} makes the features overflow: use one nearer to 1.")
     return np.multiply(stretch, weights), np.multiply(shift, biases)
 
 
 def scaled_map(
-    method: str, weights: Array, biases: Array, leak: float, n_features: int | None = None
+    family: FeatureFamily, weights: Array, biases: Array, n_features: int | None = None
 ) -> FeatureMap:
     """√(2/N) · activation(x·weights + biases). N defaults to the number of biases."""
-    scale = _GAIN / math.sqrt(n_features or len(biases))
-    return feature_map(method, weights, biases, scale=scale, leak=leak)
+    scale = feature_scale(n_features or len(biases))
+    return feature_map(family, weights, biases, scale=scale)

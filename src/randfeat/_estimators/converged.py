@@ -30,9 +30,7 @@ def alpha_scores(
     report("Choosing the regularisation", 0)
     # At the scale √(2/N), part of the features has the same kernel as all, and so a similar α.
     part = slice(PATH_FEATURES)
-    fewer = scaled_map(
-        features.method, features.weights[:, part], features.biases[part], features.leak
-    )
+    fewer = scaled_map(features.family, features.weights[:, part], features.biases[part])
     matrix = design(fewer, problem.rows).whole()
     if not logistic:
         return ridge_scores(matrix, problem, np.flatnonzero(folds < n_folds))

@@ -1,21 +1,48 @@
-"""Checks of what users pass in."""
+"""Checks of what users pass in. Only this file uses scikit-learn's private validation."""
 
+import copy
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_array, check_random_state
-from sklearn.utils._param_validation import Interval
+from sklearn.utils._param_validation import Interval, StrOptions
 
 from randfeat._core.backend import Array
+from randfeat._core.families import FAMILIES, FeatureFamily, PairFamily
+from randfeat._core.plugins import check_family
 from randfeat._errors import InputError
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
+NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
 COUNT = Interval(Integral, 1, None, closed="left")
 LEAK = Interval(Real, -1, 1, closed="both")
+FAMILY = [StrOptions(set(FAMILIES)), FeatureFamily]
 
 #: For `validate_data`. Numbers keep their type, so that a large input is never copied.
 MATRIX: dict[str, Any] = {"accept_sparse": "csr", "dtype": "numeric"}
+
+
+def one_of(*names: str) -> StrOptions:
+    return StrOptions(set(names))
+
+
+def resolve_family(
+    features: str | FeatureFamily, leak: float = 0.0, sampling: str = "uniform"
+) -> FeatureFamily:
+    """The family that `features` stands for, if it works and can serve those options."""
+    # A copy, so that a fitted model does not change when the user's object does.
+    family = FAMILIES[features] if isinstance(features, str) else copy.deepcopy(features)
+    name = features if isinstance(features, str) else type(family).__name__
+    if leak and not family._accepts_leak:
+        raise InputError(f"leak={leak:g} does not apply to the family {name}: leave it at 0.")
+    if sampling not in ("auto", "uniform") and not isinstance(family, PairFamily):
+        raise InputError(
+            f"sampling={sampling!r} does not apply to the family {name}, which cannot be drawn "
+            'from pairs of rows: use "uniform".'
+        )
+    check_family(family)
+    return family._with_leak(leak) if leak else family
 
 
 def master_seed(random_state: Any) -> int:

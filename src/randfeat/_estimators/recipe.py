@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from randfeat._core.backend import Array
-from randfeat._core.features import METHODS, FeatureMap
+from randfeat._core.families import FeatureFamily, PairFamily
+from randfeat._core.features import FeatureMap, draw_inner
 from randfeat._estimators.conventions import scaled_map, with_bandwidth
 from randfeat._estimators.problem import Problem
 from randfeat._solvers.pairs import draw_between
@@ -18,24 +19,25 @@ SAMPLINGS = ("uniform", *GUIDED)
 
 
 class Recipe(NamedTuple):
-    method: str
-    leak: float
+    family: FeatureFamily
     gamma: float
     sampling: str = "uniform"
     scaling: str = "none"
 
     @property
     def has_bandwidth(self) -> bool:
-        """A ReLU that bends between two rows has no use for `gamma`."""
-        return self.method != "relu" or self.sampling == "uniform"
+        """Whether `gamma` makes any difference to the features."""
+        if self.sampling != "uniform" and isinstance(self.family, PairFamily):
+            return self.family.pairs_have_bandwidth
+        return True
 
     def draw_uniform(
         self, rng: np.random.Generator, n_inputs: int, count: int, out_of: int | None = None
     ) -> FeatureMap:
         """Features as in the paper, scaled to be `count` out of `out_of`."""
-        drawn = METHODS[self.method].draw(rng, n_inputs, count)
-        inner = with_bandwidth(self.method, *drawn, self.gamma)
-        return scaled_map(self.method, *inner, self.leak, out_of)
+        drawn = draw_inner(self.family, rng, n_inputs, count)
+        inner = with_bandwidth(self.family, *drawn, self.gamma)
+        return scaled_map(self.family, *inner, out_of)
 
     def draw(
         self,
@@ -43,20 +45,21 @@ class Recipe(NamedTuple):
         problem: Problem,
         count: int,
         out_of: int | None = None,
-        interest: Array | None = None,
+        sampling_weight: Array | None = None,
     ) -> FeatureMap:
         """Features for the problem's rows, which are already scaled."""
         if self.sampling == "uniform":
             return self.draw_uniform(rng, problem.rows.width, count, out_of)
+        assert isinstance(self.family, PairFamily)
         inner = draw_between(
-            self.method,
+            self.family,
             rng,
             problem.rows,
             problem.targets,
-            problem.weights if interest is None else interest,
+            problem.weights if sampling_weight is None else sampling_weight,
             count,
             thinned=_THINNED[self.sampling],
         )
         if self.has_bandwidth:
-            inner = with_bandwidth(self.method, *inner, self.gamma)
-        return scaled_map(self.method, *inner, self.leak, out_of)
+            inner = with_bandwidth(self.family, *inner, self.gamma)
+        return scaled_map(self.family, *inner, out_of)

@@ -5,14 +5,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array
-from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import validate_data
 
 from randfeat._core.backend import Array
+from randfeat._core.families import FeatureFamily
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
-from randfeat._estimators.inputs import MATRIX, row_weights
+from randfeat._estimators.inputs import MATRIX, one_of, row_weights
 from randfeat._estimators.problem import Problem
 
 #: Sums of targets times features are taken in float32.
@@ -20,15 +20,16 @@ _LARGEST_TARGET = 1e30
 
 
 class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesModel):
-    """Least squares on N random ReLU or Fourier features, computed in batches.
+    """Least squares on N random features, computed in batches.
 
     Whatever is left at "auto" is chosen by validation on a sample of the training rows. There
     may be one target or several.
 
     Parameters
     ----------
-    features : "relu" or "fourier", default="relu"
-        The map of `RandomReLUFeatures` or of `RandomFourierFeatures`.
+    features : str or FeatureFamily, default="relu"
+        The family: "relu", "fourier", "orthogonal", "laplace", "step", or one of your own. Only
+        the first two take `leak`, and can be drawn from pairs of rows.
     n_components : int, default=1000
         N, the number of features.
     gamma : float or "auto", default="auto"
@@ -80,12 +81,12 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **RandomFeaturesModel._parameter_constraints,
-        "solver": [StrOptions({"ridge", "sgd"})],
+        "solver": [one_of("ridge", "sgd")],
     }
 
     def __init__(
         self,
-        features: str = "relu",
+        features: str | FeatureFamily = "relu",
         *,
         n_components: int = 1000,
         gamma: float | str = "auto",

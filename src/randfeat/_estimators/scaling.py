@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from randfeat._core.backend import Array
-from randfeat._core.design import Rows
-from randfeat._core.features import row_blocks
+from randfeat._core.design import Rows, row_blocks
 from randfeat._errors import InputError
 
 SCALINGS = ("columns", "global", "none")

@@ -19,13 +19,6 @@ from randfeat._seeds import stream
 from randfeat._solvers.ridge import RidgePath
 
 SEARCH_ROWS, SEARCH_FEATURES = 6000, 750
-#: Bandwidths are the natural one times 2^k. These k are tried first, in order to cross the
-#: plateau where waves are too long to see any pattern.
-_FIRST = {"relu": (0,), "fourier": (-4, -2, 0, 2, 4, 6)}
-#: Then k moves by each of these strides for as long as that helps.
-_STRIDES = {"relu": (3,), "fourier": (2, 1)}
-#: Beyond these k, ReLUs are all linear or all bend at the centre, and waves are lines or noise.
-_LIMITS = {"relu": (-6, 6), "fourier": (-10, 16)}
 #: log₁₀ of the least α, relative to the features' variance, that each solver can make use of.
 #: Without it the search would favour nearly collinear features that only an exact solver fits.
 _LEAST_ALPHA = {"ridge": -8, "logistic": -5, "sgd": -3}
@@ -63,7 +56,7 @@ class Search:
             # Features drawn from some rows' targets are judged on the others.
             hidden = self._problem.folds(stream(self._seed, "search folds")) < 2
             self._judged, self._seen = np.flatnonzero(hidden), np.flatnonzero(~hidden)
-        best, k = self._climb(start, _FIRST[start.method])
+        best, k = self._climb(start, start.family._search.first)
         changes: list[dict[str, Any]] = [{"scaling": scaling} for scaling in scalings[1:]]
         for change in changes + [{"sampling": sampling} for sampling in samplings[1:]]:
             rival, rival_k = self._climb(best._replace(**change), (k,))
@@ -77,9 +70,9 @@ class Search:
 
         if not recipe.has_bandwidth:
             return at(0), 0
-        low, high = _LIMITS[recipe.method]
+        low, high = recipe.family._search.limits
         k = max(first, key=lambda k: self._score(at(k)))
-        for stride in _STRIDES[recipe.method]:
+        for stride in recipe.family._search.strides:
             for step in (stride, -stride):
                 while low <= k + step <= high and self._beats(at(k + step), at(k)):
                     k += step

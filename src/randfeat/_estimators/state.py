@@ -11,15 +11,29 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from sklearn.utils.validation import check_is_fitted
 
 from randfeat._core.backend import Array
+from randfeat._core.families import FeatureFamily, built_in_name
+from randfeat._core.plugins import activation_values
 from randfeat._errors import InputError
 from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.conventions import scaled_map
+from randfeat._estimators.inputs import resolve_family
 from randfeat._estimators.regressor import RandomFeaturesRegressor
 
 Model = RandomFeaturesClassifier | RandomFeaturesRegressor
 _Label = bool | int | float | str
 _ARRAYS = ("center", "scale", "random_weights", "random_offset", "coef", "intercept")
 _LEARNED = ("gamma", "alpha", "learning_rate", "scaling", "sampling", "n_iter", "validation_scores")
+
+
+class _OwnFamily(BaseModel):
+    """What is saved of a user's family: enough to recognise it, and nothing that could be run."""
+
+    name: str
+    activation_values: list[float]
+
+
+class FamilyError(InputError):
+    """The saved estimator is whole, but it was not given the family that it was fitted with."""
 
 
 class _State(BaseModel):
@@ -39,13 +53,17 @@ class _State(BaseModel):
     sampling: str
     n_iter: int
     validation_scores: list[dict[str, str | float]]
+    own_family: _OwnFamily | None = None
 
 
 def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
     """What `json.dumps` and `np.savez` can write, and `restore_state` turns into the same model."""
     check_is_fitted(model)
     params = {name: _plain(value) for name, value in model.get_params().items()}
-    params.update(features=model._map.method, leak=model._map.leak, n_components=model._map.size)
+    family = model._map.family
+    built_in = built_in_name(family)
+    leak = getattr(family, "leak", 0.0) if built_in else 0.0
+    params.update(features=built_in, leak=leak, n_components=model._map.size)
     if not isinstance(params["random_state"], Integral):
         params["random_state"] = None
     if isinstance(weights := params.get("class_weight"), dict):
@@ -61,20 +79,31 @@ def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
         seed=model._seed,
         **{name: getattr(model, f"{name}_") for name in _LEARNED},
     )
-    return state.model_dump(), {name: getattr(model, f"{name}_") for name in _ARRAYS}
+    if not built_in:
+        values = activation_values(family).tolist()
+        state.own_family = _OwnFamily(name=type(family).__name__, activation_values=values)
+    return state.model_dump(exclude_defaults=True), {
+        name: getattr(model, f"{name}_") for name in _ARRAYS
+    }
 
 
-def restore_state(json_dict: Any, arrays: dict[str, Array]) -> Model:
-    """The fitted estimator. Raises `InputError` if the parts are missing or do not fit together."""
+def restore_state(
+    json_dict: Any, arrays: dict[str, Array], family: FeatureFamily | None = None
+) -> Model:
+    """The fitted estimator. Raises `InputError` if the parts are missing or do not fit together.
+
+    A model of a user's family needs that `family` again, since loading never imports anything.
+    """
     try:
         state = _State.model_validate(json_dict)
     except ValidationError as error:
         first = error.errors()[0]
         raise _damaged(f"{'.'.join(map(str, first['loc'])) or 'state'}: {first['msg']}") from error
-    model = _construct(state)
+    _check_family(state, family)
+    model = _construct(state, family)
     _check_arrays(state, model.n_components, arrays)
     inner = arrays["random_weights"], arrays["random_offset"]
-    features = scaled_map(model.features, *inner, model.leak)
+    features = scaled_map(resolve_family(model.features, model.leak), *inner)
     model._set_features(features, arrays["center"], arrays["scale"])
     model.coef_, model.intercept_, model._seed = arrays["coef"], arrays["intercept"], state.seed
     model.n_features_in_ = len(arrays["center"])
@@ -89,8 +118,20 @@ def restore_state(json_dict: Any, arrays: dict[str, Array]) -> Model:
     return model
 
 
-def _construct(state: _State) -> Model:
-    params = dict(state.params)
+def _check_family(state: _State, given: FeatureFamily | None) -> None:
+    own = state.own_family
+    name = own.name if own else state.params.get("features")
+    if given is None:
+        if own:
+            raise FamilyError(f"The model was fitted with a family of your own, {name!r}.")
+    elif (built_in_name(given) or type(given).__name__) != name:
+        raise FamilyError(f"The model was fitted with the family {name!r}, not with this one.")
+    elif own and not np.allclose(activation_values(given), own.activation_values, atol=1e-4):
+        raise FamilyError(f"The activation of {name!r} has changed since the model was fitted.")
+
+
+def _construct(state: _State, family: FeatureFamily | None) -> Model:
+    params: dict[str, Any] = state.params | ({"features": family} if state.own_family else {})
     kind = RandomFeaturesClassifier if state.kind == "classifier" else RandomFeaturesRegressor
     try:
         if isinstance(params.get("class_weight"), list):

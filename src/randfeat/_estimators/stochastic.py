@@ -8,17 +8,19 @@ import math
 import numpy as np
 
 from randfeat._core.backend import Array
-from randfeat._core.design import Design
+from randfeat._core.design import design
+from randfeat._core.features import FeatureMap
 from randfeat._core.losses import decode
-from randfeat._core.sgd import Descent, descend, shuffled_batches
+from randfeat._core.sgd import Descent, shuffled_batches, train
 from randfeat._errors import InputError
 from randfeat._estimators.conventions import from_paper_rate, from_paper_weight
 from randfeat._estimators.problem import Problem
-from randfeat._progress import listening, track
+from randfeat._progress import listening
 
 _BATCH, _EPOCHS, _RADIUS = 200, 5, 10_000
 #: The paper's epochs are a handful of steps on a small set, so by default it gets more.
 _LEAST_STEPS = 200
+_CACHE_BYTES = 2**28
 
 
 def default_epochs(n_rows: int) -> int:
@@ -41,44 +43,42 @@ def one_pass(rng: np.random.Generator, n_rows: int) -> list[Array]:
     count = math.ceil(n_rows / _BATCH)
     size, longer = divmod(n_rows, count)
     first, second = np.split(rng.permutation(n_rows), [longer * (size + 1)])
-    return [first.reshape(-1, size + 1), second.reshape(-1, size)]
+    return [
+        group for group in (first.reshape(-1, size + 1), second.reshape(-1, size)) if len(group)
+    ]
 
 
 def run(
-    features: Design, problem: Problem, loss: str, start: Array, rates: Array, batches: Array
+    features: FeatureMap, problem: Problem, loss: str, start: Array, rates: Array, batches: Array
 ) -> Array:
     """The weights (rates, outputs, N) after those batches. Regression targets come centred."""
     descent = Descent(loss, math.inf if loss == "squared" else from_paper_weight(_RADIUS))
-    weights = np.broadcast_to(start, (len(rates), *start.shape))
-    steps = max(1, 2**22 // (features.width * batches.shape[1]))
-    for first in track("Fitting the outer weights", range(0, len(batches), steps)):
-        slab = batches[first : first + steps]
-        rows, order = np.unique(slab, return_inverse=True)
-        targets = problem.targets[rows]
-        weights = descend(
-            features.take(rows),
-            2 * targets - 1 if loss == "hinge" else targets,
-            weights,
-            from_paper_rate(rates),
-            order.reshape(slab.shape),
-            descent,
-            row_weights=problem.weights[rows],
-        )
-    return weights
+    return train(
+        features,
+        problem.rows,
+        2 * problem.targets - 1 if loss == "hinge" else problem.targets,
+        start,
+        from_paper_rate(rates),
+        batches,
+        descent,
+        cache_bytes=_CACHE_BYTES if batches.size > len(problem) else 0,
+        row_weights=problem.weights,
+    )
 
 
 def rate_scores(
-    features: Design, problem: Problem, loss: str, start: Array, folds: Array, batches: Array
+    features: FeatureMap, problem: Problem, loss: str, start: Array, folds: Array, batches: Array
 ) -> tuple[Array, Array]:
     """Rates, smallest first, and their accuracy (or R²) on fold 0, after batches of the rest."""
     fit, test = np.flatnonzero(folds), np.flatnonzero(folds == 0)
-    power = np.mean(np.sum(np.square(features.take(fit[:256]), dtype=np.float64), axis=1))
+    matrix = design(features, problem.rows)
+    power = np.mean(np.sum(np.square(matrix.take(fit[:256]), dtype=np.float64), axis=1))
     # Beyond the inverse of the features' power, steps on the squared loss can diverge.
     grid = np.logspace(-3, 0.5, 8) if loss == "squared" else np.logspace(-1, 3.5, 10)
     rates = grid / ((power or 1) * problem.weights.mean())
     with listening(None):
         models = run(features, problem, loss, start, rates, fit[batches])
-    outputs = features.subset(test).times(models.reshape(-1, features.width).T)
+    outputs = matrix.subset(test).times(models.reshape(-1, matrix.width).T)
     outputs = outputs.reshape(len(test), len(rates), -1).swapaxes(0, 1)
     if loss == "squared":
         return rates, problem.explained(problem.targets[test] - outputs, test)

@@ -7,6 +7,7 @@ import numpy as np
 
 from randfeat._core.backend import Array
 from randfeat._core.design import design
+from randfeat._core.families import FeatureFamily, PairFamily
 from randfeat._core.features import FeatureMap
 from randfeat._errors import InputError
 from randfeat._estimators import stochastic
@@ -35,7 +36,7 @@ _MAX_ITER = 300
 class Options(NamedTuple):
     """An estimator's arguments."""
 
-    features: str
+    features: FeatureFamily
     n_components: int
     gamma: Any
     alpha: Any
@@ -43,7 +44,6 @@ class Options(NamedTuple):
     scaling: str
     sampling: str
     pool: int
-    leak: float
     learning_rate: Any
     max_iter: int | None
     tol: float = 0.0
@@ -98,9 +98,8 @@ class Training:
             n_rows = int(np.count_nonzero(self._folds))
             batches = stochastic.epochs_of(rng, n_rows, epochs or stochastic.default_epochs(n_rows))
             centred = replace(sample, targets=sample.targets - level)
-            matrix = design(self.features, sample.rows)
             rates, scores = stochastic.rate_scores(
-                matrix, centred, loss, start, self._folds, batches
+                self.features, centred, loss, start, self._folds, batches
             )
             rate = self._pick("learning_rate", "learning_rate", rates, scores)
         return Linear(start.T, level), float(rate)
@@ -111,12 +110,13 @@ class Training:
         free = options.gamma == "auto"
         scalings = ("columns", "global") if free else ("none",)
         varied = free and options.solver != "sgd" and len(problem) >= _ROWS_FOR_PAIRS
+        varied = varied and isinstance(options.features, PairFamily)
         # Selection gains most from candidates that are drawn where the errors are.
         samplings = (SAMPLINGS if options.pool == 1 else GUIDED) if varied else ("uniform",)
         scalings = scalings if options.scaling == "auto" else (options.scaling,)
         samplings = samplings if options.sampling == "auto" else (options.sampling,)
         gamma = columns.natural_gamma(scalings[0]) if free else float(options.gamma)
-        recipe = Recipe(options.features, options.leak, gamma, samplings[0], scalings[0])
+        recipe = Recipe(options.features, gamma, samplings[0], scalings[0])
         if not free or len(problem) < _LEAST_ROWS:
             return recipe
         search = Search(problem, columns, options.n_components, options.solver, self._seed)
@@ -134,8 +134,8 @@ class Training:
         if options.pool == 1:
             return self.recipe.draw(rng, seen, count)
 
-        def draw(interest: Array, size: int) -> FeatureMap:
-            return self.recipe.draw(rng, seen, size, count, interest)
+        def draw(sampling_weight: Array, size: int) -> FeatureMap:
+            return self.recipe.draw(rng, seen, size, count, sampling_weight)
 
         seen = seen.sample(stream(self._seed, "selection rows"), SELECTION_ROWS)
         plain = self.recipe.draw(stream(self._seed, "unselected"), seen, count)

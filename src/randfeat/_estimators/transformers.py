@@ -6,23 +6,33 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows, design
-from randfeat._estimators.inputs import COUNT, LEAK, MATRIX, POSITIVE, master_seed, precision
+from randfeat._core.families import FeatureFamily
+from randfeat._estimators.inputs import (
+    COUNT,
+    FAMILY,
+    LEAK,
+    MATRIX,
+    POSITIVE,
+    master_seed,
+    one_of,
+    precision,
+    resolve_family,
+)
 from randfeat._estimators.recipe import Recipe
 from randfeat._seeds import stream
 
 
 class _RandomFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    _method: ClassVar[str]
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_components": [COUNT],
-        "gamma": [POSITIVE, StrOptions({"scale"})],
+        "gamma": [POSITIVE, one_of("scale")],
         "random_state": ["random_state"],
     }
+    features: str | FeatureFamily
     n_components: int
     gamma: float | str
     random_state: Any
@@ -32,7 +42,7 @@ class _RandomFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         self._validate_params()
         X = validate_data(self, X, **MATRIX)
         self.gamma_ = _scale_gamma(X) if self.gamma == "scale" else float(self.gamma)
-        recipe = Recipe(self._method, getattr(self, "leak", 0.0), self.gamma_)
+        recipe = Recipe(resolve_family(self.features, getattr(self, "leak", 0.0)), self.gamma_)
         rng = stream(master_seed(self.random_state), "features")
         self._map = recipe.draw_uniform(rng, X.shape[1], self.n_components)
         self.random_weights_, self.random_offset_ = self._map.weights, self._map.biases
@@ -59,6 +69,54 @@ def _scale_gamma(x: Any) -> float:
     else:
         variance = x.var(dtype=np.float64)
     return float(1 / (x.shape[1] * variance)) if variance > 0 else 1.0
+
+
+class RandomFeatures(_RandomFeatures):
+    """Random features of any family, √(2/N) · activation(√(2·gamma) w·x + b).
+
+    Parameters
+    ----------
+    features : str or FeatureFamily, default="relu"
+        The family: "relu", "fourier", "orthogonal", "laplace", "step", or one of your own. Its
+        bandwidth γ is 2·gamma.
+    n_components : int, default=100
+        N, the number of features.
+    gamma : float or "scale", default=1.0
+        The bandwidth. "scale" is 1 / (n_features · X.var()).
+    random_state : int, RandomState or None, default=None
+        Fixes the draw.
+
+    Attributes
+    ----------
+    gamma_ : float
+    random_weights_, random_offset_ : ndarray of shape (n_features, N) and (N,)
+        W and b, with the bandwidth folded in.
+
+    Examples
+    --------
+    >>> from randfeat import RandomFeatures
+    >>> phi = RandomFeatures("laplace", 20_000, gamma=0.5, random_state=0).fit_transform([[0], [1]])
+    >>> print(f"{phi[0] @ phi[1]:.1f}")  # exp(-1)
+    0.4
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **_RandomFeatures._parameter_constraints,
+        "features": FAMILY,
+    }
+
+    def __init__(
+        self,
+        features: str | FeatureFamily = "relu",
+        n_components: int = 100,
+        *,
+        gamma: float | str = 1.0,
+        random_state: Any = None,
+    ) -> None:
+        self.features = features
+        self.n_components = n_components
+        self.gamma = gamma
+        self.random_state = random_state
 
 
 class RandomFourierFeatures(_RandomFeatures):
@@ -92,7 +150,7 @@ class RandomFourierFeatures(_RandomFeatures):
     0.6
     """
 
-    _method = "fourier"
+    features = "fourier"
 
     def __init__(
         self, n_components: int = 100, *, gamma: float | str = 1.0, random_state: Any = None
@@ -136,7 +194,7 @@ class RandomReLUFeatures(_RandomFeatures):
     (2, 50)
     """
 
-    _method = "relu"
+    features = "relu"
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **_RandomFeatures._parameter_constraints,
         "leak": [LEAK],

@@ -6,6 +6,8 @@ import numpy as np
 
 from randfeat._core import sgd
 from randfeat._core.backend import Array
+from randfeat._core.design import Rows, design
+from randfeat._core.families import FAMILIES
 from randfeat._core.features import FeatureMap, draw_features
 from randfeat._core.losses import decode, encode
 from randfeat._errors import InputError
@@ -42,7 +44,7 @@ def draw(
     loss, targets = encode(labels, n_classes)
     signs = for_start.choice([-1.0, 1.0], (targets.shape[1], n))
     return Draw(
-        draw_features(method, for_features, n_inputs, n, leak=experiment.leak),
+        draw_features(FAMILIES[method]._with_leak(experiment.leak), for_features, n_inputs, n),
         targets,
         signs if experiment.start == "signs" else np.zeros_like(signs),
         sgd.shuffled_batches(for_order, len(labels), experiment.batch_size, experiment.epochs),
@@ -54,7 +56,7 @@ def fit(drawn: Draw, x: Array, log10_gamma: float, rates: Array, cache_bytes: in
     """The weights (rates, outputs, N) at one bandwidth."""
     return sgd.train(
         drawn.features.at(10**log10_gamma),
-        x,
+        Rows.of(x),
         drawn.targets,
         drawn.start,
         rates,
@@ -62,6 +64,10 @@ def fit(drawn: Draw, x: Array, log10_gamma: float, rates: Array, cache_bytes: in
         drawn.descent,
         cache_bytes=cache_bytes,
     )
+
+
+def scores(features: FeatureMap, x: Array, weights: Array) -> Array:
+    return design(features, Rows.of(x)).times(weights.T)
 
 
 def accuracies(weights: Array, scores: Array, labels: Array) -> Array:

@@ -11,8 +11,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import train_test_split
 
 from randfeat._core.backend import Array
-from randfeat._core.design import Rows
-from randfeat._core.features import row_blocks
+from randfeat._core.design import Rows, row_blocks
 from randfeat._estimators.converged import PATH_FEATURES, PATH_ROWS
 from randfeat._estimators.problem import Problem
 from randfeat._estimators.scaling import Columns

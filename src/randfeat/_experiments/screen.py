@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold
 
-from randfeat._core import outputs, sgd
-from randfeat._core.backend import Array
+from randfeat._core import sgd
+from randfeat._core.backend import Array, tf
 from randfeat._datasets.dataset import Dataset
 from randfeat._experiments import fitting
 from randfeat._experiments.formats import SCREEN
@@ -62,7 +62,7 @@ def _screen_fold(
     x, y, (train, held) = data.x_train, data.y_train, split
     drawn = fitting.draw(experiment, method, rng, x.shape[1], y[train], data.n_classes)
     rates = 10.0 ** np.array(grid.log10_rate)
-    if sgd.fits(len(train) + 2 * len(held), experiment.n_features, experiment.cache_bytes):
+    if sgd.can_keep(len(train) + 2 * len(held), experiment.n_features, experiment.cache_bytes):
         fit = _from_projections(drawn, x[train], x[held], rates)
     else:
         fit = _from_inputs(drawn, x[train], x[held], rates, experiment.cache_bytes)
@@ -85,8 +85,8 @@ def _from_projections(drawn: fitting.Draw, x_train: Array, x_held: Array, rates:
     def fit(log10_gamma: float) -> tuple[Array, Array]:
         features = base.at(10**log10_gamma)
         weights = sgd.descend(seen, *shared, features=features, projected=True)
-        phi = outputs.activate(features, unseen)
-        return weights, outputs.combine(phi, weights.reshape(-1, base.size)).numpy()
+        phi = features.activate(unseen)
+        return weights, tf.matmul(phi, weights.reshape(-1, base.size), transpose_b=True).numpy()
 
     return fit
 
@@ -99,6 +99,6 @@ def _from_inputs(
     def fit(log10_gamma: float) -> tuple[Array, Array]:
         weights = fitting.fit(drawn, x_train, log10_gamma, rates, cache_bytes)
         features = drawn.features.at(10**log10_gamma)
-        return weights, outputs.scores(features, x_held, weights.reshape(-1, features.size))
+        return weights, fitting.scores(features, x_held, weights.reshape(-1, features.size))
 
     return fit

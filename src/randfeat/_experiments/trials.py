@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from randfeat._core import outputs, sgd
+from randfeat._core import sgd
 from randfeat._core.backend import Array
+from randfeat._core.design import Rows, design
 from randfeat._core.features import FeatureMap
 from randfeat._core.losses import decode
 from randfeat._datasets.dataset import Dataset
@@ -51,12 +52,12 @@ def trial(data: Dataset, contender: Contender, number: int) -> dict[str, Any]:
     wall, cpu = time.perf_counter(), time.process_time()
     features, weights = _fit(data, contender, rng, slice(None), experiment.cache_bytes)
     train_wall, trained = time.perf_counter() - wall, time.process_time()
-    scores = outputs.scores(features, data.x_test, weights[0])
+    scores = fitting.scores(features, data.x_test, weights[0])
     (accuracy,) = fitting.accuracies(weights, scores, data.y_test)
     tested = time.process_time()
 
     # NumPy counts booleans many times faster than floats.
-    masks = (np.asarray(phi) != 0 for _, phi in outputs.feature_blocks(features, data.x_test))
+    masks = (np.asarray(phi) != 0 for _, phi in design(features, Rows.of(data.x_test)).blocks())
     nonzero = sum(map(np.count_nonzero, masks)) / (len(scores) * features.size)
     row = {
         "dataset": experiment.dataset,
@@ -71,7 +72,7 @@ def trial(data: Dataset, contender: Contender, number: int) -> dict[str, Any]:
         "correct": decode(scores) == data.y_test,
     }
     if data.x_train.shape[1] == 2 and data.n_classes == 2:
-        on_grid = outputs.scores(features, boundaries.grid_points(data.x_train), weights[0])
+        on_grid = fitting.scores(features, boundaries.grid_points(data.x_train), weights[0])
         row["boundary"] = boundaries.pack(decode(on_grid))
     return row
 
@@ -82,11 +83,11 @@ def warm_up(data: Dataset, contender: Contender) -> None:
     That takes the real shapes, and so a whole fit, unless the fit streams in slabs of one shape.
     """
     experiment, rng = contender.experiment, np.random.default_rng(0)
-    if sgd.fits(len(data.y_train), experiment.n_features, experiment.cache_bytes):
+    if sgd.can_keep(len(data.y_train), experiment.n_features, experiment.cache_bytes):
         features, weights = _fit(data, contender, rng, slice(None), experiment.cache_bytes)
     else:
-        features, weights = _fit(data, contender, rng, slice(experiment.batch_size), 0)
-    outputs.scores(features, data.x_test, weights[0])
+        features, weights = _fit(data, contender, rng, slice(512 * experiment.batch_size), 0)
+    fitting.scores(features, data.x_test, weights[0])
 
 
 def _fit(

@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from randfeat._core.features import METHODS
+from randfeat._core.families import FAMILIES
 from randfeat._datasets.registry import GENERATORS, PARSERS
 from randfeat._errors import InputError
 from randfeat._pipeline.dataset_settings import DatasetSettings
@@ -104,12 +104,12 @@ class Config(Settings):
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
         require_known("only", self.only or (), self.datasets)
-        require_known("methods", self.methods, METHODS)
+        require_known("methods", self.methods, FAMILIES)
         if len(set(self.methods)) < len(self.methods):
             raise ValueError("methods: one is named twice")
         require_known("pin", self.pin, self.datasets)
         for name, cells in self.pin.items():
-            require_known(f"pin.{name}", cells, METHODS)
+            require_known(f"pin.{name}", cells, FAMILIES)
         built_in = [name for name, own in self.datasets.items() if not own.file]
         require_known("ablations.screened", self.ablations.screened, built_in)
         require_known("ablations.at_chosen_cell", self.ablations.at_chosen_cell, built_in)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from randfeat._core.features import METHODS
+from randfeat._core.families import FAMILIES
 from randfeat._experiments.choice import cell_means, chosen
 from randfeat._experiments.formats import CELL
 from randfeat._experiments.results import Results
@@ -15,7 +15,7 @@ NOT_RUN = "not run"
 
 
 def label(method: str) -> str:
-    return METHODS[method].label if method in METHODS else method
+    return FAMILIES[method].label if method in FAMILIES else method
 
 
 def summary(values: pd.Series) -> str:

@@ -38,7 +38,7 @@ def moments(features: Design, weights: Array, targets: Array | None = None) -> M
     # digits of a float32 product, so a first guess of μ comes off beforehand.
     probe = np.linspace(0, n - 1, min(n, 256)).astype(np.intp)
     guess: Array = np.average(features.take(probe), axis=0, weights=weights[probe]).astype(dtype)
-    height = min(_ROWS, 2 * features.step)
+    height = min(_ROWS, 6 * features.step)
 
     for start in track("Summing the normal equations", range(0, n, height)):
         rows = slice(start, start + height)

@@ -5,30 +5,31 @@ from scipy.spatial.distance import cdist
 
 from randfeat._core.backend import Array, tf
 from randfeat._core.design import Rows
+from randfeat._core.families import PairFamily
 
 #: Rows among which a partner is sought, and anchors that share them.
 _REFERENCES, _ANCHORS = 2048, 256
 
 
 def draw_between(
-    method: str,
+    family: PairFamily,
     rng: np.random.Generator,
     rows: Rows,
     targets: Array,
-    interest: Array,
+    sampling_weight: Array,
     n_features: int,
     *,
     thinned: float = 0.0,
 ) -> tuple[Array, Array]:
     """Inner weights (d, N) and biases (N,) that each tell a pair of rows apart, at γ = 1.
 
-    The first row of a pair is drawn in proportion to `interest`. A ReLU bends at a random point
-    between the two. A wave runs along them, at the frequency of a normal draw. The share
-    `thinned` of the features sees only a few of the columns in which the rows differ.
+    The first row of a pair is drawn in proportion to `sampling_weight`, and the family makes a
+    feature of the pair's direction and a random point between the two. The share `thinned` of the
+    features sees only a few of the columns in which the rows differ.
     """
     weights = np.empty((rows.width, n_features), np.float32)
     biases = np.empty(n_features)
-    anchors = rng.choice(len(rows), n_features, p=interest / interest.sum())
+    anchors = rng.choice(len(rows), n_features, p=sampling_weight / sampling_weight.sum())
     for start in range(0, n_features, _ANCHORS):
         part = slice(start, start + _ANCHORS)
         first = rows[anchors[part]].dense()
@@ -39,12 +40,7 @@ def draw_between(
         gaps[same] = rng.standard_normal((same.sum(), rows.width))
         gaps = gaps.astype(np.float64)
         directions = gaps / np.linalg.norm(gaps, axis=1, keepdims=True)
-        if method == "fourier":
-            directions *= np.sqrt(rng.chisquare(rows.width, (len(first), 1)))
-            biases[part] = rng.uniform(0, np.pi, len(first))
-        else:
-            biases[part] = -np.sum(directions * points, axis=1)
-        weights[:, part] = directions.T
+        weights[:, part], biases[part] = family.draw_between(rng, directions, points)
     return weights, biases
 
 

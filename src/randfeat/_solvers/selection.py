@@ -39,7 +39,7 @@ def select(
 ) -> tuple[FeatureMap, Linear]:
     """The best `n_features` of `pool` times as many, and rough outer weights for them.
 
-    `draw` makes a number of candidates, given how much each row is in need of one.
+    `draw` makes a number of candidates, given the weight with which to sample each row.
     """
     batch = batch_size(n_features)
     rounds = min(n_features, max(_ROUNDS, math.ceil(n_features * pool / batch)))
@@ -51,8 +51,8 @@ def select(
         fitted = probabilities(scores) if logistic else scores
         errors = weights[:, None] * (targets - fitted)
         curvature = weights * (np.mean(fitted * (1 - fitted), axis=1) if logistic else 1)
-        interest = np.abs(errors).sum(axis=1) + 1e-12 * weights
-        both = _join(kept, draw(interest, min(len(share) * pool, 2 * batch)))
+        sampling_weight = np.abs(errors).sum(axis=1) + 1e-12 * weights
+        both = _join(kept, draw(sampling_weight, min(len(share) * pool, 2 * batch)))
         n_kept = len(model.coef)
         best = _best(design(both, rows), errors, curvature, model.coef, alpha, len(share))
         kept = _columns(both, np.concatenate([np.arange(n_kept), n_kept + best]))

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from randfeat._core.backend import Array, Tensor, scalar, tf, traced
-from randfeat._core.features import METHODS, FeatureMap, feature_map, row_blocks
+from randfeat._core.design import row_blocks
+from randfeat._core.families import relu
+from randfeat._core.features import FeatureMap, feature_map
 from randfeat._theory.approximation import variation
 from randfeat._theory.network import Network
 from randfeat._theory.universality import fit_outer
@@ -38,9 +40,7 @@ def matching_width(width: int) -> int:
 
 def initial_parameters(rng: np.random.Generator, widths: Sequence[int]) -> list[Array]:
     """[W₁, b₁, W₂, b₂, …]: hidden nodes uniform on the sphere, and an output layer of zeros."""
-    hidden = [
-        METHODS["relu"].draw(rng, *shape) for shape in itertools.pairwise([N_INPUTS, *widths])
-    ]
+    hidden = [relu(0.0).draw(rng, *shape) for shape in itertools.pairwise([N_INPUTS, *widths])]
     layers = [*hidden, (np.zeros(widths[-1]), np.zeros(()))]
     return [part.astype(np.float32) for layer in layers for part in layer]
 
@@ -48,7 +48,7 @@ def initial_parameters(rng: np.random.Generator, widths: Sequence[int]) -> list[
 def _forward(parameters: Sequence[Tensor], x: Tensor) -> Tensor:
     *hidden, outer, intercept = parameters
     for weights, biases in zip(hidden[::2], hidden[1::2], strict=True):
-        x = FeatureMap("relu", weights, biases, stretch=1.0, shift=1.0, scale=1.0, leak=0.0)(x)
+        x = FeatureMap(relu(0.0), weights, biases, stretch=1.0, shift=1.0, scale=1.0)(x)
     return tf.linalg.matvec(x, outer) + intercept
 
 
@@ -86,12 +86,6 @@ def _adam(
     return [value for value, _, _ in state]
 
 
-def shuffled_batches(rng: np.random.Generator, n: int, batch_size: int, epochs: int) -> Array:
-    """Row numbers (steps, batch_size), reshuffled each epoch, the last partial batch dropped."""
-    orders = [rng.permutation(n)[: n - n % batch_size] for _ in range(epochs)]
-    return np.array(orders, dtype=np.int32).reshape(-1, batch_size)
-
-
 def train(
     parameters: list[Array], x: Array, y: Array, batches: Array, rate: float, *, outer_only: bool
 ) -> list[Array]:
@@ -108,7 +102,7 @@ def train(
 def solve_outer(parameters: list[Array], x: Array, y: Array, ridge: float) -> list[Array]:
     """One hidden layer as drawn, with the outer weights of least squares, however large."""
     weights, biases, _, intercept = parameters
-    nodes = feature_map("relu", weights, biases)
+    nodes = feature_map(relu(0.0), weights, biases)
     outer = nodes.scale * fit_outer(nodes, x, y[:, None], ridge)[:, 0]
     return [weights, biases, outer.astype(np.float32), intercept]
 

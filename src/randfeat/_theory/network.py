@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from randfeat._core.backend import Array
-from randfeat._core.features import FeatureMap, feature_map, row_blocks
+from randfeat._core.design import Rows, design
+from randfeat._core.families import relu
+from randfeat._core.features import FeatureMap, feature_map
 
 
 class Network(NamedTuple):
@@ -20,7 +22,7 @@ class Network(NamedTuple):
 
     def __call__(self, x: Array) -> Array:
         """The outputs (rows, outputs) at rows (rows, inputs)."""
-        nodes = feature_map("relu", self.inner[:, :-1].T, self.inner[:, -1], scale=1)
+        nodes = feature_map(relu(0.0), self.inner[:, :-1].T, self.inner[:, -1], scale=1)
         return combine(nodes, self.outer, x)
 
     def merged(self) -> "Network":
@@ -36,8 +38,8 @@ def evaluate(features: FeatureMap, x: Array) -> Array:
 
 def combine(features: FeatureMap, outer: Array, x: Array) -> Array:
     """φ(x)·outer, without holding the features of all rows at once."""
-    blocks = row_blocks(len(x), features.size)
-    return np.concatenate([evaluate(features, x[rows]) @ outer for rows in blocks])
+    blocks = design(features, Rows.of(x)).blocks()
+    return np.concatenate([np.asarray(phi, dtype=np.float64) @ outer for _, phi in blocks])
 
 
 def uniform_in_ball(rng: np.random.Generator, n: int, dimension: int, radius: float) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import cho_solve
 
 from randfeat._core.backend import Array
+from randfeat._core.families import relu
 from randfeat._core.features import FeatureMap, draw_features, feature_map
 from randfeat._solvers.ridge import cholesky
 from randfeat._theory.network import evaluate
@@ -35,9 +36,9 @@ def draw_nodes(
 ) -> FeatureMap:
     """Random nodes scaled by 1/√N. A leak of 0 is the ReLU, and 1 the linear activation."""
     if law == "spherical":
-        return draw_features("relu", rng, dimension, n_nodes, leak=leak)
+        return draw_features(relu(leak), rng, dimension, n_nodes)
     nodes = rng.standard_normal((dimension + 1, n_nodes))
-    return feature_map("relu", nodes[:-1], nodes[-1], leak=leak)
+    return feature_map(relu(leak), nodes[:-1], nodes[-1])
 
 
 def fit_outer(nodes: FeatureMap, x: Array, y: Array, ridge: float) -> Array:

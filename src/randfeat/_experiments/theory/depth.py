@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from randfeat._core.sgd import shuffled_batches
 from randfeat._seeds import stream
 from randfeat._settings.theory import DepthSettings
 from randfeat._theory.depth import (
@@ -14,7 +15,6 @@ from randfeat._theory.depth import (
     matching_width,
     mean_squared_error,
     shallow_variation,
-    shuffled_batches,
     solve_outer,
     train,
 )

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 
+from randfeat._core.families import relu
 from randfeat._core.features import draw_features
 from randfeat._seeds import stream
 from randfeat._settings.theory import LearningRateSettings
@@ -23,7 +24,7 @@ def run(settings: LearningRateSettings, seed: int) -> pd.DataFrame:
     rows = []
     for (m, n), trial in itertools.product(sorted(sizes), range(settings.trials)):
         rng = stream(seed, "learning_rate", m, n, trial)
-        nodes = draw_features("relu", rng, settings.dimension, n)
+        nodes = draw_features(relu(0.0), rng, settings.dimension, n)
         x, y = target.sample(rng, m)
         features = evaluate(nodes, x)
         bound = guaranteed_excess_risk(

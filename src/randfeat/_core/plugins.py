@@ -1,0 +1,87 @@
+"""A user's own family of features: finding its code, loading it, and trying it before any work.
+
+A family is named by a built-in name, by "mine.py:Tanh" for a file, or by "module:Tanh".
+"""
+
+import importlib
+import importlib.util
+import sys
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+import numpy as np
+
+from randfeat._core.backend import Array, traced
+from randfeat._core.families import FAMILIES, FeatureFamily, built_in_name
+from randfeat._core.features import draw_features
+from randfeat._errors import InputError, blamed_on
+
+
+def locate(spec: str, start: Path) -> tuple[Path, Path]:
+    """The file that holds a user's family, and the folder from which it imports. Nothing is run.
+
+    A relative path begins at `start`, and a module may lie there too.
+    """
+    place, _, name = spec.rpartition(":")
+    if not (place and name.isidentifier()):
+        raise InputError(
+            f"{spec!r} is not a family: give one of {', '.join(FAMILIES)}, "
+            "or a class as in mine.py:Tanh"
+        )
+    if place.endswith(".py"):
+        file = (start / Path(place).expanduser()).absolute()
+        if not file.is_file():
+            raise InputError(f"The family {spec} cannot be imported: there is no file {file}")
+        return file, file.parent
+    top, *rest = place.split(".")
+    found = top and (PathFinder.find_spec(top, [str(start)]) or importlib.util.find_spec(top))
+    if found and (homes := found.submodule_search_locations or [found.origin or ""]):
+        folder = Path(next(iter(homes))).absolute().parent
+        stem = folder.joinpath(top, *rest)
+        for file in (stem / "__init__.py", stem.with_suffix(".py")):
+            if file.is_file():
+                return file, folder
+    raise InputError(f"The family {spec} cannot be imported: there is no module {place}")
+
+
+def load_family(spec: str, start: Path = Path()) -> FeatureFamily:
+    """The family that `spec` names. This runs the user's file or module."""
+    if spec in FAMILIES:
+        return FAMILIES[spec]
+    file, folder = locate(spec, start)
+    place, _, name = spec.rpartition(":")
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    with blamed_on(f"The family {spec} cannot be imported"):
+        if place.endswith(".py"):
+            # Under a name of its own, since the file may be called like one of Python's modules.
+            found = importlib.util.spec_from_file_location(f"randfeat_family_{file.stem}", file)
+            assert found and found.loader
+            sys.modules[found.name] = module = importlib.util.module_from_spec(found)
+            found.loader.exec_module(module)
+        else:
+            module = importlib.import_module(place)
+        kind = getattr(module, name, None)
+        if not (isinstance(kind, type) and issubclass(kind, FeatureFamily)):
+            raise InputError(f"{file} has no subclass of randfeat.FeatureFamily called {name}")
+        return kind()
+
+
+def check_family(family: FeatureFamily, *, xla: bool = False) -> None:
+    """Try a user's family on a few rows, and raise an error that names it if anything is wrong."""
+    if built_in_name(family) is None:
+        draw_features(family, np.random.default_rng(0), 3, 5)
+        activation_values(family, xla=xla)
+
+
+def activation_values(family: FeatureFamily, *, xla: bool = False) -> Array:
+    """The traced activation at some fixed points, which also serve to recognise a family."""
+    z = np.linspace(-3, 3, 12, dtype=np.float32).reshape(3, 4)
+    name, verb = type(family).__name__, "compile" if xla else "trace"
+    with blamed_on(f"TensorFlow cannot {verb} the activation of the family {name}"):
+        values = np.asarray(traced(xla=xla)(lambda z: family.activation(z))(z), dtype=float)
+    if values.shape != z.shape or not np.isfinite(values).all():
+        raise InputError(
+            f"The activation of the family {name} must give one finite number for each entry of z."
+        )
+    return values.ravel()

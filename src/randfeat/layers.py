@@ -1,0 +1,115 @@
+"""Random features as a Keras layer. Importing this module loads Keras and TensorFlow."""
+
+import math
+from typing import Any
+
+import keras
+import numpy as np
+
+from randfeat._core.backend import Tensor, tf
+from randfeat._core.families import FAMILIES, FeatureFamily
+from randfeat._core.features import draw_inner
+from randfeat._errors import InputError, blamed_on
+from randfeat._estimators.conventions import feature_scale, paper_gamma
+from randfeat._estimators.inputs import master_seed, resolve_family
+from randfeat._seeds import stream
+
+__all__ = ["RandomFeatures"]
+
+
+@keras.saving.register_keras_serializable("randfeat")
+class RandomFeatures(keras.layers.Layer):
+    """√(2/N) · activation(√(2·gamma) w·x + b) along the last axis, with w and b frozen.
+
+    With the same `seed`, it gives the features of `randfeat.RandomFeatures`.
+
+    Parameters
+    ----------
+    features : str or FeatureFamily, default="relu"
+        The family. To load a saved model that has one of your own, name its class in
+        `custom_objects`.
+    n_components : int, default=100
+        N, the number of features.
+    gamma : float, default=1.0
+        The bandwidth, or its first value if it is trained.
+    seed : int or None, default=None
+        Fixes the draw.
+    trainable_gamma : bool, default=False
+        Whether the bandwidth is trained, through its logarithm `log_gamma`.
+    """
+
+    def __init__(
+        self,
+        features: str | FeatureFamily = "relu",
+        n_components: int = 100,
+        gamma: float = 1.0,
+        seed: int | None = None,
+        *,
+        trainable_gamma: bool = False,
+        **keras_arguments: Any,
+    ) -> None:
+        super().__init__(**keras_arguments)
+        if keras.backend.backend() != "tensorflow":
+            raise InputError("RandomFeatures needs Keras's TensorFlow backend.")
+        if not (isinstance(features, FeatureFamily) or features in FAMILIES):
+            raise InputError(f"features must be a FeatureFamily or one of {', '.join(FAMILIES)}.")
+        if not (isinstance(n_components, int | np.integer) and n_components > 0):
+            raise InputError(f"n_components must be a positive integer, not {n_components!r}.")
+        if not (isinstance(gamma, int | float | np.number) and 0 < gamma < math.inf):
+            raise InputError(f"gamma must be a positive number, not {gamma!r}.")
+        self.features, self.n_components, self.gamma = features, int(n_components), float(gamma)
+        self.seed, self.trainable_gamma = seed, trainable_gamma
+        self._family = resolve_family(features)
+        if trainable_gamma:
+            self._require_gradient()
+
+    def build(self, input_shape: tuple[Any, ...]) -> None:
+        rng = stream(master_seed(self.seed), "features")
+        weights, biases = draw_inner(self._family, rng, input_shape[-1], self.n_components)
+        self.kernel = self._add("kernel", weights)
+        self.bias = self._add("bias", biases)
+        self.log_gamma = self._add("log_gamma", np.log(self.gamma), self.trainable_gamma)
+
+    def call(self, inputs: Tensor) -> Tensor:
+        gamma = tf.exp(self.log_gamma) if self.trainable_gamma else self.gamma
+        stretch, shift = self._family.bandwidth(paper_gamma(gamma))
+        x = tf.cast(inputs, self.compute_dtype)
+        z = stretch * keras.ops.matmul(x, self.kernel) + shift * self.bias
+        return feature_scale(self.n_components) * tf.cast(self._family.activation(z), z.dtype)
+
+    def compute_output_shape(self, input_shape: tuple[Any, ...]) -> tuple[Any, ...]:
+        return (*input_shape[:-1], self.n_components)
+
+    def get_config(self) -> dict[str, Any]:
+        names = ("features", "n_components", "gamma", "seed", "trainable_gamma")
+        config = super().get_config() | {name: getattr(self, name) for name in names}
+        if isinstance(self.features, FeatureFamily):
+            config["features"] = {"class": type(self._family).__name__, "state": vars(self._family)}
+        return config
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "RandomFeatures":
+        if isinstance(saved := config["features"], dict):
+            kind = keras.saving.get_registered_object(name := saved["class"])
+            if not (isinstance(kind, type) and issubclass(kind, FeatureFamily)):
+                raise InputError(f"This model needs custom_objects={{{name!r}: {name}}}.")
+            family = object.__new__(kind)
+            vars(family).update(keras.saving.deserialize_keras_object(saved["state"]))
+            config = config | {"features": family}
+        return cls(**config)
+
+    def _add(self, name: str, value: Any, trainable: bool = False) -> Any:
+        weight = self.add_weight(np.shape(value), "zeros", name=name, trainable=trainable)
+        weight.assign(value)
+        return weight
+
+    def _require_gradient(self) -> None:
+        """Refuse to train a bandwidth on which the features have no gradient, as for steps."""
+        name = type(self._family).__name__
+        with blamed_on(f"trainable_gamma does not apply to the family {name}"):
+            with tf.GradientTape() as tape:
+                tape.watch(gamma := tf.constant(1.0))
+                stretch, shift = self._family.bandwidth(gamma)
+                value = self._family.activation(stretch * tf.ones((1, 1)) + shift)
+            if tape.gradient(value, gamma) is None:
+                raise InputError("its features have no gradient in the bandwidth.")
