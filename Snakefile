@@ -1,77 +1,55 @@
 # Random ReLU Features (Sun, Gilbert and Tewari, 2018), replicated. Settings: config.yaml.
+#
+#   download → prepare → screen → trials → collect → tables and figures → write_report
+#
+# Each study has a file in workflow/rules/, which ends with a target of the study's name.
 
 
 report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/inputs.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/paper.smk"
-include: "workflow/rules/studies.smk"
-include: "workflow/rules/reporting.smk"
+
+
+for rule_file in dict.fromkeys(STUDIES[name].folder for name in STUDIES if name != "paper"):
+
+    include: f"workflow/rules/{rule_file}.smk"
+
+
+include: "workflow/rules/report.smk"
 
 
 rule paper:
-    """Tables 1 and 2, Figures 1 and 2, and the report."""
+    """Tables 1 and 2, Figures 1 and 2, and the report with its verdicts."""
     default_target: True
     input:
-        everything_of("paper"),
-        rules.tables.output,
-        rules.figure1.output,
-        rules.figure2.output,
+        everything_of(*ALWAYS),
         rules.write_report.output,
 
 
 rule report:
-    """The verdicts on the paper's claims, with every study that is current."""
+    """The same. The report also shows each further study that is asked for or up to date."""
     input:
         rules.paper.input,
-
-
-rule ablations:
-    """What changes when one choice of the protocol does."""
-    input:
-        everything_of("ablations"),
-
-
-rule tuned:
-    """What random features reach when used well, at the paper's number of features."""
-    input:
-        everything_of("tuned"),
-        rules.tuned_figure.output,
-
-
-rule tuned_wide:
-    """The same with many more features."""
-    input:
-        everything_of("tuned_wide"),
-        rules.tuned_figure.output,
-
-
-rule theory:
-    """The theorems, illustrated."""
-    input:
-        everything_of("theory"),
-        rules.theory_figure.output,
 
 
 rule everything:
     """The paper and all the studies."""
     input:
-        rules.paper.input,
-        rules.ablations.input,
-        rules.tuned.input,
-        rules.tuned_wide.input,
-        rules.theory.input,
+        everything_of(*STUDIES),
+        rules.write_report.output,
 
 
 onstart:
-    guard.remove_outdated(workflow)
+    RUN.start()
 
 
 onsuccess:
-    closing.close(PLAN, ROOT)
+    RUN.succeed([study for study in STUDIES if is_collected(study)])
 
 
 onerror:
-    guard.remove_absence_marks(ROOT)
+    RUN.end()

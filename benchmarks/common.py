@@ -13,7 +13,7 @@ from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.local import missing
 from randfeat._datasets.registry import load
 from randfeat._pipeline import config, home
-from randfeat._settings.protocol import Experiment
+from randfeat._studies.paper.settings import Experiment
 
 CONFIG = config.load(home.DEFAULTS, {"pin": "authors"})
 REAL = ("adult", "mnist", "covtype")

@@ -8,8 +8,8 @@ from benchmarks import peers
 from benchmarks.common import CONFIG, REAL, dataset, experiment, race
 from randfeat._core import outputs, sgd
 from randfeat._experiments import fitting
-from randfeat._experiments.trials import Contender, warm_up
-from randfeat._reporting.grid import Grid
+from randfeat._studies.paper.trials import Contender, warm_up
+from randfeat._presentation.table import Grid
 
 
 def run(repeats: int) -> Grid:

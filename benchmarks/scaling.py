@@ -9,9 +9,9 @@ import numpy as np
 from benchmarks.common import experiment
 from randfeat._core import runtime
 from randfeat._datasets.dataset import Dataset
-from randfeat._experiments.trials import Contender, trial, warm_up
+from randfeat._studies.paper.trials import Contender, trial, warm_up
 from randfeat._machine import peak_memory
-from randfeat._reporting.grid import Grid
+from randfeat._presentation.table import Grid
 
 #: (rows, N). The smallest is just past the cache budget, so all three stream.
 _SIZES = ((70_000, 2000), (700_000, 2000), (70_000, 20_000))

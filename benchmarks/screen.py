@@ -5,9 +5,9 @@ from sklearn.model_selection import GridSearchCV
 
 from benchmarks import peers
 from benchmarks.common import CONFIG, REAL, dataset, experiment, race
-from randfeat._experiments.screen import folds, screen
-from randfeat._reporting.grid import Grid
-from randfeat._settings.protocol import Screen
+from randfeat._studies.paper.screen import folds, screen
+from randfeat._presentation.table import Grid
+from randfeat._studies.paper.settings import Screen
 
 #: The peers are timed at the authors' γ and these offsets from their rate, then scaled up.
 _SAMPLE = (-0.5, 0.0)

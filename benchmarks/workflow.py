@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks import floor
 from benchmarks.common import race, real_folder
 from randfeat._machine import usable_cpus
-from randfeat._reporting.grid import Grid
+from randfeat._presentation.table import Grid
 
 _FOLDER = Path("runs/bench")
 

@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from randfeat._pipeline.config import merge
-from randfeat._settings.protocol import Experiment
+from randfeat._run.config import merge
+from randfeat._studies.paper.settings import Experiment
 
 REPO = Path(__file__).parents[1]
 SMALL = {"points": 1500, "subset": 900, "log10_gamma": [-1, 0.5], "log10_rate": [0, 1.5]}

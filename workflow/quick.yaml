@@ -13,6 +13,10 @@ datasets:
   mnist: {max_rows: 2000, n_features: 100, log10_gamma: [-3, -1, 1], log10_rate: [0, 1, 2]}
   covtype: {max_rows: 2000, n_features: 100, log10_gamma: [-3, -1, 1], log10_rate: [0, 1, 2]}
 
+verdicts: {more_trials: 5, rounds: 3, rows: 400, synthetic_rows: 400}
+
+sweep: {n_features: [30], train_rows: []}
+
 ablations:
   screened: [checkboard]
   seeds: 2

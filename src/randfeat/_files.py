@@ -1,9 +1,22 @@
-"""Writing files so that they are either whole or absent."""
+"""Where a relative path starts, and writing files so that they are either whole or absent."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+#: The workflow sets this for its jobs, which run in the folder that `--directory` names.
+START_VARIABLE = "RANDFEAT_TYPED_IN"
+
+
+def start_folder() -> Path:
+    """The folder where the command was typed."""
+    return Path(os.environ.get(START_VARIABLE, "."))
+
+
+def users_path(given: str) -> Path:
+    """A path from the config, which is relative to where the command was typed."""
+    return (start_folder() / Path(given).expanduser()).absolute()
 
 
 @contextmanager

@@ -1,36 +1,34 @@
 """Reading and writing our own CSV tables, in which some text may be a user's."""
 
-from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 
 from randfeat import _escape
 from randfeat._files import write_text
 
-_TEXT = ("dataset", "method", "variant", "boundary")
+_TEXT = ("dataset", "method", "variant", "boundary", "label")
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
-    """Write atomically. Ten digits are more than float32 arithmetic has earned."""
+    write_text(path, csv_text(table))
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """Ten digits are kept, which is more than float32 arithmetic has earned."""
     names = [name for name in ("dataset", "variant") if name in table]
     safe = table.assign(**{name: table[name].map(_escape.spreadsheet) for name in names})
-    write_text(path, safe.to_csv(index=False, float_format="%.10g", lineterminator="\n"))
+    return safe.to_csv(index=False, float_format="%.10g", lineterminator="\n")
 
 
-def read_csv(path: Path) -> pd.DataFrame:
+def read_csv(path: Path | IO[bytes]) -> pd.DataFrame:
     """What `write_csv` was given. A data set called "NA" or "2024" keeps its name."""
     table = pd.read_csv(
         path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""]
     )
     names = [name for name in ("dataset", "variant") if name in table]
     return table.assign(**{name: table[name].map(_unescape) for name in names})
-
-
-def read_all(paths: Iterable[Path], columns: Iterable[str] = ()) -> pd.DataFrame:
-    """The rows of several tables, or just those columns if there are none."""
-    tables = [read_csv(path) for path in paths]
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=list(columns))
 
 
 def _unescape(text: str) -> str:

@@ -10,8 +10,8 @@ import pytest
 from support import REPO
 
 from randfeat._cli import main
-from randfeat._experiments.results import Results
-from randfeat._pipeline.home import PUBLISHED
+from randfeat._studies.paper.results import Results
+from randfeat._run.home import PUBLISHED
 from randfeat._reporting import tables
 
 

@@ -61,7 +61,7 @@ def test_streaming_in_several_slabs_of_sparse_rows(monkeypatch, xla, density):
     x[int(density * ROWS) :] = 0
     rest = targets, start, np.array([1.0]), batches, sgd.Descent(loss, 5, xla=xla)
     kept = sgd.train(features, Rows.of(x), *rest, cache_bytes=10**6)
-    monkeypatch.setattr(sgd, "_SLAB_STEPS", 4)  # of 18, so the last slab is short
+    monkeypatch.setattr(sgd, "SLAB_STEPS", 4)  # of 18, so the last slab is short
     streamed = sgd.train(features, Rows.of(sparse.csr_array(x)), *rest, cache_bytes=0)
     np.testing.assert_allclose(streamed, kept, atol=1e-5)
 

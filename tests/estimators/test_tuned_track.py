@@ -11,10 +11,10 @@ from sklearn.pipeline import make_pipeline
 
 from randfeat._datasets.registry import load
 from randfeat._experiments.formats import TUNED
-from randfeat._experiments.peers import NystroemRidge
-from randfeat._experiments.tuned import run_unit
-from randfeat._reporting.tuned import draw, summary, table
-from randfeat._settings.tuned import Tuned
+from randfeat._studies.tuned.peers import NystroemRidge
+from randfeat._studies.tuned.compute import run_unit
+from randfeat._studies.tuned.report import draw, summary, table
+from randfeat._studies.tuned.settings import Tuned
 
 SINE = {"methods": ["fourier", "relu", "nystroem", "boosting"], "n_features": 10}
 SINE |= {"fewer_features": [3, 10], "solver": "logistic", "pool": 3, "tuning_pool": 1}

@@ -8,9 +8,9 @@ from support import experiment
 from randfeat._core import sgd
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
-from randfeat._experiments.choice import choose, chosen
-from randfeat._experiments.screen import folds, screen, units
-from randfeat._settings.protocol import Screen
+from randfeat._studies.paper.choice import choose, chosen
+from randfeat._studies.paper.screen import folds, screen, units
+from randfeat._studies.paper.settings import Screen
 
 DATA = load("sine", points=700).standardised()
 GRID = Screen(subset=500, folds=3, log10_gamma=[-1, 0.5], log10_rate=[-1, 0, 1])

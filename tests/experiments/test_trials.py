@@ -10,10 +10,10 @@ from randfeat._datasets.registry import load
 from randfeat._errors import InputError
 from randfeat._experiments import boundaries
 from randfeat._experiments.suited import suited
-from randfeat._experiments.trials import Contender, trial, trials, warm_up
+from randfeat._studies.paper.trials import Contender, trial, trials, warm_up
 from randfeat._pipeline import config
 from randfeat._reporting import paper
-from randfeat._settings.protocol import Experiment, Screen
+from randfeat._studies.paper.settings import Experiment, Screen
 
 DATA = load("sine", points=2000).standardised()
 BOTH = {method: Contender(experiment(), method, (0.5, 1)) for method in ("fourier", "relu")}

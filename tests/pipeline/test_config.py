@@ -5,7 +5,7 @@ import yaml
 from support import REPO
 
 from randfeat._errors import InputError
-from randfeat._pipeline.config import load
+from randfeat._run.config import load
 
 
 def config(text="{}"):

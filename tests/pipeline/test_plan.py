@@ -3,8 +3,8 @@ import ast
 import pytest
 from support import REPO
 
-from randfeat._pipeline.config import load
-from randfeat._pipeline.fingerprint import sources
+from randfeat._run.config import load
+from randfeat._run.digests import sources
 from randfeat._pipeline.parts import share
 from randfeat._pipeline.plan import Plan
 

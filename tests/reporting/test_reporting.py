@@ -13,11 +13,11 @@ from support import REPO
 
 from randfeat._errors import InputError
 from randfeat._experiments.formats import SCREEN, TRIALS
-from randfeat._experiments.results import Results, provenance
-from randfeat._pipeline.config import load
+from randfeat._studies.paper.results import Results, provenance
+from randfeat._run.config import load
 from randfeat._reporting import agreement, claims, contest, intervals, paper, tables
 from randfeat._reporting.drawings import draw_all
-from randfeat._reporting.folders import Folders
+from randfeat._studies.folder import Folders
 
 GAPS = {"better": 0.05, "similar": 0.0, "worse": -0.05}
 JITTER = np.array([-1, 0, 1]) * 1e-3

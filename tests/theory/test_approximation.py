@@ -3,9 +3,14 @@ import pytest
 
 from randfeat._experiments.theory import maurey
 from randfeat._reporting import theory_curves as curves
-from randfeat._settings.theory import MaureySettings
-from randfeat._theory.approximation import error_bound, random_measure, sample_network, variation
-from randfeat._theory.network import Network, l2_norm, uniform_in_ball
+from randfeat._studies.theory.settings import MaureySettings
+from randfeat._studies.theory.approximation import (
+    error_bound,
+    random_measure,
+    sample_network,
+    variation,
+)
+from randfeat._studies.theory.network import Network, l2_norm, uniform_in_ball
 
 #: 2σ(3x + 4) − σ(−2x), whose C̃ is 2·5 + 1·2.
 MEASURE = Network(np.array([[3.0, 4.0], [-2.0, 0.0]]), np.array([[2.0], [-1.0]]))

@@ -3,8 +3,8 @@ import pytest
 
 from randfeat._experiments.theory import composition
 from randfeat._reporting import theory_curves as curves
-from randfeat._settings.theory import CompositionSettings
-from randfeat._theory.composition import (
+from randfeat._studies.theory.settings import CompositionSettings
+from randfeat._studies.theory.composition import (
     Plan,
     class_constant,
     compare_layers,
@@ -13,7 +13,7 @@ from randfeat._theory.composition import (
     plan_for,
     sample_layers,
 )
-from randfeat._theory.network import Network, uniform_in_ball
+from randfeat._studies.theory.network import Network, uniform_in_ball
 
 
 def test_the_plan_follows_theorem_13():

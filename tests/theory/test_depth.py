@@ -4,8 +4,8 @@ from scipy.special import j0
 
 from randfeat._core.sgd import shuffled_batches
 from randfeat._experiments.theory import depth
-from randfeat._settings.theory import DepthSettings
-from randfeat._theory.depth import (
+from randfeat._studies.theory.settings import DepthSettings
+from randfeat._studies.theory.depth import (
     count_parameters,
     daniely_sample,
     initial_parameters,

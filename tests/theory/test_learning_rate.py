@@ -11,11 +11,11 @@ from randfeat._core.features import draw_features
 from randfeat._errors import InputError
 from randfeat._experiments.theory import learning_rate as study
 from randfeat._reporting import theory_curves as curves
-from randfeat._settings.theory import LearningRateSettings
+from randfeat._studies.theory.settings import LearningRateSettings
 from randfeat._theory import learning_rate
-from randfeat._theory.known_target import KnownTarget
-from randfeat._theory.minimiser import LOSSES, margin_loss, minimise_risk
-from randfeat._theory.network import evaluate
+from randfeat._studies.theory.learning_rate import KnownTarget
+from randfeat._studies.theory.minimiser import LOSSES, margin_loss, minimise_risk
+from randfeat._studies.theory.network import evaluate
 from randfeat.theory import guaranteed_excess_risk, required_sizes
 
 PROBLEM = {"delta": 0.05, "norm": 2, "radius": 3}

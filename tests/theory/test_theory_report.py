@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
-from randfeat._reporting.theory import draw, findings
-from randfeat._settings.theory import TheorySettings
+from randfeat._studies.theory.figure import draw, findings
+from randfeat._studies.theory.settings import TheorySettings
 
 TINY = {
     "universality": {
@@ -127,6 +127,6 @@ def test_impossible_settings_are_refused(study, key, value):
 
 
 def test_the_report_and_the_calculator_do_not_load_tensorflow():
-    code = "import sys, randfeat.theory, randfeat._reporting.theory\n"
+    code = "import sys, randfeat.theory, randfeat._studies.theory.figure\n"
     code += "print('tensorflow' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -3,9 +3,15 @@ import pytest
 
 from randfeat._experiments.theory import kernel, universality
 from randfeat._reporting import theory_curves as curves
-from randfeat._settings.theory import KernelSettings, UniversalitySettings
-from randfeat._theory.network import evaluate
-from randfeat._theory.universality import LAWS, draw_nodes, exact_kernel, fit_outer, square_grid
+from randfeat._studies.theory.settings import KernelSettings, UniversalitySettings
+from randfeat._studies.theory.network import evaluate
+from randfeat._studies.theory.universality import (
+    LAWS,
+    draw_nodes,
+    exact_kernel,
+    fit_outer,
+    square_grid,
+)
 
 
 @pytest.fixture(scope="module")

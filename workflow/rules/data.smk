@@ -1,41 +1,65 @@
+# From a publisher's files, a generator or a user's file to arrays. A set that cannot be had
+# becomes an empty file, which later jobs pass on.
+
+
 rule download:
     """Fetch a real set, or find it in the local folder, and verify it."""
     output:
-        OUTPUTS["download"],
+        "data/jobs/download/{dataset}/{key}.sha256",
     log:
-        "logs/download/{job}.log",
-    priority: 1000
+        "logs/download/{dataset}/{key}.log",
+    priority: 10_000
     localrule: True
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=planned("mem_mb"),
-        runtime=planned("runtime"),
+        seconds=1,
+        mem_mb=200,
     params:
-        command=job_command,
-    shell:
-        "{params.command} 2> {log:q}"
+        checksums=checksums,
+        places=places,
+    script:
+        "../scripts/download.py"
 
 
 rule prepare:
-    """Generate or parse a set, and scale its columns."""
+    """Generate or parse a set, split it, and standardise its columns."""
     input:
-        job_inputs,
+        files=downloaded,
     output:
-        OUTPUTS["prepare"],
+        "data/jobs/prepare/{dataset}/{key}.npz",
     log:
-        "logs/prepare/{job}.log",
-    priority: 1000
+        "logs/prepare/{dataset}/{key}.log",
+    priority: 10_000
     conda:
         ENVIRONMENT
-    threads: planned("threads")
     resources:
-        mem_mb=planned("mem_mb"),
-        runtime=planned("runtime"),
-        # Limits that hold on this machine alone, and so do not throttle a cluster.
-        local_cpus=planned("threads"),
-        local_mb=planned("mem_mb"),
+        **needs(data_cost, start_seconds=2),
     params:
-        command=job_command,
-    shell:
-        "{params.command} 2> {log:q}"
+        code=code("prepare.py"),
+        recipe=recipe,
+        checksums=checksums,
+        places=places,
+    script:
+        "../scripts/prepare.py"
+
+
+rule read_file:
+    """Read a user's file, split it, and encode its columns."""
+    output:
+        "data/jobs/read_file/{dataset}/{key}.npz",
+    log:
+        "logs/read_file/{dataset}/{key}.log",
+    priority: 10_000
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(data_cost, start_seconds=2),
+    params:
+        code=code("read_file.py"),
+        reading=lambda w: settings_of(w).model_dump(include={"target", "task", "read"}),
+        seed=CONFIG.seed,
+        checksums=checksums,
+        places=places,
+    script:
+        "../scripts/read_file.py"

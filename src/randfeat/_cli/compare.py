@@ -1,7 +1,7 @@
 """`randfeat compare`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _WRITTEN = (
     *("screen.csv", "trials.csv", "boundaries.csv", "provenance.json", "verdict.txt"),
     *(f"table{number}.{suffix}" for number in (1, 2) for suffix in ("csv", "md", "tex")),
+    *("table1_tabular.tex", "table2_tabular.tex"),
     *("figure1.png", "figure1.pdf"),
 )
 
@@ -27,6 +28,10 @@ def compare(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for tables and figure.")],
     test: Test = None,
     task: TaskFlag = None,
+    features: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FAMILY", help="A further family: step, or mine.py:Tanh. Repeatable."),
+    ] = None,
     n_components: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="The number of features. Default: by FILE's size."),
@@ -36,12 +41,14 @@ def compare(
     threads: Threads = None,
     options: "ReadOptions",
 ) -> None:
-    """Run the paper's study on a file: ReLU against Fourier features."""
+    """Run the paper's study on a file: ReLU against Fourier features, and any others."""
     not_a_run(out)
     for name in _WRITTEN:
         writable(out / name, file, test)
 
-    from randfeat._experiments.own_data import own_dataset
+    methods = _methods(features or [])
+
+    from randfeat._studies.paper.own_data import own_dataset
     from randfeat._tables.split import load_split
 
     with console.progress(f"Reading {file.name}"):
@@ -51,9 +58,9 @@ def compare(
 
     from randfeat._core import runtime
     from randfeat._machine import usable_cpus
-    from randfeat._pipeline import comparison
-    from randfeat._pipeline.dataset_settings import DatasetSettings
-    from randfeat._reporting import contest, tables
+    from randfeat._run import config, digests, home
+    from randfeat._studies.paper import comparison, differences, tables
+    from randfeat._studies.paper.config import DatasetSettings
 
     runtime.start(threads)
     files = {"file": file} | ({"test": test} if test else {})
@@ -61,13 +68,37 @@ def compare(
         {key: path.name for key, path in files.items()}
         | {"target": target, "task": task, "read": options, "n_features": n_components}
     )
-    overrides = {"seed": seed, "trials": trials, "threads": threads or usable_cpus()}
+    overrides = {"seed": seed, "trials": trials, "threads": threads or usable_cpus(), **methods}
+    datasets = {file.name.partition(".")[0] or file.name: own}
+    settings = config.load(home.DEFAULTS, overrides).model_copy(update={"datasets": datasets})
+    checksums = {key: digests.file_digest(path) for key, path in files.items()}
     with console.progress(f"Comparing on {len(data.y_train):,} rows"):
-        results = comparison.compare(data, own, files, overrides)
+        results = comparison.compare(data, settings, checksums)
     comparison.write(results, out)
 
     console.notes(f"warning: {warning}" for warning in tables.warnings(results))
-    for grid in (tables.table1(results), tables.table2(results)):
-        console.results(f"{grid.caption}\n{grid.text()}")
-    console.result(contest.sentence(results.trials))
+    for table in (tables.table1(results), tables.table2(results)):
+        console.results(f"{table.caption}\n{table.text()}")
+    sensitivity = differences.sensitivity_table(results)
+    console.results(f"{sensitivity.caption}\n{sensitivity.text()}")
+    console.results(comparison.verdict(results))
     console.note(f"The tables, Figure 1 and their CSVs are in {out}.")
+
+
+def _methods(specs: list[str]) -> dict[str, Any]:
+    """The config's `methods` and `families`: the paper's two, then those of `--features`."""
+    from randfeat._core.families import FAMILIES
+    from randfeat._core.plugins import locate
+    from randfeat._studies.paper.settings import PAPER_METHODS
+
+    methods, families = list(PAPER_METHODS), {}
+    for spec in dict.fromkeys(specs):
+        name = spec
+        if spec not in FAMILIES:
+            locate(spec, Path())
+            name = spec.rpartition(":")[2].lower().lstrip("_")
+            while name in FAMILIES or name in families:
+                name += "_own"
+            families[name] = spec
+        methods += [name] * (name not in methods)
+    return {"methods": methods, "families": families}

@@ -1,5 +1,6 @@
 """The commands about the paper's own experiment: `reproduce`, `verify` and `redraw`."""
 
+import argparse
 import os
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ import typer
 
 from randfeat._cli import console
 from randfeat._cli.outputs import not_a_run
-from randfeat._pipeline import home
+from randfeat._run import home
 
 #: With any of these, the user has said where jobs run.
 _PLACEMENT = ("--cores", "-c", "--jobs", "-j", "--executor", "-e", "--profile")
@@ -25,12 +26,16 @@ def reproduce(
     if folder.name.startswith("-"):
         raise typer.BadParameter("DIR comes before Snakemake's arguments.")
     folder.mkdir(parents=True, exist_ok=True)
-    command = [sys.executable, "-m", "snakemake"]
+    command, arguments = [sys.executable, "-m", "snakemake"], context.args
     if quick:
-        command += ["--configfile", str(home.QUICK)]
+        # Snakemake heeds only the last --configfile, so the user's files must join ours.
+        parser = argparse.ArgumentParser(allow_abbrev=False, add_help=False)
+        parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
+        given, arguments = parser.parse_known_args(arguments)
+        command += ["--configfile", str(home.QUICK), *given.configfile]
     if not any(argument.startswith(_PLACEMENT) for argument in context.args):
         command += ["--cores", "all"]
-    command += ["--snakefile", str(home.SNAKEFILE), "--directory", str(folder), *context.args]
+    command += ["--snakefile", str(home.SNAKEFILE), "--directory", str(folder), *arguments]
     os.execv(sys.executable, command)  # so that signals and the exit status are Snakemake's own
 
 
@@ -41,17 +46,17 @@ def verify(
     ] = None,
 ) -> None:
     """Compare a run with the published one. Exit with 0 if they agree, and else with 1."""
-    from randfeat._experiments.results import Results
-    from randfeat._reporting.agreement import CURVE_TOLERANCE, compare
+    from randfeat._studies.paper.agreement import CURVE_TOLERANCE, compare
+    from randfeat._studies.paper.results import Results
 
     run, reference = (
         Results.load(path / "results" if (path / "results").is_dir() else path)
         for path in (folder, against or home.PUBLISHED)
     )
     agreement = compare(run, reference)
-    console.results(agreement.grid.text())
+    console.results(agreement.table.text())
     console.result(
-        f"{agreement.agreeing} of {len(agreement.grid.rows)} cells agree. A mean may differ by "
+        f"{agreement.agreeing} of {len(agreement.table.rows)} cells agree. A mean may differ by "
         f"0.01 + 2 × the published deviation, and Figure 1's curve by {CURVE_TOLERANCE} on average."
     )
     if left := [name for name in reference.datasets if name not in run.datasets]:
@@ -67,10 +72,10 @@ def redraw(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write.")],
 ) -> None:
     """Draw the tables, figures and report from the published CSVs, with no training."""
-    from randfeat._experiments.formats import STUDY_TABLES
-    from randfeat._reporting.drawings import draw_all
-    from randfeat._reporting.folders import Folders
+    from randfeat._run.report import draw_all
+    from randfeat._studies.folder import RunFolder
+    from randfeat._studies.registry import STUDIES
 
     not_a_run(folder / "results")
-    draw_all(Folders(folder / "results", folder / "figures", STUDY_TABLES, source=home.PUBLISHED))
+    draw_all(RunFolder(folder / "results", folder / "figures", STUDIES, source=home.PUBLISHED))
     console.note(f"Drawn in {folder}. Start with {folder / 'results' / 'report.html'}.")

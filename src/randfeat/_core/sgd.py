@@ -17,7 +17,7 @@ from randfeat._core.losses import GRADIENTS
 from randfeat._progress import track
 
 #: When features are not kept, TensorFlow gets a slab of at most so many bytes or batches at a time.
-_SLAB_BYTES, _SLAB_STEPS = 2**25, 512
+_SLAB_BYTES, SLAB_STEPS = 2**25, 512
 
 
 class Descent(NamedTuple):
@@ -114,7 +114,7 @@ def train(
     # A slab holds inputs, and each step computes its features. Sparse inputs would be too wide.
     in_step = None if rows.mostly_zero else features.loaded()
     batch_bytes = 4 * batches.shape[1] * (rows.width if in_step else features.size)
-    size = max(1, min(_SLAB_BYTES // batch_bytes, _SLAB_STEPS, len(batches)))
+    size = max(1, min(_SLAB_BYTES // batch_bytes, SLAB_STEPS, len(batches)))
     weights = start
     for first in track("Fitting the outer weights", range(0, len(batches), size)):
         slab = batches[first : first + size]

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from randfeat._errors import blamed_on
 from randfeat._files import atomic
 
 
@@ -57,5 +58,6 @@ class Dataset:
 
     @classmethod
     def load(cls, path: Path) -> "Dataset":
-        with np.load(path) as arrays:
+        """Raises `InputError` if the file is damaged, which its checksums reveal."""
+        with path.open("rb") as file, blamed_on(f"{path} is damaged"), np.load(file) as arrays:
             return cls(**arrays)

@@ -1,6 +1,8 @@
-"""Parsers of the three real sets, from the files as their publishers give them."""
+"""Parsers of the real sets, from the files as their publishers give them."""
 
+import re
 import struct
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +14,38 @@ from randfeat._datasets.local import open_content
 from randfeat._errors import InputError
 
 
-def mnist(folder: Path) -> Dataset:
-    """The publisher's split; one column a pixel."""
-    parts = []
-    for part in ("train", "t10k"):
-        images = _read_idx(folder / f"{part}-images-idx3-ubyte.gz")
-        parts += [
-            images.reshape(len(images), -1),
-            _read_idx(folder / f"{part}-labels-idx1-ubyte.gz"),
-        ]
-    return Dataset.of(*parts)
+def idx(folder: Path, names: Collection[str] = ()) -> Dataset:
+    """A set in MNIST's format, from the files with those names, or else from all in `folder`.
+
+    The split is the publisher's, and each pixel is a column.
+    """
+    files = idx_files(names or [path.name for path in folder.iterdir()], str(folder))
+    x_train, y_train, x_test, y_test = (_read_idx(folder / name) for name in files)
+    fitting = y_train.shape == x_train.shape[:1] and y_test.shape == x_test.shape[:1]
+    if not (fitting and x_train.shape[1:] == x_test.shape[1:] and x_train.size and x_test.size):
+        raise InputError(f"The images and labels in {folder} differ in number or in size.")
+    # Training labels come first, so that a class that only the test part has gets no output.
+    classes = [*np.unique(y_train), *np.setdiff1d(y_test, y_train)]
+    number = np.zeros(256, np.int32)
+    number[classes] = range(len(classes))
+    flat_train, flat_test = (x.reshape(len(x), -1) for x in (x_train, x_test))
+    return Dataset.of(flat_train, number[y_train], flat_test, number[y_test])
+
+
+def idx_files(names: Collection[str], where: str) -> list[str]:
+    """Pick out the training images and labels, then the test images and labels, by their names."""
+    picked: list[str] = []
+    for part in ("train", "t10k|test"):
+        for kind in ("images", "labels"):
+            # A file and its unpacked twin are one.
+            found = {n.removesuffix(".gz"): n for n in names if re.search(f"({part}).*{kind}", n)}
+            if len(found) != 1:
+                raise InputError(
+                    f"{where}: a set in the IDX format needs one file named like "
+                    f"{part.partition('|')[0]}-{kind}, and there are {len(found)}"
+                )
+            picked += found.values()
+    return picked
 
 
 def adult(folder: Path) -> Dataset:

@@ -1,6 +1,6 @@
 """Every built-in data set by name. A new one is a function and a line here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ GENERATORS: dict[str, Callable[..., synthetic.Sample]] = {
 #: Folder → the publisher's split, or all rows and labels where there is none.
 PARSERS: dict[str, Callable[[Path], Dataset | tuple[NDArray, NDArray]]] = {
     "adult": real.adult,
-    "mnist": real.mnist,
+    "mnist": real.idx,
     "covtype": real.covtype,
 }
 
@@ -29,19 +29,24 @@ PARSERS: dict[str, Callable[[Path], Dataset | tuple[NDArray, NDArray]]] = {
 def load(
     name: str,
     seed: int = 0,
-    folder: Path = Path("data"),
+    folder: Path | str | None = None,
     *,
+    files: Sequence[str] = (),
     points: int = 100_000,
     test_fraction: float = 0.1,
     max_rows: int | None = None,
     **options: Any,
 ) -> Dataset:
-    """Generate a set, or parse it from `folder`/`name`. Columns are not scaled."""
+    """Generate a set, or parse it from its `folder`. Columns are not scaled.
+
+    A set that has no parser of its own is in the IDX format, in the named `files` if any.
+    """
     rng = stream(seed, name, "data")
-    if name in GENERATORS:
+    if folder is None:
         data = _split(rng, *GENERATORS[name](rng, points, **options), test_fraction)
     else:
-        parsed = PARSERS[name](folder / name)
+        folder = Path(folder)
+        parsed = PARSERS[name](folder) if name in PARSERS else real.idx(folder, files)
         data = parsed if isinstance(parsed, Dataset) else _split(rng, *parsed, test_fraction)
     return data.sample(rng, max_rows) if max_rows else data
 

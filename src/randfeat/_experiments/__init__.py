@@ -1,1 +1,0 @@
-"""The screen, the trials and the studies: arrays in, tidy rows out."""

@@ -1,1 +1,0 @@
-"""What the Snakemake workflow calls: its plan, its jobs and its guard."""

@@ -1,0 +1,113 @@
+"""The look that all figures share: legible in print, in grey and to the colour-blind."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from randfeat._files import atomic
+from randfeat._presentation.style import FigureStyle
+
+#: Okabe and Ito's palette. Series differ in marker and dash too, never in colour alone.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_MARKERS = "os^Dv<P"
+_DASHES = ("-", "--", "-.", ":")
+#: The share of its natural width to which a panel may be squeezed.
+_NARROWEST = 0.7
+
+_STYLE: Any = {
+    "axes.titlesize": "medium",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "0.92",
+    "legend.frameon": False,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 3.5,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 150,
+}
+
+
+def series(index: int) -> dict[str, Any]:
+    """`Axes.plot` arguments for a figure's nth series."""
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+        "linestyle": _DASHES[index % len(_DASHES)],
+    }
+
+
+@dataclass(frozen=True)
+class FigureFile:
+    """Where a figure goes, as `stem`.png and `stem`.pdf, and in what style."""
+
+    stem: Path
+    style: FigureStyle = field(default_factory=FigureStyle)
+
+    @contextmanager
+    def panels(
+        self,
+        count: int,
+        columns: int,
+        size: tuple[float, float],
+        empty: str = "",
+        *,
+        in_twos: bool = False,
+    ) -> Iterator[list[Axes]]:
+        """Yield `count` axes, then save the figure. With none, the figure says `empty`.
+
+        `size` is a panel's natural size in inches, at 9 points. A narrow figure gets fewer
+        `columns`, rather than panels too small for their text, but never parts panels `in_twos`.
+        """
+        width, height = (inches * self.style.font_size / 9 for inches in size)
+        columns, step = max(1, min(columns, count)), 1 + in_twos
+        if self.style.width:
+            fitting = int(self.style.width / (_NARROWEST * width)) // step * step
+            columns = min(columns, max(step, fitting))
+        total = self.style.width or max(2, columns) * width
+        # A panel keeps some height for its text, however narrow it is.
+        height *= min(1.5, max(0.8, total / columns / width))
+        rows = max(1, math.ceil(count / columns))
+        with mpl.rc_context(_STYLE | {"font.size": self.style.font_size}):
+            figure = Figure(figsize=(total, rows * height + 0.3), layout="constrained")
+            axes = [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
+            if not count:
+                blank(figure.add_subplot(), empty)
+            yield axes
+            for suffix, metadata in ((".png", {}), (".pdf", {"CreationDate": None})):
+                with atomic(self.stem.with_suffix(suffix)) as partial:
+                    figure.savefig(partial, metadata=metadata)
+
+
+def blank(ax: Axes, reason: str) -> None:
+    """Grey out a panel, and say why it shows nothing."""
+    ax.text(0.5, 0.5, reason, ha="center", va="center", color="0.35", transform=ax.transAxes)
+    ax.set(xticks=[], yticks=[], xlabel="", ylabel="", facecolor="0.95")
+    ax.spines[:].set_visible(False)
+
+
+def grid_shape(ax: Axes) -> tuple[int, int]:
+    """The rows and columns of the panels among which `ax` stands."""
+    grid = ax.get_gridspec()
+    assert grid is not None
+    return grid.get_geometry()
+
+
+def log_ticks(ax: Axes) -> None:
+    """Make the horizontal axis logarithmic, with plain numbers at its ticks."""
+    ax.set_xscale("log")
+    low, high = ax.get_xlim()
+    ax.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 150 * low else (1, 3)))
+    if high < 5 * low:
+        ax.xaxis.set_major_locator(MaxNLocator(3))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    ax.xaxis.set_minor_formatter(NullFormatter())

@@ -1,0 +1,95 @@
+"""Digests of settings and code. A job's result is up to date if its path holds today's digest."""
+
+import ast
+import functools
+import hashlib
+import json
+import re
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from randfeat._core.plugins import locate
+from randfeat._files import start_folder
+from randfeat._run.home import PACKAGE
+
+
+def digest(*parts: Any) -> str:
+    """Twelve hexadecimal digits for anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def slug(name: str) -> str:
+    """A name as part of a path. If that changes it, a digest keeps it unique."""
+    safe = re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:40]
+    return name if safe == name else f"{safe}-{digest(name)[:4]}".lstrip("-")
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@functools.cache
+def script_digest(script: Path) -> str:
+    """The digest of a workflow's script, with all that it imports from this package."""
+    return _content_digest(sources(script, PACKAGE.parent, only=PACKAGE.name))
+
+
+@functools.cache
+def family_digest(spec: str) -> str:
+    """The digest of a user's family: its file, with all of the user's code that it imports."""
+    file, folder = locate(spec, start_folder())
+    # An installed package lies among other people's, which are not followed.
+    installed = folder.name in ("site-packages", "dist-packages")
+    only = file.relative_to(folder).parts[0] if installed else None
+    return _content_digest(sources(file, folder, only) - set(PACKAGE.rglob("*.py")))
+
+
+@functools.cache
+def package_digest() -> str:
+    """The digest of the whole package. Drawing is so cheap that any change may repeat it."""
+    return _content_digest({*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.j2")})
+
+
+@functools.cache
+def library_versions() -> dict[str, str]:
+    """The versions of the libraries that compute a job's numbers."""
+    return {name: version(name) for name in ("numpy", "scikit-learn", "tensorflow")}
+
+
+def sources(file: Path, folder: Path, only: str | None = None) -> set[Path]:
+    """A file and the modules under `folder` that it imports at any remove, if in package `only`."""
+    found: set[Path] = set()
+    waiting = [file]
+    while waiting:
+        if (path := waiting.pop()) not in found:
+            found.add(path)
+            waiting += _imports(path, folder, only)
+    return found
+
+
+def _content_digest(files: set[Path]) -> str:
+    return digest(sorted((path.name, file_digest(path)) for path in files))
+
+
+@functools.cache
+def _imports(path: Path, folder: Path, only: str | None) -> list[Path]:
+    try:
+        tree = ast.parse(path.read_bytes())
+    except SyntaxError:  # which the job that imports the file will report
+        return []
+    found = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            found += [_module(folder.joinpath(*alias.name.split("."))) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            start = path.parents[node.level - 1] if node.level else folder
+            base = start.joinpath(*(node.module or "").split("."))
+            # A name is a submodule, or else something that the module itself defines.
+            found += [_module(base / alias.name) or _module(base) for alias in node.names]
+    return [file for file in found if file and file.is_relative_to(folder / (only or ""))]
+
+
+def _module(stem: Path) -> Path | None:
+    return next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)

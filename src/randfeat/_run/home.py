@@ -1,0 +1,12 @@
+"""Where the workflow's own files are: in the checkout, or inside an installed wheel."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+HOME = PACKAGE / "_workflow" if (PACKAGE / "_workflow").is_dir() else PACKAGE.parents[1]
+
+SCRIPTS = HOME / "workflow" / "scripts"
+SNAKEFILE = HOME / "Snakefile"
+DEFAULTS = HOME / "config.yaml"
+QUICK = HOME / "workflow" / "quick.yaml"
+PUBLISHED = HOME / "results" / "published"

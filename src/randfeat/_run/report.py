@@ -1,0 +1,120 @@
+"""The replication report, assembled from the studies' sections, as Markdown and as one page."""
+
+import base64
+import itertools
+import re
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markdown_it import MarkdownIt
+
+from randfeat import _escape
+from randfeat._errors import InputError
+from randfeat._files import write_text
+from randfeat._presentation.table import TextTable
+from randfeat._studies.authors_cells import report as authors_cells
+from randfeat._studies.folder import RunFolder
+from randfeat._studies.paper import tables
+from randfeat._studies.registry import STUDIES
+from randfeat._studies.verdicts import report as verdicts
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters["literal"] = _escape.markdown
+_CONTENTS = "<!-- contents -->"
+
+
+def draw(run: RunFolder, name: str) -> None:
+    """Make the figure, the tables or the report whose first file has that stem."""
+    if name == "report":
+        write(run)
+    for study in run.studies:
+        if drawing := getattr(STUDIES[study].report, "DRAWINGS", {}).get(name):
+            return drawing(run)
+
+
+def draw_all(run: RunFolder) -> None:
+    names = (n for study in run.studies for n in getattr(STUDIES[study].report, "DRAWINGS", {}))
+    for name in [*dict.fromkeys(names), "report"]:
+        draw(run, name)
+
+
+def publish(run: RunFolder) -> None:
+    """Replace the published results with this run's."""
+    if run.paper.provenance["not_run"] or run.paper.provenance["config"]["only"]:
+        raise InputError("Only a run of every data set can be published.")
+    published = RunFolder(run.results / "published", run.figures / "published", STUDIES)
+    for name in (name for study in STUDIES.values() for name in study.tables):
+        write_text(published.results / name, (run.results / name).read_text(encoding="utf-8"))
+    draw_all(published)
+    (published.results / "report.html").unlink()  # megabytes that repeat the figures
+
+
+def write(run: RunFolder) -> None:
+    results = run.paper
+    modules = dict.fromkeys(study.report for name, study in STUDIES.items() if name in run.studies)
+    absent = [study for study in STUDIES if study not in run.studies]
+    at_authors_cells = "authors_cells" in run.studies and authors_cells.results_of(run)
+    markdown = _TEMPLATES.get_template("report.md.j2").render(
+        claims=verdicts.claims(run),
+        agreement=tables.agreement(results),
+        agreement_at_authors_cells=at_authors_cells and tables.agreement(at_authors_cells),
+        fits=len(results.screen),
+        trials=len(results.trials),
+        outdated=[study for study in absent if run.holds(study)],
+        never_run=[study for study in absent if not run.holds(study)],
+        contents=_CONTENTS,
+        sections=[module.section(run).strip() for module in modules],
+        record=results.provenance,
+        provenance=_provenance(results.provenance),
+    )
+    headings = re.findall(r"^## (.*)", markdown.partition(_CONTENTS)[2], re.MULTILINE)
+    markdown = markdown.replace(_CONTENTS, "\n".join(f"- [{h}](#{_anchor(h)})" for h in headings))
+    write_text(run.results / "report.md", markdown)
+    write_text(run.results / "report.html", _page(markdown, run.results))
+    verdicts.table(run).write(run.results / "verdicts", ".csv")
+
+
+def _anchor(heading: str) -> str:
+    """As GitHub names a heading."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
+def _page(markdown: str, folder: Path) -> str:
+    """A page that holds its figures, so that it can be sent as one file."""
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    tokens = parser.parse(markdown)
+    for token, following in itertools.pairwise(tokens):
+        if token.type == "heading_open":
+            token.attrSet("id", _anchor(following.content))
+        for image in (child for child in token.children or () if child.type == "image"):
+            png = base64.b64encode((folder / str(image.attrs["src"])).read_bytes()).decode()
+            image.attrSet("src", f"data:image/png;base64,{png}")
+    body = parser.renderer.render(tokens, parser.options, {})
+    body = body.replace("<table>", '<div class="scrolls"><table>')
+    body = body.replace("</table>", "</table></div>")
+    for verdict in ("holds", "does not hold", "undecided"):
+        marked = f'<strong class="{verdict.split()[0]}">{verdict}</strong>'
+        body = body.replace(f"<strong>{verdict}</strong>", marked)
+    return _TEMPLATES.get_template("report.html.j2").render(body=body)
+
+
+def _provenance(record: dict[str, Any]) -> TextTable:
+    machine = "{cpu}, {cpus} CPUs, {memory_gb} GB, {system}".format_map(record)
+    rows = [
+        ["finished", record["finished"]],
+        ["master seed", str(record["seed"])],
+        ["commit", record["commit"] or "not run from a checkout"],
+        ["machine", machine],
+        ["threads a job", str(record["threads"])],
+        ["versions", ", ".join(f"{name} {v}" for name, v in record["versions"].items() if v)],
+    ]
+    for name, files in record["checksums"].items():
+        rows += [[f"{name}: {file}", f"SHA-256 {sha[:16]}…"] for file, sha in files.items()]
+    return TextTable(["what", "value"], rows)

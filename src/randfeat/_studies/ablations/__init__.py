@@ -1,0 +1,1 @@
+"""What changes when one choice of the protocol does."""

@@ -1,0 +1,95 @@
+"""The ablations' section of the report."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from randfeat._presentation import intervals
+from randfeat._presentation.table import TextTable
+from randfeat._studies.folder import RunFolder
+from randfeat._studies.paper import printed
+from randfeat._studies.paper.tables import summary
+from randfeat._studies.verdicts.claims import REGIONS
+
+
+def variants(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
+    """Accuracy by variant and method. A star marks a change from the protocol beyond the noise."""
+    names = list(rows["dataset"].unique())
+    accuracy = dict(
+        iter(rows.set_index("trial").groupby(["variant", "method", "dataset"])["accuracy"])
+    )
+
+    def cell(variant: str, method: str, name: str) -> str:
+        if (ours := accuracy.get((variant, method, name))) is None:
+            return ""
+        # Trials with one number share their random draws, so they are compared in pairs.
+        change = intervals.mean((ours - accuracy.get(("protocol", method, name), ours)).dropna())
+        return summary(ours) + ("*" if change.low > 0 or change.high < 0 else "")
+
+    order = {name: i for i, name in enumerate(dict.fromkeys(["protocol", *rows["variant"]]))}
+    pairs = sorted({key[:2] for key in accuracy}, key=lambda pair: (pair[1], order[pair[0]]))
+    body = [[label(m), v, *(cell(v, m, name) for name in names)] for v, m in pairs]
+    return TextTable(["method", "variant", *names], body)
+
+
+def seeds(rows: pd.DataFrame) -> TextTable:
+    """How Table 1's rows, and the paper's word on each, fare under other master seeds."""
+    body = []
+    for name, trials in rows.groupby("dataset", sort=False):
+        means = trials.groupby(["seed", "method"])["accuracy"].mean(skipna=False).unstack()
+        if name not in printed.RANKINGS or not {"relu", "fourier"} <= set(means):
+            continue
+        word, gaps = printed.RANKINGS[name], means["relu"] - means["fourier"]
+        gap = intervals.mean(gaps)
+        agreeing = [
+            (means[method] - mean).abs().le(printed.tolerance(deviation)).sum()
+            for method, (mean, deviation) in printed.TABLE_1[name].items()
+        ]
+        body.append(
+            [
+                name,
+                summary(means["fourier"]),
+                summary(means["relu"]),
+                f"{agreeing[0]} and {agreeing[1]} of {len(means)}",
+                gap.text("+.3f"),
+                f"{word}: {gap.verdict(*REGIONS[word])}",
+                f"{gaps.between(*REGIONS[word], inclusive='neither').sum()} of {len(means)}",
+            ]
+        )
+    header = ["dataset", "Fourier", "ReLU", "seeds that agree with Table 1", "ReLU − Fourier"]
+    return TextTable([*header, "the paper's word", "seeds that bear it out"], body)
+
+
+def timing(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
+    """The time and accuracy of full fits with each activation."""
+    columns = ("nonzero_fraction", "train_cpu_seconds", "accuracy")
+    body = [
+        [name, label(method), *(summary(trials[column]) for column in columns)]
+        for (name, method), trials in rows.groupby(["dataset", "method"], sort=False)
+    ]
+    header = ["dataset", "activation", "non-zero features", "CPU seconds", "accuracy"]
+    return TextTable(header, body)
+
+
+def section(run: RunFolder) -> str:
+    return f"""\
+## Ablations
+
+Test accuracy when one choice of the protocol changes. The synthetic sets are screened anew for
+each variant, while a real set keeps the protocol's cell. A star marks a difference from the
+protocol whose interval, over paired trials, excludes zero. On a synthetic set, part of it may be
+the screen's luck in choosing a cell. An empty cell is a variant that does not touch that set.
+
+{variants(run.table("ablations.csv"), run.label).markdown()}
+### Other master seeds
+
+The synthetic rows of Table 1, each time from new points, a new screen and new trials. The figures
+are the mean(standard deviation) over seeds of a seed's mean accuracy. Claim 1 is judged for one
+seed, and this shows how far it carries to others.
+
+{seeds(run.table("seeds.csv")).markdown()}
+### Activations without zeros
+
+Full fits at ReLU's cell, timed in turns with ReLU and Fourier features.
+
+{timing(run.table("timing.csv"), run.label).markdown()}"""

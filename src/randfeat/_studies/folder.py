@@ -1,0 +1,50 @@
+"""A run's folder, as the code that draws figures and writes the report sees it."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from randfeat._presentation.figures import FigureFile
+from randfeat._presentation.style import FigureStyle
+from randfeat._studies.paper.results import Results, label
+from randfeat._studies.registry import STUDIES
+from randfeat._tidy import read_csv
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    results: Path
+    figures: Path
+    #: The studies whose tables may be shown. Others may lie in the folder, but are out of date.
+    studies: Collection[str]
+    #: Where the tables are read from, if not from `results`.
+    source: Path | None = None
+    style: FigureStyle = field(default_factory=FigureStyle)
+
+    @cached_property
+    def paper(self) -> Results:
+        return Results.load(self.source or self.results)
+
+    def table(self, name: str) -> pd.DataFrame | None:
+        """One of the studies' tables, such as "sweep.csv"; None if it may not be shown."""
+        shown = any(name in STUDIES[study].tables for study in self.studies)
+        return read_csv((self.source or self.results) / name) if shown else None
+
+    def holds(self, study: str) -> bool:
+        """Whether a study's tables are there, up to date or not."""
+        return all(((self.source or self.results) / n).is_file() for n in STUDIES[study].tables)
+
+    def label(self, method: str) -> str:
+        return self.paper.label(method) if "paper" in self.studies else label(method)
+
+    def figure_file(self, name: str) -> FigureFile:
+        return FigureFile(self.figures / name, self.style)
+
+    def image(self, name: str, description: str) -> str:
+        """The Markdown that shows a figure in the report."""
+        path = Path(os.path.relpath(self.figures / f"{name}.png", self.results))
+        return f"![{description}]({path.as_posix()})"

@@ -1,0 +1,215 @@
+"""The keys of config.yaml that belong to the paper's experiment, and each job's slice of them."""
+
+import inspect
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
+
+from randfeat._core.families import FAMILIES
+from randfeat._datasets.real import idx_files
+from randfeat._datasets.registry import GENERATORS, PARSERS
+from randfeat._settings import Settings, require_known
+from randfeat._studies.paper.settings import (
+    PAPER_METHODS,
+    Cell,
+    Experiment,
+    FamilySettings,
+    Folds,
+    Grid,
+    Training,
+)
+from randfeat._tables.options import ReadOptions, Task
+
+
+def _split_commas(names: Any) -> Any:
+    return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+
+
+Names = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_split_commas)]
+#: Data set → method → cell.
+Pins = dict[str, dict[str, Cell]]
+
+
+class Source(Settings):
+    size: tuple[PositiveInt, PositiveInt, PositiveInt] | None = None
+    files: dict[str, Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]]
+    mirrors: tuple[Annotated[str, StringConstraints(pattern="^https?://")], ...] = ()
+
+
+class DatasetSettings(Settings):
+    """An entry of `datasets`: generated, downloaded, a folder of IDX files, or a user's file."""
+
+    n_features: PositiveInt | None = None
+    radius: PositiveFloat | None = None
+    batch_size: PositiveInt | None = None
+    epochs: PositiveInt | None = None
+    subset: PositiveInt | None = None
+    log10_gamma: Grid | None = None
+    log10_rate: Grid | None = None
+
+    points: Annotated[int, Field(ge=10)] | None = None
+    cells: Annotated[int, Field(ge=2)] | None = None
+    test_fraction: Annotated[float, Field(gt=0, lt=1)] | None = None
+    max_rows: PositiveInt | None = None
+    source: Source | None = None
+    idx: str | None = None
+
+    file: str | None = None
+    target: str | None = Field(default=None, coerce_numbers_to_str=True)
+    task: Task | None = None
+    test: str | None = None
+    read: ReadOptions | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        given = {name for name, value in self if value is not None}
+        if len(given & {"points", "source", "idx", "file"}) != 1:
+            raise ValueError(
+                "give exactly one of file, idx, source and points (is the name misspelt?)"
+            )
+        for_files = {"target", "task", "test", "read"}
+        for_others = {"cells", "test_fraction", "max_rows"}
+        if idle := given & (for_others if self.file else for_files):
+            raise ValueError(f"{min(idle)} does not apply to this kind of data set")
+        if self.task == "regression":
+            raise ValueError(
+                "task cannot be regression, since the paper's study compares classifiers; "
+                "`randfeat fit` does regression"
+            )
+        return self
+
+
+class Download(Settings):
+    timeout: PositiveFloat
+    retries: NonNegativeInt
+
+
+class PaperSettings(Settings):
+    """The keys of config.yaml that belong to no further study."""
+
+    seed: NonNegativeInt
+    only: Names | None
+    data_dir: str | None
+    require_all: bool
+    pin: Pins
+    methods: Names
+    families: dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z][\w-]*$")], FamilySettings]
+    folds: Folds
+    trials: PositiveInt
+    training: Training
+    datasets: dict[str, DatasetSettings]
+    presets: dict[str, Pins]
+    threads: PositiveInt
+    cache_mb: NonNegativeInt
+    job_seconds: PositiveFloat
+    download: Download
+
+    @property
+    def selected(self) -> list[str]:
+        return [name for name in self.datasets if self.only is None or name in self.only]
+
+    @property
+    def method_groups(self) -> list[tuple[str, ...]]:
+        """The methods that share jobs.
+
+        The paper's two do, so that their times are taken in turns. Any other is alone, so that
+        adding or editing it trains nothing else.
+        """
+        pair = tuple(method for method in PAPER_METHODS if method in self.methods)
+        return [pair] * bool(pair) + [(m,) for m in self.methods if m not in pair]
+
+    def experiment(self, name: str, methods: Sequence[str] | None = None) -> dict[str, Any]:
+        """The fields of a set's `Experiment`, but for those that are left to suit its size."""
+        own, methods = self.datasets[name], list(self.methods if methods is None else methods)
+        left_open = None if self._is_built_in(name) else {"batch_size", "epochs"}
+        return {
+            "dataset": name,
+            "methods": methods,
+            "families": {m: self.families[m].model_dump() for m in methods if m in self.families},
+            "pinned": {m: cell for m, cell in self.pin.get(name, {}).items() if m in methods},
+            **self.model_dump(include={"seed", "folds", "cache_mb"}),
+            **self.training.model_dump(exclude=left_open),
+            **own.model_dump(include=set(Experiment.model_fields), exclude_none=True),
+        }
+
+    def recipe(self, name: str) -> dict[str, Any]:
+        """The arguments of `registry.load` that decide a set's rows."""
+        own = self.datasets[name]
+        fields = {"points", "cells", "test_fraction", "max_rows"}
+        options = own.model_dump(include=fields, exclude_none=True)
+        files = {"files": sorted(own.source.files)} if own.source else {}
+        return {"name": name, "seed": self.seed} | options | files
+
+    def size(self, name: str) -> tuple[int, int, int]:
+        """Training rows, columns and classes, as far as they are known before any file is read."""
+        own = self.datasets[name]
+        if own.points:
+            rows, columns, classes = round(own.points * (1 - (own.test_fraction or 0.1))), 2, 2
+        else:
+            guess = (30_000, 100, 2) if own.file else (60_000, 784, 10)
+            rows, columns, classes = (own.source and own.source.size) or guess
+        return min(rows, own.max_rows or rows), columns, classes
+
+    def require_sets(self, key: str, names: Sequence[str]) -> None:
+        """Refuse a study's names unless each is a set that has a `recipe`."""
+        require_known(key, names, [name for name, own in self.datasets.items() if not own.file])
+
+    def _is_built_in(self, name: str) -> bool:
+        return bool(self.datasets[name].points or (self.datasets[name].source and name in PARSERS))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _look_up_preset(cls, raw: dict[str, Any]) -> dict[str, Any]:
+        pin = raw.get("pin") or {}
+        if isinstance(pin, str):
+            require_known("pin", [pin], raw.get("presets") or {})
+            pin = raw["presets"][pin]
+        return raw | {"pin": pin}
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        for name, family in self.families.items():
+            if name in FAMILIES and family.features:
+                raise ValueError(f"families.{name}: that name is built in, so choose another")
+            if name not in FAMILIES and not family.features:
+                raise ValueError(f"families.{name}.features: give a class, as in mine.py:Tanh")
+        known = list(FAMILIES | self.families)
+        require_known("only", self.only or (), self.datasets)
+        require_known("methods", self.methods, known)
+        if len(set(self.methods)) < len(self.methods):
+            raise ValueError("methods: one is named twice")
+        require_known("pin", self.pin, self.datasets)
+        for name, cells in self.pin.items():
+            require_known(f"pin.{name}", cells, known)
+        for name in self.datasets:
+            self._check_dataset(name, f"datasets.{name}")
+        return self
+
+    def _check_dataset(self, name: str, key: str) -> None:
+        own = self.datasets[name]
+        if own.points:
+            require_known(key, [name], GENERATORS)
+        elif own.source and name not in PARSERS:
+            idx_files(own.source.files, f"{key}.source.files")
+        if own.cells and not (
+            own.points and "cells" in inspect.signature(GENERATORS[name]).parameters
+        ):
+            raise ValueError(f"{key}.cells: this set has no cells")
+        if self._is_built_in(name):
+            batch_size = own.batch_size or self.training.batch_size
+            subset = min(rows := self.size(name)[0], own.subset or rows)
+            in_fold = subset * (self.folds - 1) // self.folds
+            if in_fold < batch_size or subset < self.folds:
+                raise ValueError(
+                    f"{key}.subset: {subset} rows in {self.folds} folds leave {in_fold} to train "
+                    f"on, with a batch_size of {batch_size}"
+                )

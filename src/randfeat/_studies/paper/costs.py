@@ -1,0 +1,95 @@
+"""Estimates of a job's time and memory, fitted to one core of the machine in docs/performance.md.
+
+They decide how work is divided and scheduled, and never change a result.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from randfeat._studies.paper.config import PaperSettings
+
+_FLOPS = 8e10
+_STEP_SECONDS = 1e-5
+_FEATURE_SECONDS = 0.7e-9  # to fetch or activate one
+_TENSORFLOW_MB = 1150
+#: Stand-ins for what is left to be decided once a set has been read.
+_UNKNOWN = {"n_features": 2000, "batch_size": 200, "epochs": 5, "subset": 30_000}
+_UNKNOWN_GRID = {"log10_gamma": range(15), "log10_rate": range(12)}
+
+
+class Cost(NamedTuple):
+    """What a job needs, beyond the time to start."""
+
+    seconds: float
+    mem_mb: int
+
+
+class Costs:
+    """The costs of some methods on one data set."""
+
+    def __init__(self, config: PaperSettings, name: str, methods: Sequence[str]) -> None:
+        self._rows, self._columns, classes = config.size(name)
+        self._outputs = 1 if classes == 2 else classes
+        self._methods, self._job_seconds = methods, config.job_seconds
+        self._settings: dict[str, Any] = _UNKNOWN | _UNKNOWN_GRID | config.experiment(name, methods)
+
+    @property
+    def data(self) -> Cost:
+        """To parse and scale the set."""
+        entries = self._rows * self._columns
+        return Cost(3e-8 * entries, 400 + round(20e-6 * entries))
+
+    @property
+    def screen(self) -> Cost:
+        """The whole screen."""
+        folds = self._settings["folds"]
+        rows = min(self._rows, self._settings["subset"]) * (folds - 1)
+        seconds = sum(
+            len(self._grid(method, "log10_gamma"))
+            * self._sgd_seconds(rows, 4 * self._outputs * len(self._grid(method, "log10_rate")))
+            for method in self._methods
+        )
+        return Cost(seconds, self._training_mb)
+
+    def trials(self, count: float, n_rows: int | None = None) -> Cost:
+        """So many trials of each method, on all rows or on `n_rows`."""
+        kept = self._feature_mb <= self._settings["cache_mb"]
+        # Kept features are computed once, and about half as often again to test and to warm up.
+        products = 2 * self._columns * (1.6 / self._settings["epochs"] if kept else 0.8)
+        seconds = self._sgd_seconds(n_rows or self._rows, 4 * self._outputs + products)
+        return Cost(count * len(self._methods) * seconds, self._training_mb)
+
+    @property
+    def screen_jobs(self) -> int:
+        units = sum(len(self._grid(method, "log10_gamma")) for method in self._methods)
+        return self.jobs(self._settings["folds"] * units, self.screen.seconds)
+
+    def jobs(self, units: int, seconds: float) -> int:
+        """Into how many jobs to divide so many units of work, which take `seconds` in all."""
+        return min(units, math.ceil(seconds / self._job_seconds))
+
+    @property
+    def least_bytes(self) -> int:
+        """The memory that no setting can save: the rows, the weights and a few batches."""
+        rates = max(len(self._grid(method, "log10_rate")) for method in self._methods)
+        per_feature = 20 * self._columns + 8 * max(256, self._settings["batch_size"])
+        per_feature += 12 * rates * self._outputs
+        return self._settings["n_features"] * per_feature + 4 * self._rows * self._columns
+
+    @property
+    def _training_mb(self) -> int:
+        kept = min(self._feature_mb, self._settings["cache_mb"])
+        return _TENSORFLOW_MB + round(1.2e-6 * self.least_bytes + kept)
+
+    @property
+    def _feature_mb(self) -> float:
+        return 4e-6 * self._rows * self._settings["n_features"]
+
+    def _grid(self, method: str, axis: str) -> Sequence[float]:
+        return self._settings["families"].get(method, {}).get(axis) or self._settings[axis]
+
+    def _sgd_seconds(self, rows: float, flops_per_feature: float) -> float:
+        per_row = self._settings["n_features"] * (flops_per_feature / _FLOPS + _FEATURE_SECONDS)
+        per_row += _STEP_SECONDS / self._settings["batch_size"]
+        return self._settings["epochs"] * rows * per_row

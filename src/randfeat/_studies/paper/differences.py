@@ -1,0 +1,74 @@
+"""How two methods differ: in accuracy, and in sensitivity to the bandwidth."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+
+from randfeat._presentation import intervals
+from randfeat._presentation.intervals import Interval
+from randfeat._presentation.table import TextTable
+from randfeat._studies.paper.choice import curves
+from randfeat._studies.paper.results import Results, rows_of
+
+NEAR_BEST = 0.02
+
+
+def accuracy_gap(trials: pd.DataFrame, name: str, first: str, second: str) -> Interval:
+    """The first method's mean test accuracy on a set, less the second's."""
+    return intervals.difference(*(rows_of(trials, name, m)["accuracy"] for m in (first, second)))
+
+
+def good_decades(screen: pd.DataFrame) -> np.ndarray:
+    """For each fold of one set and method, the decades of γ that score near that fold's best."""
+    if screen["log10_gamma"].nunique() < 2:
+        return np.array([])
+    folds = curves(screen)
+    near = folds >= folds.max() - NEAR_BEST - 1e-9
+    return np.gradient(folds.index.to_numpy()) @ near.to_numpy()
+
+
+def pairs(results: Results) -> list[tuple[str, str]]:
+    """Each method with each that is listed before it."""
+    return [(later, earlier) for earlier, later in itertools.combinations(results.methods, 2)]
+
+
+def accuracy_table(results: Results) -> TextTable:
+    both = pairs(results)
+    header = ["dataset", *(f"{results.label(a)} − {results.label(b)}" for a, b in both)]
+    rows = [
+        [name, *(accuracy_gap(results.trials, name, *pair).text("+.3f") for pair in both)]
+        for name in results.datasets
+    ]
+    return TextTable(header, rows, "The difference in mean test accuracy, with Welch's interval.")
+
+
+def sensitivity_table(results: Results) -> TextTable:
+    def cell(name: str, method: str) -> str:
+        return intervals.mean(good_decades(rows_of(results.screen, name, method))).text(".1f")
+
+    rows = [[name, *(cell(name, m) for m in results.methods)] for name in results.datasets]
+    caption = (
+        f"Sensitivity to the bandwidth: the decades of γ that score within {NEAR_BEST} of a "
+        "method's best, with an interval over the folds. Fewer is more sensitive."
+    )
+    return TextTable(["dataset", *map(results.label, results.methods)], rows, caption)
+
+
+def sentence(results: Results, first: str, second: str) -> str:
+    """Say which of two methods is more accurate. The trials need the column `correct`."""
+    a, b = (results.trials[results.trials["method"] == method] for method in (first, second))
+    names = results.label(first), results.label(second)
+    if a["accuracy"].isna().any() or b["accuracy"].isna().any():
+        return f"Some trials diverged, so {names[0]} and {names[1]} cannot be compared."
+    # With few held-out rows, which ones they happen to be matters more than the features drawn.
+    by_row = np.mean(list(a["correct"]), axis=0) - np.mean(list(b["correct"]), axis=0)
+    gap = intervals.difference(a["accuracy"], b["accuracy"], also=by_row)
+    measured = (
+        f"{names[0]}'s accuracy less {names[1]}'s is {gap.text('+.4f')}, with a 95% interval over "
+        f"{len(a)} trials and {len(by_row):,} held-out rows"
+    )
+    if gap.low > 0 or gap.high < 0:
+        winner = names[0] if gap.estimate > 0 else names[1]
+        return f"{winner} is more accurate, and the difference exceeds the noise: {measured}."
+    return f"The difference does not exceed the noise: {measured}."

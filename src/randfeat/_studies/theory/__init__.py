@@ -1,0 +1,1 @@
+"""The paper's theorems on seeded examples. Each module has a construction and its experiment."""

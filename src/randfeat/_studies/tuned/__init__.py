@@ -1,0 +1,1 @@
+"""What random features reach when they are used well, beside two peers."""

@@ -1,0 +1,81 @@
+"""The tuned track: what the public estimators and their peers reach on the paper's sets.
+
+Settings are chosen once, on a sample of the training part. The test part is scored once a fit.
+"""
+
+import math
+import time
+from typing import Any
+
+import pandas as pd
+
+from randfeat._core.backend import Array
+from randfeat._datasets.dataset import Dataset
+from randfeat._estimators.classifier import RandomFeaturesClassifier
+from randfeat._estimators.converged import PATH_FEATURES
+from randfeat._seeds import random_state, stream
+from randfeat._studies.tuned import peers
+from randfeat._studies.tuned.settings import TUNED, Model, Protocol
+
+
+def run_method(
+    study: Protocol, plan: Model, dataset: str, method: str, data: Dataset, seed: int
+) -> pd.DataFrame:
+    """One method's tuning and fits on one set. `data` is unscaled.
+
+    The trials have the set's N. Each smaller N gets one fit with the same settings, and so does
+    boosting, whose `n_features` is 0.
+    """
+    rows = stream(seed, dataset, "tuning rows").permutation(len(data.y_train))[: study.tuning_rows]
+    # One seed for all methods, so that the two families are validated on the same rows.
+    tuning_seed = random_state(seed, dataset, "tuning")
+    began = time.process_time()
+    chosen, score = _tune(study, plan, method, data.x_train[rows], data.y_train[rows], tuning_seed)
+    tuning = time.process_time() - began
+    settings = " ".join(f"{name}={_spelt(value)}" for name, value in chosen.items())
+
+    fits = [(n, 0) for n in sorted(set(plan.fewer_features)) if n < plan.n_features]
+    fits += [(plan.n_features, trial) for trial in range(study.trials)]
+    records = []
+    for n, trial in [(0, 0)] if method == "boosting" else fits:
+        model = _model(study, method, n, chosen, random_state(seed, dataset, method, n, trial))
+        began = time.process_time()
+        model.fit(data.x_train, data.y_train)
+        seconds = time.process_time() - began
+        accuracy = model.score(data.x_test, data.y_test)
+        records.append((dataset, method, n, trial, accuracy, seconds, tuning, score, settings))
+    return pd.DataFrame(records, columns=TUNED)
+
+
+def _tune(
+    study: Protocol, plan: Model, method: str, x: Array, y: Array, seed: int
+) -> tuple[dict[str, Any], float]:
+    """The settings, and for our methods their validation score."""
+    if method == "boosting":
+        return peers.tune_boosting(x, y, study.boosting_rounds, seed), math.nan
+    if method == "nystroem":
+        return peers.tune_nystroem(x, y, plan.n_features, seed), math.nan
+    given = {"solver": plan.solver, "tol": plan.tol}
+    tuned = RandomFeaturesClassifier(
+        method,
+        n_components=min(plan.n_features, PATH_FEATURES),
+        pool=plan.tuning_pool,
+        random_state=seed,
+        **given,  # type: ignore[arg-type]
+    ).fit(x, y)
+    names = ("scaling", "sampling", "gamma", "alpha")
+    learned = {name: getattr(tuned, f"{name}_") for name in names}
+    score = max(row["score"] for row in tuned.validation_scores_ if row["stage"] == "alpha")
+    return {**given, "pool": plan.pool, **learned}, score
+
+
+def _model(study: Protocol, method: str, n_features: int, chosen: dict[str, Any], seed: int) -> Any:
+    if method == "boosting":
+        return peers.boosting(study.boosting_rounds, seed, **chosen)
+    if method == "nystroem":
+        return peers.NystroemRidge(n_features, random_state=seed, **chosen)
+    return RandomFeaturesClassifier(method, n_components=n_features, random_state=seed, **chosen)
+
+
+def _spelt(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,105 @@
+"""The tuned track's figure and its section of the report."""
+
+import math
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from randfeat._core.families import FAMILIES
+from randfeat._presentation.figures import grid_shape, log_ticks, series
+from randfeat._presentation.table import TextTable
+from randfeat._studies.folder import RunFolder
+from randfeat._studies.paper.printed import TABLE_1
+from randfeat._studies.paper.results import label
+from randfeat._studies.tuned.settings import PEERS
+
+_TABLES = {"tuned.csv": "At the paper's N", "tuned_wide.csv": "With more features"}
+_PAPER = "Paper's best"
+
+
+def table(rows: pd.DataFrame) -> TextTable:
+    """For each set, the mean accuracies at its largest N.
+
+    "Ours" is the family with the better validation score, whichever did better in the test.
+    """
+    labels, lines = _labels(rows), []
+    for name, own in rows.groupby("dataset", sort=False):
+        widest = own["n_features"].max()
+        own = own[(own["n_features"] == widest) | (own["method"] == "boosting")]
+        ours = "–"
+        if (scores := own["validation_score"]).notna().any():
+            chosen = own.loc[own["method"] == own.loc[scores.idxmax(), "method"], "accuracy"]
+            ours = f"{chosen.mean():.4f}" + f"({chosen.std(ddof=0):.4f})" * (len(chosen) > 1)
+        means = own.groupby("method")["accuracy"].mean()
+        cells = (f"{means[method]:.4f}" if method in means else "–" for method in labels)
+        lines.append([name, f"{widest:,}", f"{_paper_best(name):.3f}", ours, *cells])
+    return TextTable(["Set", "N", _PAPER, "Ours", *labels.values()], lines)
+
+
+def section(run: RunFolder) -> str:
+    tables = "".join(
+        f"### {heading}\n\n{table(rows).markdown()}\n"
+        for name, heading in _TABLES.items()
+        if (rows := run.table(name)) is not None
+    )
+    description = "Test accuracy against the number of features and against training time"
+    return f"""\
+## Beyond the replication: a tuned track
+
+What random features reach with a converged solver, suitable scaling, and features drawn with an
+eye on the data. No inner weight is trained by gradient. Every choice, also that of the family for
+the column "Ours", is made on training data alone. The peers are scikit-learn's.
+
+{tables}{run.image("tuned", description) if "tuned" in run.studies else ""}
+"""
+
+
+def draw(run: RunFolder) -> None:
+    """For each set, accuracy against N, and beside it accuracy against training time."""
+    rows = pd.concat(run.table(name) for name in _TABLES)
+    sets, labels = list(rows.groupby("dataset", sort=False)), _labels(rows)
+    file, empty = run.figure_file("tuned"), "None of the tuned track's sets was run."
+    with file.panels(2 * len(sets), 4, (2.6, 2.1), empty, in_twos=True) as axes:
+        for (name, own), by_size, by_time in zip(sets, axes[::2], axes[1::2], strict=True):
+            _draw_set(by_size, by_time, name, own, labels)
+        if axes:
+            lines = {str(line.get_label()): line for ax in axes for line in ax.lines}
+            keys = [key for key in (*labels.values(), _PAPER) if key in lines]
+            handles, columns = [lines[key] for key in keys], 1 + grid_shape(axes[0])[1]
+            axes[0].figure.legend(handles, keys, loc="outside lower center", ncols=columns)
+
+
+DRAWINGS = {"tuned": draw}
+
+
+def _draw_set(
+    by_size: Axes, by_time: Axes, name: str, rows: pd.DataFrame, labels: dict[str, str]
+) -> None:
+    for index, (method, text) in enumerate(labels.items()):
+        own = rows[rows["method"] == method]
+        if own.empty:
+            continue
+        means = own.groupby("n_features")[["accuracy", "train_cpu_seconds"]].mean()
+        style = series(index)
+        if method == "boosting":  # which has no N
+            by_size.axhline(means["accuracy"].mean(), color=style["color"], ls=style["linestyle"])
+        else:
+            by_size.plot(means.index, means["accuracy"], **style)
+        by_time.plot(means["train_cpu_seconds"], means["accuracy"], label=text, **style)
+    for ax, text in ((by_size, "features, N"), (by_time, "training, CPU seconds")):
+        if name in TABLE_1:
+            ax.axhline(_paper_best(name), color="0.55", linewidth=0.8, label=_PAPER)
+        ax.set_title(name, parse_math=False)
+        ax.set_xlabel(text)
+        log_ticks(ax)
+    by_size.set_ylabel("test accuracy")
+    by_size.set_xticks(sorted(set(rows["n_features"]) - {0}))
+
+
+def _labels(rows: pd.DataFrame) -> dict[str, str]:
+    known = {name: label(name) for name in FAMILIES} | PEERS
+    return {method: text for method, text in known.items() if method in set(rows["method"])}
+
+
+def _paper_best(name: str) -> float:
+    return max((mean for mean, _ in TABLE_1.get(name, {}).values()), default=math.nan)

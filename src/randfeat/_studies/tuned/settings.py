@@ -1,0 +1,58 @@
+"""The keys `tuned` and `tuned_wide` of config.yaml, and the columns of their tables."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from randfeat._core.families import FAMILIES
+from randfeat._settings import Settings, require_known
+from randfeat._studies.paper.config import PaperSettings
+from randfeat._studies.paper.costs import Cost
+from randfeat._studies.study import BaseStudySettings
+
+TUNED = [
+    *("dataset", "method", "n_features", "trial", "accuracy", "train_cpu_seconds"),
+    *("tune_cpu_seconds", "validation_score", "settings"),
+]
+PEERS = {"nystroem": "Nystroem + ridge", "boosting": "Gradient boosting"}
+
+
+class Model(Settings):
+    """The settings of one set that decide its results."""
+
+    n_features: PositiveInt
+    fewer_features: tuple[PositiveInt, ...]
+    solver: Literal["logistic", "ridge"]
+    pool: PositiveInt
+    tuning_pool: PositiveInt
+    tol: PositiveFloat
+
+
+class TunedSet(Model):
+    methods: tuple[str, ...]
+    mem_mb: PositiveInt
+    #: Accepted and not used.
+    target: Annotated[float, Field(gt=0, le=1)] | None = None
+
+
+class Protocol(Settings):
+    """The settings that all sets share."""
+
+    trials: PositiveInt
+    tuning_rows: Annotated[int, Field(ge=100)]
+    threads: PositiveInt
+    boosting_rounds: PositiveInt
+
+
+class StudySettings(Protocol, BaseStudySettings):
+    datasets: dict[str, TunedSet]
+
+    def check(self, config: PaperSettings) -> None:
+        config.require_sets("datasets of the tuned track", list(self.datasets))
+        for name, own in self.datasets.items():
+            require_known(f"the tuned track's methods on {name}", own.methods, [*FAMILIES, *PEERS])
+
+    def cost(self, config: PaperSettings, name: str) -> Cost:
+        """A fit takes about what a Gram matrix does, and as much again for the rest."""
+        rows, own = config.size(name)[0], self.datasets[name]
+        return Cost(30 + self.trials * 2 * rows * own.n_features**2 / 9e10, own.mem_mb)

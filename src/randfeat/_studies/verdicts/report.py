@@ -1,0 +1,23 @@
+"""The verdicts as a table, and the evidence for them as a section of the report."""
+
+from randfeat._presentation.table import TextTable
+from randfeat._studies.folder import RunFolder
+from randfeat._studies.verdicts.claims import Claim, judge
+
+
+def claims(run: RunFolder) -> list[Claim]:
+    return judge(run.paper, run.table("more_trials.csv"), run.table("short_fits.csv"))
+
+
+def table(run: RunFolder) -> TextTable:
+    rows = [[str(i), c.verdict, c.basis, c.statement] for i, c in enumerate(claims(run), 1)]
+    return TextTable(["claim", "verdict", "evidence", "statement"], rows)
+
+
+def section(run: RunFolder) -> str:
+    parts = [
+        f"### Claim {number}: {claim.topic}\n\n*{claim.statement}*\n\n{claim.method}\n\n"
+        + claim.evidence.markdown()
+        for number, claim in enumerate(claims(run), 1)
+    ]
+    return "\n".join(["## The evidence\n", *parts])

@@ -1,1 +1,0 @@
-"""The constructions in the paper's theorems, one file a result."""

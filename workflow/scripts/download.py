@@ -1,0 +1,28 @@
+"""Have a real set's files on disk and verified, or else mark the set as absent."""
+
+import sys
+from pathlib import Path
+
+import own_package  # noqa: F401
+
+from randfeat._datasets.download import download
+from randfeat._datasets.local import missing
+from randfeat._files import write_text
+from randfeat._run import job
+
+
+def say(line: str) -> None:
+    job.say(line)
+    print(line, file=sys.stderr)
+
+
+job.start(snakemake)
+checksums, places = snakemake.params.checksums, snakemake.params.places
+folder, patience = Path(places["folder"]), {key: places[key] for key in ("timeout", "retries")}
+# This stops at the first file that no mirror gives, since the set is of no use without it.
+whole = all(
+    download(folder / file, checksums[file], places["mirrors"], say=say, **patience)
+    for file in missing(folder, checksums)
+)
+listing = "".join(f"{sha256}  {file}\n" for file, sha256 in checksums.items())
+write_text(Path(snakemake.output[0]), listing if whole else "")
