@@ -2,11 +2,17 @@
 
 import functools
 import importlib
-from collections.abc import Callable
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from randfeat._errors import InputError
 
 Array: TypeAlias = NDArray[Any]
 #: A `tf.Tensor`, or an array that TensorFlow converts to one.
@@ -24,6 +30,71 @@ class _LazyTensorFlow:
 
 
 tf: Any = _LazyTensorFlow()
+#: Whether this process was forked from one in which TensorFlow was running.
+_forked = False
+
+
+def _note_fork() -> None:
+    """A fork copies TensorFlow's thread pools without their threads, so any operation would hang.
+
+    Only its private context tells whether it has made those pools, or has just been imported.
+    """
+    global _forked
+    module = sys.modules.get("tensorflow.python.eager.context")
+    _forked = bool(module and getattr(module.context_safe(), "_initialized", False))
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_note_fork)
+
+
+@contextmanager
+def using_tensorflow() -> Iterator[None]:
+    """Run the library's TensorFlow code in true float32, or say at once why it cannot run."""
+    if _forked:
+        raise InputError(
+            "TensorFlow cannot run in a process that was forked after it had started: "
+            'create the workers with multiprocessing.get_context("spawn"), or use joblib.'
+        )
+    _load_quietly()
+    if not tf.executing_eagerly():
+        raise InputError(
+            "randfeat needs TensorFlow's eager execution: call it outside tf.function and "
+            "tf.Graph, and without tf.compat.v1.disable_eager_execution()."
+        )
+    # By default, recent GPUs round the factors of a float32 product to three digits (TF32).
+    rounds = tf.config.experimental.tensor_float_32_execution_enabled()
+    tf.config.experimental.enable_tensor_float_32_execution(False)
+    try:
+        yield
+    finally:
+        if rounds:
+            tf.config.experimental.enable_tensor_float_32_execution(True)
+
+
+@functools.cache
+def _load_quietly() -> None:
+    """Import TensorFlow and let it look for GPUs. Undo its changes to the caller's settings."""
+    environment = dict(os.environ)
+    with no_native_stderr(), warnings.catch_warnings():
+        tf.config.list_physical_devices()
+    for name in os.environ.keys() - environment.keys():
+        del os.environ[name]
+    os.environ.update(environment)
+
+
+@contextmanager
+def no_native_stderr() -> Iterator[None]:
+    """TensorFlow's C++ libraries print notices as they load, before they read the log level."""
+    sys.stderr.flush()
+    saved, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(null)
 
 
 def traced(*, xla: bool = False) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from randfeat._core.backend import Array, Tensor, tf
+from randfeat._core.backend import Array, Tensor, tf, using_tensorflow
 
 
 class SearchRange(NamedTuple):
@@ -59,6 +59,9 @@ class FeatureFamily:
 
     def __init_subclass__(cls) -> None:
         cls.label = vars(cls).get("label", cls.__name__)
+        if "activation" in vars(cls):  # a parent's other forms of it no longer apply
+            for form in {"_compiled_activation", "_numpy_activation"} - set(vars(cls)):
+                setattr(cls, form, getattr(FeatureFamily, form))
 
     def __repr__(self) -> str:
         state = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
@@ -79,6 +82,14 @@ class FeatureFamily:
     def _compiled_activation(self, z: Tensor) -> Tensor:
         """The same function, in the form that XLA compiles best."""
         return self.activation(z)
+
+    def _numpy_activation(self, z: Array) -> Array:
+        """The same function of an array, which it may overwrite. Predictions use this form.
+
+        The built-in families write it in NumPy, so that they predict without TensorFlow.
+        """
+        with using_tensorflow():
+            return np.asarray(self.activation(tf.constant(z)), z.dtype)
 
     def _with_leak(self, leak: float) -> "FeatureFamily":
         """This family with that slope below zero, if it has such a slope."""
@@ -131,6 +142,9 @@ class ReLU(PairFamily):
     def activation(self, z: Tensor) -> Tensor:
         return tf.nn.leaky_relu(z, self.leak) if self.leak else tf.nn.relu(z)
 
+    def _numpy_activation(self, z: Array) -> Array:
+        return np.maximum(z, self.leak * z if self.leak else 0, out=z)  # since leak ≤ 1
+
     def bandwidth(self, gamma: float) -> tuple[float, float]:
         return 1.0, 1 / gamma**0.5
 
@@ -155,6 +169,9 @@ class _Cosine(FeatureFamily):
 
     def activation(self, z: Tensor) -> Tensor:
         return tf.cos(z)
+
+    def _numpy_activation(self, z: Array) -> Array:
+        return np.cos(z, out=z)
 
     def _compiled_activation(self, z: Tensor) -> Tensor:
         """cos z by a series, as exact as z itself is in float32.
@@ -236,6 +253,9 @@ class Step(FeatureFamily):
 
     def activation(self, z: Tensor) -> Tensor:
         return tf.cast(z > 0, z.dtype)
+
+    def _numpy_activation(self, z: Array) -> Array:
+        return np.heaviside(z, 0, out=z)
 
 
 def _on_sphere(rng: np.random.Generator, n_inputs: int, n_features: int) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from randfeat._core.backend import Array, traced
+from randfeat._core.backend import Array, traced, using_tensorflow
 from randfeat._core.families import FAMILIES, FeatureFamily, built_in_name
 from randfeat._core.features import draw_features
 from randfeat._errors import InputError, blamed_on
@@ -78,7 +78,8 @@ def activation_values(family: FeatureFamily, *, xla: bool = False) -> Array:
     """The traced activation at some fixed points, which also serve to recognise a family."""
     z = np.linspace(-3, 3, 12, dtype=np.float32).reshape(3, 4)
     name, verb = type(family).__name__, "compile" if xla else "trace"
-    with blamed_on(f"TensorFlow cannot {verb} the activation of the family {name}"):
+    failure = f"TensorFlow cannot {verb} the activation of the family {name}"
+    with using_tensorflow(), blamed_on(failure):
         values = np.asarray(traced(xla=xla)(lambda z: family.activation(z))(z), dtype=float)
     if values.shape != z.shape or not np.isfinite(values).all():
         raise InputError(

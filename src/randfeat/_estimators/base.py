@@ -6,22 +6,22 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from randfeat._core.backend import Array
-from randfeat._core.design import Rows, design
+from randfeat._core.backend import Array, using_tensorflow
+from randfeat._core.design import Rows
 from randfeat._core.features import FeatureMap
 from randfeat._estimators import stochastic
+from randfeat._estimators.inference import feature_blocks, require_finite
 from randfeat._estimators.inputs import (
     COUNT,
     FAMILY,
     LEAK,
-    MATRIX,
     NOT_NEGATIVE,
     POSITIVE,
+    checked,
     master_seed,
     one_of,
-    precision,
     resolve_family,
 )
 from randfeat._estimators.memory import working_bytes
@@ -78,6 +78,7 @@ class RandomFeaturesModel(BaseEstimator):
         if self.__sklearn_is_fitted__():
             del self.coef_
 
+    @using_tensorflow()
     def _fit(self, problem: Problem, loss: str) -> None:
         """Train anew. `loss` is the one that SGD would use."""
         training = self._prepare(problem)
@@ -90,6 +91,7 @@ class RandomFeaturesModel(BaseEstimator):
             model = self._descend(problem, loss, model, batches)
         self._keep(model)
 
+    @using_tensorflow()
     def _fit_further(self, problem: Problem, loss: str) -> None:
         """One pass of SGD. The first call also makes the choices, from its own rows."""
         if self.__sklearn_is_fitted__() and self.learning_rate_ is not None:
@@ -141,6 +143,10 @@ class RandomFeaturesModel(BaseEstimator):
     def _scores(self, X: Any) -> Array:
         """(rows, outputs)."""
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **MATRIX)
+        X = checked(self, X, reset=False)
         rows = Rows(X, np.arange(X.shape[0]), self.center_, self.scale_)
-        return Linear(self.coef_.T, self.intercept_).scores(design(self._map, rows, precision(X)))
+        scores = np.empty((len(rows), len(self.coef_)))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for part, block in feature_blocks(self._map, rows):
+                scores[part] = block @ self.coef_.T.astype(block.dtype, copy=False)
+        return require_finite(scores + self.intercept_)

@@ -7,14 +7,13 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import validate_data
 
 from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily
 from randfeat._core.losses import decode, encode
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
-from randfeat._estimators.inputs import MATRIX, POSITIVE, one_of, row_weights
+from randfeat._estimators.inputs import POSITIVE, checked, one_of, row_weights
 from randfeat._estimators.problem import Problem
 from randfeat._solvers.logistic import probabilities
 
@@ -129,7 +128,7 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         """Choose the settings, draw the features and train on all rows."""
         self._validate_params()
         self._forget()
-        X, y = validate_data(self, X, y, **MATRIX)
+        X, y = checked(self, X, y)
         check_classification_targets(y)
         self._set_classes(y)
         self._fit(*self._problem(X, y, sample_weight))
@@ -146,7 +145,7 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
                 'partial_fit sees too few rows for class_weight="balanced": give a dict.'
             )
         first = not self.__sklearn_is_fitted__()
-        X, y = validate_data(self, X, y, reset=first, **MATRIX)
+        X, y = checked(self, X, y, reset=first)
         check_classification_targets(y)
         if first and classes is None:
             raise InputError("classes must be passed on the first call to partial_fit.")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import validate_data
 
 from randfeat._core.backend import Array
 from randfeat._core.families import FAMILIES, FeatureFamily, PairFamily
@@ -19,8 +20,24 @@ COUNT = Interval(Integral, 1, None, closed="left")
 LEAK = Interval(Real, -1, 1, closed="both")
 FAMILY = [StrOptions(set(FAMILIES)), FeatureFamily]
 
-#: For `validate_data`. Numbers keep their type, so that a large input is never copied.
-MATRIX: dict[str, Any] = {"accept_sparse": "csr", "dtype": "numeric"}
+
+def checked(estimator: Any, x: Any, *y: Any, **options: Any) -> Any:
+    """`validate_data`: X, or X and y. Numbers keep their type, so a large input is not copied."""
+    # scikit-learn lets a DataFrame's categories and dates through, whatever they hold.
+    for name, dtype in x.dtypes.items() if hasattr(x, "iloc") and x.ndim == 2 else ():
+        levels = getattr(dtype, "categories", None)
+        if dtype.kind in "mM" or (levels is not None and levels.dtype.kind not in "biuf"):
+            raise InputError(
+                f"Column {name!r} of X has the type {dtype.name}, but inputs must be numeric: "
+                "encode it first, or use the command `randfeat fit`, which does."
+            )
+    result = validate_data(estimator, x, *y, accept_sparse="csr", dtype="numeric", **options)
+    matrix = result[0] if y else result
+    if matrix.dtype.kind in "mM":
+        raise InputError(f"X has the type {matrix.dtype}, but inputs must be numeric.")
+    if matrix.dtype == object:  # as from a list that holds None, or categories beside booleans
+        matrix = check_array(matrix, dtype=np.float64, input_name="X")
+    return (matrix, result[1]) if y else matrix
 
 
 def one_of(*names: str) -> StrOptions:

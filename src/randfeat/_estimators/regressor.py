@@ -6,13 +6,12 @@ import numpy as np
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import validate_data
 
 from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
-from randfeat._estimators.inputs import MATRIX, one_of, row_weights
+from randfeat._estimators.inputs import checked, one_of, row_weights
 from randfeat._estimators.problem import Problem
 
 #: Sums of targets times features are taken in float32.
@@ -134,7 +133,7 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
 
     def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
         first = not self.__sklearn_is_fitted__()
-        X, y = validate_data(self, X, y, reset=first, multi_output=True, **MATRIX)
+        X, y = checked(self, X, y, reset=first, multi_output=True)
         y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
         targets = y.reshape(len(y), -1)
         if np.abs(targets).max() > _LARGEST_TARGET:

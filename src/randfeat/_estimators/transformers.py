@@ -6,17 +6,18 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from randfeat._core.backend import Array
-from randfeat._core.design import Rows, design
+from randfeat._core.design import Rows
 from randfeat._core.families import FeatureFamily
+from randfeat._estimators.inference import feature_blocks, require_finite
 from randfeat._estimators.inputs import (
     COUNT,
     FAMILY,
     LEAK,
-    MATRIX,
     POSITIVE,
+    checked,
     master_seed,
     one_of,
     precision,
@@ -40,7 +41,7 @@ class _RandomFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     def fit(self, X: Any, y: Any = None) -> Self:
         """Draw the inner weights. Only the width of X matters, unless `gamma` is "scale"."""
         self._validate_params()
-        X = validate_data(self, X, **MATRIX)
+        X = checked(self, X)
         self.gamma_ = _scale_gamma(X) if self.gamma == "scale" else float(self.gamma)
         recipe = Recipe(resolve_family(self.features, getattr(self, "leak", 0.0)), self.gamma_)
         rng = stream(master_seed(self.random_state), "features")
@@ -52,8 +53,12 @@ class _RandomFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     def transform(self, X: Any) -> Array:
         """The features, of shape (n_samples, n_components)."""
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **MATRIX)
-        return design(self._map, Rows.of(X), precision(X)).whole(precision(X))
+        X = checked(self, X, reset=False)
+        features = np.empty((X.shape[0], self._map.size), precision(X))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for part, block in feature_blocks(self._map, Rows.of(X)):
+                features[part] = require_finite(block, part.start)
+        return features
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
