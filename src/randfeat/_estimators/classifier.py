@@ -13,7 +13,7 @@ from randfeat._core.families import FeatureFamily
 from randfeat._core.losses import decode, encode
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
-from randfeat._estimators.inputs import POSITIVE, checked, one_of, row_weights
+from randfeat._estimators.inputs import POSITIVE, checked, one_of, row_groups, row_weights
 from randfeat._estimators.problem import Problem
 from randfeat._solvers.logistic import probabilities
 
@@ -124,14 +124,20 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         self.tol = tol
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Choose the settings, draw the features and train on all rows."""
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None
+    ) -> Self:
+        """Choose the settings, draw the features and train on all rows.
+
+        With `groups`, a label for each row, validation holds out whole groups. With `times`, a
+        number or date for each row, it holds out the latest rows. Give at most one of the two.
+        """
         self._validate_params()
         self._forget()
         X, y = checked(self, X, y)
         check_classification_targets(y)
         self._set_classes(y)
-        self._fit(*self._problem(X, y, sample_weight))
+        self._fit(*self._problem(X, y, sample_weight, groups, times))
         if self.solver == "ridge":  # from targets 0 and 1 to ±1
             self.coef_, self.intercept_ = 2 * self.coef_, 2 * self.intercept_ - 1
         return self
@@ -195,7 +201,9 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         if len(self.classes_) < 2:
             raise InputError(f"A classifier needs two classes, but got {len(self.classes_)} class.")
 
-    def _problem(self, X: Any, y: Array, sample_weight: Any) -> tuple[Problem, str]:
+    def _problem(
+        self, X: Any, y: Array, sample_weight: Any, groups: Any = None, times: Any = None
+    ) -> tuple[Problem, str]:
         labels = np.searchsorted(self.classes_, y)
         weights = row_weights(sample_weight, len(y))
         if self.class_weight == "balanced":
@@ -208,4 +216,5 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
                 raise InputError("class_weight must be finite, not negative and not all zero.")
             weights = row_weights(weights * factors[labels], len(y))
         loss, targets = encode(labels, len(self.classes_))
-        return Problem.of(X, np.maximum(targets, 0, out=targets), weights, labels), loss
+        np.maximum(targets, 0, out=targets)
+        return Problem.of(X, targets, weights, labels, *row_groups(groups, times, weights)), loss

@@ -11,8 +11,8 @@ from randfeat._core.backend import Array
 from randfeat._core.design import Design, design
 from randfeat._core.features import FeatureMap
 from randfeat._estimators.conventions import scaled_map
-from randfeat._estimators.problem import FOLDS, Problem
-from randfeat._estimators.search import ridge_scores
+from randfeat._estimators.problem import FOLDS, Problem, Split
+from randfeat._estimators.search import validate_ridge
 from randfeat._progress import listening, report
 from randfeat._solvers.logistic import fit_logistic, probabilities
 from randfeat._solvers.ridge import Linear
@@ -33,22 +33,19 @@ def alpha_scores(
     fewer = scaled_map(features.family, features.weights[:, part], features.biases[part])
     matrix = design(fewer, problem.rows).whole()
     if not logistic:
-        return ridge_scores(matrix, problem, np.flatnonzero(folds < n_folds))
+        return validate_ridge(matrix, problem, problem.splits(folds, n_folds))
     n_folds = min(n_folds, math.ceil(FOLDS * _ENOUGH_JUDGED / len(problem)))
-    return _logistic_scores(_compact(matrix)[0], problem, folds, min(n_folds, len(problem)))
+    return _logistic_scores(_compact(matrix)[0], problem, problem.splits(folds, n_folds))
 
 
-def _logistic_scores(
-    matrix: Array, problem: Problem, folds: Array, n_folds: int
-) -> tuple[Array, Array]:
+def _logistic_scores(matrix: Array, problem: Problem, splits: list[Split]) -> tuple[Array, Array]:
     """Down the path, each fit starting from the last, until the score has turned."""
     variance = matrix[:: 1 + len(matrix) // 2000].var(axis=0, dtype=np.float64).sum()
     alphas = (variance or 1) * problem.weights.mean() * 5.0 ** np.arange(2, -11, -1)
     whole = Design.of(matrix)
-    splits = [(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in range(n_folds)]
     designs = [(whole.subset(fit).held(), whole.subset(test)) for fit, test in splits]
     judged = np.concatenate([test for _, test in splits])
-    models: list[Linear | None] = [None] * n_folds
+    models: list[Linear | None] = [None] * len(splits)
     scores: list[float] = []
     for step, alpha in enumerate(alphas):
         report("Choosing the regularisation", step)

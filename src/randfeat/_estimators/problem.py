@@ -7,12 +7,18 @@ import numpy as np
 
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows
+from randfeat._estimators.copies import originals
 
 FOLDS = 4
 #: Inputs of up to this many rows and entries are put in a canonical order.
 _SORTED_ROWS, _SORTED_ENTRIES = 5000, 2**22
-#: If a row occurs more often than this, the data are discrete and new rows will be repeats too.
+#: Rows are merged for training up to this many copies. Heavier rows would unsettle SGD.
 _FEW_COPIES = 5
+#: With fewer rows than this, nothing can be validated.
+_LEAST_ROWS = 4
+
+#: The rows that a model is fitted to, and the rows that judge it.
+Split = tuple[Array, Array]
 
 
 @dataclass(frozen=True)
@@ -24,10 +30,22 @@ class Problem:
     weights: Array
     #: Each row's class; zero throughout in regression.
     strata: Array
+    #: Each row's group or the rank of its time, if validation must keep those together.
+    groups: Array | None = None
+    #: Whether the groups are times, so that only the latest may be held out.
+    in_time: bool = False
 
     @classmethod
-    def of(cls, x: Any, targets: Array, weights: Array, strata: Array) -> "Problem":
-        problem = cls(Rows.of(x), targets, weights, strata)
+    def of(
+        cls,
+        x: Any,
+        targets: Array,
+        weights: Array,
+        strata: Array,
+        groups: Array | None = None,
+        in_time: bool = False,
+    ) -> "Problem":
+        problem = cls(Rows.of(x), targets, weights, strata, groups, in_time)
         if not weights.all():
             problem = problem[np.flatnonzero(weights)]
         small = len(problem) <= _SORTED_ROWS and len(problem) * x.shape[1] <= _SORTED_ENTRIES
@@ -37,9 +55,22 @@ class Problem:
         return len(self.rows)
 
     def __getitem__(self, index: Array) -> "Problem":
-        return Problem(
-            self.rows[index], self.targets[index], self.weights[index], self.strata[index]
-        )
+        parts = self.rows[index], self.targets[index], self.weights[index], self.strata[index]
+        return Problem(*parts, None if self.groups is None else self.groups[index], self.in_time)
+
+    @property
+    def can_validate(self) -> bool:
+        return len(self) >= _LEAST_ROWS and (self.groups is None or np.ptp(self.groups) > 0)
+
+    def without_copies(self) -> "Problem":
+        """Each row and its copies as one heavier row, so that none can vouch for another."""
+        first, copy_of = np.unique(originals(self.rows, self.targets), return_inverse=True)
+        if len(first) == len(self):
+            return self
+        merged = replace(self[first], weights=np.bincount(copy_of, self.weights))
+        if merged.groups is not None and self.groups is not None:  # its earliest time
+            np.minimum.at(merged.groups, copy_of, self.groups)
+        return merged
 
     def scaled(self, centre: Array, spread: Array) -> Self:
         return replace(self, rows=replace(self.rows, centre=centre, spread=spread))
@@ -55,10 +86,34 @@ class Problem:
         return replace(self[index], weights=weights)
 
     def folds(self, rng: np.random.Generator) -> Array:
-        """Each row's fold. Every class is dealt out evenly."""
-        folds = np.empty(len(self), np.intp)
-        folds[np.lexsort((rng.random(len(self)), self.strata))] = np.arange(len(self)) % FOLDS
-        return folds
+        """Each row's fold. The rows, or whole groups, of every class are dealt out evenly.
+
+        In time, fold 0 is the latest quarter and fold 1 is all the rest.
+        """
+        groups = np.arange(len(self)) if self.groups is None else self.groups
+        if self.in_time:
+            start = max(np.quantile(groups, 1 - 1 / FOLDS, method="higher"), groups.min() + 1)
+            return (groups < start).astype(np.intp)
+        _, first, member = np.unique(groups, return_index=True, return_inverse=True)
+        folds = np.empty(len(first), np.intp)
+        order = np.lexsort((rng.random(len(first)), self.strata[first]))
+        folds[order] = np.arange(len(first)) % FOLDS
+        return folds[member]
+
+    def splits(self, folds: Array, n_folds: int) -> list[Split]:
+        """Hold out each of the first `n_folds` folds in turn; in time, only the latest rows."""
+        held = range(1 if self.in_time else min(n_folds, folds.max() + 1))
+        return [(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in held]
+
+    def apart_from(self, held: "Problem") -> "Problem":
+        """The rows that may shape a model which some of these rows, `held`, are to judge."""
+        if self.groups is None or held.groups is None:
+            hidden = np.isin(self.rows.index, held.rows.index)
+        elif self.in_time:
+            hidden = self.groups >= held.groups.min()
+        else:
+            hidden = np.isin(self.groups, held.groups)
+        return self[np.flatnonzero(~hidden)]
 
     def explained(self, residuals: Array, where: Array) -> Array:
         """R² of the targets, given the residuals (..., rows, outputs) of the rows `where`."""
@@ -71,18 +126,20 @@ class Problem:
         """The rows sorted, and stray copies merged into one heavier row.
 
         The model then depends neither on the rows' order nor on whether a row is repeated or
-        weighted, and a copy cannot vouch for its original in validation.
+        weighted.
         """
-        x = self.rows.dense(np.float64)
-        table = np.ascontiguousarray(np.hstack([x, self.targets]) + 0.0)  # −0 becomes 0
+        table = np.hstack([self.rows.dense(np.float64), self.targets]) + 0.0  # −0 becomes 0
+        if self.groups is not None:
+            table = np.column_stack([table, self.groups])
+        table = np.ascontiguousarray(table)
         # Compared as bytes, since np.unique(axis=0) is very slow on wide rows.
         keys = table.view(np.dtype((np.void, table.strides[0]))).ravel()
-        _, first, group, counts = np.unique(
+        _, first, same, counts = np.unique(
             keys, return_index=True, return_inverse=True, return_counts=True
         )
         if counts.max() > _FEW_COPIES:
-            index = np.lexsort((self.weights, group))
+            index = np.lexsort((self.weights, same))
             weights = self.weights[index]
         else:
-            index, weights = first, np.bincount(group, self.weights)
-        return Problem(Rows.of(x[index]), self.targets[index], weights, self.strata[index])
+            index, weights = first, np.bincount(same, self.weights)
+        return replace(self[index], rows=Rows.of(table[index, : self.rows.width]), weights=weights)

@@ -11,7 +11,7 @@ from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
-from randfeat._estimators.inputs import checked, one_of, row_weights
+from randfeat._estimators.inputs import checked, one_of, row_groups, row_weights
 from randfeat._estimators.problem import Problem
 
 #: Sums of targets times features are taken in float32.
@@ -112,11 +112,17 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Choose the settings, draw the features and train on all rows."""
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None
+    ) -> Self:
+        """Choose the settings, draw the features and train on all rows.
+
+        With `groups`, a label for each row, validation holds out whole groups. With `times`, a
+        number or date for each row, it holds out the latest rows. Give at most one of the two.
+        """
         self._validate_params()
         self._forget()
-        self._fit(self._problem(X, y, sample_weight), "squared")
+        self._fit(self._problem(X, y, sample_weight, groups, times), "squared")
         return self
 
     @available_if(RandomFeaturesModel._uses_sgd)
@@ -131,7 +137,9 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         scores = self._scores(X)
         return scores[:, 0] if self._flat else scores
 
-    def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
+    def _problem(
+        self, X: Any, y: Any, sample_weight: Any, groups: Any = None, times: Any = None
+    ) -> Problem:
         first = not self.__sklearn_is_fitted__()
         X, y = checked(self, X, y, reset=first, multi_output=True)
         y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
@@ -143,4 +151,5 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         elif targets.shape[1] != len(self.coef_):
             raise InputError(f"y has {targets.shape[1]} targets, and had {len(self.coef_)} before.")
         weights = row_weights(sample_weight, len(y))
-        return Problem.of(X, targets, weights, np.zeros(len(y), np.intp))
+        strata = np.zeros(len(y), np.intp)
+        return Problem.of(X, targets, weights, strata, *row_groups(groups, times, weights))

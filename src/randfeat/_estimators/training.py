@@ -26,9 +26,7 @@ from randfeat._seeds import stream
 from randfeat._solvers.ridge import Linear, fit_ridge
 from randfeat._solvers.selection import select
 
-#: With fewer rows than this, nothing can be validated and plain defaults are used.
-_LEAST_ROWS = 4
-#: With fewer than this, sampling="auto" keeps to the paper's draw, which needs no rows held out.
+#: With fewer rows than this, sampling="auto" keeps to the paper's draw, which needs none held out.
 _ROWS_FOR_PAIRS = 1000
 _MAX_ITER = 300
 
@@ -58,11 +56,14 @@ class Training:
         columns = Columns.of(problem.rows, problem.weights)
         if options.scaling == "none" or (options.scaling == "auto" and options.gamma != "auto"):
             _check_unscaled(columns)
-        self.recipe = self._choose_recipe(problem, columns)
+        distinct = problem.without_copies()
+        self.recipe = self._choose_recipe(distinct, columns)
         #: Whether the features owe nothing to the targets.
         self._blind = self.recipe.sampling == "uniform" and options.pool == 1
         self.problem = problem.scaled(*columns.scaler(self.recipe.scaling))
-        self._sample = self.problem.sample(stream(seed, "validation rows"), PATH_ROWS)
+        #: Settings are chosen, and features drawn, on rows of which none copies another.
+        self._distinct = distinct.scaled(*columns.scaler(self.recipe.scaling))
+        self._sample = self._distinct.sample(stream(seed, "validation rows"), PATH_ROWS)
         self._folds = self._sample.folds(stream(seed, "validation folds"))
         self._start: Linear | None = None
         self.features = self._draw()
@@ -92,12 +93,14 @@ class Training:
         rng = stream(self._seed, "first weights")
         start = stochastic.first_weights(rng, loss, len(level), self.features.size)
         rate = self._options.learning_rate
-        if rate == "auto" and len(sample) < _LEAST_ROWS:
+        if rate == "auto" and not sample.can_validate:
             rate = 1.0
         elif rate == "auto":
             n_rows = int(np.count_nonzero(self._folds))
             batches = stochastic.epochs_of(rng, n_rows, epochs or stochastic.default_epochs(n_rows))
-            centred = replace(sample, targets=sample.targets - level)
+            # A step grows with its rows' weights, which merging copies has raised.
+            weights = sample.weights * (len(self._distinct) / len(self.problem))
+            centred = replace(sample, targets=sample.targets - level, weights=weights)
             rates, scores = stochastic.rate_scores(
                 self.features, centred, loss, start, self._folds, batches
             )
@@ -117,19 +120,18 @@ class Training:
         samplings = samplings if options.sampling == "auto" else (options.sampling,)
         gamma = columns.natural_gamma(scalings[0]) if free else float(options.gamma)
         recipe = Recipe(options.features, gamma, samplings[0], scalings[0])
-        if not free or len(problem) < _LEAST_ROWS:
+        if not free:
             return recipe
         search = Search(problem, columns, options.n_components, options.solver, self._seed)
         self.log = search.log
         return search.best(recipe, scalings, samplings)
 
     def _draw(self) -> FeatureMap:
-        options, seen = self._options, self.problem
+        options, seen = self._options, self._distinct
         validating = options.learning_rate if options.solver == "sgd" else options.alpha
-        if validating == "auto" and not self._blind and len(seen) >= _LEAST_ROWS:
+        if validating == "auto" and not self._blind and self._sample.can_validate:
             # Fold 0 judges these features later, so its targets must have no part in them.
-            hidden = self._sample.rows.index[self._folds == 0]
-            seen = seen[np.flatnonzero(~np.isin(seen.rows.index, hidden))]
+            seen = seen.apart_from(self._sample[np.flatnonzero(self._folds == 0)])
         rng, count = stream(self._seed, "features"), options.n_components
         if options.pool == 1:
             return self.recipe.draw(rng, seen, count)
@@ -154,8 +156,8 @@ class Training:
     def _alpha(self, stage: str, features: FeatureMap, n_folds: int) -> float:
         if self._options.alpha != "auto":
             return float(self._options.alpha)
-        if len(self._sample) < _LEAST_ROWS:
-            return 1e-2 * float(self._sample.weights.mean())
+        if not self._sample.can_validate:
+            return 1e-2 * float(self.problem.weights.mean())
         logistic = self._options.solver == "logistic"
         alphas, scores = alpha_scores(features, self._sample, self._folds, n_folds, logistic)
         return self._pick(stage, "alpha", alphas, scores)

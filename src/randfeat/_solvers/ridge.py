@@ -3,6 +3,7 @@
 TensorFlow makes the passes over the rows. LAPACK factorises, in float64.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -102,6 +103,25 @@ class RidgePath:
         leverage = self._share + (np.square(components) @ inverse).T
         slack = np.maximum(1 - leverage, 10 * np.finfo(dtype).eps)
         return (self._targets - fitted) / (slack[:, :, None] * self._root)
+
+
+def held_out_predictions(
+    features: Array, targets: Array, weights: Array, fit: Array, test: Array, alphas: Array
+) -> Iterator[Array]:
+    """For each α, what a fit to the rows `fit` predicts for the rows `test`."""
+    targets, weights = targets[fit], weights[fit]
+    level = np.average(targets, axis=0, weights=weights)
+    if len(fit) < features.shape[1]:
+        mean, root = weights @ features[fit] / weights.sum(), np.sqrt(weights)[:, None]
+        centred = root * (features[fit] - mean)
+        spectrum, vectors = _eigh(centred @ centred.T)
+        basis, loadings = centred.T @ vectors, vectors.T @ (root * (targets - level))
+    else:
+        _, mean, gram, cross = moments(Design.of(features).subset(fit), weights, targets - level)
+        spectrum, basis = _eigh(gram)
+        loadings = basis.T @ cross
+    components = (features[test] - mean) @ basis
+    return (level + components @ (loadings / (spectrum[:, None] + alpha)) for alpha in alphas)
 
 
 def _eigh(gram: Array) -> tuple[Array, Array]:
