@@ -26,6 +26,7 @@ from randfeat._progress import listening
 X, Y = make_moons(300, noise=0.15, random_state=0)
 X_NEW, Y_NEW = make_moons(1000, noise=0.15, random_state=1)
 SMALL = {"n_components": 60, "random_state": 0}
+LETTERS = pd.Categorical.from_codes(Y, ["x", "y"])
 SLOW = pytest.mark.slow
 
 
@@ -121,6 +122,13 @@ def test_indicator_columns_keep_their_range_and_constant_ones_do_no_harm():
     np.testing.assert_allclose(Regressor(**SMALL).fit(x[:, 2:], Y).predict([[0.1]]), Y.mean())
 
 
+def test_categories_that_are_numbers_are_read_as_numbers():
+    frame = pd.DataFrame({"a": X[:, 0], "b": pd.Categorical(3 * Y), "c": X[:, 1] > 0})
+    plain = frame.astype(float)
+    ours, expected = (Regressor(**SMALL).fit(x, X[:, 1]).predict(x) for x in (frame, plain))
+    np.testing.assert_allclose(ours, expected)
+
+
 def test_very_sparse_input_gives_the_model_of_dense_input():
     x = sparse.random_array((5200, 150), density=0.015, format="csr", rng=0)
     y = x @ np.arange(150.0) / 100
@@ -182,6 +190,10 @@ def test_grid_search_over_a_pipeline():
     ("model", "x", "y", "weights", "cause"),
     [
         (Classifier(), X, 0 * Y, None, "1 class"),
+        (Classifier(), np.zeros((9000, 1)), np.arange(9000) // 3, None, "3,000 classes"),
+        (Classifier(), pd.DataFrame({"a": X[:, 0], "b": LETTERS}), Y, None, "'b' .* numeric"),
+        (Regressor(), pd.DataFrame({"day": pd.to_datetime(Y)}), Y, None, "'day' .* numeric"),
+        (Regressor(), [[1.0], [None]], [0, 1], None, "NaN"),
         (Classifier(), X, Y, -np.ones(300), "Negative"),
         (Classifier(class_weight={0: -1}), X, Y, None, "class_weight"),
         (Classifier(features="tanh"), X, Y, None, "'features' parameter"),

@@ -49,6 +49,7 @@ def test_a_restored_estimator_is_the_same(model, y):
         (lambda state, arrays: arrays.update(scale=np.zeros(2)), "not positive"),
         (lambda state, arrays: arrays.update(center=np.full(2, np.nan)), "not finite"),
         (lambda state, arrays: arrays.update(center=np.array(["a", "b"])), "floating"),
+        (lambda state, arrays: state.update(has_fences=True), "fences is missing"),
         (lambda state, arrays: state.pop("kind"), "kind"),
         (lambda state, arrays: state.update(classes=[0, 1, 2]), "shape"),
         (lambda state, arrays: state.update(classes=[0, 0]), "repeated"),

@@ -12,6 +12,7 @@ from randfeat._core.backend import Array, using_tensorflow
 from randfeat._core.design import Rows
 from randfeat._core.features import FeatureMap
 from randfeat._estimators import stochastic
+from randfeat._estimators.extremes import Fences, Naming, trend_fences
 from randfeat._estimators.inference import feature_blocks, require_finite
 from randfeat._estimators.inputs import (
     COUNT,
@@ -27,7 +28,7 @@ from randfeat._estimators.inputs import (
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.problem import Problem
 from randfeat._estimators.recipe import SAMPLINGS
-from randfeat._estimators.scaling import SCALINGS
+from randfeat._estimators.scaling import SCALINGS, is_scaled
 from randfeat._estimators.training import Options, Training
 from randfeat._machine import require_memory
 from randfeat._seeds import stream
@@ -55,10 +56,13 @@ class RandomFeaturesModel(BaseEstimator):
     solver: str
     max_iter: int | None
     random_state: Any
+    n_features_in_: int
     coef_: Array
     intercept_: Array
     alpha_: float | None
     learning_rate_: float | None
+    #: None where the columns are used as they are, and in models saved without fences.
+    _fences: Fences | None = None
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coef_")
@@ -77,6 +81,37 @@ class RandomFeaturesModel(BaseEstimator):
         """So that a fit that fails leaves no old weights beside new classes or columns."""
         if self.__sklearn_is_fitted__():
             del self.coef_
+
+    def _mended_problem(self, X: Any, targets: Array, *rest: Any, regression: bool) -> Problem:
+        """`Problem.of`, with the extreme cells mended. A first fit finds the fences."""
+        params = self.get_params()
+        if self.__sklearn_is_fitted__():
+            return Problem.of(self._mended(X), targets, *rest)
+        problem, self._fences = Problem.of(X, targets, *rest), None
+        if not is_scaled(params["scaling"], params["gamma"]):
+            return problem
+        distinct, y = problem.without_copies(), targets
+        if regression:
+            outputs, naming = Rows.of(distinct.targets), Naming("y", range(targets.shape[1]))
+            self._fences = trend_fences(distinct.rows, outputs, X, self._naming())
+            y = trend_fences(outputs, distinct.rows, targets, naming).mend(targets, naming)
+        else:
+            self._fences = Fences.of(distinct.rows)
+        x = self._mended(X)
+        return problem if x is X and y is targets else Problem.of(x, y, *rest)
+
+    def _mended(self, X: Any) -> Any:
+        return X if self._fences is None else self._fences.mend(X, self._naming())
+
+    def _naming(self) -> Naming:
+        return Naming("X", getattr(self, "feature_names_in_", range(self.n_features_in_)))
+
+    def _require_memory(self, n_rows: int, n_outputs: int) -> None:
+        params = self.get_params()
+        sizes = (n_rows, self.n_features_in_, params["n_components"], n_outputs)
+        needed = working_bytes(*sizes, solver=self.solver, pool=params["pool"])
+        what = f"A fit of {sizes[2]:,} features to {n_rows:,} rows and {n_outputs:,} outputs"
+        require_memory(needed, what, "lower n_components, or use fewer rows.")
 
     @using_tensorflow()
     def _fit(self, problem: Problem, loss: str) -> None:
@@ -110,9 +145,6 @@ class RandomFeaturesModel(BaseEstimator):
         params = self.get_params()
         params["features"] = resolve_family(params["features"], params["leak"], params["sampling"])
         options = Options(**{name: params[name] for name in Options._fields if name in params})
-        sizes = (len(problem), problem.rows.width, options.n_components, problem.targets.shape[1])
-        needed = working_bytes(*sizes, solver=options.solver, pool=options.pool)
-        require_memory(needed, f"A fit with {sizes[2]:,} features", "lower n_components.")
         self._seed = master_seed(self.random_state)
         training = Training(options, problem, self._seed)
         self._set_features(
@@ -143,7 +175,7 @@ class RandomFeaturesModel(BaseEstimator):
     def _scores(self, X: Any) -> Array:
         """(rows, outputs)."""
         check_is_fitted(self)
-        X = checked(self, X, reset=False)
+        X = self._mended(checked(self, X, reset=False))
         rows = Rows(X, np.arange(X.shape[0]), self.center_, self.scale_)
         scores = np.empty((len(rows), len(self.coef_)))
         with np.errstate(over="ignore", invalid="ignore"):

@@ -17,6 +17,9 @@ from randfeat._estimators.inputs import POSITIVE, checked, one_of, row_groups, r
 from randfeat._estimators.problem import Problem
 from randfeat._solvers.logistic import probabilities
 
+#: Time and memory grow with the classes, and more than this are likely a quantity or an identifier.
+MOST_CLASSES = 2000
+
 
 class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
     """A linear classifier on N random features, computed in batches.
@@ -200,6 +203,11 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         self.classes_ = np.unique(labels)
         if len(self.classes_) < 2:
             raise InputError(f"A classifier needs two classes, but got {len(self.classes_)} class.")
+        if len(self.classes_) > MOST_CLASSES:
+            raise InputError(
+                f"y has {len(self.classes_):,} classes, and the limit is {MOST_CLASSES:,}: "
+                "merge rare classes, or use RandomFeaturesRegressor if y is a quantity."
+            )
 
     def _problem(
         self, X: Any, y: Array, sample_weight: Any, groups: Any = None, times: Any = None
@@ -215,6 +223,8 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
             if not (np.isfinite(factors).all() and factors.min() >= 0 and factors[labels].any()):
                 raise InputError("class_weight must be finite, not negative and not all zero.")
             weights = row_weights(weights * factors[labels], len(y))
+        grouping = row_groups(groups, times, weights)
+        self._require_memory(len(y), 1 if len(self.classes_) == 2 else len(self.classes_))
         loss, targets = encode(labels, len(self.classes_))
         np.maximum(targets, 0, out=targets)
-        return Problem.of(X, targets, weights, labels, *row_groups(groups, times, weights)), loss
+        return self._mended_problem(X, targets, weights, labels, *grouping, regression=False), loss

@@ -151,5 +151,6 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         elif targets.shape[1] != len(self.coef_):
             raise InputError(f"y has {targets.shape[1]} targets, and had {len(self.coef_)} before.")
         weights = row_weights(sample_weight, len(y))
-        strata = np.zeros(len(y), np.intp)
-        return Problem.of(X, targets, weights, strata, *row_groups(groups, times, weights))
+        strata, grouping = np.zeros(len(y), np.intp), row_groups(groups, times, weights)
+        self._require_memory(*targets.shape)
+        return self._mended_problem(X, targets, weights, strata, *grouping, regression=True)

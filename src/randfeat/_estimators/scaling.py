@@ -11,6 +11,11 @@ from randfeat._errors import InputError
 SCALINGS = ("columns", "global", "none")
 
 
+def is_scaled(scaling: str, gamma: float | str) -> bool:
+    """Whether those arguments scale the columns. A given gamma refers to them as they are."""
+    return gamma == "auto" if scaling == "auto" else scaling != "none"
+
+
 class Columns(NamedTuple):
     """Weighted statistics of each column."""
 

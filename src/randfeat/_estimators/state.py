@@ -16,6 +16,7 @@ from randfeat._core.plugins import activation_values
 from randfeat._errors import InputError
 from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.conventions import scaled_map
+from randfeat._estimators.extremes import Fences
 from randfeat._estimators.inputs import resolve_family
 from randfeat._estimators.regressor import RandomFeaturesRegressor
 
@@ -54,6 +55,7 @@ class _State(BaseModel):
     n_iter: int
     validation_scores: list[dict[str, str | float]]
     own_family: _OwnFamily | None = None
+    has_fences: bool = False
 
 
 def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -82,9 +84,10 @@ def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
     if not built_in:
         values = activation_values(family).tolist()
         state.own_family = _OwnFamily(name=type(family).__name__, activation_values=values)
-    return state.model_dump(exclude_defaults=True), {
-        name: getattr(model, f"{name}_") for name in _ARRAYS
-    }
+    arrays = {name: getattr(model, f"{name}_") for name in _ARRAYS}
+    if model._fences is not None:
+        state.has_fences, arrays["fences"] = True, np.array(model._fences)
+    return state.model_dump(exclude_defaults=True), arrays
 
 
 def restore_state(
@@ -107,6 +110,8 @@ def restore_state(
     model._set_features(features, arrays["center"], arrays["scale"])
     model.coef_, model.intercept_, model._seed = arrays["coef"], arrays["intercept"], state.seed
     model.n_features_in_ = len(arrays["center"])
+    if state.has_fences:
+        model._fences = Fences(*arrays["fences"])
     for name in _LEARNED:
         setattr(model, f"{name}_", getattr(state, name))
     if state.feature_names is not None:
@@ -146,7 +151,8 @@ def _construct(state: _State, family: FeatureFamily | None) -> Model:
 
 
 def _check_arrays(state: _State, n_features: int, arrays: dict[str, Array]) -> None:
-    for name in _ARRAYS:
+    names = (*_ARRAYS, "fences") if state.has_fences else _ARRAYS
+    for name in names:
         if name not in arrays:
             raise _damaged(f"the array {name} is missing")
         if arrays[name].dtype not in (np.float32, np.float64) or not arrays[name].size:
@@ -160,12 +166,14 @@ def _check_arrays(state: _State, n_features: int, arrays: dict[str, Array]) -> N
         if len(classes) < 2 or len(set(classes)) < len(classes):
             raise _damaged("its classes are too few or repeated")
         k = 1 if len(classes) == 2 else len(classes)
-    shapes = [(d,), (d,), (d, n_features), (n_features,), (k, n_features), (k,)]
-    for name, shape in zip(_ARRAYS, shapes, strict=True):
+    shapes = [(d,), (d,), (d, n_features), (n_features,), (k, n_features), (k,), (4, d)]
+    for name, shape in zip(names, shapes, strict=False):
         if arrays[name].shape != shape:
             raise _damaged(f"the array {name} has shape {arrays[name].shape} instead of {shape}")
     if arrays["scale"].min() <= 0:
         raise _damaged("the array scale has values that are not positive")
+    if state.has_fences and (arrays["fences"][1:] < arrays["fences"][:-1]).any():
+        raise _damaged("the array fences is out of order")
 
 
 def _plain(value: Any) -> Any:

@@ -20,7 +20,7 @@ from randfeat._estimators.converged import (
 )
 from randfeat._estimators.problem import FOLDS, Problem
 from randfeat._estimators.recipe import GUIDED, SAMPLINGS, Recipe
-from randfeat._estimators.scaling import Columns
+from randfeat._estimators.scaling import Columns, is_scaled
 from randfeat._estimators.search import Search, entry
 from randfeat._seeds import stream
 from randfeat._solvers.ridge import Linear, fit_ridge
@@ -54,7 +54,7 @@ class Training:
         self._options, self._seed = options, seed
         self.log: list[dict[str, Any]] = []
         columns = Columns.of(problem.rows, problem.weights)
-        if options.scaling == "none" or (options.scaling == "auto" and options.gamma != "auto"):
+        if not is_scaled(options.scaling, options.gamma):
             _check_unscaled(columns)
         distinct = problem.without_copies()
         self.recipe = self._choose_recipe(distinct, columns)

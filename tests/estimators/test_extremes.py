@@ -1,0 +1,113 @@
+"""A few extreme cells do no harm and are named; honest tails and trends are left alone."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from randfeat import RandomFeaturesClassifier as Classifier
+from randfeat import RandomFeaturesRegressor as Regressor
+from randfeat import RandomReLUFeatures
+from randfeat._core.design import Rows
+from randfeat._estimators.extremes import ExtremeValueWarning, Fences
+from randfeat._estimators.state import export_state, restore_state
+
+pytestmark = pytest.mark.filterwarnings("error::randfeat._estimators.extremes.ExtremeValueWarning")
+
+X, X_NEW = np.random.default_rng(0).uniform(0, 10, (2, 300, 3))
+SMALL = {"n_components": 100, "random_state": 0}
+
+
+def curve(x):
+    return x[:, 0] + 3 * np.sin(x[:, 0] / 2) + x[:, 1]
+
+
+def with_cell(x, where, value):
+    x = x.copy()
+    x[where] = value
+    return x
+
+
+@pytest.mark.parametrize("value", [99999, -999, 1e200])
+@pytest.mark.parametrize("options", [{}, {"scaling": "global"}, {"features": "fourier"}])
+def test_one_extreme_input_in_training(value, options):
+    frame = pd.DataFrame(with_cell(X, (8, 0), value), columns=["a", "b", "c"])
+    with pytest.warns(ExtremeValueWarning, match="in row 8 of column 'a'"):
+        model = Regressor(**SMALL, **options).fit(frame, curve(X))
+    assert model.score(pd.DataFrame(X_NEW, columns=frame.columns), curve(X_NEW)) > 0.97
+    assert frame["a"][8] == value
+
+
+@pytest.mark.parametrize("whole_row", [False, True])
+def test_one_extreme_target(whole_row):
+    x = with_cell(X, 8, 99999) if whole_row else X
+    with pytest.warns(ExtremeValueWarning, match="99999 in row 8"):
+        model = Regressor(**SMALL).fit(x, with_cell(curve(X), 8, 99999))
+    assert model.score(X_NEW, curve(X_NEW)) > 0.97
+
+
+@pytest.mark.parametrize("kind", [np.array, sparse.csr_array, lambda x: x.astype(np.int32)])
+def test_a_classifier_withstands_several(kind):
+    x = with_cell(100 * X, ([1, 2, 3, 3], [0, 0, 0, 1]), [99999, 99999, 5e6, -99999])
+    with pytest.warns(ExtremeValueWarning, match="-99999 in row 3 of column 1"):
+        model = Classifier(**SMALL).fit(kind(x), curve(X) > 11)
+    assert model.score(100 * X_NEW, curve(X_NEW) > 11) > 0.95
+
+
+def test_a_mostly_zero_matrix_has_the_fences_of_its_dense_form():
+    x = sparse.random(3000, 40, 0.015, "lil", random_state=0)
+    x[5, 7] = 99999
+    fences = Fences.of(Rows.of(x.tocsr()))
+    np.testing.assert_array_equal(fences, Fences.of(Rows.of(x.toarray())))
+    np.testing.assert_array_equal(fences.find(x.tocsr()), [[5], [7]])
+
+
+def test_a_later_batch_of_a_stream_is_mended():
+    model = Regressor(solver="sgd", **SMALL).fit(X, curve(X))
+    with pytest.warns(ExtremeValueWarning, match="row 8"):
+        model.partial_fit(with_cell(X, (8, 0), 99999), curve(X))
+    assert model.score(X_NEW, curve(X_NEW)) > 0.9
+
+
+def test_a_trend_goes_on_and_an_extreme_cell_is_read_as_the_edge_also_after_saving():
+    fitted = Regressor(**SMALL).fit(X[:, :1], 2 * X[:, 0])
+    for model in (fitted, restore_state(*export_state(fitted))):
+        np.testing.assert_allclose(model.predict([[-10], [15], [25]]), [-20, 30, 50], rtol=0.2)
+        with pytest.warns(ExtremeValueWarning, match="99999 in row 0"):
+            np.testing.assert_allclose(model.predict([[99999], [-1e300]]), [20, 0], atol=0.2)
+
+
+def test_far_rows_that_the_target_bears_out_are_kept():
+    x = with_cell(X[:, :1], ([0, 1], 0), [200, 300])
+    with pytest.warns(ExtremeValueWarning, match="They are kept"):
+        model = Regressor(**SMALL).fit(x, 2 * x[:, 0])
+    np.testing.assert_allclose(model.predict([[5], [250]]), [10, 500], rtol=0.05)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng, size: rng.normal(size=size),
+        lambda rng, size: rng.lognormal(0, 2, size),
+        lambda rng, size: rng.pareto(1, size),
+        lambda rng, size: rng.standard_cauchy(size),
+        lambda rng, size: rng.poisson(0.1, size),
+        lambda rng, size: rng.lognormal(size=size) * (rng.random(size) < 0.02),
+        lambda rng, size: rng.normal(size=size) + 1000 * (rng.random(size) < 0.15),
+    ],
+    ids=["normal", "lognormal", "Pareto", "Cauchy", "counts", "mostly zero", "two clusters"],
+)
+def test_honest_columns_are_hardly_ever_touched(draw):
+    x = draw(np.random.default_rng(0), (1000, 300))
+    touched = np.unique(Fences.of(Rows.of(x)).find(x)[1])
+    assert len(touched) <= 3
+
+
+def test_unscaled_columns_are_used_as_they_are_until_they_overflow():
+    model = Classifier(gamma=0.1, **SMALL).fit(X, np.arange(300) % 3)
+    near, far = model.decision_function([[1e6, 0, 0], [2e6, 0, 0]])
+    np.testing.assert_allclose(far, 2 * near, rtol=1e-3)
+    huge = np.full((2, 3), 3e38, np.float32) * np.float32([[0], [1]])
+    for method in (model.predict_proba, RandomReLUFeatures(random_state=0).fit(X).transform):
+        with pytest.raises(ValueError, match="Row 1 of X has values so large"):
+            method(huge)
