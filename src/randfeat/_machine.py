@@ -1,7 +1,5 @@
 """The CPUs and memory that this process may use, container limits included."""
 
-import math
-import os
 import platform
 import subprocess
 from pathlib import Path
@@ -15,16 +13,10 @@ _MEMBERSHIP = Path("/proc/self/cgroup")
 
 
 def usable_cpus() -> int:
-    """The least of the CPUs present, the affinity mask and the control groups' quotas."""
-    affinity = getattr(os, "sched_getaffinity", None)  # macOS has none
-    present = len(affinity(0)) if affinity else os.cpu_count() or 1
-    quotas = [_numbers(group / "cpu.max") for group in _groups("")]
-    quotas += [
-        _numbers(group / "cpu.cfs_quota_us") + _numbers(group / "cpu.cfs_period_us")
-        for group in _groups("cpu")
-    ]
-    limits = [math.floor(quota[0] / quota[1]) for quota in quotas if len(quota) == 2]
-    return max(1, min([present, *limits]))
+    """The least of the CPUs present, the affinity mask and the container's quota."""
+    import joblib  # it loads NumPy, which the other functions do without
+
+    return int(joblib.cpu_count())
 
 
 def usable_memory() -> int:

@@ -11,7 +11,6 @@ from randfeat._files import atomic
 def cgroups(tmp_path, monkeypatch):
     monkeypatch.setattr(_machine, "_CGROUPS", tmp_path)
     monkeypatch.setattr(_machine, "_MEMBERSHIP", tmp_path / "membership")
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(16), raising=False)
 
     def write(files):
         for name, text in files.items():
@@ -22,22 +21,22 @@ def cgroups(tmp_path, monkeypatch):
 
 
 def test_version_2_limits_of_an_ancestor_count(cgroups):
-    cgroups({"membership": "0::/a/b", "a/b/cpu.max": "max 100000", "a/b/memory.max": "max"})
-    cgroups({"a/cpu.max": "350000 100000", "a/memory.max": "1000000"})
-    assert (_machine.usable_cpus(), _machine.usable_memory()) == (3, 10**6)
+    cgroups({"membership": "0::/a/b", "a/b/memory.max": "max", "a/memory.max": "1000000"})
+    assert _machine.usable_memory() == 10**6
 
 
-@pytest.mark.parametrize(("quota", "cpus"), [("50000", 1), ("400000", 4), ("-1", 16)])
-def test_version_1_limits(cgroups, quota, cpus):
-    cgroups({"cpu/cpu.cfs_quota_us": quota, "cpu/cpu.cfs_period_us": "100000"})
+def test_version_1_limits(cgroups):
     cgroups({"membership": "4:memory:/job", "memory/job/memory.limit_in_bytes": "2000000"})
-    assert (_machine.usable_cpus(), _machine.usable_memory()) == (cpus, 2 * 10**6)
+    assert _machine.usable_memory() == 2 * 10**6
 
 
-def test_a_system_without_linux_s_calls(cgroups, monkeypatch):
-    monkeypatch.delattr(os, "sched_getaffinity")
-    assert _machine.usable_cpus() == os.cpu_count()
+def test_a_system_without_control_groups(cgroups):
     assert _machine.usable_memory() == psutil.virtual_memory().total
+
+
+def test_only_the_cpus_of_the_affinity_mask_count(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0}, raising=False)
+    assert _machine.usable_cpus() == 1
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

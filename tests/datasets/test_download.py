@@ -2,8 +2,14 @@
 
 import gzip
 import io
+import shutil
 import socket
+import ssl
+import subprocess
+import threading
 import zipfile
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from support import gzipped, mirror, sha256
@@ -13,9 +19,9 @@ from randfeat._datasets.download import download
 CONTENT = bytes(range(256)) * 2000
 
 
-def fetch(folder, mirrors, name="set.data"):
+def fetch(folder, mirrors, name="set.data", timeout=0.5):
     said = []
-    options = {"timeout": 0.5, "retries": 1, "say": said.append}
+    options = {"timeout": timeout, "retries": 1, "say": said.append}
     return download(folder / name, sha256(CONTENT), mirrors, **options), "\n".join(said)
 
 
@@ -64,3 +70,41 @@ def test_without_a_connection_there_is_one_attempt_and_no_file(tmp_path):
     assert not done
     assert said.count("no connection") == 1
     assert not list(tmp_path.iterdir())
+
+
+@contextmanager
+def without_length(body, tls=None):
+    """The port of a loopback server that gives one reply, which ends when the connection does."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + body)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        yield server.server_port
+
+
+def test_progress_shows_when_a_reply_has_no_length(tmp_path):
+    body, said = 5 * CONTENT, []
+    with without_length(body) as port:
+        mirrors = [f"http://127.0.0.1:{port}/{{file}}"]
+        assert download(
+            tmp_path / "a", sha256(body), mirrors, timeout=9, retries=0, say=said.append
+        )
+    assert said[1:] == ["a: 1 MB so far", "a: 2 MB so far"]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
+def test_an_untrusted_certificate_is_called_that(tmp_path):
+    key, certificate = tmp_path / "key", tmp_path / "certificate"
+    command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"]
+    subprocess.run([*command, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with without_length(CONTENT, tls) as port:
+        done, said = fetch(tmp_path, [f"https://127.0.0.1:{port}/{{file}}"], timeout=30)
+    assert not done
+    assert said.count("certificate is not trusted (self") == 1

@@ -1,9 +1,11 @@
 """Downloading a publisher's file from the first mirror that has it whole."""
 
-import time
+import ssl
+import tempfile
 import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
 
 import pooch
 import requests
@@ -15,39 +17,58 @@ from randfeat._files import atomic
 Say = Callable[[str], None]
 
 
-class _WrongContent(Exception):
-    """The mirror answered, but not with the file: an error page, most often."""
+class _BadMirror(Exception):
+    """Asking this mirror again would not help, so pooch, which does not know this error, stops."""
 
 
 def download(
     path: Path, sha256: str, mirrors: Sequence[str], *, timeout: float, retries: int, say: Say
 ) -> bool:
     """Try each mirror in turn, and tell whether `path` now exists, verified."""
+
+    def tell(news: str) -> None:
+        say(f"{path.name}: {news}")
+
+    pooch.get_logger().setLevel("WARNING")  # or it says all that `tell` says
     for mirror in mirrors:
         url = mirror.replace("{file}", path.name)
-        for attempt in range(1 + retries):
-            time.sleep(0.5 * attempt)
-            say(f"{path.name}: fetching {url}")
-            try:
-                _fetch(url, path, sha256, timeout, say)
-                return True
-            except (requests.RequestException, _WrongContent) as error:
-                reason, may_pass = _diagnose(error)
-                say(f"{path.name}: {reason}")
-                if not may_pass:
-                    break
+        try:
+            with atomic(path) as partial:
+                partial.write_bytes(_fetch(url, path.name, timeout, retries, tell))
+                if checksum(partial) != sha256:
+                    raise _BadMirror("what came has the wrong checksum")
+            return True
+        except _BadMirror as error:
+            tell(str(error))
+        except requests.RequestException:
+            continue  # each attempt has told its reason
     return False
 
 
-def _fetch(url: str, path: Path, sha256: str, timeout: float, say: Say) -> None:
-    progress = _Progress(path.name, say)
-    downloader = pooch.HTTPDownloader(progressbar=progress, chunk_size=2**16, timeout=timeout)
-    with atomic(path) as partial:
-        downloader(url, str(partial), None)
-        if url.endswith(".zip") and path.suffix != ".zip":
-            partial.write_bytes(_member(partial, path.name))
-        if checksum(partial) != sha256:
-            raise _WrongContent("what came has the wrong checksum")
+def _fetch(url: str, name: str, timeout: float, retries: int, tell: Say) -> bytes:
+    """The file at that address, or in the zip archive there. Pooch waits and retries."""
+
+    def attempt(url: str, output: str, _: object) -> None:
+        tell(f"fetching {url}")
+        with Path(output).open("wb") as file:
+            progress = _Progress(file, tell)
+            get = pooch.HTTPDownloader(progressbar=progress, chunk_size=2**16, timeout=timeout)
+            try:
+                get(url, file, None)
+            except requests.RequestException as error:
+                reason, may_pass = _diagnose(error)
+                if not may_pass:
+                    raise _BadMirror(reason) from error
+                tell(reason)
+                raise
+
+    with tempfile.TemporaryDirectory() as folder:
+        source = pooch.create(
+            folder, "", registry={name: None}, urls={name: url}, retry_if_failed=retries
+        )
+        file = Path(source.fetch(name, downloader=attempt))
+        packed = url.endswith(".zip") and not name.endswith(".zip")
+        return _member(file, name) if packed else file.read_bytes()
 
 
 def _member(archive: Path, name: str) -> bytes:
@@ -56,34 +77,42 @@ def _member(archive: Path, name: str) -> bytes:
             paths = {PurePosixPath(member).name: member for member in opened.namelist()}
             return opened.read(paths[name])
     except (zipfile.BadZipFile, KeyError):
-        raise _WrongContent("what came is not a zip archive that holds it") from None
+        raise _BadMirror("what came is not a zip archive that holds it") from None
 
 
-def _diagnose(error: Exception) -> tuple[str, bool]:
+def _diagnose(error: requests.RequestException) -> tuple[str, bool]:
     """What went wrong, and whether another attempt might go better."""
-    if isinstance(error, _WrongContent):
-        return str(error), False
     if isinstance(error, requests.HTTPError) and error.response is not None:
         status = error.response.status_code
         return f"the mirror answered {status}", status >= 500 or status == 429
-    if error.args and isinstance(error.args[0], MaxRetryError):
+    if not (error.args and isinstance(error.args[0], MaxRetryError)):
+        return "the transfer stalled or broke off", True
+    if not isinstance(error, requests.exceptions.SSLError):
         return "no connection", False  # so that a machine with no network gives up quickly
-    return "the transfer stalled or broke off", True
+    cause = error.args[0].reason.args[0]  # type: ignore[union-attr]
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        advice = "behind a proxy, set REQUESTS_CA_BUNDLE to the file of its certificates"
+        return f"its certificate is not trusted ({cause.verify_message}); {advice}", False
+    return f"no secure connection ({cause})", False
 
 
 class _Progress:
-    """What pooch expects of a progress bar, as a line for each fifth: jobs share one terminal."""
+    """What pooch expects of a progress bar, as a few lines: jobs share one terminal.
 
-    def __init__(self, name: str, say: Say) -> None:
-        self.name, self.say = name, say
-        self.total = self.received = self.fifths = 0
+    There is a line for each fifth, or for each megabyte if the reply does not give its length.
+    """
 
-    def update(self, size: int) -> None:
-        self.received += size
-        fifths = min(5, 5 * self.received // self.total) if self.total else 0
-        if fifths > self.fifths:
-            self.fifths = fifths
-            self.say(f"{self.name}: {20 * fifths}% of {self.total / 1e6:.1f} MB")
+    def __init__(self, file: BinaryIO, tell: Say) -> None:
+        self.file, self.tell = file, tell
+        self.total = self.step = 0
+
+    def update(self, _: int) -> None:
+        received = self.file.tell()  # pooch passes the size that it asked for, not what came
+        step = min(5, 5 * received // self.total) if self.total else received // 10**6
+        if step > self.step:
+            self.step = step
+            size = f"{self.total / 1e6:.1f} MB"
+            self.tell(f"{20 * step}% of {size}" if self.total else f"{step} MB so far")
 
     def reset(self) -> None:
         """Pooch calls this and `close` at the end, which a line needs neither of."""
