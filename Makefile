@@ -1,9 +1,22 @@
-# Needs only Python 3.11+ and make. Further arguments for Snakemake: make paper ARGS="--config seed=1"
-PYTHON ?= python3
+# Needs only Python 3.11 to 3.14, and make. Another Python: make paper PYTHON=python3.12
+# Further arguments for Snakemake: make paper ARGS="--config seed=1"
 BIN := .venv/bin
 ENVIRONMENT := .venv/installed
+LOWEST := .venv/lowest
 
-.PHONY: paper quick test test-slow lint redraw publish bench test-slurm test-conda pins
+# The interpreter behind a command, or nothing if it does not run.
+interpreter = $(shell $(1) -c 'import os, sys; print(os.path.realpath(sys.executable))' 2>/dev/null)
+IN_USE := $(call interpreter,$(BIN)/python)
+PYTHON ?= $(if $(IN_USE),"$(IN_USE)",python3)
+
+# TensorFlow has builds for these only. As a line of a recipe, `check` stops make before it starts.
+system = $(shell $(PYTHON) -c 'import platform as p; print(" ".join((p.python_version(), p.system() + "-" + p.machine())))' 2>/dev/null)
+check = $(if $(filter 3.11.% 3.12.% 3.13.% 3.14.%,$(system)),,\
+    $(error Python 3.11 to 3.14 is needed, and $(PYTHON) is $(or $(firstword $(system)),not found): set PYTHON to one))\
+    $(if $(filter Darwin-x86_64,$(system)),\
+    $(error TensorFlow has no build for Intel Macs: use Linux, or an arm64 Python on Apple silicon))
+
+.PHONY: paper quick test test-slow test-lowest lint redraw publish bench test-slurm test-conda pins
 
 paper: $(ENVIRONMENT)
 	$(BIN)/snakemake --cores 8 $(ARGS)
@@ -16,6 +29,14 @@ test: $(ENVIRONMENT)
 
 test-slow: $(ENVIRONMENT)
 	$(BIN)/pytest -n 2 --dist loadgroup -m slow
+
+# The quick tests on the oldest minor versions that pyproject.toml allows, in their own environment.
+test-lowest:
+	@$(check)
+	$(PYTHON) -m venv --clear $(LOWEST)
+	sed -n 's/^    "\([a-z0-9-]*\)>=\([0-9.]*\)\(.*\)",$$/\1~=\2.0\3/p' pyproject.toml > $(LOWEST)/bounds.txt
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/bounds.txt -e ".[dev]"
+	$(LOWEST)/bin/pytest -n 2 -m "not slow" $(ARGS)
 
 lint: $(ENVIRONMENT)
 	$(BIN)/ruff check .
@@ -45,14 +66,21 @@ test-conda: $(ENVIRONMENT)
 
 # The newest versions that pyproject.toml allows. Copy them to envs/environment.yaml too.
 pins:
+	@$(check)
 	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install -e ".[dev]"
-	grep '^#' envs/pins.txt > .venv/pins.txt
-	$(BIN)/python -m pip freeze --exclude-editable >> .venv/pins.txt
+	grep -E '^(#|h5py)' envs/pins.txt > .venv/pins.txt
+	$(BIN)/python -m pip freeze --exclude-editable --exclude h5py >> .venv/pins.txt
 	mv .venv/pins.txt envs/pins.txt
 
+# An environment of another Python is replaced, however new it is.
+ifneq ($(call interpreter,$(PYTHON)),$(IN_USE))
+.PHONY: $(ENVIRONMENT)
+CLEAR := --clear
+endif
+
 $(ENVIRONMENT): pyproject.toml envs/pins.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON to one.")'
-	$(PYTHON) -m venv .venv
+	@$(check)
+	$(PYTHON) -m venv $(CLEAR) .venv
 	$(BIN)/python -m pip install --quiet --constraint envs/pins.txt -e ".[dev]"
 	touch $@

@@ -7,7 +7,9 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - charset-normalizer==3.5.3
       - Jinja2==3.1.6
+      - joblib==1.6.0
       - markdown-it-py==4.4.0
       - matplotlib==3.11.2
       - numpy==2.4.6
@@ -22,3 +24,5 @@ dependencies:
       - scipy==1.17.1
       - tabulate==0.10.0
       - tensorflow==2.22.0
+      - threadpoolctl==3.8.0
+      - xopen==2.1.0
