@@ -7,16 +7,18 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import validate_data
 
 from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily
 from randfeat._core.losses import decode, encode
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
-from randfeat._estimators.inputs import MATRIX, POSITIVE, one_of, row_weights
+from randfeat._estimators.inputs import POSITIVE, checked, one_of, row_groups, row_weights
 from randfeat._estimators.problem import Problem
 from randfeat._solvers.logistic import probabilities
+
+#: Time and memory grow with the classes, and more than this are likely a quantity or an identifier.
+MOST_CLASSES = 2000
 
 
 class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
@@ -125,14 +127,20 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         self.tol = tol
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Choose the settings, draw the features and train on all rows."""
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None
+    ) -> Self:
+        """Choose the settings, draw the features and train on all rows.
+
+        With `groups`, a label for each row, validation holds out whole groups. With `times`, a
+        number or date for each row, it holds out the latest rows. Give at most one of the two.
+        """
         self._validate_params()
         self._forget()
-        X, y = validate_data(self, X, y, **MATRIX)
+        X, y = checked(self, X, y)
         check_classification_targets(y)
         self._set_classes(y)
-        self._fit(*self._problem(X, y, sample_weight))
+        self._fit(*self._problem(X, y, sample_weight, groups, times))
         if self.solver == "ridge":  # from targets 0 and 1 to ±1
             self.coef_, self.intercept_ = 2 * self.coef_, 2 * self.intercept_ - 1
         return self
@@ -146,7 +154,7 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
                 'partial_fit sees too few rows for class_weight="balanced": give a dict.'
             )
         first = not self.__sklearn_is_fitted__()
-        X, y = validate_data(self, X, y, reset=first, **MATRIX)
+        X, y = checked(self, X, y, reset=first)
         check_classification_targets(y)
         if first and classes is None:
             raise InputError("classes must be passed on the first call to partial_fit.")
@@ -195,8 +203,15 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         self.classes_ = np.unique(labels)
         if len(self.classes_) < 2:
             raise InputError(f"A classifier needs two classes, but got {len(self.classes_)} class.")
+        if len(self.classes_) > MOST_CLASSES:
+            raise InputError(
+                f"y has {len(self.classes_):,} classes, and the limit is {MOST_CLASSES:,}: "
+                "merge rare classes, or use RandomFeaturesRegressor if y is a quantity."
+            )
 
-    def _problem(self, X: Any, y: Array, sample_weight: Any) -> tuple[Problem, str]:
+    def _problem(
+        self, X: Any, y: Array, sample_weight: Any, groups: Any = None, times: Any = None
+    ) -> tuple[Problem, str]:
         labels = np.searchsorted(self.classes_, y)
         weights = row_weights(sample_weight, len(y))
         if self.class_weight == "balanced":
@@ -208,5 +223,8 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
             if not (np.isfinite(factors).all() and factors.min() >= 0 and factors[labels].any()):
                 raise InputError("class_weight must be finite, not negative and not all zero.")
             weights = row_weights(weights * factors[labels], len(y))
+        grouping = row_groups(groups, times, weights)
+        self._require_memory(len(y), 1 if len(self.classes_) == 2 else len(self.classes_))
         loss, targets = encode(labels, len(self.classes_))
-        return Problem.of(X, np.maximum(targets, 0, out=targets), weights, labels), loss
+        np.maximum(targets, 0, out=targets)
+        return self._mended_problem(X, targets, weights, labels, *grouping, regression=False), loss
