@@ -12,7 +12,7 @@ from typing import Any
 from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.local import missing
 from randfeat._datasets.registry import load
-from randfeat._pipeline import config, home
+from randfeat._run import config, home
 from randfeat._studies.paper.settings import Experiment
 
 CONFIG = config.load(home.DEFAULTS, {"pin": "authors"})
@@ -29,7 +29,7 @@ def real_folder() -> Path:
 
 @functools.cache
 def dataset(name: str) -> Dataset:
-    return load(**CONFIG.recipe(name), folder=real_folder()).standardised()
+    return load(**CONFIG.recipe(name), folder=real_folder() / name).standardised()
 
 
 def experiment(name: str) -> Experiment:

@@ -8,21 +8,24 @@ import numpy as np
 
 from benchmarks.common import experiment
 from randfeat._core import runtime
+from randfeat._core.families import FAMILIES
 from randfeat._datasets.dataset import Dataset
-from randfeat._studies.paper.trials import Contender, trial, warm_up
 from randfeat._machine import peak_memory
-from randfeat._presentation.table import Grid
+from randfeat._presentation.table import TextTable
+from randfeat._studies.paper.trials import Method, trial, warm_up
 
 #: (rows, N). The smallest is just past the cache budget, so all three stream.
 _SIZES = ((70_000, 2000), (700_000, 2000), (70_000, 20_000))
 
 
-def run(repeats: int) -> Grid:
+def run(repeats: int) -> TextTable:
     fresh = multiprocessing.get_context("forkserver")  # a process's peak never falls
     with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as pool:
         rows = [pool.submit(_one, *size, repeats).result() for size in _SIZES]
     caption = "One ReLU fit on random rows of covtype's shape, in a process of its own."
-    return Grid(["rows", "N", "seconds", "input, MB", "peak beyond the input, MB"], rows, caption)
+    return TextTable(
+        ["rows", "N", "seconds", "input, MB", "peak beyond the input, MB"], rows, caption
+    )
 
 
 def _one(n_rows: int, n_features: int, repeats: int) -> list[str]:
@@ -31,8 +34,8 @@ def _one(n_rows: int, n_features: int, repeats: int) -> list[str]:
     y = x[:, :7].argmax(axis=1)
     data = Dataset.of(x, y, x[:1000], y[:1000])
     settings = experiment("covtype").model_copy(update={"n_features": n_features})
-    contender = Contender(settings, "relu", (0, 1))
-    warm_up(data, contender)
-    times = [trial(data, contender, i)["train_wall_seconds"] for i in range(repeats)]
+    method = Method("relu", FAMILIES["relu"], (0, 1))
+    warm_up(data, settings, method)
+    times = [trial(data, settings, method, i)["train_wall_seconds"] for i in range(repeats)]
     sizes = (f"{size / 1e6:.0f}" for size in (x.nbytes, peak_memory() - x.nbytes))
     return [f"{n_rows:,}", f"{n_features:,}", f"{statistics.median(times):.1f}", *sizes]

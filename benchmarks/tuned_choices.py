@@ -1,24 +1,22 @@
 """What each idea of the tuned track is worth, on rows held out from the training part.
 
-    RANDFEAT_DATA=FOLDER python benchmarks/tuned_choices.py
+    RANDFEAT_DATA=FOLDER python -m benchmarks.tuned_choices
 
 Prints the table of docs/tuned.md: ReLU / Fourier accuracy, one draw each. No test row is read.
 """
 
-import os
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 from scipy.stats import ortho_group
 
-from randfeat import RandomFeaturesClassifier
+from benchmarks.common import real_folder
+from randfeat import FeatureFamily, RandomFeaturesClassifier
 from randfeat._core import runtime
-from randfeat._core.features import METHODS
+from randfeat._core.families import FAMILIES
 from randfeat._datasets.dataset import Dataset
-from randfeat._datasets.registry import load
+from randfeat._datasets.registry import GENERATORS, load
 
 #: Set → N.
 SETS = {"strips": 20, "checkboard": 20, "adult": 300, "mnist": 300, "covtype": 300}
@@ -29,15 +27,16 @@ def accuracy(
     data: Dataset, method: str, n: int, draw: Callable | None = None, **given: Any
 ) -> float:
     """With `draw` in place of the paper's draw, if one is given."""
-    family = METHODS[method]._replace(draw=draw or METHODS[method].draw)
-    model = RandomFeaturesClassifier(method, n_components=n, tol=1e-3, random_state=0)
-    with mock.patch.dict(METHODS, {method: family}):
-        model.set_params(**{"sampling": "uniform", **given}).fit(data.x_train, data.y_train)
+    family: str | FeatureFamily = method
+    if draw:
+        family = type("Changed", (type(FAMILIES[method]),), {"draw": staticmethod(draw)})()
+    model = RandomFeaturesClassifier(family, n_components=n, tol=1e-3, random_state=0)
+    model.set_params(**{"sampling": "uniform", **given}).fit(data.x_train, data.y_train)
     return model.score(data.x_test, data.y_test)
 
 
 def ideas(data: Dataset, method: str, n: int) -> Iterator[tuple[str, float]]:
-    plain = METHODS[method].draw
+    plain = FAMILIES[method].draw
     rough = RandomFeaturesClassifier(
         method, n_components=n, solver="ridge", sampling="uniform", random_state=0
     ).fit(data.x_train, data.y_train)
@@ -71,7 +70,7 @@ def main() -> None:
     runtime.start()
     cells: dict[str, list[str]] = {}
     for name, n in SETS.items():
-        whole = load(name, folder=Path(os.environ.get("RANDFEAT_DATA", "data")))
+        whole = load(name, folder=None if name in GENERATORS else real_folder() / name)
         fit, held = (
             np.random.default_rng(0).permutation(len(whole.y_train))[: 2 * ROWS].reshape(2, -1)
         )

@@ -8,15 +8,15 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from benchmarks import floor
+from benchmarks import floor, replay
 from benchmarks.common import race, real_folder
 from randfeat._machine import usable_cpus
-from randfeat._presentation.table import Grid
+from randfeat._presentation.table import TextTable
 
 _FOLDER = Path("runs/bench")
 
 
-def run(repeats: int) -> Grid:
+def run(repeats: int) -> TextTable:
     """The full run is timed once: it is itself the sum of dozens of jobs."""
     flops, rate = floor.necessary_flops(), floor.best_rate()
     cores = min(8, usable_cpus())
@@ -34,10 +34,11 @@ def run(repeats: int) -> Grid:
         ["Best product rate of one core", f"{rate / 1e9:.0f} GFLOP/s"],
         [f"The floor on {cores} cores", f"{least:.0f} s"],
         ["A clean run", f"{full:.0f} s, {full / least:.2f} × the floor"],
+        ["A simulation of it on 8 cores", replay.summary(_FOLDER / "full")],
         ["Its largest job", f"{max(map(int, re.findall(r'seconds, ([0-9]+) MB', logs)))} MB"],
         *([name, f"{seconds:.2f} s"] for name, (seconds, _) in race(short, repeats).items()),
     ]
-    return Grid(["measure", "value"], rows, "`snakemake --cores 8`, with all data local.")
+    return TextTable(["measure", "value"], rows, "`snakemake --cores 8`, with all data local.")
 
 
 def _snakemake(name: str, *arguments: str, clean: bool = False) -> None:

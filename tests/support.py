@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from randfeat._run.config import merge
+from randfeat._settings import merge
 from randfeat._studies.paper.settings import Experiment
 
 REPO = Path(__file__).parents[1]
@@ -26,6 +26,7 @@ TINY = {
     "folds": 2,
     "trials": 2,
     "training": {"epochs": 2},
+    "verdicts": {"more_trials": 2, "rounds": 2, "rows": 200, "synthetic_rows": 200},
     "datasets": {"sine": SMALL, "strips": SMALL},
 }
 
@@ -42,6 +43,11 @@ def experiment(**changes):
         "start": "signs",
         "constraint": "norm",
         "leak": 0,
+        "methods": ("fourier", "relu"),
+        "subset": 500,
+        "folds": 3,
+        "log10_gamma": [-1, 0.5],
+        "log10_rate": [-1, 0, 1],
     }
     return Experiment(**settings | changes)
 
@@ -162,7 +168,7 @@ class Run:
     def training(self, *arguments):
         """Of those, the training jobs, as "rule/set"."""
         paths = [Path(path) for path in self.planned(*arguments) if path.endswith(".csv")]
-        return {f"{p.parent.name}/{p.name.split('.')[0]}" for p in paths if "jobs" in p.parts}
+        return {"/".join(path.parts[2:4]) for path in paths if "jobs" in path.parts}
 
     def copy(self, folder, **options):
         shutil.copytree(self.folder, folder)
@@ -180,4 +186,5 @@ class Run:
 
     def job_files(self):
         """When each training job's output was written."""
-        return {p.name: p.stat().st_mtime_ns for p in self.folder.glob("results/jobs/*/[!.]*.csv")}
+        paths = self.folder.glob("results/jobs/**/[!.]*.csv")
+        return {str(path.relative_to(self.folder)): path.stat().st_mtime_ns for path in paths}

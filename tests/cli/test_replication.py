@@ -10,9 +10,9 @@ import pytest
 from support import REPO
 
 from randfeat._cli import main
-from randfeat._studies.paper.results import Results
 from randfeat._run.home import PUBLISHED
-from randfeat._reporting import tables
+from randfeat._studies.paper import tables
+from randfeat._studies.paper.results import Results
 
 
 @pytest.fixture
@@ -38,6 +38,19 @@ def test_compare(rings, tmp_path, capsys):
     assert "3 trials and 40 held-out rows" in (out / "verdict.txt").read_text()
     assert r"=rings\_1 &" in (out / "table2.tex").read_text()
     assert (out / "figure1.png").stat().st_size
+
+
+def test_compare_takes_further_families(rings, tmp_path, capsys):
+    own = f"{REPO}/examples/own-method/mine.py:Tanh"
+    command = ["compare", str(rings), "--target", "ring", "--out", str(tmp_path), "--trials", "2"]
+    assert main([*command, "--features", own, "--n-components", "50"]) == 0
+    printed = capsys.readouterr().out
+    assert (tmp_path / "table1.csv").read_text().startswith("dataset,Fourier,ReLU,tanh\n")
+    for pair in ("ReLU's accuracy less Fourier's", "tanh's accuracy less Fourier's", "less ReLU's"):
+        assert pair in printed
+    assert "Sensitivity to the bandwidth" in printed
+    assert main([*command, "--features", "absent.py:Tanh"]) == 1
+    assert "there is no file" in capsys.readouterr().err
 
 
 def test_compare_refuses_a_quantity_a_size_and_to_overwrite_its_input(rings, tmp_path, capsys):

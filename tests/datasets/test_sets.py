@@ -9,7 +9,7 @@ from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.local import missing
 from randfeat._datasets.registry import GENERATORS, load
 from randfeat._errors import InputError
-from randfeat._pipeline import config
+from randfeat._run import config
 
 
 class Fixed:
@@ -60,12 +60,12 @@ def test_mnist(tmp_path):
     (folder / "train-labels-idx1-ubyte.gz").write_bytes(gzipped(idx(np.array([5, 0, 9]))))
     (folder / "t10k-images-idx3-ubyte").write_bytes(idx(images[:1]))  # as browsers leave them
     (folder / "t10k-labels-idx1-ubyte.gz").write_bytes(idx(np.array([7])))
-    data = load("mnist", folder=tmp_path)
+    data = load("mnist", folder=folder)
     assert np.array_equal(data.x_train, images.reshape(3, 784))
-    assert (list(data.y_train), list(data.y_test), data.x_test.shape) == ([5, 0, 9], [7], (1, 784))
+    assert (list(data.y_train), list(data.y_test), data.x_test.shape) == ([1, 0, 2], [3], (1, 784))
     (folder / "t10k-images-idx3-ubyte").write_bytes(idx(images)[:-5])
     with pytest.raises(InputError, match=r"t10k-images.* is not an IDX file"):
-        load("mnist", folder=tmp_path)
+        load("mnist", folder=folder)
 
 
 def test_adult(tmp_path):
@@ -79,7 +79,7 @@ def test_adult(tmp_path):
     test = row(50, "Shop", ">50K.") + row(60, "Mine", "<=50K.") + row(70, "?", ">50K.")
     (folder / "adult.data").write_text(train + "\n")
     (folder / "adult.test").write_text("|1x3 Cross validator\n" + test + "\n")
-    data = load("adult", folder=tmp_path)
+    data = load("adult", folder=folder)
     assert (list(data.y_train), list(data.y_test)) == ([0, 1], [1, 0])
     assert data.x_train.shape[1] == 6 + 2 + 7
     assert data.x_train[:, [0, 6, 7]].tolist() == [[20, 1, 0], [40, 0, 1]]
@@ -89,7 +89,7 @@ def test_adult(tmp_path):
 def test_covtype_is_split_at_random(tmp_path):
     (tmp_path / "covtype").mkdir()
     (tmp_path / "covtype/covtype.data.gz").write_bytes(gzipped(invented_covtype()))
-    data = load("covtype", folder=tmp_path)
+    data = load("covtype", folder=tmp_path / "covtype")
     assert (data.x_train.shape, data.x_test.shape) == ((720, 54), (80, 54))
     assert set(data.y_test) == set(range(7))  # though the file is sorted by class
     assert list(data.y_train) == list(data.x_train[:, 0] // 100 - 1)
@@ -114,6 +114,6 @@ def test_a_wrong_local_file_is_an_error_that_names_it(tmp_path, content):
 def test_the_real_files(real_data, name, n_test):
     source = config.load(REPO / "config.yaml", {}).datasets[name].source
     assert missing(real_data / name, source.files) == []
-    data = load(name, folder=real_data)
+    data = load(name, folder=real_data / name)
     assert (*data.x_train.shape, data.n_classes) == source.size
     assert len(data.y_test) == n_test

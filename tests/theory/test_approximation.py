@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from randfeat._experiments.theory import maurey
-from randfeat._reporting import theory_curves as curves
-from randfeat._studies.theory.settings import MaureySettings
+from randfeat._studies.theory import curves
 from randfeat._studies.theory.approximation import (
     error_bound,
+    measure_maurey,
     random_measure,
     sample_network,
     variation,
 )
 from randfeat._studies.theory.network import Network, l2_norm, uniform_in_ball
+from randfeat._studies.theory.settings import MaureySettings
 
 #: 2σ(3x + 4) − σ(−2x), whose C̃ is 2·5 + 1·2.
 MEASURE = Network(np.array([[3.0, 4.0], [-2.0, 0.0]]), np.array([[2.0], [-1.0]]))
@@ -72,7 +72,7 @@ def test_the_error_stays_under_the_bound_and_falls_as_the_root_of_n():
         radius=1,
         n_points=100,
     )
-    table = maurey.run(settings, 0)
+    table = measure_maurey(settings, 0)
     assert list(table) == ["dimension", "n_nodes", "trial", "l2_error", "bound"]
     errors, bound = curves.maurey(table)
     np.testing.assert_allclose(bound, np.sqrt(2 / np.array([4, 64, 1024])))

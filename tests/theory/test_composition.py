@@ -1,19 +1,19 @@
 import numpy as np
 import pytest
 
-from randfeat._experiments.theory import composition
-from randfeat._reporting import theory_curves as curves
-from randfeat._studies.theory.settings import CompositionSettings
+from randfeat._studies.theory import curves
 from randfeat._studies.theory.composition import (
     Plan,
     class_constant,
     compare_layers,
     fold,
     frobenius_norm,
+    measure_composition,
     plan_for,
     sample_layers,
 )
 from randfeat._studies.theory.network import Network, uniform_in_ball
+from randfeat._studies.theory.settings import CompositionSettings
 
 
 def test_the_plan_follows_theorem_13():
@@ -76,7 +76,7 @@ def table():
         radius=1,
         n_points=200,
     )
-    return composition.run(settings, 0)
+    return measure_composition(settings, 0)
 
 
 def test_every_claim_holds_after_every_layer(table):

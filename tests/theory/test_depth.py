@@ -3,18 +3,18 @@ import pytest
 from scipy.special import j0
 
 from randfeat._core.sgd import shuffled_batches
-from randfeat._experiments.theory import depth
-from randfeat._studies.theory.settings import DepthSettings
 from randfeat._studies.theory.depth import (
     count_parameters,
     daniely_sample,
     initial_parameters,
     matching_width,
     mean_squared_error,
+    measure_depth,
     shallow_variation,
     solve_outer,
     train,
 )
+from randfeat._studies.theory.settings import DepthSettings
 
 
 def test_the_sample_is_danielys_function_on_two_circles():
@@ -79,6 +79,6 @@ def test_two_hidden_layers_beat_one_of_the_same_size():
         n_least_squares=5000,
         ridge=1e-10,
     )
-    best = depth.run(settings, 0).groupby("model")["test_mse"].min()
+    best = measure_depth(settings, 0).groupby("model")["test_mse"].min()
     assert best["constant"] == pytest.approx(0.46, abs=0.02)
     assert best["two_layers"] < 0.75 * best.drop("two_layers").min()

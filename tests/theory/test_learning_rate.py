@@ -9,13 +9,11 @@ from scipy.optimize import minimize
 from randfeat._core.families import relu
 from randfeat._core.features import draw_features
 from randfeat._errors import InputError
-from randfeat._experiments.theory import learning_rate as study
-from randfeat._reporting import theory_curves as curves
-from randfeat._studies.theory.settings import LearningRateSettings
-from randfeat._theory import learning_rate
-from randfeat._studies.theory.learning_rate import KnownTarget
+from randfeat._studies.theory import bound, curves
+from randfeat._studies.theory.learning_rate import KnownTarget, measure_learning_rate
 from randfeat._studies.theory.minimiser import LOSSES, margin_loss, minimise_risk
 from randfeat._studies.theory.network import evaluate
+from randfeat._studies.theory.settings import LearningRateSettings
 from randfeat.theory import guaranteed_excess_risk, required_sizes
 
 PROBLEM = {"delta": 0.05, "norm": 2, "radius": 3}
@@ -31,7 +29,7 @@ def test_the_sizes_are_the_theorems():
 def test_the_examples_in_the_docstrings_and_the_manual_run():
     page = Path(__file__).parents[2] / "docs" / "theory.md"
     manual = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
-    for results in (doctest.testmod(learning_rate), manual):
+    for results in (doctest.testmod(bound), manual):
         assert results.attempted and not results.failed
 
 
@@ -132,7 +130,7 @@ def test_the_excess_risk_falls_with_both_sizes_and_stays_under_the_bound():
         tolerance=1e-6,
         n_test=1000,
     )
-    table = study.run(settings, 0)
+    table = measure_learning_rate(settings, 0)
     assert table["excess_risk"].between(0, table["bound"]).all()
     assert table["weight_norm"].max() == pytest.approx(2, abs=1e-3)
     assert table["duality_gap"].between(0, 1e-6).all()

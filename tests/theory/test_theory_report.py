@@ -1,5 +1,4 @@
 import copy
-import importlib
 import subprocess
 import sys
 
@@ -7,8 +6,11 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
-from randfeat._studies.theory.figure import draw, findings
-from randfeat._studies.theory.settings import TheorySettings
+from randfeat._presentation.figures import FigureFile
+from randfeat._studies.theory.compute import measure
+from randfeat._studies.theory.figure import draw
+from randfeat._studies.theory.report import findings
+from randfeat._studies.theory.settings import StudySettings
 
 TINY = {
     "universality": {
@@ -62,13 +64,12 @@ TINY = {
 
 
 def run(study, seed):
-    module = importlib.import_module(f"randfeat._experiments.theory.{study}")
-    return module.run(getattr(TheorySettings(**TINY), study), seed)
+    return measure(study, TINY[study], seed)
 
 
 @pytest.fixture(scope="module")
 def tables():
-    return {study: run(study, 0) for study in TheorySettings.model_fields}
+    return {study: run(study, 0) for study in StudySettings.model_fields}
 
 
 @pytest.mark.parametrize("study", TINY)
@@ -78,7 +79,7 @@ def test_a_table_depends_on_the_seed_alone(tables, study):
 
 
 def test_every_panel_is_drawn_and_described(tables, tmp_path):
-    draw(tables, tmp_path / "theory")
+    draw(tables, FigureFile(tmp_path / "theory"))
     assert (tmp_path / "theory.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "theory.pdf").read_bytes().startswith(b"%PDF")
     sentences = findings(tables)
@@ -121,12 +122,12 @@ def test_impossible_settings_are_refused(study, key, value):
     settings = copy.deepcopy(TINY)
     settings[study][key] = value
     with pytest.raises(ValidationError) as caught:
-        TheorySettings(**settings)
+        StudySettings(**settings)
     (error,) = caught.value.errors()
     assert key in f"{error['loc']} {error['msg']}"
 
 
 def test_the_report_and_the_calculator_do_not_load_tensorflow():
-    code = "import sys, randfeat.theory, randfeat._studies.theory.figure\n"
+    code = "import sys, randfeat.theory, randfeat._studies.theory.report\n"
     code += "print('tensorflow' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

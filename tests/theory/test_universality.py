@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
 
-from randfeat._experiments.theory import kernel, universality
-from randfeat._reporting import theory_curves as curves
-from randfeat._studies.theory.settings import KernelSettings, UniversalitySettings
+from randfeat._studies.theory import curves
 from randfeat._studies.theory.network import evaluate
+from randfeat._studies.theory.settings import KernelSettings, UniversalitySettings
 from randfeat._studies.theory.universality import (
     LAWS,
     draw_nodes,
     exact_kernel,
     fit_outer,
+    measure_kernel,
+    measure_universality,
     square_grid,
 )
 
@@ -19,7 +20,7 @@ def errors():
     settings = UniversalitySettings(
         n_nodes=(8, 64, 512), trials=1, leak=0.1, fit_grid=41, test_grid=61, ridge=1e-10
     )
-    return universality.run(settings, 0)
+    return measure_universality(settings, 0)
 
 
 @pytest.mark.parametrize("target", ["smooth", "kinked"])
@@ -62,5 +63,5 @@ def test_many_nodes_give_the_exact_kernel(law, leak):
 
 
 def test_the_kernel_converges_as_the_root_of_n():
-    table = kernel.run(KernelSettings(n_nodes=(16, 256, 4096), trials=30, leak=0.1, grid=4), 0)
+    table = measure_kernel(KernelSettings(n_nodes=(16, 256, 4096), trials=30, leak=0.1, grid=4), 0)
     np.testing.assert_allclose(curves.kernel(table).apply(curves.slope), [-0.5] * 4, atol=0.07)

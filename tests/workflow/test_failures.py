@@ -1,6 +1,7 @@
 """Crashes, full disks, rivals and absent data."""
 
 import os
+import re
 import resource
 import signal
 import time
@@ -28,8 +29,8 @@ def test_a_plain_run_resumes_after_a_crash(finished, tmp_path, kill, number):
     process = run.start(
         start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     )
-    wait_for(process, tmp_path, "logs/trials/*.log")
-    screened = run.job_files()
+    wait_for(process, tmp_path, "logs/trials/**/*.log")
+    screened = {path: date for path, date in run.job_files().items() if "/screen/" in path}
     kill(process.pid, number)
     assert process.wait() != 0
     assert not (tmp_path / "results/table1.md").exists()
@@ -48,7 +49,7 @@ def test_a_failing_job_leaves_no_old_table_and_names_its_log(finished, tmp_path)
     run = finished.copy(tmp_path / "run")
     printed = run("--config", "datasets={sine: {log10_rate: 30}}", succeeds=False)
     assert "Every cell of sine with fourier features diverged" in printed
-    assert "log: logs/trials/sine." in printed
+    assert re.search("log: logs/(trials|measure_claims)/sine/", printed)
     assert not list(run.folder.glob("results/*.*")) + list(run.folder.glob("figures/figure1.*"))
 
 
@@ -59,14 +60,14 @@ def test_a_full_disk_leaves_nothing_that_looks_whole(tmp_path):
     run = Run(tmp_path, {"datasets": {"sine": {"points": 200_000}}})
     printed = run(succeeds=False, preexec_fn=no_file_over_a_megabyte)
     assert "File too large" in printed
-    assert "log: logs/prepare/sine." in printed
-    assert not [path for path in tmp_path.glob("data/*") if path.is_file()]
+    assert "log: logs/prepare/sine/" in printed
+    assert not [path for path in tmp_path.glob("data/**/*") if path.is_file()]
 
 
 def test_code_edited_during_a_run_does_not_pass_for_the_old(tmp_path):
     run = Run(tmp_path / "run", home=copy_of_checkout(tmp_path / "checkout"))
     process = run.start()
-    wait_for(process, run.folder, "logs/prepare/*.log")
+    wait_for(process, run.folder, "logs/prepare/*/*.log")
     with (run.home / "src/randfeat/_core/sgd.py").open("a") as source:
         source.write("CHANGED = True\n")
     assert "the code has changed since this run began" in process.communicate()[0]
@@ -79,7 +80,7 @@ def test_a_second_run_in_the_same_folder_is_refused(tmp_path):
         run = Run(tmp_path, overrides, local_data=False)
         first = run.start(start_new_session=True)
         try:
-            wait_for(first, tmp_path, "logs/download/*.log")
+            wait_for(first, tmp_path, "logs/download/*/*.log")
             assert "Another run is using" in run(succeeds=False)
             assert run.planned()  # looking is allowed
         finally:
@@ -89,7 +90,9 @@ def test_a_second_run_in_the_same_folder_is_refused(tmp_path):
 
 def test_a_run_with_no_data_at_all_still_reports(tmp_path):
     run = Run(tmp_path, {"only": "adult"})
-    assert "are not in the local folder" in run("ablations", "tuned", "report")
+    assert "are not in the local folder" in run(
+        "ablations", "tuned", "sweep", "authors_cells", "report"
+    )
     assert "adult,not run,not run" in run.text("table2.csv")
     assert run.text("report.md").count("**undecided**") == 4
     assert not run.job_files()
@@ -106,7 +109,7 @@ def test_absent_data_is_marked_and_added_by_the_next_run(tmp_path):
         assert "covtype,not run,not run" in run.text("table1.csv")
         assert "Not run:** covtype" in run.text("report.md")
         sine = run.job_files()
-        assert len(sine) == 2
+        assert len(sine) == 4
 
         printed = run("--until", "download", "--config", "require_all=true", succeeds=False)
         assert "require_all is set" in printed

@@ -1,18 +1,20 @@
 """The workflow end to end, and what a change does and does not rerun."""
 
 import json
+import os
 import re
 
 import pytest
 from support import Run, copy_of_checkout
 
 from randfeat._cli import main
-from randfeat._experiments.formats import SCREEN, TRIALS
 from randfeat._machine import usable_cpus
+from randfeat._studies.paper.settings import SCREEN, TRIALS
 
 # One worker makes the shared run and takes all of these.
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("finished")]
-BOTH_SETS = {"screen/sine", "trials/sine", "screen/strips", "trials/strips"}
+RULES = ("screen", "trials", "measure_claims")
+BOTH_SETS = {f"{rule}/{name}" for rule in RULES for name in ("sine", "strips")}
 
 
 def test_the_outputs(finished):
@@ -36,6 +38,25 @@ def test_the_outputs(finished):
     assert (record["seed"], record["threads"], record["config"]["folds"]) == (0, 1, 2)
     assert "lies on the grid's edge" in finished.printed
     assert str(finished.folder / "results") in finished.printed
+    verdicts = finished.table("verdicts.csv")
+    assert list(verdicts["claim"]) == [1, 2, 3, 4]
+    for row in verdicts.itertuples():
+        assert f"Claim {row.claim}: {row.verdict}." in finished.printed.partition("Table 1")[2]
+    assert set(finished.table("more_trials.csv")["trial"]) == {2, 3}
+
+
+def test_a_pipe_gets_a_line_for_each_finished_job_and_the_logs_keep_the_rest(finished):
+    lines = re.findall(r"^\[ *(\d+)%.*\] (\w+).*: done in", finished.printed, re.M)
+    assert [rule for _, rule in lines].count("screen") == 2
+    assert lines[-1] == ("100", "write_report")
+    assert "rule screen:" not in finished.printed
+    assert "rule screen:" in snakemake_log(finished)
+    log = next(finished.folder.glob("logs/screen/sine/**/*.log")).read_text()
+    assert "Screening bandwidths: 4 of 8" in log
+
+
+def snakemake_log(run):
+    return min(run.folder.glob(".snakemake/log/*.log")).read_text()
 
 
 def test_a_second_run_has_nothing_to_do(finished):
@@ -53,9 +74,9 @@ def most_at_once(printed):
 
 def test_no_more_heavy_jobs_than_cpus_or_memory(finished, tmp_path):
     assert int(re.search(r"Provided.*local_cpus\D*(\d+)", finished.printed)[1]) == usable_cpus()
-    assert 1 <= most_at_once(finished.printed) <= usable_cpus()
+    assert 1 <= most_at_once(snakemake_log(finished)) <= usable_cpus()
     run = Run(tmp_path, finished.overrides)
-    assert most_at_once(run("--until", "prepare", "--resources", "local_mb=500")) == 1
+    assert most_at_once(run("-p", "--until", "prepare", "--resources", "local_mb=500")) == 1
 
 
 def test_accuracies_do_not_depend_on_cores_only_or_job_size(finished, tmp_path):
@@ -68,14 +89,16 @@ def test_accuracies_do_not_depend_on_cores_only_or_job_size(finished, tmp_path):
 def test_a_new_grid_reruns_that_set_alone(finished, tmp_path):
     run = finished.copy(tmp_path / "run")
     change = "datasets={strips: {log10_rate: [0, 1]}}"
-    assert run.training("--config", change) == {"screen/strips", "trials/strips"}
+    assert run.training("--config", change) == {f"{rule}/strips" for rule in RULES}
 
 
 @pytest.mark.parametrize(
-    ("file", "training"), [("_core/sgd.py", BOTH_SETS), ("_reporting/screen_figures.py", set())]
+    ("file", "training"), [("_core/sgd.py", BOTH_SETS), ("_studies/paper/figures.py", set())]
 )
 def test_a_change_of_code(finished, tmp_path, file, training):
     run = finished.copy(tmp_path / "run", home=copy_of_checkout(tmp_path / "checkout"))
+    for path in run.home.rglob("*"):
+        os.utime(path, (2**33, 2**33))  # dates play no part
     assert run.planned() == set()
     with (run.home / "src/randfeat" / file).open("a") as source:
         source.write("CHANGED = True\n")
@@ -83,9 +106,53 @@ def test_a_change_of_code(finished, tmp_path, file, training):
     assert "figures/figure1.png" in run.planned()
 
 
+def test_a_figure_s_style_redraws_the_figures_and_nothing_else(finished):
+    planned = finished.planned("--config", "figures={width: 5.5}")
+    figures = {f"figures/{name}.png" for name in ("figure1", "figure2", "heatmaps", "boundaries")}
+    assert planned == figures | {"results/report.html"}
+
+
+def test_touching_keeps_every_result(finished, tmp_path):
+    run = finished.copy(tmp_path / "run")
+    run("--touch", "--forceall")
+    run("--touch", "--forceall", "--config", "seed=1")
+    for path in [*finished.folder.glob("results/**/*.*"), *finished.folder.glob("figures/*")]:
+        assert (run.folder / path.relative_to(finished.folder)).read_bytes() == path.read_bytes()
+    assert run.training() == set()
+    assert "results/table1.csv" in run.planned("--config", "seed=1")
+
+
+def test_a_new_table_does_not_stand_beside_an_old_report(finished, tmp_path):
+    run = finished.copy(tmp_path / "run")
+    printed = run("results/table1.csv", "--config", "seed=1", "only=sine")
+    assert "what was drawn from the old ones is removed" in printed
+    assert "Out of date there, from another seed, config or code: verdicts." in printed
+    assert run.text("table1.csv").splitlines()[1] != finished.text("table1.csv").splitlines()[1]
+    old = ("results/report.*", "results/verdicts.csv", "figures/*")
+    assert not [path for pattern in old for path in run.folder.glob(pattern)]
+
+
+def test_damaged_files_are_named_and_rebuilt(finished, tmp_path):
+    run = finished.copy(tmp_path / "run")
+    (rows,) = run.folder.glob("results/jobs/trials/sine/**/*.csv")
+    (data,) = run.folder.glob("data/jobs/prepare/sine/*.npz")
+    whole = data.read_bytes()
+    for path in (rows, run.folder / "results/screen.csv"):
+        path.write_text("".join(path.read_text().splitlines(keepends=True)[:3]))
+    data.write_bytes(whole[:5000] + b"damage" + whole[5006:])
+    printed = run(succeeds=False)
+    for name in (rows.name, "screen.csv", data.name):
+        assert f"{name} is damaged" in printed
+    assert "Traceback" not in printed
+    data.write_bytes(whole[:5000])
+    assert f"{data.name} is damaged" in run()
+    assert run.text("table1.csv") == finished.text("table1.csv")
+    assert run.accuracies("sine") == finished.accuracies("sine")
+
+
 def test_deleting_figures_or_data_reruns_no_training(finished, tmp_path):
     run = finished.copy(tmp_path / "run")
-    for path in [*run.folder.glob("figures/figure*.png"), *run.folder.glob("data/*.npz")]:
+    for path in [*run.folder.glob("figures/figure*.png"), *run.folder.glob("data/**/*.npz")]:
         path.unlink()
     run()
     assert run.job_files() == finished.job_files()

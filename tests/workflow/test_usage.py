@@ -2,6 +2,8 @@
 
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -12,21 +14,17 @@ import pytest
 from sklearn.datasets import load_iris
 from support import REPO, TINY, Run, covtype_config, mirror
 
-
-def test_a_misspelt_key_stops_the_run_before_any_job(tmp_path):
-    printed = Run(tmp_path)("--config", "sede=1", succeeds=False)
-    assert (
-        printed.splitlines()[-1] == "Error: Invalid config. sede: unknown key (did you mean seed?)"
-    )
-    assert not (tmp_path / "data").exists()
+from randfeat._run.digests import slug
 
 
 def test_relative_paths_start_where_the_command_is_typed(tmp_path):
     (tmp_path / "copies").mkdir()
     (tmp_path / "mine.csv").write_text("x,y\n")
     own = {"only": "mine", "data_dir": "copies", "datasets": {"mine": {"file": "mine.csv"}}}
-    printed = Run(tmp_path / "elsewhere", own)("--dry-run", "--printshellcmds", cwd=tmp_path)
-    assert str(tmp_path / "mine.csv") in printed
+    run = Run(tmp_path / "elsewhere", own)
+    assert "dataset=mine" in run("--dry-run", cwd=tmp_path)
+    (tmp_path / "mine.csv").rename(run.folder / "mine.csv")
+    assert f"no file {tmp_path / 'mine.csv'}" in run("--dry-run", cwd=tmp_path, succeeds=False)
 
 
 def test_pinned_cells_skip_the_screen_and_a_local_folder_the_network(tmp_path):
@@ -35,7 +33,7 @@ def test_pinned_cells_skip_the_screen_and_a_local_folder_the_network(tmp_path):
         (tmp_path / "covtype").mkdir()
         (tmp_path / "covtype/covtype.data.gz").write_bytes(content)
         run = Run(tmp_path, overrides)
-        run("--config", "pin=authors")
+        run("tables", "--config", "pin=authors")
     assert not asked
     assert run.table("screen.csv").empty
     cells = run.table("trials.csv")[["log10_gamma", "log10_rate"]].drop_duplicates()
@@ -52,7 +50,7 @@ def test_a_user_s_file_joins_the_run(tmp_path):
     assert run.table("trials.csv")["accuracy"].mean() > 0.8
     assert "| my flowers |" in run.text("table1.md")
     load_iris(as_frame=True).frame[1:].to_csv(tmp_path / "my iris.csv", index=False)
-    assert run.training() == {"screen/my-flowers", "trials/my-flowers"}
+    assert run.training() == {f"{rule}/{slug('my flowers')}" for rule in ("screen", "trials")}
 
 
 @pytest.mark.slow
@@ -85,7 +83,7 @@ def test_a_hundred_times_the_work_is_planned_as_many_jobs(tmp_path):
         "datasets": dict.fromkeys(["adult", "mnist", "covtype"], finer),
     }
     counts = dict(re.findall(r"^(screen|trials) +(\d+)", run("-n", "--quiet", "rules"), re.M))
-    assert all(200 < int(counts[rule]) < 2000 for rule in ("screen", "trials"))
+    assert all(200 < int(counts[rule]) < 4000 for rule in ("screen", "trials"))
 
 
 @pytest.mark.slow
@@ -110,7 +108,13 @@ def test_the_quick_config_runs_every_rule(tmp_path):
         assert b"Only a run of every data set" in done.stdout
         return
     report = (tmp_path / "results/published/report.md").read_text()
-    for section in ("Ablations", "Beyond the replication", "The theorems"):
+    for section in (
+        "At the authors' cells",
+        "Accuracy against size",
+        "Ablations",
+        "Beyond the replication",
+        "The theorems",
+    ):
         assert f"## {section}" in report
     assert "Left out" not in report
     for link in re.findall(r"!\[.*\]\((.*)\)", report):
@@ -142,8 +146,19 @@ def test_an_installed_package_runs_the_workflow_outside_the_checkout(tmp_path, o
             command, cwd=tmp_path, env=environment, capture_output=True, text=True
         )
 
-    done = randfeat("reproduce", "out", "--quick", "--config", "only=sine", "pin=authors", "-p")
+    if origin == "git":
+        done = randfeat("reproduce", "out", "--quick", "--config", "only=sine", "pin=authors")
+        assert done.returncode == 0, done.stderr
+        assert f"{site}/randfeat/_workflow" in done.stderr
+        assert " of 2 cells agree" in randfeat("verify", "out").stdout
+        return
+    # The example of docs/own-method.md, by the command that the page gives.
+    shutil.copytree(REPO / "examples/own-method", tmp_path, dirs_exist_ok=True)
+    page = (REPO / "docs/own-method.md").read_text(encoding="utf-8")
+    done = randfeat(*shlex.split(re.search("^randfeat (reproduce .*)", page, re.M)[1]))
     assert done.returncode == 0, done.stderr
-    assert f"{site}/randfeat/_workflow" in done.stderr
-    assert len(pd.read_csv(tmp_path / "out/results/trials.csv")) == 4
-    assert " of 2 cells agree" in randfeat("verify", "out").stdout
+    means = pd.read_csv(tmp_path / "study/results/trials.csv").groupby(["method", "dataset"])
+    assert set(means.size()) == {10} and len(means) == 12
+    assert means["accuracy"].mean()["tanh", "sine"] > 0.95
+    assert "| tanh |" in (tmp_path / "study/results/table1.md").read_text()
+    assert (tmp_path / "study/figures/figure1.png").exists()

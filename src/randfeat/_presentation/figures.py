@@ -19,8 +19,6 @@ from randfeat._presentation.style import FigureStyle
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<P"
 _DASHES = ("-", "--", "-.", ":")
-#: The share of its natural width to which a panel may be squeezed.
-_NARROWEST = 0.7
 
 _STYLE: Any = {
     "axes.titlesize": "medium",
@@ -62,16 +60,18 @@ class FigureFile:
         empty: str = "",
         *,
         in_twos: bool = False,
+        narrowest: float = 0.7,
     ) -> Iterator[list[Axes]]:
         """Yield `count` axes, then save the figure. With none, the figure says `empty`.
 
         `size` is a panel's natural size in inches, at 9 points. A narrow figure gets fewer
-        `columns`, rather than panels too small for their text, but never parts panels `in_twos`.
+        `columns`, rather than panels below the share `narrowest` of that width, but it never parts
+        panels that come `in_twos`.
         """
         width, height = (inches * self.style.font_size / 9 for inches in size)
         columns, step = max(1, min(columns, count)), 1 + in_twos
         if self.style.width:
-            fitting = int(self.style.width / (_NARROWEST * width)) // step * step
+            fitting = int(self.style.width / (narrowest * width)) // step * step
             columns = min(columns, max(step, fitting))
         total = self.style.width or max(2, columns) * width
         # A panel keeps some height for its text, however narrow it is.

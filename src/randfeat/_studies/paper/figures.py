@@ -96,7 +96,7 @@ def figure2(results: Results, file: FigureFile) -> None:
     """The points are generated anew from the run's seed."""
     config = results.provenance["config"]
     names = [n for n in results.datasets if n in GENERATORS and config["datasets"][n]["points"]]
-    with file.panels(len(names), 4, (2.5, 2.6), _NONE) as axes:
+    with file.panels(len(names), 4, (2.5, 2.6), _NONE, in_twos=True) as axes:
         for ax, name in zip(axes, names, strict=True):
             own = config["datasets"][name]
             options: dict[str, Any] = {key: own[key] for key in ("points", "cells") if own[key]}
@@ -116,7 +116,7 @@ def boundaries(results: Results, file: FigureFile) -> None:
     drawn = results.trials.dropna(subset="boundary")
     names = list(drawn["dataset"].unique())
     pairs = [(name, method) for method in results.methods for name in names]
-    with file.panels(len(pairs), len(names), (2.4, 2.3), _NONE) as axes:
+    with file.panels(len(pairs), len(names), (2.4, 2.3), _NONE, narrowest=0.45) as axes:
         for ax, (name, method) in zip(axes, pairs, strict=True):
             ax.set_title(_escape.plot(f"{name}, {results.label(method)}"))
             _votes(ax, [unpack(text) for text in rows_of(drawn, name, method)["boundary"]])

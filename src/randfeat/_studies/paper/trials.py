@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from randfeat._core import sgd
-from randfeat._core.backend import Array
+from randfeat._core.backend import Array, tf
 from randfeat._core.design import Rows, design
 from randfeat._core.families import FeatureFamily
 from randfeat._core.features import FeatureMap
@@ -94,10 +94,17 @@ def nonzero_fraction(features: FeatureMap, x: Array) -> float:
 def warm_up(data: Dataset, experiment: Experiment, method: Method) -> None:
     """Trace and compile all that a trial calls, so that none of it is timed.
 
-    That takes the real shapes, and so a whole fit, unless the fit goes in slabs of one shape.
+    Compiling takes the real shapes, but no more than one slab of steps.
     """
     drawn = training.draw(experiment, method.family, np.random.default_rng(0), data, data.y_train)
-    if not sgd.can_keep(len(data.y_train), experiment.n_features, experiment.cache_bytes):
+    n_rows, n_features = len(data.y_train), experiment.n_features
+    if sgd.can_keep(n_rows, n_features, experiment.cache_bytes):
+        matrix = design(drawn.features, Rows.of(data.x_train))
+        for block in (slice(matrix.step), slice(1)):  # after two shapes, one trace serves all
+            matrix.take(block)
+        shared = drawn.targets, drawn.start, np.ones(1), drawn.batches, drawn.descent
+        weights = sgd.descend(tf.zeros((n_rows, n_features)), *shared, n_steps=0)
+    else:
         drawn = drawn._replace(batches=drawn.batches[: sgd.SLAB_STEPS])
-    fitted = training.fit(drawn, data.x_train, 0, [0], experiment.cache_bytes)
-    training.scores(*fitted, data.x_test)
+        _, weights = training.fit(drawn, data.x_train, 0, [0], experiment.cache_bytes)
+    training.scores(drawn.features, weights, data.x_test)

@@ -99,7 +99,7 @@ def _learning_rate(ax: Axes, table: pd.DataFrame, size: str) -> None:
 
 def draw(tables: dict[str, pd.DataFrame], file: FigureFile) -> None:
     """Draw every panel from the tables, which are keyed by their files' stems."""
-    with file.panels(9, 3, (3.8, 3.1)) as axes:
+    with file.panels(9, 3, (3.8, 3.1), narrowest=0.95) as axes:
         axes[1].sharey(axes[0])
         _universality(axes[0], tables["universality"], "smooth", "1a")
         _universality(axes[1], tables["universality"], "kinked", "1b")
@@ -113,5 +113,5 @@ def draw(tables: dict[str, pd.DataFrame], file: FigureFile) -> None:
         for ax in axes:
             ax.legend(fontsize="small")
         axes[0].figure.suptitle(
-            "The paper's theorems on seeded examples: illustrations, which prove nothing"
+            "The paper's theorems on seeded examples: illustrations, which prove nothing", wrap=True
         )

@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,24 +11,29 @@ from scipy import stats
 from support import REPO
 
 from randfeat._errors import InputError
-from randfeat._experiments.formats import SCREEN, TRIALS
-from randfeat._studies.paper.results import Results, provenance
+from randfeat._presentation import intervals
+from randfeat._presentation.figures import FigureFile
+from randfeat._presentation.style import FigureStyle
 from randfeat._run.config import load
-from randfeat._reporting import agreement, claims, contest, intervals, paper, tables
-from randfeat._reporting.drawings import draw_all
-from randfeat._studies.folder import Folders
+from randfeat._run.report import draw_all
+from randfeat._studies.folder import RunFolder
+from randfeat._studies.paper import agreement, differences, figures, printed, tables
+from randfeat._studies.paper.results import Results, provenance, rows_of
+from randfeat._studies.paper.settings import SCREEN, TRIALS
+from randfeat._studies.verdicts import claims
+from randfeat._studies.verdicts.settings import MORE_TRIALS, NO_ZEROS, SHORT_FITS
 
 GAPS = {"better": 0.05, "similar": 0.0, "worse": -0.05}
 JITTER = np.array([-1, 0, 1]) * 1e-3
 
 
-def made_up(gaps=None, slowdown=2, names=tuple(paper.RANKINGS), not_run=()):
+def made_up(gaps=None, names=tuple(printed.RANKINGS), not_run=()):
     """A world in which the paper is right, unless told otherwise."""
     trials, screen = [], []
     for name in (name for name in names if name not in not_run):
-        gap = (gaps or {}).get(name, GAPS[paper.RANKINGS.get(name, "similar")])
+        gap = (gaps or {}).get(name, GAPS[printed.RANKINGS.get(name, "similar")])
         for method, lift, seconds, slope in (
-            ("fourier", 0, slowdown, 0.1),
+            ("fourier", 0, 2, 0.1),
             ("relu", gap, 1, 0.001),
         ):
             for i, jitter in enumerate(JITTER):
@@ -41,24 +45,24 @@ def made_up(gaps=None, slowdown=2, names=tuple(paper.RANKINGS), not_run=()):
                 ]
     trials = pd.DataFrame(trials, columns=TRIALS).assign(boundary=None)
     config = load(REPO / "config.yaml", {}).model_dump(mode="json")
-    record = provenance(config, {name: {} for name in names}, trials)
+    record = provenance(config, {name: {} for name in names}, {}, trials)
     return Results(pd.DataFrame(screen, columns=SCREEN), trials, record)
 
 
-def timing(dense_seconds):
-    seconds = {"relu": 1, "fourier": 2, "leaky ReLU": dense_seconds}
+def short_fits(fourier=2, no_zeros=1.9, noise=1):
+    """Rounds in which ReLU takes one second."""
+    seconds = {"relu": 1, "fourier": fourier, NO_ZEROS: no_zeros}
     rows = [
-        (name, method, i, time * (1 + jitter * time), 1)
-        for name in ("adult", "mnist", "covtype")
+        (name, method, i, 1000, *[time * np.exp(noise * jitter * (method != "relu"))] * 2, 1)
+        for name in printed.RANKINGS
         for method, time in seconds.items()
         for i, jitter in enumerate(JITTER)
     ]
-    columns = ["dataset", "method", "trial", "train_cpu_seconds", "nonzero_fraction"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=SHORT_FITS)
 
 
-def verdicts(results, timed=None):
-    return [claim.verdict for claim in claims.judge(results, timed)]
+def verdicts(results, fits=None, more_trials=None):
+    return [claim.verdict for claim in claims.judge(results, more_trials, fits)]
 
 
 def test_intervals_are_scipy_s():
@@ -71,25 +75,50 @@ def test_intervals_are_scipy_s():
     assert intervals.difference([1], [0]).verdict(above=0) == "undecided"
 
 
-def test_verdicts_follow_the_results():
-    assert verdicts(made_up(), timing(1.9)) == ["holds"] * 4
-    assert verdicts(made_up(), timing(1.1))[3] == "does not hold"
-    assert verdicts(made_up())[3] == "undecided"
+def test_each_claim_can_hold_and_none_does_while_a_set_is_missing():
+    assert verdicts(made_up(), short_fits()) == ["holds"] * 4
+    partial = short_fits().query("dataset != 'mnist'")
+    assert verdicts(made_up(not_run=["mnist"]), partial) == ["undecided"] * 4
+
+
+def test_claim_1_can_fail_and_further_trials_decide_it():
     assert verdicts(made_up({"mnist": -0.01}))[0] == "does not hold"
     assert verdicts(made_up({"sine": 0.05}))[0] == "does not hold"
-    assert verdicts(made_up({"sine": 0.03}))[0] == "undecided"
-    assert verdicts(made_up(slowdown=0.9))[2] == "does not hold"
-    partial = timing(1.9).query("dataset != 'mnist'")
-    assert verdicts(made_up(not_run=["mnist"]), partial) == ["undecided"] * 4
+    for gap, decided in ((0.029, "holds"), (0.031, "does not hold")):
+        results = made_up({"sine": gap})
+        assert verdicts(results)[0] == "undecided"
+        assert verdicts(results, None, pd.concat([results.trials[MORE_TRIALS]] * 50))[0] == decided
+
+
+@pytest.mark.parametrize(
+    ("fits", "expected"),
+    [
+        (short_fits(no_zeros=1.1), ["holds", "does not hold"]),
+        (short_fits(fourier=0.9, no_zeros=0.9), ["does not hold", "does not hold"]),
+        (short_fits(fourier=1.1, no_zeros=1.05, noise=300), ["undecided", "undecided"]),
+        (short_fits().assign(test_cpu_seconds=1), ["does not hold", "does not hold"]),
+        (None, ["undecided", "undecided"]),
+    ],
+)
+def test_claims_3_and_4_follow_the_short_fits(fits, expected):
+    assert verdicts(made_up(), fits)[2:] == expected
+
+
+@pytest.mark.parametrize(("fourier", "overlap"), [(2, "yes"), (1.5, "no")])
+def test_the_short_fits_are_set_beside_table_2(fourier, overlap):
+    speed = claims.judge(made_up(), None, short_fits(fourier))[2]
+    assert {row[-1] for row in speed.evidence.rows} == {overlap}
 
 
 def test_sensitivity_counts_decades_and_can_fail():
     results = made_up()
     for method, decades in (("relu", 2.5), ("fourier", 0.5)):
-        screen = results.series(results.screen, "sine", method)
-        assert list(claims.good_decades(screen)) == [decades] * 3
+        screen = rows_of(results.screen, "sine", method)
+        assert list(differences.good_decades(screen)) == [decades] * 3
     results.screen["method"] = results.screen["method"].map({"relu": "fourier", "fourier": "relu"})
     assert verdicts(results)[1] == "does not hold"
+    mixed = pd.concat([results.screen[:120], made_up().screen[120:]])  # four sets against three
+    assert verdicts(Results(mixed, results.trials, results.provenance))[1] == "undecided"
 
 
 def test_a_cell_is_mean_and_deviation_with_divisor_n():
@@ -113,7 +142,7 @@ def test_a_miss_is_set_beside_the_authors_cell():
 
 def test_agreement_between_runs():
     def last_words(run):
-        return {row[-1] for row in agreement.compare(run, made_up()).grid.rows}
+        return {row[-1] for row in agreement.compare(run, made_up()).table.rows}
 
     assert last_words(made_up()) == {"identical"}
     assert last_words(made_up({"sine": 0.011})) == {"identical", "agrees"}
@@ -129,7 +158,8 @@ def test_agreement_between_runs():
 def test_a_steady_lead_of_one_row_in_fifty_is_noise(n_rows, exceeds):
     correct = {"relu": np.ones(n_rows), "fourier": np.arange(n_rows) % 50 > 0}
     rows = [(method, right.mean(), right) for method, right in correct.items()] * 10
-    said = contest.sentence(pd.DataFrame(rows, columns=["method", "accuracy", "correct"]))
+    trials = pd.DataFrame(rows, columns=["method", "accuracy", "correct"])
+    said = differences.sentence(Results(None, trials, {}), "relu", "fourier")
     assert said.startswith("ReLU is more accurate" if exceeds else "The difference does not exceed")
 
 
@@ -137,7 +167,7 @@ def test_users_names_stay_text_and_absent_sets_are_marked(tmp_path):
     name = r"=<b>a_1|$\x$ & 5%"
     made_up(names=[name, "NA", "adult"], not_run=["adult"]).save(tmp_path)
     (tmp_path / "tuned.csv").write_text("from another seed")
-    draw_all(Folders(tmp_path, tmp_path, ["paper"]))
+    draw_all(RunFolder(tmp_path, tmp_path, ["paper"]))
     assert list(Results.load(tmp_path).trials["dataset"].unique()) == [name, "NA"]
     for file in ("screen.csv", "trials.csv", "table1.csv"):
         assert (tmp_path / file).read_text().splitlines()[1].startswith("'=")
@@ -145,14 +175,26 @@ def test_users_names_stay_text_and_absent_sets_are_marked(tmp_path):
     page = (tmp_path / "report.html").read_text()
     assert r"<td>=&lt;b&gt;a_1|$\x$ &amp; 5%</td>" in page
     assert "<code>tuned</code> in this folder come from another seed" in page
-    assert set(re.findall(r'(?:src|href)="(.{10})', page)) == {"data:image"}
+    assert set(re.findall(r'src="(.{10})', page)) == {"data:image"}
+    links = re.findall(r'href="(.*?)"', page)
+    assert len(links) > 5
+    assert all(link[0] == "#" and f'<h2 id="{link[1:]}">' in page for link in links)
+    assert "paper_fourier" not in page
+    assert "paper_fourier" in (tmp_path / "table2_vs_paper.csv").read_text()
+    tabular = (tmp_path / "table1_tabular.tex").read_text().splitlines()
+    assert (tabular[0], tabular[1]) == (r"\begin{tabular}{lcc}", r"\toprule")
     for file in tmp_path.glob("table*"):
         assert re.search("adult.*not run", file.read_text())
 
 
+def test_a_figure_has_the_width_that_is_asked_for(tmp_path):
+    figures.figure1(made_up(), FigureFile(tmp_path / "narrow", FigureStyle(width=5.5)))
+    assert b"/MediaBox [ 0 0 396 " in (tmp_path / "narrow.pdf").read_bytes()  # 72 points an inch
+
+
 def test_results_of_format_1_still_open(tmp_path):
     """The folder is a quick run as the first release wrote it. Never renew it."""
-    folders = Folders(tmp_path, tmp_path, ["paper"], source=Path(__file__).parent / "format1")
+    folders = RunFolder(tmp_path, tmp_path, ["paper"], source=REPO / "tests/released/results")
     assert (len(folders.paper.screen), len(folders.paper.trials)) == (252, 28)
     draw_all(folders)
     assert (tmp_path / "table1.csv").read_text() == (folders.source / "table1.csv").read_text()
@@ -169,7 +211,7 @@ def test_damaged_or_later_results_are_refused(tmp_path):
 
 
 def test_drawing_and_planning_load_no_tensorflow():
-    code = "import sys, randfeat._reporting.drawings, randfeat._pipeline.closing\n"
+    code = "import sys, randfeat._run.report, randfeat._run.lifecycle\n"
     subprocess.run(
         [sys.executable, "-c", code + "assert 'tensorflow' not in sys.modules"], check=True
     )

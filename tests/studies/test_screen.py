@@ -3,23 +3,22 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import KFold
 from support import experiment
 
 from randfeat._core import sgd
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
-from randfeat._studies.paper.choice import choose, chosen
-from randfeat._studies.paper.screen import folds, screen, units
-from randfeat._studies.paper.settings import Screen
+from randfeat._studies.paper.choice import choose, rising_edges
+from randfeat._studies.paper.screen import Unit, folds, screen, units
 
 DATA = load("sine", points=700).standardised()
-GRID = Screen(subset=500, folds=3, log10_gamma=[-1, 0.5], log10_rate=[-1, 0, 1])
-WORK = units(GRID, ["fourier", "relu"])
+WORK = units(experiment())
 
 
 @pytest.fixture(scope="module")
 def whole():
-    return screen(DATA, experiment(), GRID, WORK)
+    return screen(DATA, experiment(), WORK)
 
 
 def test_every_cell_of_every_fold_is_there_and_learns(whole):
@@ -29,23 +28,23 @@ def test_every_cell_of_every_fold_is_there_and_learns(whole):
 
 
 def test_folds_partition_the_subset():
-    splits = folds(experiment(), GRID, 630)
+    splits = folds(experiment(), 630)
     subset = np.concatenate([held for _, held in splits])
     assert len(set(subset)) == len(subset) == 500
-    for train, held in splits:
-        assert sorted([*train, *held]) == sorted(subset)
+    for ours, theirs in zip(splits, KFold(3).split(subset), strict=True):
+        assert [list(rows) for rows in ours] == [list(subset[rows]) for rows in theirs]
 
 
 @pytest.mark.parametrize("cache_mb", [100, 0])
 def test_no_held_out_row_is_trained_on(cache_mb):
     """One NaN among the training rows makes every model diverge."""
-    train, _ = folds(experiment(), GRID, 630)[0]
+    train, _ = folds(experiment(), 630)[0]
 
     def statuses(poisoned):
         x = DATA.x_train.copy()
         x[poisoned] = np.nan
         data = replace(DATA, x_train=x, x_test=DATA.x_test * np.nan)
-        rows = screen(data, experiment(cache_mb=cache_mb), GRID, [("fourier", 0, 0.5)])
+        rows = screen(data, experiment(cache_mb=cache_mb), [Unit("fourier", 0, 0.5)])
         return set(rows["status"])
 
     assert statuses(np.setdiff1d(np.arange(630), train)) == {"done"}
@@ -53,13 +52,13 @@ def test_no_held_out_row_is_trained_on(cache_mb):
 
 
 def test_a_cell_alone_equals_that_cell_in_the_batch(whole):
-    alone = GRID.model_copy(update={"log10_rate": (0.0,)})
-    rows = screen(DATA, experiment(), alone, [("relu", 2, 0.5), ("fourier", 1, -1.0)])
+    work = [Unit("relu", 2, 0.5), Unit("fourier", 1, -1.0)]
+    rows = screen(DATA, experiment(log10_rate=[0]), work)
     assert len(rows.merge(whole)) == 2
 
 
 def test_the_cache_budget_changes_no_accuracy(whole):
-    pd.testing.assert_frame_equal(screen(DATA, experiment(cache_mb=0), GRID, WORK), whole)
+    pd.testing.assert_frame_equal(screen(DATA, experiment(cache_mb=0), WORK), whole)
 
 
 def test_an_injected_divergence_is_marked_ranks_last_and_spoils_nothing(whole, monkeypatch):
@@ -69,7 +68,7 @@ def test_an_injected_divergence_is_marked_ranks_last_and_spoils_nothing(whole, m
         return real(source, targets, start, np.where(rates == 10, np.nan, rates), *rest, **more)
 
     monkeypatch.setattr(sgd, "descend", with_a_nan_rate)
-    rows = screen(DATA, experiment(), GRID, WORK)
+    rows = screen(DATA, experiment(), WORK)
     hit = rows["log10_rate"] == 1
     assert list(rows["status"] == "diverged") == list(hit)
     assert rows.loc[hit, "accuracy"].isna().all()
@@ -95,7 +94,13 @@ def test_one_diverged_fold_disqualifies_a_cell():
 
 
 @pytest.mark.parametrize(
-    ("cell", "edge"), [((1, 1), ""), ((1, 2), "log10_rate"), ((0, 2), "log10_gamma and log10_rate")]
+    ("accuracies", "axes"),
+    [
+        ({(1, 1): 0.9}, []),
+        ({(1, 2): 0.9}, ["log10_rate"]),
+        ({(0, 2): 0.9}, ["log10_gamma", "log10_rate"]),
+        ({(1, 1): 0.8995, (2, 1): 0.9}, []),  # a plateau
+    ],
 )
-def test_a_best_cell_on_the_edge_is_noticed(cell, edge):
-    assert list(chosen(made_up({cell: (0.9, 0.9)}))["edge"]) == [edge]
+def test_an_edge_is_noticed_where_accuracy_is_still_rising(accuracies, axes):
+    assert rising_edges(made_up({cell: (x, x) for cell, x in accuracies.items()})) == axes

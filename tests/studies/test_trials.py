@@ -5,23 +5,22 @@ import pytest
 from support import REPO, experiment
 
 from randfeat._core import losses
+from randfeat._core.families import FAMILIES
 from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
-from randfeat._experiments import boundaries
-from randfeat._experiments.suited import suited
-from randfeat._studies.paper.trials import Contender, trial, trials, warm_up
-from randfeat._pipeline import config
-from randfeat._reporting import paper
-from randfeat._studies.paper.settings import Experiment, Screen
+from randfeat._run import config
+from randfeat._studies.paper import boundaries, printed
+from randfeat._studies.paper.experiment import run_experiment, with_defaults
+from randfeat._studies.paper.trials import Method, trial, trials, warm_up
 
 DATA = load("sine", points=2000).standardised()
-BOTH = {method: Contender(experiment(), method, (0.5, 1)) for method in ("fourier", "relu")}
+BOTH = {method: Method(method, FAMILIES[method], (0.5, 1)) for method in ("fourier", "relu")}
 
 
 @pytest.fixture(scope="module")
 def rows():
-    return trials(DATA, BOTH, range(3))
+    return trials(DATA, experiment(), BOTH, range(3))
 
 
 def test_methods_take_turns_at_going_first(rows):
@@ -29,7 +28,7 @@ def test_methods_take_turns_at_going_first(rows):
 
 
 def test_a_trial_does_not_depend_on_the_others(rows):
-    alone = trials(DATA, {"relu": BOTH["relu"]}, [2])
+    alone = trials(DATA, experiment(), {"relu": BOTH["relu"]}, [2])
     assert alone["boundary"][0] == rows["boundary"][5]
     assert rows["boundary"].nunique() == 6
 
@@ -46,9 +45,9 @@ def test_the_saved_boundary_is_the_sine_curve(rows):
 
 
 def test_the_test_part_is_scored_but_not_trained_on(rows):
-    flipped = trial(replace(DATA, y_test=1 - DATA.y_test), BOTH["fourier"], 0)
+    flipped = trial(replace(DATA, y_test=1 - DATA.y_test), experiment(), BOTH["fourier"], 0)
     assert flipped["accuracy"] == pytest.approx(1 - rows["accuracy"][0])
-    blind = trial(replace(DATA, x_test=DATA.x_test * np.nan), BOTH["fourier"], 0)
+    blind = trial(replace(DATA, x_test=DATA.x_test * np.nan), experiment(), BOTH["fourier"], 0)
     assert blind["boundary"] == rows["boundary"][0]
 
 
@@ -59,34 +58,34 @@ def test_nothing_is_traced_after_the_warm_up(monkeypatch, n_features, cache_mb):
         losses.GRADIENTS, "hinge", lambda *a: traces.append(1) or losses.hinge_gradient(*a)
     )
     settings = experiment(n_features=n_features, cache_mb=cache_mb, radius=n_features)
-    contender = Contender(settings, "relu", (0, 0))
-    warm_up(DATA, contender)
+    warm_up(DATA, settings, BOTH["relu"])
     before = len(traces)
-    trial(DATA, contender, 0)
+    trial(DATA, settings, BOTH["relu"], 0)
     assert len(traces) == before > 0
 
 
 def test_too_few_rows_for_a_batch():
     with pytest.raises(InputError, match="lower batch_size from 5000"):
-        trial(DATA, Contender(experiment(batch_size=5000), "relu", (0, 0)), 0)
+        trial(DATA, experiment(batch_size=5000), BOTH["relu"], 0)
 
 
 @pytest.mark.parametrize(("n_rows", "expected"), [(40, (200, 2, 30)), (50_000, (2000, 200, 5))])
 def test_settings_suit_the_size(n_rows, expected):
     x = np.random.default_rng(0).normal(size=(n_rows, 100))
     data = Dataset.of(x, np.arange(n_rows) % 2, x[:1], [0])
-    given = experiment().model_dump(exclude={"n_features", "batch_size", "epochs"})
-    settings = suited(Experiment, data, given)
+    given = experiment().model_dump(exclude={"n_features", "batch_size", "epochs", "log10_gamma"})
+    settings = with_defaults(given, data)
     assert (settings.n_features, settings.batch_size, settings.epochs) == expected
-    gammas = suited(Screen, data, {"folds": 5}).log10_gamma
+    gammas = settings.log10_gamma
     assert (gammas[0], gammas[-1]) == (-5, 2)  # around one over the total variance
 
 
 @pytest.mark.parametrize("name", ["adult", "mnist"])
 def test_the_authors_cells_give_their_accuracy(real_data, name):
     settings = config.load(REPO / "config.yaml", {"pin": "authors"})
-    data = load(name, folder=real_data).standardised()
-    for method, cell in settings.pinned(name).items():
-        row = trial(data, Contender(Experiment(**settings.experiment(name)), method, cell), 0)
-        mean, deviation = paper.TABLE_1[name][method]
-        assert row["accuracy"] == pytest.approx(mean, abs=0.01 + 2 * deviation)
+    data = load(name, folder=real_data / name).standardised()
+    _, rows = run_experiment(data, with_defaults(settings.experiment(name), data), [0])
+    assert len(rows) == 2
+    for row in rows.itertuples():
+        mean, deviation = printed.TABLE_1[name][row.method]
+        assert row.accuracy == pytest.approx(mean, abs=0.01 + 2 * deviation)

@@ -1,0 +1,58 @@
+"""A simulation: how long a finished run's jobs would take on more cores.
+
+    python -m benchmarks.replay FOLDER [CORES]
+
+Each job takes the CPU seconds that its log records, and a free core takes the ready job of highest
+priority, as Snakemake's scheduler does. Memory and its bandwidth are assumed not to limit the jobs.
+"""
+
+import heapq
+import re
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Job(NamedTuple):
+    inputs: set[str]
+    outputs: set[str]
+    priority: int
+    seconds: float
+
+
+def recorded_jobs(folder: Path) -> list[Job]:
+    """The jobs of the first run in that folder, from Snakemake's log and their own."""
+    listing = min((folder / ".snakemake/log").glob("*.log")).read_text()
+    jobs = []
+    for block in re.findall(r"^(?:local)?rule \w+:\n((?:    .*\n)+)", listing, re.MULTILINE):
+        fields = dict(re.findall(r"^    (\w+): (.*)", block, re.MULTILINE))
+        if "log" in fields:
+            seconds = re.findall(r"([\d.]+) CPU seconds", (folder / fields["log"]).read_text())[-1]
+            inputs, outputs = (set(fields.get(key, "").split(", ")) for key in ("input", "output"))
+            jobs.append(Job(inputs - {""}, outputs, int(fields.get("priority", 0)), float(seconds)))
+    return jobs
+
+
+def replay(jobs: list[Job], cores: int) -> float:
+    """The seconds until the last job ends."""
+    waiting = sorted(jobs, key=lambda job: -job.priority)
+    running: list[tuple[float, list[str]]] = []
+    made: set[str] = set()
+    now = 0.0
+    while waiting or running:
+        for job in [job for job in waiting if job.inputs <= made][: cores - len(running)]:
+            waiting.remove(job)
+            heapq.heappush(running, (now + job.seconds, sorted(job.outputs)))
+        now, outputs = heapq.heappop(running)
+        made.update(outputs)
+    return now
+
+
+def summary(folder: Path, cores: int = 8) -> str:
+    jobs = recorded_jobs(folder)
+    seconds, even = replay(jobs, cores), sum(job.seconds for job in jobs) / cores
+    return f"{seconds:.0f} s, {seconds / even:.2f} × an even share of {even:.0f} s"
+
+
+if __name__ == "__main__":
+    print(summary(Path(sys.argv[1]), *map(int, sys.argv[2:])))
