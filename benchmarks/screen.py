@@ -1,6 +1,7 @@
 """The screen of one fold, against scikit-learn."""
 
 import numpy as np
+from sklearn.model_selection import GridSearchCV
 
 from benchmarks import peers
 from benchmarks.common import REAL, dataset, experiment, race

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.datasets import load_wine, make_friedman1, make_moons
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
