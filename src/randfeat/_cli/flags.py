@@ -11,7 +11,7 @@ import typer
 from randfeat._errors import InputError
 
 File = Annotated[
-    Path, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx, Parquet or LIBSVM, gzipped or not.")
+    Path, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx, Parquet, LIBSVM or npz.")
 ]
 Target = Annotated[
     str | None,

@@ -71,7 +71,7 @@ def chosen(estimator: Model) -> dict[str, Any]:
 def finish(tuned: Model, data: Labelled, rows_seen: int) -> TableModel:
     """The model of all the file's rows, with the settings already chosen."""
     rows = np.arange(len(data.y))
-    encoder = Encoder.fit(list(data.columns.values()), rows)
+    encoder = Encoder.fit(list(data.columns.values()), rows, pixels=bool(data.schema.image))
     if rows_seen < len(rows):
         tuned = clone(tuned).set_params(**chosen(tuned))
         _fit(tuned, encoder.transform(data.columns, rows), data.y)

@@ -75,11 +75,18 @@ class Encoder(Settings):
     inputs: tuple[Annotated[Scaled | OneHot, Field(discriminator="kind")], ...]
 
     @classmethod
-    def fit(cls, columns: Sequence[Typed], rows: Array) -> "Encoder":
-        """Columns that do not vary in these rows are left out."""
+    def fit(cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False) -> "Encoder":
+        """Columns that do not vary in these rows are left out. Pixels share one scale."""
         fitted = [(_one_hot if c.kind == "category" else _scaled)(c, rows) for c in columns]
         if not (inputs := tuple(each for each in fitted if each is not None)):
             raise InputError("no input column varies in the training rows")
+        if pixels:
+            values = (c.values[c.codes[rows]] for c in columns if c.kind != "category")
+            common = {"scale": float(np.sqrt(np.mean([np.nanvar(v) for v in values])))}
+            inputs = tuple(
+                each.model_copy(update=common | {"limit": 1e6}) if each.kind == "number" else each
+                for each in inputs
+            )
         return cls(inputs=inputs)
 
     @property

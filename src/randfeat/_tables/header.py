@@ -28,6 +28,8 @@ class Expected:
     header: bool = True
     #: Whether one column could be all there is.
     may_be_alone: bool = False
+    #: Whether a model is to be trained on it.
+    training: bool = True
 
 
 def filled(cells: list[str]) -> int:

@@ -12,7 +12,6 @@ from randfeat._tables.cells import Cells
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.header import Expected
 from randfeat._tables.kinds import Kind, Typed, infer, is_identifier, parse
-from randfeat._tables.libsvm import LABEL
 from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.read import read_table
 from randfeat._tables.schema import Schema, parse_like
@@ -29,6 +28,8 @@ class Labelled:
     #: Positions in `schema.classes`, or float64 quantities.
     y: Array
     notes: list[str]
+    #: The file, if it holds a test part as well.
+    test: Path | None = None
 
 
 def load_training(
@@ -62,8 +63,9 @@ def load_training(
         classes=classes,
         missing=options.missing,
         not_missing=options.not_missing,
+        image=table.image,
     )
-    return Labelled(schema, _inputs(cells, name, notes), y, notes)
+    return Labelled(schema, _inputs(cells, name, notes), y, notes, path if table.has_test else None)
 
 
 def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions) -> Labelled:
@@ -86,8 +88,8 @@ def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions
 
 
 def _target_name(table: Table, target: str | None) -> str:
-    if table.sparse and target in (None, "last", "-1"):
-        return LABEL
+    if table.target and target in (None, "last", "-1", "y"):
+        return table.target
     if target is None:
         raise InputError(f"name the column to predict with --target; {table.suggest('')}")
     name = table.find(target).name
@@ -119,7 +121,7 @@ def _inputs(cells: Cells, target: str, notes: list[str]) -> dict[str, Typed]:
         if column.name not in dropped
     ]
     identifiers = [c.name for c in columns if c.name not in forced and is_identifier(c)]
-    if len(columns) == 1 and columns[0].kind == "number":
+    if table.image or (len(columns) == 1 and columns[0].kind == "number"):
         identifiers = []  # a lone 1, 2, 3, … is what the target is a function of
     if identifiers:
         advice = "--numeric or --categorical keeps one"

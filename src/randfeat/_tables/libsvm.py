@@ -9,9 +9,7 @@ import pyarrow as pa
 
 from randfeat._errors import InputError
 from randfeat._machine import require_memory
-from randfeat._tables.table import Column, Table
-
-LABEL = "label"
+from randfeat._tables.table import LABEL, Column, Table
 
 _PAIR = rb"(?:qid|\d+):[-+.\w]+"
 _LINE = re.compile(rb"(?:[^\s:]+\s+)?%s(?:\s+%s)*" % (_PAIR, _PAIR))
@@ -51,7 +49,8 @@ def read_libsvm(data: bytes, source: str) -> Table:
         cells = np.zeros(rows)
         cells[matrix.indices[stored]] = matrix.data[stored]
         columns.append(Column.of(f"column{index}", pa.array(cells)))
-    return Table(source, columns, np.array(numbers), ["LIBSVM"], named=False, sparse=True)
+    lines = np.array(numbers)
+    return Table(source, columns, lines, ["LIBSVM"], named=False, sparse=True, target=LABEL)
 
 
 def _lines(data: bytes) -> list[tuple[int, bytes]]:

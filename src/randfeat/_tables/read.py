@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from randfeat._errors import InputError
+from randfeat._tables.arrays import read_arrays
 from randfeat._tables.delimited import read_delimited
 from randfeat._tables.header import Expected
 from randfeat._tables.libsvm import is_libsvm, read_libsvm
@@ -28,7 +29,10 @@ def read_table(path: Path, options: ReadOptions, expected: Expected) -> Table:
         data, packing = load_bytes(path)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    table = _parse(data, path.name, options, expected)
+    if packing == ["npz"]:
+        table, packing = read_arrays(data, path.name, training=expected.training), []
+    else:
+        table = _parse(data, path.name, options, expected)
     size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}"
     summary = f"Read {path.name}: {size} ({', '.join(packing + table.form)})."
     return replace(table, notes=[summary, *table.notes])

@@ -31,12 +31,14 @@ class Schema(Settings):
     classes: tuple[str, ...]
     missing: tuple[str, ...]
     not_missing: tuple[str, ...]
+    #: The shape of a row, if its inputs are an image's pixels.
+    image: tuple[int, ...] = ()
 
     def read(self, path: Path, options: ReadOptions, needed: list[str]) -> Cells:
         """Read another file, in which missing values are spelt as in training."""
         alone = len(needed) == 1
         names = (tuple(needed) if alone else self.columns) if self.named else ()
-        table = read_table(path, options, Expected(names, self.named, may_be_alone=alone))
+        table = read_table(path, options, Expected(names, self.named, alone, training=False))
         spellings = {
             "missing": self.missing + options.missing,
             "not_missing": self.not_missing + options.not_missing,
@@ -47,6 +49,8 @@ class Schema(Settings):
         """The needed columns: by name, or by position if either file has no names."""
         if table.sparse:
             return self._find_sparse(table, needed)
+        if table.target:
+            return self._find_arrays(table, needed)
         by_name = match_names(self.columns, table.names) if table.named else {}
         if table.named and (self.named or set(needed) <= set(by_name)):
             if absent := [name for name in needed if name not in by_name]:
@@ -82,6 +86,15 @@ class Schema(Settings):
             f"had {len(self.columns)} with the target, and without a header in both they can "
             "only be matched by position"
         )
+
+    def _find_arrays(self, table: Table, needed: list[str]) -> dict[str, Column]:
+        inputs = [column for column in table.columns if column.name != table.target]
+        theirs, ours = table.image or (len(inputs),), self.image or (len(self._inputs()),)
+        if np.prod(theirs) != np.prod(ours) or (len(theirs) > 1 < len(ours) and theirs != ours):
+            raise InputError(f"{table.source} has rows of shape {theirs}; training had {ours}")
+        if self.target in needed and len(inputs) == len(table.columns):
+            raise InputError(f"{table.source} has no y to go with its x")
+        return dict(zip([*self._inputs(), self.target], table.columns, strict=False))
 
     def _inputs(self) -> list[str]:
         return [name for name in self.columns if name != self.target]

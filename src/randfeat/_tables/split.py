@@ -43,13 +43,13 @@ def load_split(
 
 
 def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) -> Split:
-    rows = np.arange(len(data.y))
+    rows, test = np.arange(len(data.y)), test or data.test
     if test is None:
         held = _held_out(data, stream(seed, "held-out rows"))
         train_rows, test_rows = rows[~held], rows[held]
     else:
         train_rows = rows
-    encoder = Encoder.fit(list(data.columns.values()), train_rows)
+    encoder = Encoder.fit(list(data.columns.values()), train_rows, pixels=bool(data.schema.image))
     notes = data.notes + describe(data.columns, encoder)
     other = data
     if test is not None:

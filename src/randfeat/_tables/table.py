@@ -17,6 +17,8 @@ from randfeat._errors import InputError
 from randfeat._tables.wording import listed, quoted
 
 Array: TypeAlias = NDArray[Any]
+#: The name of the target in the formats that set it apart: LIBSVM and npz.
+LABEL = "label"
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,12 @@ class Table:
     named: bool = True
     #: LIBSVM: the label comes first, and a column that is absent is zero.
     sparse: bool = False
+    #: The column to predict, if the format says which it is.
+    target: str | None = None
+    #: The shape of a row, if its inputs are an image's pixels.
+    image: tuple[int, ...] = ()
+    #: Whether the file holds a test part as well as these rows.
+    has_test: bool = False
     delimiter: str | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -110,8 +118,8 @@ class Table:
         raise InputError(f"{self.source} has no column {quoted(name)}; {self.suggest(name)}")
 
     def suggest(self, name: str) -> str:
-        if self.sparse:
-            return "the target of a LIBSVM file is 'label'"
+        if self.target:
+            return f"its target is {quoted(self.target)}, and needs no --target"
         if not self.named:
             return (
                 f"it seems to have no header, so give a number from 1 to {len(self.columns)} "

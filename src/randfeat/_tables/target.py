@@ -57,7 +57,9 @@ def infer_task(cells: Cells, column: Column) -> tuple[Task, str]:
         return "classification", "holds labels"
     values = np.unique(cells.numbers(column, readings))
     whole = (values == np.round(values)).all()
-    if whole and len(values) <= min(MOST_NUMBERED_CLASSES, len(column.codes) / 3):
+    numbered = cells.table.image and np.array_equal(values, np.arange(len(values)))
+    most = len(values) if numbered else MOST_NUMBERED_CLASSES  # CIFAR-100's classes are 0 to 99
+    if whole and len(values) <= min(most, len(column.codes) / 3):
         return "classification", f"holds only {len(values)} different whole numbers"
     return "regression", f"holds {len(values):,} different numbers"
 

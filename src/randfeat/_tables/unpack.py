@@ -42,6 +42,10 @@ def load_bytes(path: Path) -> tuple[bytes, list[str]]:
         if data.startswith(b"PK\x03\x04"):
             archive = zipfile.ZipFile(io.BytesIO(data))
             files = [name for name in archive.namelist() if not re.search("/$|^__MACOSX", name)]
+            require = sum(member.file_size for member in archive.infolist())
+            _require_room(require // _GROWTH, path.name)
+            if files and all(name.endswith(".npy") for name in files):
+                return data, ["npz"]
             if len(files) == 1:
                 return _inflate(archive.open(files[0]), path.name), ["zip"]
     except _DAMAGE as error:
