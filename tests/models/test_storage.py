@@ -119,7 +119,7 @@ def with_pickle(manifest, parts):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest, _: manifest.update(version=2), "version 2.*upgrade"),
+        (lambda manifest, _: manifest.update(version=3), "version 3.*upgrade"),
         (lambda manifest, _: manifest.update(format="other"), "not a randfeat model"),
         (lambda manifest, _: manifest.pop("schema"), "damaged"),
         (lambda manifest, _: manifest["encoder"]["inputs"].pop(), "do not fit together"),

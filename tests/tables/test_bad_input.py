@@ -42,13 +42,17 @@ BAD = [
     (("label,x\n" + ROWS + "oops,a").encode(), "line 22, column 'label': 'oops' is not a number"),
     (GOOD + b'1,"a\nb"\n1,2,a\n', "line 24: 3 cells where the table has 2"),
     (GOOD + b'1,"a\n2,b\n', "line 22: a quoted cell does not end"),
-    (GOOD + "1,éé\n".encode() + "2,é\n".encode("cp1252"), "line 23: not UTF-8"),
     (b"label\n" + b"a\nb\n" * 9, "no column to predict 'label' from"),
     (b"x,label\n" + b"1,a\n1,b\n" * 9, "no input column varies"),
     (b"x,label\n" + b"".join(b"1,n%d\n" % i for i in range(20)), "20 classes in 20 rows"),
     (b"x,label\n" + b"13/01/2024,a\n01/13/2024,b\n" * 9, "another order"),
     (b"1 1:2\n" * 9 + b"0 3:1 2:1\n" + b"0 1:2\n", "line 10: not LIBSVM"),
-    (b"1 1:2\n0 2000000000:1\n" * 9, "needs about .* GB of memory, and the limit here is"),
+    (b"1 1:2\n0 2000000000:1\n" * 9, "line 2, has 2,000,000,000 columns, and the limit is"),
+    (b"1 1:2\n1,2 1:3\n" * 9, "line 2: several labels"),
+    (b"% a, b\n\n@RELATION parts\n@attribute size numeric\n@data\n" + GOOD, "is ARFF"),
+    (b"x," * 100_000 + b"label\n1,a\n", "100,001 columns, and the limit is 100,000"),
+    (b"x," * 99_999 + b"label\n" + b"1\n" * 30_000, "cells, and the limit is"),
+    (b"x,label\n" + b"".join(b"1,n%d\n" % i for i in range(2001)) * 2, "2,001 classes, and the"),
 ]
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from randfeat._errors import InputError
-from randfeat._tables.encoder import MOST_LEVELS
 from randfeat._tables.labelled import load_training
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.split import load_split
@@ -65,7 +64,7 @@ def day(*parts):
         (["2024-03", "Mar 2023"], [day(2024, 3, 1), day(2023, 3, 1)]),
         (["6:00", "18:00:00"], [0.25, 0.75]),
         (["007", "12"], ["007", "12"]),
-        (["Ｒｅｄ", " red ", "None", "NA", "A", "a"], ["red", "red", "none", "", "A", "a"]),
+        (["Ｒｅｄ", " red ", "None", "NA", "A", "a"], ["red", "red", "none", "na", "A", "a"]),
     ],
 )
 def test_values(write, cells, values):
@@ -106,7 +105,7 @@ def test_a_stray_word_among_numbers_is_reported_and_can_be_declared_missing(writ
 def test_a_word_among_a_few_numbers_makes_them_levels_with_a_notice(write):
     data = load(write(x=[1, 2, 3, "many"]))
     assert data.columns["x"].kind == "category"
-    assert "read as text, because of 'many'" in " ".join(data.notes)
+    assert "read as text, because of 'many'" in " ".join(data.origin.notes)
 
 
 def test_identifiers_are_left_out_with_a_notice(write):
@@ -115,7 +114,7 @@ def test_identifiers_are_left_out_with_a_notice(write):
     path = write(name_=names, n=range(N), userId=spread, price=spread, year=range(1950, 1950 + N))
     data = load(path)
     assert list(data.columns) == ["price", "year"]
-    assert "identifiers: 'name_', 'n', 'userId'" in " ".join(data.notes)
+    assert "identifiers: 'name_', 'n', 'userId'" in " ".join(data.origin.notes)
     assert list(load(path, numeric=["N"], drop=["price"]).columns) == ["n", "year"]
 
 
@@ -145,16 +144,16 @@ def test_the_task_and_the_missing_labels_can_be_overridden(write):
     path = write(y=["1", "2", "NA"], x=NOISE)
     data = load(path, "regression")
     assert data.y.tolist() == [1, 2] * 20
-    assert "left out 20 rows with no target" in " ".join(data.notes)
+    assert "left out 20 rows with no target" in " ".join(data.origin.notes)
     assert load(path, not_missing=["NA"]).schema.classes == ("1", "2", "NA")
 
 
 def test_statistics_come_from_the_training_rows_alone(write):
     train = write(x=[1, 2, 3, 10, ""], flag=[0, 0, 1], colour=["red", "red", "blue"])
-    test = write("b.csv", 2, colour=["green", ""], flag=[1, ""], x=[1000, "?"])
+    test = write("b.csv", 2, colour=["green", ""], flag=[1, ""], x=[20, "?"])
     data = load_split(train, "y", test=test)
     mean, deviation = 4, np.std([1, 2, 3, 10])
-    expected = [[(1000 - mean) / deviation, 1, 0, 0], [(2.5 - mean) / deviation, 0, 0, 1]]
+    expected = [[(20 - mean) / deviation, 0, 1, 0, 0], [(2.5 - mean) / deviation, 1, 0, 0, 1]]
     np.testing.assert_allclose(data.x_test, expected, rtol=1e-6)
     assert data.x_train.dtype == data.x_test.dtype == np.float32
 
@@ -171,7 +170,8 @@ def test_rare_and_unseen_levels_share_an_input(write):
     levels = [f"c{i}" for i in range(150)] * 6 + ["once"]
     test = write("b.csv", 2, x=["once", "never"])
     data = load_split(write(rows=len(levels), x=levels), "y", test=test)
-    assert data.x_test.tolist() == [[0] * MOST_LEVELS + [1]] * 2
+    assert data.x_test.tolist() == [[0] * 150 + [1]] * 2
+    assert "rare or unseen in training, in 'x' (2 rows: 'once', 'never')" in " ".join(data.notes)
 
 
 def test_a_rarely_lit_pixel_is_not_blown_up(write):

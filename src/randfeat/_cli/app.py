@@ -12,6 +12,7 @@ import randfeat
 from randfeat._cli import console
 from randfeat._cli.compare import compare
 from randfeat._cli.fit import fit
+from randfeat._cli.flags import FlagsOnce
 from randfeat._cli.predict import predict
 from randfeat._cli.replication import redraw, reproduce, verify
 from randfeat._errors import InputError
@@ -23,9 +24,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(fit)
-app.command()(predict)
-app.command()(compare)
+app.command(cls=FlagsOnce)(fit)
+app.command(cls=FlagsOnce)(predict)
+app.command(cls=FlagsOnce)(compare)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(reproduce)
 app.command()(verify)
 app.command()(redraw)

@@ -8,6 +8,7 @@ import typer
 from randfeat._cli import console
 from randfeat._cli.flags import File, Seed, Target, TaskFlag, Test, Threads, reading_flags
 from randfeat._cli.outputs import writable
+from randfeat._errors import InputError
 
 if TYPE_CHECKING:
     from randfeat._models.scores import Scores
@@ -26,6 +27,12 @@ def fit(
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
     test: Test = None,
     task: TaskFlag = None,
+    group: Annotated[
+        str | None, typer.Option(metavar="COL", help="Hold out whole groups of rows, named here.")
+    ] = None,
+    time: Annotated[
+        str | None, typer.Option(metavar="COL", help="Hold out the latest rows, by this column.")
+    ] = None,
     features: Annotated[Literal["relu", "fourier"], _setting("The feature map.")] = "relu",
     n_components: Annotated[int, _setting("The number of features.", "N", min=1)] = 1000,
     gamma: Annotated[
@@ -57,12 +64,14 @@ def fit(
 ) -> None:
     """Tune a model, score it on held-out rows, refit it on all rows and save it."""
     destination = writable(out, file, test)
+    if group is not None and time is not None:
+        raise InputError("give --group or --time, not both")
 
     from randfeat._tables.labelled import load_training
     from randfeat._tables.split import split
 
     with console.progress(f"Reading {file.name}"):
-        labelled = load_training(file, target, options, task)
+        labelled = load_training(file, target, options, task, group=group, time=time)
         data = split(labelled, test, seed, options)
 
     from randfeat._core import runtime

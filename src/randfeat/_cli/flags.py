@@ -2,11 +2,13 @@
 
 import functools
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from randfeat._errors import InputError
 
@@ -30,6 +32,17 @@ Seed = Annotated[
 Threads = Annotated[
     int | None, typer.Option(min=1, max=1024, metavar="N", help="Default: all usable CPUs.")
 ]
+
+
+class FlagsOnce(TyperCommand):
+    """A command that refuses a flag given twice. Typer would keep the last, and say nothing."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for flag, count in Counter(given).items():
+            if count > 1 and not flag.multiple:
+                ctx.fail(f"{'/'.join(flag.opts + flag.secondary_opts)} is given more than once")
+        return super().parse_args(ctx, args)
 
 
 def _flag(name: str, kind: Any, text: str, metavar: str | None = None) -> inspect.Parameter:

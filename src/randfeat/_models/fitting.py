@@ -16,7 +16,7 @@ from randfeat._models.scores import Scores, score
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.labelled import Labelled
 from randfeat._tables.options import Task
-from randfeat._tables.split import Split
+from randfeat._tables.split import Split, training_targets
 from randfeat._tables.table import Array
 
 _TUNED = ("gamma", "alpha", "learning_rate", "sampling")
@@ -74,7 +74,7 @@ def finish(tuned: Model, data: Labelled, rows_seen: int) -> TableModel:
     encoder = Encoder.fit(list(data.columns.values()), rows, pixels=bool(data.schema.image))
     if rows_seen < len(rows):
         tuned = clone(tuned).set_params(**chosen(tuned))
-        _fit(tuned, encoder.transform(data.columns, rows), data.y)
+        _fit(tuned, encoder.transform(data.columns, rows), training_targets(data, rows))
     return TableModel(data.schema, encoder, tuned)
 
 

@@ -11,6 +11,7 @@ from randfeat._progress import listening, track
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.kinds import Typed
 from randfeat._tables.options import ReadOptions
+from randfeat._tables.remarks import on_cells
 from randfeat._tables.schema import Schema, parse_like
 from randfeat._tables.table import Array, Table
 from randfeat._tables.wording import counted
@@ -39,7 +40,7 @@ class TableModel:
 
     def read(self, path: Path, options: ReadOptions, *, skip_empty: bool = False) -> Inputs:
         needed = [each.name for each in self.encoder.inputs]
-        cells = self.schema.read(path, options, needed)
+        cells = self.schema.read(path, options, self.encoder, "prediction")
         table = cells.table
         if count := int((empty := table.empty_rows()).sum()):
             rows = f"{counted(count, 'empty row')} (from {table.unit} {table.lines[empty][0]})"
@@ -49,8 +50,9 @@ class TableModel:
             else:
                 advice = "--skip-empty-rows leaves them out"
                 table.notes.append(f"{table.source}: predicted for {rows} too; {advice}.")
-        found = self.schema.find(cells.table, needed)
-        return Inputs(cells.table, parse_like(cells, found, self.encoder))
+        columns = parse_like(cells, self.schema.find(cells, needed), self.encoder)
+        table.notes.extend(on_cells(cells.table, columns, self.encoder))
+        return Inputs(cells.table, columns)
 
     def predict(
         self, inputs: Inputs, *, probabilities: bool = False

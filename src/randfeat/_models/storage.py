@@ -20,7 +20,7 @@ from randfeat._models.model import TableModel
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.schema import Schema
 
-FORMAT, VERSION = "randfeat model", 1
+FORMAT, VERSION = "randfeat model", 2
 _MANIFEST = "model.json"
 
 
@@ -72,10 +72,10 @@ def _manifest(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
     manifest = json.loads(archive.read(_MANIFEST)) if _MANIFEST in archive.namelist() else {}
     if manifest.get("format") != FORMAT:
         raise InputError(f"{path} is not a randfeat model, or is damaged")
-    if manifest["version"] != VERSION:
+    if manifest["version"] not in range(1, VERSION + 1):
         raise InputError(
             f"{path} is a model of version {manifest['version']}, and this randfeat reads "
-            f"version {VERSION}; upgrade randfeat"
+            f"versions 1 to {VERSION}; upgrade randfeat"
         )
     return manifest
 

@@ -1,7 +1,7 @@
 """What a table's cells mean. A value with two readings is settled by evidence, never guessed."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from randfeat._tables import dates, numbers
-from randfeat._tables.missing import AMONG_FIGURES, gaps
+from randfeat._tables.missing import AMONG_FIGURES, UNCALCULATED, gaps
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.table import Array, Column, Table, mask
 
@@ -24,9 +24,17 @@ class Cells:
 
     table: Table
     options: ReadOptions
+    #: How the training file was read, and each of its columns' decimal mark or order of dates.
+    usual: ReadOptions = field(default_factory=ReadOptions)
+    learnt: dict[str, str] = field(default_factory=dict)
+    #: The same for this file's columns, filled in as they are read.
+    conventions: dict[str, str] = field(default_factory=dict)
 
-    def gaps(self, column: Column) -> Array:
-        return gaps(column, AMONG_FIGURES, self.options)
+    def gaps(self, column: Column, spellings: frozenset[str] = AMONG_FIGURES) -> Array:
+        if self.table.sheet and (formulas := mask(pc.equal(column.values, UNCALCULATED))).any():
+            problem = "stands for a formula that was never calculated; save the file from Excel"
+            raise self.table.fault(column, formulas, f"{problem} or LibreOffice")
+        return gaps(column, spellings, self.options)
 
     def number_readings(self, column: Column) -> Readings:
         if not column.is_text:
@@ -44,13 +52,18 @@ class Cells:
         self._require(column, readings, "a number")
 
         def evidence() -> Iterator[set[str]]:
+            plain = set() if mask(pc.match_substring(column.texts(), ",")).any() else {"point"}
+            delimiter = self.table.delimiter
+            yield plain if self.table.has_points else set()
             yield {self.options.decimal or ""}
-            if self.table.unit == "row":  # a workbook's numbers reach us with a point
-                yield {"point"} if not _has_comma(column) else set()
-                return
-            yield self._decimal_marks
+            if self.table.unit == "line":  # a workbook's own numbers would prove a point
+                yield self._decimal_marks
             # Where the decimal mark is a comma, spreadsheets separate cells with semicolons.
-            yield {"point"} if self.table.delimiter != ";" and not _has_comma(column) else set()
+            if marks := self._as_in_training(column, self.usual.decimal, {"point", "comma"}):
+                changed = delimiter != self.usual.delimiter
+                yield marks | {{";": "comma", ",": "point"}.get(delimiter or "", "") * changed}
+            elif delimiter != ";":
+                yield plain
 
         fix = "can be read in two ways; pass --decimal point or --decimal comma"
         values = self._settle(column, readings, evidence(), fix)
@@ -65,12 +78,15 @@ class Cells:
         self._require(column, readings, "a date")
         known = readable(readings)
         others = [order for order in ("dmy", "mdy") if not np.isnan(readings[order][known]).any()]
-        if others and self.options.date_order != "ymd":  # rare with a year of two digits
+        usual_orders = self._as_in_training(column, self.usual.date_order, set(readings))
+        given = {self.options.date_order} if self.options.date_order else usual_orders
+        if others and given != {"ymd"}:  # rare with a year of two digits
             del readings["ymd"]
 
         def evidence() -> Iterator[set[str]]:
             yield {self.options.date_order or ""}
             yield self._date_orders
+            yield usual_orders
 
         fix = "can be read in two ways; pass --date-order dmy or --date-order mdy"
         if not any((~np.isnan(days[known])).all() for days in readings.values()):
@@ -96,7 +112,7 @@ class Cells:
     ) -> Array:
         """The column's own values decide first, then each further piece of evidence."""
         if len(fitting := _fitting(readings)) == 1:
-            return readings[fitting.pop()]
+            return readings[self._keep(column, fitting.pop())]
         readings = {name: readings[name] for name in fitting} or readings
         lowest = np.fmin.reduce(list(readings.values()))
         unclear = lowest < np.fmax.reduce(list(readings.values()))
@@ -104,8 +120,19 @@ class Cells:
             return lowest
         for conventions in evidence:
             if len(chosen := conventions & set(readings)) == 1:
-                return np.where(unclear, readings[chosen.pop()], lowest)
+                return np.where(unclear, readings[self._keep(column, chosen.pop())], lowest)
         raise self.table.fault(column, unclear, fix)
+
+    def _keep(self, column: Column, convention: str) -> str:
+        """Stored numbers say nothing of how their owner writes numbers as text."""
+        if convention != "point" or (self.table.unit == "line" and column.is_text):
+            self.conventions[column.name] = convention
+        return convention
+
+    def _as_in_training(self, column: Column, given: str | None, among: set[str]) -> set[str]:
+        """The convention of this column, or else the one given, or else those of the others."""
+        own = {self.learnt.get(column.name, "")} & among
+        return own or ({given} if given else among & set(self.learnt.values()))
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
@@ -116,15 +143,15 @@ class Cells:
         return self._proven(self.date_readings, ignore="ymd")
 
     def _proven(self, read: Callable[[Column], Readings], ignore: str = "") -> set[str]:
-        """The conventions that some column of the file leaves no doubt about."""
+        """The conventions that some column leaves no doubt about, and did not have in training."""
         proven: set[str] = set()
         for column in self.table.columns:
-            if column.is_text:
+            if column.is_text and UNCALCULATED not in column.values[:_SAMPLE].to_pylist():
                 part = sample(column)
                 readings = {name: values for name, values in read(part).items() if name != ignore}
                 fitting = _fitting(readings)
                 if len(fitting) == 1 and (readable(readings) | self.gaps(part)).all():
-                    proven |= fitting
+                    proven |= fitting - {self.learnt.get(column.name, "")}
         return proven
 
 
@@ -141,7 +168,3 @@ def sample(column: Column) -> Column:
 def _fitting(readings: Readings) -> set[str]:
     known = readable(readings)
     return {name for name, values in readings.items() if not np.isnan(values[known]).any()}
-
-
-def _has_comma(column: Column) -> bool:
-    return bool(mask(pc.match_substring(column.texts(), ",")).any())

@@ -11,6 +11,7 @@ from itertools import islice
 from randfeat._errors import InputError
 from randfeat._tables.grid import assemble
 from randfeat._tables.header import HEAD, Expected, Record, is_word
+from randfeat._tables.limits import require_room
 from randfeat._tables.options import DELIMITERS, ReadOptions
 from randfeat._tables.table import Table, name_key
 
@@ -23,7 +24,8 @@ _LONGEST_CELL = 1 << 26
 
 
 def read_delimited(data: bytes, source: str, options: ReadOptions, expected: Expected) -> Table:
-    skip = options.skip_rows
+    skip, size = options.skip_rows, (len(data), max(data.count(b"\n"), data.count(b"\r")))
+    require_room(source, *size)
     if declared := re.match(rb'"?sep=([ -~\t])"?[\r\n]', data, re.IGNORECASE):  # Excel's hint
         delimiter, skip = declared[1].decode(), max(skip, 1)
     else:
@@ -31,19 +33,19 @@ def read_delimited(data: bytes, source: str, options: ReadOptions, expected: Exp
         delimiter = _delimiter(lines, options.delimiter, expected)
     previous = csv.field_size_limit(_LONGEST_CELL)
     try:
-        table = assemble(_records(data, source, delimiter, skip), source, options, expected)
+        table = assemble(_records(data, source, delimiter, skip), source, options, expected, size)
     except InputError as error:
         if delimiter != "\t" or not isinstance(error.__cause__, csv.Error):
             raise
         # Many programs write TSV with no quoting, so that a quote is a character like any other.
-        lines = [line.rstrip("\n") for line in _lines(data)][skip:]
-        records = enumerate((line.split("\t") if line else [] for line in lines), skip + 1)
-        table = assemble(records, source, options, expected)
+        cells = csv.reader(islice(_lines(data), skip, None), "excel-tab", quoting=csv.QUOTE_NONE)
+        records = enumerate(cells, skip + 1)
+        table = assemble(records, source, options, expected, size)
     finally:
         csv.field_size_limit(previous)
     name = {mark: name for name, mark in DELIMITERS.items()}.get(delimiter, repr(delimiter))
     form = "text" if delimiter == _NONE else f"{name}-separated"
-    return replace(table, form=[form, *table.form], delimiter=delimiter)
+    return replace(table, form=[form, *table.form], delimiter=delimiter.strip(_NONE) or None)
 
 
 def _lines(data: bytes) -> io.TextIOWrapper:
@@ -78,10 +80,11 @@ def _delimiter(lines: list[str], given: str | None, expected: Expected) -> str:
     names = {name_key(name) for name in expected.names if is_word(name)}
     if expected.may_be_alone and any(name_key(n.strip().strip('"')) in names for n in lines[:5]):
         return _NONE
-    scores = {mark: _score(lines, mark, names) for mark in "\t;,|"}
+    usual = (expected.usual.delimiter or "").strip(" ")  # first, so that it wins a tie
+    scores = {mark: _score(lines, mark, names) for mark in usual + "\t;,|"}
     # Spaces occur in any text, so they count only if they are very regular, and then for less.
     if (spaced := _score(list(map(_spaced, lines)), " ", names)) > 0.8:
-        scores[" "] = 0.8 * spaced
+        scores[" "] = spaced if expected.usual.delimiter == " " else 0.8 * spaced
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] > 0.3 else _NONE
 

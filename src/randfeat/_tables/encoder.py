@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,13 +10,17 @@ from pydantic import Field, model_validator
 from randfeat._errors import InputError
 from randfeat._machine import require_memory
 from randfeat._settings import Settings
+from randfeat._tables.extremes import Range
 from randfeat._tables.kinds import Typed
-from randfeat._tables.levels import match_levels
+from randfeat._tables.levels import is_true_or_false, match_levels, truth
 from randfeat._tables.table import Array
 
-#: A column's commonest levels get an input each, if they occur often enough to learn from.
-MOST_LEVELS = 100
+#: A column's commonest levels get an input each, if they occur often enough to learn from. A long
+#: table keeps fewer, so that one column fills at most `_MOST_CELLS` of the matrix.
+MOST_LEVELS, _MOST_IF_LONG, _MOST_CELLS = 1000, 100, 20_000_000
 _FEWEST_ROWS, _SMALL_TABLE = 5, 200
+#: A day, a week and a year, in days.
+_CYCLES = (1, 7, 365.2425)
 
 
 class Scaled(Settings):
@@ -29,15 +33,40 @@ class Scaled(Settings):
     scale: float = Field(default=1, gt=0)
     #: Far beyond any real value, but keeps the features finite in float32.
     limit: float = 1e6
+    #: None for pixels, and in models of format 1.
+    range: Range | None = None
+    #: Whether training had only one value or a blank, which is then an answer and no gap.
+    is_flag: bool = False
+    #: Whether a further input is 1 where the value is missing.
+    marker: bool = False
+    #: For each of these periods, two further inputs: the sine and cosine of a date's phase.
+    cycles: tuple[Annotated[float, Field(gt=0)], ...] = ()
 
     @property
     def width(self) -> int:
-        return 1
+        return 1 + self.marker + 2 * len(self.cycles)
+
+    @property
+    def is_binary(self) -> bool:
+        return (self.centre, self.scale) == (0, 1)
+
+    def outliers(self, values: Array) -> tuple[Array, Array]:
+        """Which values lie far outside the training range, and which are replaced for that."""
+        if self.range:
+            return self.range.is_far(values), self.range.is_extreme(values)
+        return np.abs(values - self.centre) > 20 * self.scale, np.zeros(len(values), dtype=bool)
 
     def encode(self, column: Typed, rows: Array, out: Array) -> None:
-        values = np.where(np.isnan(column.values), self.fill, column.values)
-        scaled = np.clip((values - self.centre) / self.scale, -self.limit, self.limit)
-        out[:, 0] = scaled[column.codes[rows]]
+        values, gaps, codes = column.distinct(rows)
+        values = np.where(gaps, self.fill, values)
+        tame = self.range.tame(values) if self.range else values
+        inputs = [np.clip((tame - self.centre) / self.scale, -self.limit, self.limit)]
+        inputs += [gaps] * self.marker
+        for period in self.cycles:
+            angle = 2 * np.pi * (values % period) / period
+            inputs += [np.where(gaps, 0, wave(angle)) for wave in (np.sin, np.cos)]
+        for j, each in enumerate(inputs):
+            out[:, j] = each.astype(np.float32)[codes]
 
 
 class OneHot(Settings):
@@ -60,13 +89,14 @@ class OneHot(Settings):
     def width(self) -> int:
         return len(self.levels) + self.pooled
 
-    def positions(self, column: Typed) -> Array:
-        """The input of each distinct value; -1 if it has none of its own."""
-        found = match_levels(column.values.tolist(), self.levels)
-        return np.where(column.values == "", self.fill, found)
+    def positions(self, values: Array, gaps: Array) -> Array:
+        """The input of each value; -1 if it has none of its own."""
+        found = match_levels(values.tolist(), self.levels)
+        return np.where(gaps & (found < 0), self.fill, found)
 
     def encode(self, column: Typed, rows: Array, out: Array) -> None:
-        positions = self.positions(column)[column.codes[rows]]
+        values, gaps, codes = column.distinct(rows)
+        positions = self.positions(values, gaps)[codes]
         hot = np.flatnonzero((positions >= 0) | self.pooled)
         out[hot, positions[hot]] = 1  # -1 is the last input, the pool
 
@@ -77,16 +107,14 @@ class Encoder(Settings):
     @classmethod
     def fit(cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False) -> "Encoder":
         """Columns that do not vary in these rows are left out. Pixels share one scale."""
-        fitted = [(_one_hot if c.kind == "category" else _scaled)(c, rows) for c in columns]
+        numbers = [column for column in columns if column.kind == "number"] if pixels else []
+        common = np.sqrt(np.mean([_known(c, rows).var() for c in numbers if not c.gaps.all()] or 0))
+        fitted = [
+            _one_hot(column, rows) if column.kind == "category" else _scaled(column, rows, common)
+            for column in columns
+        ]
         if not (inputs := tuple(each for each in fitted if each is not None)):
             raise InputError("no input column varies in the training rows")
-        if pixels:
-            values = (c.values[c.codes[rows]] for c in columns if c.kind != "category")
-            common = {"scale": float(np.sqrt(np.mean([np.nanvar(v) for v in values])))}
-            inputs = tuple(
-                each.model_copy(update=common | {"limit": 1e6}) if each.kind == "number" else each
-                for each in inputs
-            )
         return cls(inputs=inputs)
 
     @property
@@ -107,15 +135,37 @@ class Encoder(Settings):
         return matrix
 
 
-def _scaled(column: Typed, rows: Array) -> Scaled | None:
+def _fewest(rows: Array) -> int:
+    """How many of the rows must share something for it to get an input."""
+    return _FEWEST_ROWS if len(rows) >= _SMALL_TABLE else 2
+
+
+def _known(column: Typed, rows: Array) -> Array:
     values = column.values[column.codes[rows]]
-    values = values[~np.isnan(values)]
+    return values[~np.isnan(values)]
+
+
+def _scaled(column: Typed, rows: Array, common_scale: float) -> Scaled | None:
+    values = _known(column, rows)
+    blanks = len(rows) - len(values)
+    fields: dict[str, Any] = {"kind": column.kind, "name": column.name}
     if not len(values) or values.min() == values.max():
-        return None
-    median = float(np.median(values))
-    fields = {"kind": column.kind, "name": column.name, "fill": median}
+        if min(len(values), blanks) < _fewest(rows):
+            return None
+        blank = 0 if values[0] else 1  # as in a column of 1 or blank, where 0 means blank too
+        scale = max(abs(values[0] - blank), 1e-150)
+        return Scaled(**fields, fill=blank, scale=scale, limit=1, is_flag=True)
+    fields["fill"] = median = float(np.median(values))
+    if common_scale:
+        return Scaled(**fields, centre=values.mean(), scale=common_scale)
+    fields |= {"range": Range.of(values), "marker": blanks >= _fewest(rows)}
+    if column.kind == "date":
+        # A cycle needs two turns, and more than one phase: a series of Mondays has no week.
+        cycles = [period for period in _CYCLES if np.ptp(values) >= 2 * period]
+        fields["cycles"] = [period for period in cycles if np.ptp(values % period) > 1e-6]
     if ((values == 0) | (values == 1)).all():
         return Scaled.model_validate(fields)
+    values = fields["range"].tame(values)
     # A column that is nearly always at its median, like a border pixel, has a tiny deviation.
     # Its other values are scaled to a typical size of 2 instead, and new ones kept near that.
     unusual = values[values != median] - median
@@ -127,16 +177,35 @@ def _scaled(column: Typed, rows: Array) -> Scaled | None:
 
 
 def _one_hot(column: Typed, rows: Array) -> OneHot | None:
-    counts: Counter[str] = Counter()
+    found: Counter[str] = Counter()
     for level, count in zip(column.values, np.bincount(column.codes[rows]), strict=False):
         if count:
-            counts[level] += int(count)
-    fewest = _FEWEST_ROWS if len(rows) >= _SMALL_TABLE else 2
+            found[level] += int(count)
+    fewest, counts = _fewest(rows), Counter[str]()
+    for level, spelling in _spellings(found, set(column.values[column.gaps]), fewest).items():
+        counts[spelling] += found[level]
     ranked = sorted(counts, key=lambda level: (-counts[level], level))
-    common = [level for level in ranked[:MOST_LEVELS] if counts[level] >= fewest]
+    most = min(MOST_LEVELS, max(_MOST_IF_LONG, _MOST_CELLS // len(rows)))
+    common = [level for level in ranked[:most] if counts[level] >= fewest]
     pooled = bool(set(counts) - set(common) - {""})
     if len(common) + pooled < 2:
         return None
     levels = tuple(sorted(common))
     fill = levels.index("" if "" in levels else common[0])
     return OneHot(name=column.name, levels=levels, pooled=pooled, fill=fill)
+
+
+def _spellings(counts: Counter[str], gaps: set[str], fewest: int) -> dict[str, str]:
+    """The level that each text counts as.
+
+    Spellings of true share a level, as do those of false. Spellings of a gap share "", except
+    that further common ones stay apart: a blank may mean unanswered, and N/A not applicable.
+    """
+    ranked = sorted(counts, key=lambda level: (-counts[level], level))
+    words = [level for level in ranked if level not in gaps]
+    key = truth if is_true_or_false(words) else str
+    commonest = {key(level): level for level in reversed(words)}
+    spellings = {level: commonest[key(level)] for level in words}
+    common = [level for level in ranked if level in gaps and counts[level] >= fewest]
+    apart = common if "" in common else common[1:]
+    return spellings | {level: level if level in apart else "" for level in gaps & set(counts)}

@@ -1,9 +1,11 @@
 """From the rows of a text file or a sheet to a table, without what surrounds the data."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -19,38 +21,50 @@ from randfeat._tables.header import (
     is_word,
     locate,
 )
+from randfeat._tables.limits import require_room
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.table import Column, Table, unique_names
 from randfeat._tables.wording import counted
 
 _CELLS_A_BATCH = 1 << 18
+#: Of a very wide table, only this many rows are looked at or collected at a time.
+_FEWEST_ROWS = 12
 #: In fewer rows than this, a last column may be empty by chance.
 _TELLING_ROWS = 5
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 def assemble(
-    records: Iterator[Record], source: str, options: ReadOptions, expected: Expected
+    records: Iterator[Record],
+    source: str,
+    options: ReadOptions,
+    expected: Expected,
+    size: tuple[int, int],
 ) -> Table:
-    """Rows whose cells are all empty are kept; lines with no cells at all are not rows."""
+    """Rows whose cells are all empty are kept; lines with no cells at all are not rows.
+
+    `size` is the file's number of bytes and of lines.
+    """
     head = _head(records)
     content = [record for record in head if filled(record[1])]
     if not content:
         raise InputError(f"{source} is empty")
+    require_room(source, size[0], 1, max(len(cells) for _, cells in content))
     first, named = locate([cells for _, cells in content], options.header, expected)
     start, top = content[first]
     body = [cells for _, cells in content[first + named :]]
     names = _names(top, body) if named else [""] * _usual_width(body)
+    require_room(source, *size, len(names))
 
     form = ["header" if named else "no header"]
     if first:
         form.append(f"{counted(first, 'line')} above the table skipped")
-    if named and is_second_heading(body):
+    rows = _Rows(source, names, top if named else None, expected)
+    if named and is_second_heading(body) and not rows.keeps(*content[first + 1]):
         start = content[first + 1][0]
         form.append("a second heading, such as units, skipped")
     if not named and not first:  # the data may open with rows of empty cells
         start = next(line for line, cells in head if cells)
-    rows = _Rows(source, len(names), top if named else None)
     for line, cells in chain(head, records):
         if line >= start + named:
             rows.add(line, cells)
@@ -66,15 +80,18 @@ def assemble(
         f"{source}: {what.format(counted(len(lines), 'line'))} (from line {min(lines)})."
         for what, lines in rows.remarks.items()
     ]
-    return Table(source, columns, np.array(rows.lines), form, named=named, notes=notes)
+    return Table(source, columns, np.asarray(rows.lines), form, named=named, notes=notes)
 
 
 def _head(records: Iterator[Record]) -> list[Record]:
+    """The first rows, with any blank lines that precede them."""
     head: list[Record] = []
-    while not any(filled(cells) for _, cells in head[-HEAD:]):
-        if not (more := list(islice(records, HEAD))):
+    rows = cells = 0
+    for record in records:
+        head.append(record)
+        rows, cells = rows + bool(rows or filled(record[1])), cells + len(record[1])
+        if rows >= HEAD or (rows >= _FEWEST_ROWS and cells > _CELLS_A_BATCH):
             break
-        head += more
     return head
 
 
@@ -97,13 +114,24 @@ def _names(top: list[str], body: list[list[str]]) -> list[str]:
 class _Rows:
     """Collects rows in Arrow batches, which take a tenth of the memory of Python's strings."""
 
-    def __init__(self, source: str, width: int, header: list[str] | None) -> None:
-        self.source, self.width, self.header = source, width, header
-        self.lines: list[int] = []
+    def __init__(
+        self, source: str, names: list[str], header: list[str] | None, expected: Expected
+    ) -> None:
+        self.source, self.width, self.header = source, len(names), header
+        self.lines = array("I")
         self.remarks: dict[str, list[int]] = {}
+        self._could_be_data = partial(expected.could_be_data, names if header else [])
         self._pending: list[list[str]] = []
-        self._batches: list[list[pa.Array]] = []
-        self._batch_rows = max(256, _CELLS_A_BATCH // width)
+        #: Each batch holds its cells column after column.
+        self._batches: list[pa.Array] = []
+        self._batch_rows = max(_FEWEST_ROWS, _CELLS_A_BATCH // self.width)
+        self._footer_rows = min(HEAD, self._batch_rows)
+
+    def keeps(self, line: int, cells: list[str]) -> bool:
+        """Whether a row that looks like units, totals or a note is a row all the same."""
+        if kept := self._could_be_data(cells):
+            self._remark("kept {} that may be units, totals or notes, but may be data", line)
+        return kept
 
     def add(self, line: int, cells: list[str]) -> None:
         if cells == self.header and self.width > 1:
@@ -125,14 +153,15 @@ class _Rows:
             cells = cells[: self.width]
         self._pending.append(cells)
         self.lines.append(line)
-        if len(self._pending) >= self._batch_rows + HEAD:  # the last rows may be a footer
+        if len(self._pending) >= self._batch_rows + self._footer_rows:
             self._flush(self._batch_rows)
 
     def finish(self, names: list[str]) -> list[Column]:
         self._drop_footer()
         self._flush(len(self._pending))
+        batches = [(batch, len(batch) // self.width) for batch in self._batches]
         return [
-            Column.of(name, pa.chunked_array([batch[j] for batch in self._batches], pa.string()))
+            Column.of(name, pa.chunked_array([batch.slice(j * n, n) for batch, n in batches]))
             for j, name in enumerate(names)
         ]
 
@@ -148,16 +177,15 @@ class _Rows:
                     self._remark("{} with too few cells; the rest count as missing", line)
                 cells += [""] * (self.width - len(cells))
         flat = pa.array(rows, pa.list_(pa.string())).flatten()
-        by_column = flat.take(np.arange(len(flat)).reshape(count, self.width).T.ravel())
-        self._batches.append([by_column.slice(j * count, count) for j in range(self.width)])
+        self._batches.append(flat.take(np.arange(len(flat)).reshape(count, self.width).T.ravel()))
 
     def _drop_footer(self) -> None:
         rows = self._pending
         while rows and not rows[-1]:
             del rows[-1], self.lines[-1]
         end = len(rows)
-        for i in range(len(rows) - 1, 0, -1):
-            if self._is_footer(i):
+        for i in range(len(rows) - 1, max(0, len(rows) - HEAD), -1):
+            if self._is_footer(i) and not self.keeps(self.lines[i - len(rows)], rows[i]):
                 end = i
             elif filled(rows[i]):
                 break
@@ -173,7 +201,7 @@ class _Rows:
         j = next((j for j, cell in enumerate(cells) if cell.strip()), None)
         if self.width == 1 or j is None or not is_word(cells[j]):
             return False
-        above = [row for row in self._pending[:i] if filled(row) > 1]
+        above = [row for row in self._pending[max(0, i - 5 * HEAD) : i] if filled(row) > 1]
         if not above or any(cells[j] in row for row in above):
             return False
         if _TOTAL.fullmatch(cells[j].strip()):

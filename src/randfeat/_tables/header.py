@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from randfeat._tables.missing import is_usual_gap
+from randfeat._tables.options import ReadOptions
 from randfeat._tables.table import name_key
 
 #: A line number and the cells that start on it.
@@ -28,8 +30,11 @@ class Expected:
     header: bool = True
     #: Whether one column could be all there is.
     may_be_alone: bool = False
-    #: Whether a model is to be trained on it.
-    training: bool = True
+    purpose: Literal["training", "test", "prediction"] = "training"
+    #: How the training file was read.
+    usual: ReadOptions = field(default_factory=ReadOptions)
+    #: Given the header, or none, and a row that looks like a heading or a footer: must it be kept?
+    could_be_data: Callable[[list[str], list[str]], bool] = lambda names, cells: False
 
 
 def filled(cells: list[str]) -> int:
@@ -64,12 +69,15 @@ def locate(rows: list[list[str]], header: bool | None, expected: Expected) -> tu
     first = full[0]
     for later in _widening(rows):  # a line such as "Exported,2024-05-01" can pass for a row
         words, figures = _above_figures(rows[later:]) if later > first else (0, 0)
-        if words and not figures:
+        if words and not figures and not expected.could_be_data([], rows[later]):
             first = later
     if header is None:
         header = _is_header(rows[first:], expected.header)
+        header = header and (expected.header or not expected.could_be_data([], rows[first]))
     if not header:  # rows with many gaps are still data
-        while first and len(rows[first - 1]) >= len(rows[first]) and not _is_title(rows[first - 1]):
+        while first and len(above := rows[first - 1]) >= len(rows[first]):
+            if _is_remark(above) or (_is_title(above) and not expected.could_be_data([], above)):
+                break
             first -= 1
     return first, header
 
@@ -150,4 +158,4 @@ def _is_remark(row: list[str]) -> bool:
 
 
 def _is_title(row: list[str]) -> bool:
-    return _is_remark(row) or (extent(row) == 1 and is_word(row[0]))
+    return extent(row) == 1 and is_word(row[0])

@@ -5,21 +5,22 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from randfeat._tables.cells import Cells, Readings, readable, sample
-from randfeat._tables.levels import tidy
-from randfeat._tables.missing import LIKELY, gaps
-from randfeat._tables.table import Array, Column, mask
+from randfeat._tables.levels import tidy, truth
+from randfeat._tables.missing import LIKELY
+from randfeat._tables.table import Array, Column, Table, mask
 from randfeat._tables.wording import listed, quoted
 
 Kind: TypeAlias = Literal["number", "date", "category"]
 
-_ID_NAME = re.compile(
+ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uid|uuid)$|^id[\W_]|^(unnamed: \d+|#|n[or]\.?|row|index|idx|key)$)"
     r"|[a-z]I[dD]$"
 )
+#: What pandas and R call row numbers that they have saved and read again.
+_INDEX_NAME = re.compile(r"(?i)unnamed: \d+(\.\d+)*|level_0|index|row[._]?names?|\.\.\.\d+")
 _SERIAL_NAME = re.compile(r"(?i)(number|[\W_]n[or]\.?|code|key|phone)$")
 #: These may count 1, 2, 3, … and still be what the target depends on.
 _TIME_NAME = re.compile(r"(?i)(^|[\W_])(year|month|week|day|hour|time|age|step|t|x)s?([\W_]|$)")
@@ -29,39 +30,55 @@ _ENOUGH_ROWS = 10
 
 @dataclass(frozen=True)
 class Typed:
-    """Row i holds `values[codes[i]]`: a float, or a category's text. NaN and "" are missing."""
+    """Row i holds `values[codes[i]]`: a float, or a category's text."""
 
     name: str
     kind: Kind
     values: Array
     codes: Array
+    #: Which values are missing. Such a float is NaN, and such a text keeps its spelling.
+    gaps: Array
+
+    @classmethod
+    def of(cls, column: Column, kind: Kind, figures: Array) -> "Typed":
+        return cls(column.name, kind, figures, column.codes, np.isnan(figures))
+
+    def distinct(self, rows: Array) -> tuple[Array, Array, Array]:
+        """Values, gaps and codes for these rows, with no more values than there are rows."""
+        codes = self.codes[rows]
+        if len(self.values) <= len(rows):
+            return self.values, self.gaps, codes
+        used, codes = np.unique(codes, return_inverse=True)
+        return self.values[used], self.gaps[used], codes
 
 
-def parse(cells: Cells, column: Column, kind: Kind) -> Typed:
-    """Read the column as a kind that is already known."""
+def parse(cells: Cells, column: Column, kind: Kind, *, binary: bool = True) -> Typed:
+    """Read the column as a kind that is already known. Binary numbers may be words like TRUE."""
     if kind == "category":
         values = np.array([_level(text) for text in column.texts().to_pylist()], dtype=object)
-        values[gaps(column, LIKELY, cells.options)] = ""
-    elif kind == "date":
-        values = cells.dates(column)
-    else:
-        readings = cells.number_readings(column)
-        if column.is_text:  # another program may have written 1 and 0 as TRUE and FALSE
-            truth = pc.index_in(pc.utf8_lower(column.texts()), pa.array(["false", "true"]))
-            truth = truth.cast(pa.float64()).to_numpy(zero_copy_only=False)
-            readings = {mark: np.fmin(found, truth) for mark, found in readings.items()}
-        values = cells.numbers(column, readings)
-    return Typed(column.name, kind, values, column.codes)
+        values[cells.gaps(column, frozenset())] = ""
+        return Typed(column.name, kind, values, column.codes, cells.gaps(column, LIKELY))
+    if kind == "date":
+        return Typed.of(column, kind, cells.dates(column))
+    readings = cells.number_readings(column)
+    if binary and column.is_text and (words := ~readable(readings) & ~cells.gaps(column)).any():
+        meant = np.full(len(words), np.nan)
+        texts = column.texts().filter(words).to_pylist()
+        meant[words] = [{"0": 0, "1": 1}.get(truth(text), np.nan) for text in texts]
+        readings = {mark: np.fmin(found, meant) for mark, found in readings.items()}
+    return Typed.of(column, kind, cells.numbers(column, readings))
 
 
 def infer(cells: Cells, column: Column) -> Typed:
     """Read the column as the kind that its values have."""
+    if column.name in cells.table.categorical:
+        return parse(cells, column, "category")
     if (readings := as_numbers(cells, column)) is not None:
-        return Typed(column.name, "number", cells.numbers(column, readings), column.codes)
+        return Typed.of(column, "number", cells.numbers(column, readings))
     if readable(cells.date_readings(sample(column))).any():
         readings = cells.date_readings(column)
         if _prevails(readings, column, cells.gaps(column)):
-            return Typed(column.name, "date", cells.dates(column, readings), column.codes)
+            return Typed.of(column, "date", cells.dates(column, readings))
     _note_strays(cells, column)
     return parse(cells, column, "category")
 
@@ -78,18 +95,32 @@ def as_numbers(cells: Cells, column: Column) -> Readings | None:
     return readings if _prevails(readings, column, cells.gaps(column)) else None
 
 
+def is_row_number(column: Typed, table: Table) -> bool:
+    """Whether pandas or R wrote it. Rows may since have been filtered, shuffled or repeated."""
+    if column.kind != "number" or not table.named or len(column.values) < _ENOUGH_ROWS:
+        return False
+    first = column.name == table.columns[0].name
+    # R reads an unnamed column as X, which may also be a coordinate.
+    from_r = re.fullmatch(r"X(\.\d+)?", column.name) and "Y" not in table.names
+    from_r = from_r and len(column.values) == len(column.codes) and column.name in table.names[:3]
+    if not (from_r or (first and column.name == "column1") or _INDEX_NAME.fullmatch(column.name)):
+        return False
+    values = column.values[~column.gaps]  # R numbers the copies of row 7 as 7.1, 7.2, …
+    return bool((values >= 0).all() and np.isin(np.floor(values), values).all())
+
+
 def is_identifier(column: Typed) -> bool:
     """Whether it names rows rather than describes them."""
     if column.kind == "date":
         return False
     if column.kind == "category":
-        counts = np.bincount(column.codes)[column.values != ""]
+        counts = np.bincount(column.codes)[~column.gaps]
         return bool(counts.sum() >= _ENOUGH_ROWS and (counts == 1).sum() > 0.8 * counts.sum())
-    known = ~np.isnan(column.values)
+    known = ~column.gaps
     values, rows = column.values[known], int(known[column.codes].sum())
     if rows < _ENOUGH_ROWS or len(values) < rows / 2 or (values != np.round(values)).any():
         return False
-    if _ID_NAME.search(column.name):
+    if ID_NAME.search(column.name):
         return True
     if len(values) < rows or _TIME_NAME.search(column.name):
         return False

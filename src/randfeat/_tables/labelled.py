@@ -1,21 +1,24 @@
 """A file's rows that have a target, with their columns typed."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow.compute as pc
 
 from randfeat._errors import InputError
+from randfeat._tables import remarks
 from randfeat._tables import target as targets
 from randfeat._tables.cells import Cells
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.header import Expected
-from randfeat._tables.kinds import Kind, Typed, infer, is_identifier, parse
+from randfeat._tables.kinds import Kind, Typed, infer, is_identifier, is_row_number, parse
+from randfeat._tables.missing import gaps
 from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.read import read_table
 from randfeat._tables.schema import Schema, parse_like
-from randfeat._tables.table import Array, Column, Table
+from randfeat._tables.table import Array, Column, Table, mask
 from randfeat._tables.wording import counted, listed, quoted
 
 FEWEST_ROWS = 10
@@ -27,16 +30,30 @@ class Labelled:
     columns: dict[str, Typed]
     #: Positions in `schema.classes`, or float64 quantities.
     y: Array
-    notes: list[str]
+    #: Where the rows are in the file, and the notes on it. Its cells are gone.
+    origin: Table
+    #: The columns that a LIBSVM file never sets.
+    unset: list[str] = field(default_factory=list)
     #: The file, if it holds a test part as well.
     test: Path | None = None
+    #: Each row's group, numbered from 0, and its time.
+    groups: Array | None = None
+    times: Array | None = None
 
 
 def load_training(
-    path: Path, target: str | None, options: ReadOptions, task: Task | None
+    path: Path,
+    target: str | None,
+    options: ReadOptions,
+    task: Task | None,
+    *,
+    group: str | None = None,
+    time: str | None = None,
 ) -> Labelled:
+    """`group` and `time` name the columns that decide which rows may validate which."""
     table = read_table(path, options, Expected((target,) if target else ()))
     notes = table.notes
+    notes += _unmatched_codes(table, options)
     name = _target_name(table, target)
     absent = targets.unlabelled(Cells(table, options), table.find(name))
     table = _with_target(table, table.find(name), absent)
@@ -54,6 +71,15 @@ def load_training(
         classes, y = targets.labels(cells, column, notes)
     elif np.ptp(y := targets.quantities(cells, column)) == 0:
         raise InputError(f"{quoted(name)} has the same value in every row of {table.source}")
+    groups = None if group is None else _groups(cells, group, name)
+    times = None if time is None else _times(cells, time, name)
+    if group is None and time is None:
+        notes += remarks.on_subjects(table, name)
+    unset = [c.name for c in table.columns if table.sparse and len(c.values) == 1]
+    inputs, identifiers = _inputs(
+        cells, name, {*unset, *([table.find(group).name] if group else [])}
+    )
+    found = {"delimiter": table.delimiter, "encoding": table.encoding, "sheet": table.sheet}
     schema = Schema(
         columns=tuple(table.names),
         named=table.named,
@@ -64,27 +90,30 @@ def load_training(
         missing=options.missing,
         not_missing=options.not_missing,
         image=table.image,
+        identifiers=tuple(identifiers),
+        reading=options.model_copy(update=found),
+        conventions=cells.conventions,
     )
-    return Labelled(schema, _inputs(cells, name, notes), y, notes, path if table.has_test else None)
+    test = path if table.has_test else None
+    return Labelled(schema, inputs, y, replace(table, columns=[]), unset, test, groups, times)
 
 
 def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions) -> Labelled:
     """Held-out rows from a file of their own, which may be saved in another way."""
-    needed = [*(each.name for each in encoder.inputs), schema.target]
-    cells = schema.read(path, options, needed)
-    found = schema.find(cells.table, needed)
+    cells = schema.read(path, options, encoder, "test")
+    found = schema.find(cells, [*(each.name for each in encoder.inputs), schema.target])
     table = replace(cells.table, columns=list(found.values()))
-    absent = targets.unlabelled_like(found[schema.target], schema.classes, cells.options)
+    absent = targets.unlabelled_like(cells, found[schema.target], schema.classes)
     table = _with_target(table, found[schema.target], absent)
     if not len(table):
         raise InputError(f"{table.source} has no row with a value of {quoted(schema.target)}")
-    cells, found = Cells(table, cells.options), dict(zip(found, table.columns, strict=True))
+    cells, found = replace(cells, table=table), dict(zip(found, table.columns, strict=True))
     if schema.task == "classification":
         classes, y = targets.labels_like(cells, found[schema.target], schema.classes, table.notes)
         schema = schema.model_copy(update={"classes": classes})
     else:
         y = targets.quantities(cells, found[schema.target])
-    return Labelled(schema, parse_like(cells, found, encoder), y, table.notes)
+    return Labelled(schema, parse_like(cells, found, encoder), y, replace(table, columns=[]))
 
 
 def _target_name(table: Table, target: str | None) -> str:
@@ -110,9 +139,45 @@ def _with_target(table: Table, column: Column, absent: Array) -> Table:
     return table.take(np.flatnonzero(~without))
 
 
-def _inputs(cells: Cells, target: str, notes: list[str]) -> dict[str, Typed]:
-    table, options = cells.table, cells.options
-    dropped = {target, *(table.find(name).name for name in options.drop)}
+def _unmatched_codes(table: Table, options: ReadOptions) -> Iterator[str]:
+    for code in filter(str.strip, options.missing):
+        alone = options.model_copy(update={"missing": (code,)})
+        filled = ((c, mask(pc.not_equal(c.texts(), ""))) for c in table.columns)
+        if not any((gaps(column, frozenset(), alone) & own).any() for column, own in filled):
+            yield f"warning: --missing {quoted(code)} matches no cell of {table.source}."
+
+
+def _groups(cells: Cells, name: str, target: str) -> Array:
+    column = cells.table.find(name)
+    return _complete(cells, column, parse(cells, column, "category"), "--group", target)
+
+
+def _times(cells: Cells, name: str, target: str) -> Array:
+    column = cells.table.find(name)
+    typed = infer(replace(cells, table=replace(cells.table, categorical=())), column)
+    if typed.kind == "category":  # such as 01 to 12; anything else is reported by its line
+        typed = parse(cells, column, "number", binary=False)
+    return _complete(cells, column, typed, "--time", target)
+
+
+def _complete(cells: Cells, column: Column, typed: Typed, flag: str, target: str) -> Array:
+    """Each row's rank among the column's values, of which none may be missing."""
+    if column.name == target:
+        raise InputError(f"{flag} needs another column than the target, {quoted(target)}")
+    if (blank := typed.values == "" if typed.kind == "category" else typed.gaps).any():
+        raise cells.table.fault(column, blank, f"is missing, and {flag} needs it in every row")
+    values, ranks = np.unique(typed.values, return_inverse=True)
+    if len(values) < 3:
+        raise InputError(
+            f"{flag} needs three different values, and {quoted(column.name)} has fewer"
+        )
+    return ranks[typed.codes]
+
+
+def _inputs(cells: Cells, target: str, unused: set[str]) -> tuple[dict[str, Typed], list[str]]:
+    """The columns to learn from, and the names of those left out as identifiers."""
+    table, options, notes = cells.table, cells.options, cells.table.notes
+    dropped = {target, *unused, *(table.find(name).name for name in options.drop)}
     forced: dict[str, Kind] = {table.find(name).name: "number" for name in options.numeric}
     forced |= {table.find(name).name: "category" for name in options.categorical}
     columns = [
@@ -120,37 +185,19 @@ def _inputs(cells: Cells, target: str, notes: list[str]) -> dict[str, Typed]:
         for column in table.columns
         if column.name not in dropped
     ]
-    identifiers = [c.name for c in columns if c.name not in forced and is_identifier(c)]
+    identifiers = [
+        c.name
+        for c in columns
+        if c.name not in forced and (is_identifier(c) or is_row_number(c, table))
+    ]
     if table.image or (len(columns) == 1 and columns[0].kind == "number"):
         identifiers = []  # a lone 1, 2, 3, … is what the target is a function of
     if identifiers:
         advice = "--numeric or --categorical keeps one"
         notes.append(f"Left out as identifiers: {listed(identifiers)} ({advice}).")
-    kept = {column.name: column for column in columns if column.name not in identifiers}
+    left_out = set(identifiers)
+    kept = {column.name: column for column in columns if column.name not in left_out}
     if not kept:
         why = f" but identifiers ({listed(identifiers)})" if identifiers else ""
         raise InputError(f"{table.source} has no column to predict {quoted(target)} from{why}")
-    return kept
-
-
-def describe(columns: dict[str, Typed], encoder: Encoder) -> list[str]:
-    """What became of the columns."""
-    kinds = Counter(each.kind for each in encoder.inputs)
-    used = {each.name for each in encoder.inputs}
-    parts = [counted(kinds["number"], "numeric column")] if kinds["number"] else []
-    for kind, noun in (("date", "date column"), ("category", "text column")):
-        if names := [each.name for each in encoder.inputs if each.kind == kind]:
-            parts.append(f"{counted(len(names), noun)} ({listed(names, 4)})")
-    notes = [f"Inputs: {', '.join(parts)}; {encoder.width:,} after encoding."]
-    if idle := [name for name in columns if name not in used]:
-        notes.append(f"Left out as constant, empty or all rare levels: {listed(idle)}.")
-    gaps = {name: _gap_count(column) for name, column in columns.items() if name in used}
-    if total := sum(gaps.values()):
-        where = listed(name for name, count in gaps.items() if count)
-        notes.append(f"Imputed {counted(total, 'missing value')}, in {where}.")
-    return notes
-
-
-def _gap_count(column: Typed) -> int:
-    absent = column.values == "" if column.kind == "category" else np.isnan(column.values)
-    return int(absent[column.codes].sum()) if absent.any() else 0
+    return kept, identifiers

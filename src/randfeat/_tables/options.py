@@ -21,7 +21,7 @@ class ReadOptions(Settings):
     delimiter: str | None = None
     encoding: str | None = None
     header: bool | None = None
-    skip_rows: int = Field(default=0, ge=0)
+    skip_rows: int = Field(default=0, ge=0, le=10**9)
     sheet: str | None = None
     #: These two settle only the values that can be read both ways, such as 1,234 and 01/02/2024.
     decimal: DecimalMark | None = None
@@ -49,6 +49,6 @@ class ReadOptions(Settings):
     def _known_encoding(cls, encoding: str | None) -> str | None:
         try:
             "a".encode(encoding or "utf-8")
-        except LookupError:
+        except (LookupError, ValueError):
             raise ValueError(f"{encoding!r} is not a known text encoding") from None
         return encoding

@@ -1,39 +1,50 @@
 """Parquet files."""
 
+from json import JSONDecodeError
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from randfeat._errors import InputError
-from randfeat._machine import require_memory
+from randfeat._tables.limits import require_room
 from randfeat._tables.table import Column, Table, unique_names
 from randfeat._tables.wording import listed
 
-_BYTES_A_CELL = 12
-
 
 def read_parquet(data: bytes, source: str) -> Table:
+    import pyarrow.parquet as pq  # slow to load, so only for this format
+
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
         rows, width = file.metadata.num_rows, file.metadata.num_columns
-        require_memory(rows * width * _BYTES_A_CELL, f"reading {source}", "use a part of its rows")
+        require_room(source, max(len(data), 4 * rows * width), rows, width)
         stored = file.read()
-    except (pa.ArrowException, OSError) as error:
+        described = (stored.schema.pandas_metadata or {}).get("columns", [])
+        declared = {
+            each["field_name"] for each in described if each["pandas_type"] == "categorical"
+        }
+    except (pa.ArrowException, OSError, KeyError, UnicodeError, JSONDecodeError) as error:
         raise InputError(f"{source} is a damaged Parquet file: {error}") from error
     if not rows:
         raise InputError(f"{source} has no rows")
-    columns, unreadable = [], []
-    for name, cells in zip(unique_names(stored.column_names), stored.columns, strict=True):
+    columns, unreadable, categorical = [], [], []
+    for field, name in enumerate(unique_names(stored.column_names)):
+        cells = stored.column(field)
         try:
             if not name.startswith("__index_level_"):  # pandas's row numbers
                 columns.append(Column.of(name, _plain(cells)))
+            if stored.field(field).name in declared or pa.types.is_dictionary(cells.type):
+                categorical.append(name)
         except pa.ArrowException:
             unreadable.append(name)
     if not columns:
         raise InputError(f"{source} has no column of numbers, text or dates")
     notes = [f"{source}: left out {listed(unreadable)} (nested or binary)."] if unreadable else []
-    return Table(source, columns, np.arange(1, rows + 1), ["Parquet"], unit="row", notes=notes)
+    lines = np.arange(1, rows + 1)
+    return Table(
+        source, columns, lines, ["Parquet"], "row", notes=notes, categorical=(*categorical,)
+    )
 
 
 def _plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:

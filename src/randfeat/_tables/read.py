@@ -1,53 +1,146 @@
-"""Reading a table in whichever format it has."""
+"""Reading a table in whichever format it has. The content decides, not the suffix."""
 
+import codecs
+import io
+import math
+import re
+import zipfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+
+from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer.utils import iana_name
+from xopen import xopen
 
 from randfeat._errors import InputError
 from randfeat._tables.arrays import read_arrays
 from randfeat._tables.delimited import read_delimited
 from randfeat._tables.header import Expected
 from randfeat._tables.libsvm import is_libsvm, read_libsvm
+from randfeat._tables.limits import require_room
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.parquet import read_parquet
-from randfeat._tables.table import Table
-from randfeat._tables.unpack import as_utf8, load_bytes
-from randfeat._tables.wording import counted
+from randfeat._tables.table import Table, match_names
+from randfeat._tables.wording import counted, listed
 from randfeat._tables.workbook import read_workbook
 
+_ZIP = b"PK\x03\x04"
+_NO_TABLE = re.compile(r"(?i)/$|(^|/)(\.|__MACOSX|readme|licen[cs]e)|\.(md|pdf|html?|names)$")
 _OTHER_FORMATS = {
-    (b"\xd0\xcf\x11\xe0",): "an old-style (xls) or password-protected workbook",
-    (b"%PDF-",): "a PDF document",
-    (b'{"', b"[{", b"{\n", b"[\n", b"{\r", b"[\r"): "JSON",
-    (b"<?xml", b"<!doctype", b"<html"): "XML or HTML",
+    "an old-style (xls) or password-protected workbook": rb"\xd0\xcf\x11\xe0",
+    "a PDF document": rb"%PDF-",
+    "JSON": rb'\{"|\[\{|[{\[][\r\n]',
+    "XML or HTML": rb"<\?xml|<!doctype|<html",
+    "ARFF": rb"(\xef\xbb\xbf)?(\s|%[^\r\n]*[\r\n])*+@relation\s",
 }
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def read_table(path: Path, options: ReadOptions, expected: Expected) -> Table:
     """The file's cells. The first of the table's notes says how it was read."""
     try:
-        data, packing = load_bytes(path)
+        require_room(path.name, path.stat().st_size)
+        data = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    if packing == ["npz"]:
-        table, packing = read_arrays(data, path.name, training=expected.training), []
-    else:
-        table = _parse(data, path.name, options, expected)
+    data, members = _unpack(data, path.name)
+    table = _parse_like_training(data, members, path.name, options, expected)
     size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}"
-    summary = f"Read {path.name}: {size} ({', '.join(packing + table.form)})."
+    summary = f"Read {path.name}: {size} ({', '.join(table.form)})."
     return replace(table, notes=[summary, *table.notes])
 
 
-def _parse(data: bytes, source: str, options: ReadOptions, expected: Expected) -> Table:
-    if data.startswith(b"PK\x03\x04"):
+def _unpack(data: bytes, source: str) -> tuple[bytes, list[str]]:
+    """The uncompressed content, and its members if it is a workbook or holds arrays."""
+    content = io.BytesIO()
+    try:
+        with xopen(io.BytesIO(data), "rb", threads=0) as stream:
+            while block := stream.read(1 << 24):
+                content.write(block)
+                require_room(source, content.tell())
+        if not (data := content.getvalue()).startswith(_ZIP):
+            return data, []
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        require_room(source, sum(member.file_size for member in archive.infolist()))
+        names = archive.namelist()
+        if "[Content_Types].xml" in names or all(name.endswith(".npy") for name in names):
+            return data, names
+        if len(tables := [name for name in names if not _NO_TABLE.search(name)] or names) > 1:
+            raise InputError(f"{source} holds {listed(tables)}; unpack it, and give one table")
+        data = archive.read(tables[0])
+        return data, zipfile.ZipFile(io.BytesIO(data)).namelist() if data.startswith(_ZIP) else []
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each kind of compression has errors of its own
+        raise InputError(f"{source} is damaged or cut short: {error}") from error
+
+
+def _parse_like_training(
+    data: bytes, members: list[str], source: str, options: ReadOptions, expected: Expected
+) -> Table:
+    """The lines that training skipped are skipped if the header follows them, or if they must."""
+    if options.skip_rows or not (skip := expected.usual.skip_rows):
+        return _parse(data, members, source, options, expected)
+    skipping = options.model_copy(update={"skip_rows": skip})
+    if expected.names:
+        with suppress(InputError):
+            table = _parse(data, members, source, skipping, expected)
+            if table.named and len(match_names(expected.names, table.names)) > len(table.names) / 2:
+                return table
+        return _parse(data, members, source, options, expected)
+    try:
+        table = _parse(data, members, source, options, expected)
+    except InputError:
+        return _parse(data, members, source, skipping, expected)
+    if table.lines[0] <= skip:
+        table.notes.append(f"{source}: read from the top, though training had --skip-rows {skip}.")
+    return table
+
+
+def _parse(
+    data: bytes, members: list[str], source: str, options: ReadOptions, expected: Expected
+) -> Table:
+    if members and members[0].endswith(".npy"):
+        return read_arrays(data, source, training=expected.purpose == "training")
+    if members:
         return read_workbook(data, source, options, expected)
     if data.startswith(b"PAR1\x15"):
         return read_parquet(data, source)
-    for starts, name in _OTHER_FORMATS.items():
-        if data[:16].lower().startswith(tuple(start.lower() for start in starts)):
+    for name, start in _OTHER_FORMATS.items():
+        if re.match(start, data, re.IGNORECASE):
             raise InputError(f"{source} is {name}; save the table as CSV, xlsx or Parquet")
-    data, encoding = as_utf8(data, source, options.encoding)
+    data, encoding = _as_utf8(data, source, options.encoding, expected.usual.encoding)
     if is_libsvm(data):
-        return read_libsvm(data, source)
+        return read_libsvm(data, source, labelled=expected.purpose != "prediction")
     table = read_delimited(data, source, options, expected)
-    return replace(table, form=[encoding, *table.form])
+    name = encoding.upper().replace("CP125", "Windows-125")
+    legacy = None if encoding.startswith("utf") else encoding
+    return replace(table, form=[name, *table.form], encoding=legacy)
+
+
+def _decoded(data: bytes, legacy: str) -> CharsetMatch | None:
+    """The first of the promised encodings that gives lines of text.
+
+    The library's own ranking is made for prose: it reads a column of "°C" in UTF-8 as "Â°C".
+    """
+    order = ["utf_8", "utf_16", "utf_32", legacy, "utf_16_le", "utf_16_be"]
+    matches = from_bytes(data, cp_isolation=order, threshold=math.inf, preemptive_behaviour=False)
+    texts = [m for m in matches if "\0" not in str(m) and re.search("[\r\n]|^[ -~]*$", str(m))]
+    return min(texts, key=lambda match: order.index(match.encoding), default=None)
+
+
+def _as_utf8(data: bytes, source: str, given: str | None, usual: str | None) -> tuple[bytes, str]:
+    """The text in UTF-8, and the encoding that it was in."""
+    text, encoding = "\0", given
+    if given and not data.startswith(_MARKS):
+        with suppress(UnicodeError):
+            text = data.decode(given)
+    elif found := _decoded(data, iana_name(usual or "cp1252", strict=False)):
+        text, encoding = str(found), found.encoding
+    if "\0" in text or encoding is None:
+        raise InputError(
+            f"{source} is binary, or not in {given or 'UTF-8, UTF-16 or Windows-1252'}; "
+            "give CSV, TSV, xlsx, Parquet, npz or LIBSVM text, or pass --encoding"
+        )
+    return text.encode(errors="replace").rstrip(b"\x1a"), codecs.lookup(encoding).name

@@ -1,20 +1,24 @@
 """Finding a training file's columns again in another file."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
+from pydantic import Field
 
 from randfeat._errors import InputError
 from randfeat._settings import Settings
 from randfeat._tables.cells import Cells
-from randfeat._tables.encoder import Encoder, OneHot
-from randfeat._tables.header import Expected
+from randfeat._tables.encoder import Encoder, OneHot, Scaled
+from randfeat._tables.header import Expected, is_word
 from randfeat._tables.kinds import Typed, parse
+from randfeat._tables.levels import match_levels
 from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.read import read_table
-from randfeat._tables.table import Column, Table, match_names
+from randfeat._tables.table import Column, Table, match_names, unique_names
 from randfeat._tables.wording import counted, listed, quoted
 
 
@@ -33,28 +37,47 @@ class Schema(Settings):
     not_missing: tuple[str, ...]
     #: The shape of a row, if its inputs are an image's pixels.
     image: tuple[int, ...] = ()
+    #: The columns that were left out because they name rows.
+    identifiers: tuple[str, ...] = ()
+    #: The options that the file was read with, given or found.
+    reading: ReadOptions = ReadOptions()
+    #: Each column's decimal mark or order of dates, where it had one.
+    conventions: dict[str, str] = Field(default_factory=dict)
 
-    def read(self, path: Path, options: ReadOptions, needed: list[str]) -> Cells:
-        """Read another file, in which missing values are spelt as in training."""
-        alone = len(needed) == 1
-        names = (tuple(needed) if alone else self.columns) if self.named else ()
-        table = read_table(path, options, Expected(names, self.named, alone, training=False))
+    def read(
+        self,
+        path: Path,
+        options: ReadOptions,
+        encoder: Encoder,
+        purpose: Literal["test", "prediction"],
+    ) -> Cells:
+        """Read another file as the training file was read, unless it shows itself to differ."""
         spellings = {
             "missing": self.missing + options.missing,
             "not_missing": self.not_missing + options.not_missing,
         }
-        return Cells(table, options.model_copy(update=spellings))
+        options = options.model_copy(update=spellings)
+        alone = purpose == "prediction" and len(encoder.inputs) == 1
+        names = ((encoder.inputs[0].name,) if alone else self.columns) if self.named else ()
+        expected = Expected(names, self.named, alone, purpose, self.reading)
+        if purpose == "prediction":
+            could_be_data = partial(self._could_be_data, encoder, options)
+            expected = replace(expected, could_be_data=could_be_data)
+        table = read_table(path, options, expected)
+        own = match_names(self.columns, table.names) if table.named else {}
+        learnt = {table.columns[j].name: self.conventions.get(name, "") for name, j in own.items()}
+        return Cells(table, options, self.reading, self.conventions | learnt)
 
-    def find(self, table: Table, needed: list[str]) -> dict[str, Column]:
+    def find(self, cells: Cells, needed: list[str]) -> dict[str, Column]:
         """The needed columns: by name, or by position if either file has no names."""
-        if table.sparse:
-            return self._find_sparse(table, needed)
+        table = cells.table
         if table.target:
-            return self._find_arrays(table, needed)
+            return (self._find_sparse if table.sparse else self._find_arrays)(table, needed)
         by_name = match_names(self.columns, table.names) if table.named else {}
         if table.named and (self.named or set(needed) <= set(by_name)):
             if absent := [name for name in needed if name not in by_name]:
-                spare = [c for j, c in enumerate(table.columns) if j not in by_name.values()]
+                taken = set(by_name.values())
+                spare = [column for j, column in enumerate(table.columns) if j not in taken]
                 hint = replace(table, columns=spare).suggest(absent[0]) if spare else ""
                 hint = f"; {hint}" if hint.endswith("?") else ""
                 raise InputError(
@@ -62,7 +85,32 @@ class Schema(Settings):
                     f"needs: {listed(absent)}{hint}"
                 )
             return {name: table.columns[by_name[name]] for name in needed}
-        return self._find_in_order(table, needed, by_name.get(self.target))
+        found = self._find_in_order(table, needed, by_name.get(self.target))
+        self._refuse_shift(cells, found)
+        cells.learnt.update({c.name: self.conventions.get(name, "") for name, c in found.items()})
+        return found
+
+    def _could_be_data(
+        self, encoder: Encoder, options: ReadOptions, names: list[str], row: list[str]
+    ) -> bool:
+        """A row is no data if it has a word where a figure belongs, or is a short line of prose."""
+        order = self.columns if len(row) >= len(self.columns) else self._inputs()
+        places = match_names(self.columns, unique_names(names)) if names and self.named else {}
+        places = places or {name: j for j, name in enumerate(order)}
+        known = len(row) >= (len(names) or len(order))
+        for each in encoder.inputs:
+            if (j := places.get(each.name, len(row))) >= len(row):
+                continue
+            if isinstance(each, OneHot):
+                known |= bool(row[j].strip()) and match_levels([row[j]], each.levels)[0] >= 0
+            elif is_word(row[j]):
+                column = Column.of(each.name, pa.array([row[j]]))
+                settled = options.model_copy(update={"decimal": "point", "date_order": "dmy"})
+                try:
+                    _parse_as(Cells(Table("", [column], np.ones(1), []), settled), column, each)
+                except InputError:
+                    return False
+        return known
 
     def _find_in_order(
         self, table: Table, needed: list[str], target: int | None
@@ -78,14 +126,30 @@ class Schema(Settings):
             )
         for names in (everything, self._inputs()):
             if len(names) == len(table.columns) and set(needed) <= set(names):
-                if table.named or self.named:
-                    table.notes.append(f"{table.source}: columns are matched by position.")
+                lacks = "" if names is everything else f", without the target {quoted(self.target)}"
+                table.notes.append(
+                    f"{table.source}: columns are matched by position, "
+                    f"and taken for {listed(names)}{lacks}."
+                )
                 return dict(zip(names, table.columns, strict=True))
         raise InputError(
             f"{table.source} has {counted(len(table.columns), 'column')} where the training file "
             f"had {len(self.columns)} with the target, and without a header in both they can "
             "only be matched by position"
         )
+
+    def _refuse_shift(self, cells: Cells, found: dict[str, Column]) -> None:
+        """Fractions in the place of an identifier or of the labels show that columns have moved."""
+        for name in found.keys() & {*self.identifiers, *([self.target] if self.classes else [])}:
+            column = found[name]
+            strange = np.fmax.reduce(list(cells.number_readings(column).values())) % 1 > 0
+            if name == self.target:
+                strange &= match_levels(column.texts().to_pylist(), self.classes) < 0
+            if column.counts()[strange].sum() > len(column.codes) / 2:
+                what = "the labels" if name == self.target else "an identifier"
+                problem = f"is where training had {what}, so the columns seem to have shifted"
+                advice = "give the training file's columns in order, with or without the target"
+                raise cells.table.fault(column, strange, f"{problem}; {advice}")
 
     def _find_arrays(self, table: Table, needed: list[str]) -> dict[str, Column]:
         inputs = [column for column in table.columns if column.name != table.target]
@@ -100,33 +164,33 @@ class Schema(Settings):
         return [name for name in self.columns if name != self.target]
 
     def _find_sparse(self, table: Table, needed: list[str]) -> dict[str, Column]:
-        label, *inputs = table.columns
-        if self.sparse:
-            found = {column.name: column for column in inputs}
-        elif len(inputs) <= len(self._inputs()):
-            found = dict(zip(self._inputs(), inputs, strict=False))
-            table.notes.append(f"{table.source}: columns are matched by position.")
-        else:
+        """LIBSVM counts from 0 or from 1, and only a file's outermost indices tell which."""
+        (label, *inputs), names = table.columns, self._inputs()
+        first = int(not inputs or inputs[0].name != "column0")
+        base = int(names[0] != "column0") if self.sparse else first
+        # The same number of columns from the other base is the same table, counted otherwise.
+        if first != base and len(inputs) == len(names):
+            base = first
+        if first < base or (len(inputs) > len(names) and not self.sparse):
             raise InputError(
-                f"{table.source} has {len(inputs):,} inputs; training had {len(self._inputs()):,}"
+                f"{table.source} has the indices {first} to {first + len(inputs) - 1}, and "
+                f"training had {counted(len(names), 'input')}, from {base}; number them alike"
             )
-        found[self.target] = label
+        if not self.sparse or names[0] != f"column{first}":
+            table.notes.append(f"{table.source}: index {base} is taken for {quoted(names[0])}.")
+        if (last := first + len(inputs) - 1) >= base + len(names):
+            unseen = f"the indices from {base + len(names)} to {last}, which training never had"
+            table.notes.append(f"{table.source}: ignored {unseen}.")
+        found = dict(zip(names[first - base :], inputs, strict=False)) | {self.target: label}
         zeros = Column.of("", pa.array(np.zeros(len(table))))
         return {name: found.get(name, zeros) for name in needed}
 
 
 def parse_like(cells: Cells, found: dict[str, Column], encoder: Encoder) -> dict[str, Typed]:
     """The encoder's inputs, each read as the kind that it had in training."""
-    typed = {each.name: parse(cells, found[each.name], each.kind) for each in encoder.inputs}
-    unseen = {}
-    for each in encoder.inputs:
-        if isinstance(each, OneHot):
-            column = typed[each.name]
-            rows = int((each.positions(column) < 0)[column.codes].sum())
-            if rows and (not each.pooled or rows > len(column.codes) / 2):
-                unseen[each.name] = rows
-    if unseen:
-        places = [f"{quoted(name)} ({counted(rows, 'row')})" for name, rows in unseen.items()]
-        note = f"{cells.table.source}: levels that were rare or unseen in training, in "
-        cells.table.notes.append(note + ", ".join(places[:6]) + ".")
-    return typed
+    return {each.name: _parse_as(cells, found[each.name], each) for each in encoder.inputs}
+
+
+def _parse_as(cells: Cells, column: Column, like: Scaled | OneHot) -> Typed:
+    typed = parse(cells, column, like.kind, binary=isinstance(like, Scaled) and like.is_binary)
+    return replace(typed, name=like.name)

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from randfeat._seeds import stream
+from randfeat._tables import remarks
 from randfeat._tables.encoder import Encoder
-from randfeat._tables.labelled import Labelled, describe, load_test, load_training
+from randfeat._tables.extremes import tamed
+from randfeat._tables.holdout import copies, held_out
+from randfeat._tables.labelled import Labelled, load_test, load_training
 from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.table import Array
-
-HELD_OUT = 0.2
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Split:
     task: Task
     #: How the files were read, a sentence each.
     notes: list[str]
+    #: The group and the time of each training row, if the user named such a column.
+    groups: Array | None = None
+    times: Array | None = None
 
 
 def load_split(
@@ -44,38 +48,49 @@ def load_split(
 
 def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) -> Split:
     rows, test = np.arange(len(data.y)), test or data.test
+    schema, notes = data.schema, list(data.origin.notes)
+    held = np.zeros(len(rows), dtype=bool)
     if test is None:
-        held = _held_out(data, stream(seed, "held-out rows"))
-        train_rows, test_rows = rows[~held], rows[held]
-    else:
-        train_rows = rows
-    encoder = Encoder.fit(list(data.columns.values()), train_rows, pixels=bool(data.schema.image))
-    notes = data.notes + describe(data.columns, encoder)
+        held, how = held_out(data, stream(seed, "held-out rows"))
+        notes += how
+    train_rows, test_rows = rows[~held], rows[held]
+    encoder = Encoder.fit(list(data.columns.values()), train_rows, pixels=bool(schema.image))
+    notes += remarks.on_inputs(data.columns, encoder, data.unset)
+    notes += remarks.on_cells(data.origin, data.columns, encoder)
+    notes += remarks.on_leaks(data.columns, data.y, classes=bool(schema.classes))
+    if not schema.classes:
+        notes += remarks.on_quantities(data.origin, schema.target, data.y, data.y)
     other = data
     if test is not None:
-        other = load_test(test, data.schema, encoder, options)
+        other = load_test(test, schema, encoder, options)
         test_rows = np.arange(len(other.y))
-        notes += other.notes
+        notes += _on_test(data, other, encoder)
     return Split(
         x_train=encoder.transform(data.columns, train_rows),
         x_test=encoder.transform(other.columns, test_rows),
-        y_train=data.y[train_rows],
+        y_train=training_targets(data, train_rows),
         y_test=other.y[test_rows],
         classes=other.schema.classes,
-        task=data.schema.task,
+        task=schema.task,
         notes=notes,
+        groups=None if data.groups is None else data.groups[train_rows],
+        times=None if data.times is None else data.times[train_rows],
     )
 
 
-def _held_out(data: Labelled, rng: np.random.Generator) -> Array:
-    """A fifth of each class. Unlike scikit-learn's splitter, this allows a class of one row."""
-    order = rng.permutation(len(data.y))
-    groups = data.y[order] if data.schema.classes else np.zeros(len(order), dtype=int)
-    order = order[np.argsort(groups, kind="stable")]
-    counts = np.bincount(groups)
-    # Rounding the running total spreads the remainders, so that small classes take turns.
-    quotas = np.diff(np.round(np.cumsum(counts * (counts > 1)) * HELD_OUT), prepend=0).astype(int)
-    held = np.zeros(len(order), dtype=bool)
-    for start, quota in zip(np.cumsum(counts) - counts, quotas, strict=True):
-        held[order[start : start + quota]] = True
-    return held
+def training_targets(data: Labelled, rows: Array) -> Array:
+    """The targets of these rows, with a few extreme quantities pulled in."""
+    return data.y[rows] if data.schema.classes else tamed(data.y[rows])
+
+
+def _on_test(data: Labelled, test: Labelled, encoder: Encoder) -> list[str]:
+    notes = test.origin.notes + remarks.on_cells(test.origin, test.columns, encoder)
+    if not data.schema.classes:
+        notes += remarks.on_quantities(test.origin, data.schema.target, test.y, data.y)
+    share = np.mean(copies(data, test)[len(data.y) :] < len(data.y))
+    if share >= 0.01:
+        notes.append(
+            f"warning: {share:.0%} of the test rows are copies of training rows, "
+            "so the score is too good."
+        )
+    return notes

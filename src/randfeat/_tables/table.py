@@ -84,7 +84,14 @@ class Table:
     image: tuple[int, ...] = ()
     #: Whether the file holds a test part as well as these rows.
     has_test: bool = False
+    #: What a model remembers of the file. The encoding is set only if it is not Unicode.
     delimiter: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    #: Whether a cell such as 1.234 was stored as a number, and so has a decimal point.
+    has_points: bool = False
+    #: The columns that the file itself declares to be categories.
+    categorical: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -97,7 +104,9 @@ class Table:
     def take(self, rows: Array) -> "Table":
         if len(rows) == len(self):
             return self
-        columns = [column.take(rows) for column in self.columns]
+        alike = {id(column.codes): column for column in self.columns}  # LIBSVM's empty columns
+        taken = {key: column.take(rows) for key, column in alike.items()}
+        columns = [replace(taken[id(column.codes)], name=column.name) for column in self.columns]
         return replace(self, columns=columns, lines=self.lines[rows])
 
     def empty_rows(self) -> Array:

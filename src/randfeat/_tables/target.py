@@ -8,9 +8,10 @@ import numpy as np
 from randfeat._errors import InputError
 from randfeat._tables.cells import Cells, readable
 from randfeat._tables.kinds import as_numbers
-from randfeat._tables.levels import loose, match_levels, tidy
-from randfeat._tables.missing import AMONG_FIGURES, CERTAIN, LIKELY, gaps
-from randfeat._tables.options import ReadOptions, Task
+from randfeat._tables.levels import is_true_or_false, loose, match_levels, tidy, truth
+from randfeat._tables.limits import require_within
+from randfeat._tables.missing import CERTAIN, LIKELY
+from randfeat._tables.options import Task
 from randfeat._tables.table import Array, Column
 from randfeat._tables.wording import counted, listed, quoted
 
@@ -20,7 +21,7 @@ MOST_NUMBERED_CLASSES = 20
 
 def unlabelled(cells: Cells, column: Column) -> Array:
     """Which distinct values mean that the row has no target."""
-    certain = gaps(column, CERTAIN, cells.options)
+    certain = cells.gaps(column, CERTAIN)
     possible = cells.gaps(column)
     if (possible == certain).all():
         return certain
@@ -30,8 +31,8 @@ def unlabelled(cells: Cells, column: Column) -> Array:
         return certain
     if as_numbers(cells, column) is not None and len(others) > MOST_NUMBERED_CLASSES:
         return possible
-    likely = gaps(column, LIKELY, cells.options)
-    if as_numbers(cells, column) is not None or {*map(loose, others)} == {"0", "1"}:
+    likely = cells.gaps(column, LIKELY)
+    if as_numbers(cells, column) is not None or is_true_or_false(others.tolist()):
         return likely
     # Among words, NA is a label if it has company such as EU, or is as common as labels are.
     counts = column.counts()
@@ -40,16 +41,17 @@ def unlabelled(cells: Cells, column: Column) -> Array:
     return certain | (likely & ~label)
 
 
-def unlabelled_like(column: Column, classes: tuple[str, ...], options: ReadOptions) -> Array:
+def unlabelled_like(cells: Cells, column: Column, classes: tuple[str, ...]) -> Array:
     """The same for a test file, in which the training file's labels stay labels."""
-    known = match_levels(column.texts().to_pylist(), classes) >= 0
-    return gaps(column, LIKELY if classes else AMONG_FIGURES, options) & ~known
+    if not classes:
+        return cells.gaps(column)
+    return cells.gaps(column, LIKELY) & (match_levels(column.texts().to_pylist(), classes) < 0)
 
 
 def infer_task(cells: Cells, column: Column) -> tuple[Task, str]:
     """The task, and the reason for it."""
     readings = as_numbers(cells, column)
-    if readings is None or not readable(readings).any():
+    if readings is None or not readable(readings).any() or column.name in cells.table.categorical:
         return "classification", "holds labels"
     if len(column.values) <= 2:
         return "classification", "has two values"
@@ -83,7 +85,7 @@ def labels(cells: Cells, column: Column, notes: list[str]) -> tuple[tuple[str, .
         raise cells.table.fault(column, np.isinf(values), "is infinite; correct it or empty it")
     # Among whole numbers, 1, +1 and 1.0 are one class. Codes such as 01 and 1.10 are not numbers.
     whole = all(re.fullmatch(r"[-+]?(0|[1-9]\d*)([.,]0{1,2})?", text) for text in texts)
-    key = loose if whole else tidy
+    key = loose if whole else truth if is_true_or_false(texts) else tidy
     spelling: dict[str, str] = {}
     for i in np.argsort(-column.counts(), kind="stable"):
         spelling.setdefault(key(texts[i]), texts[i])
@@ -97,6 +99,9 @@ def labels(cells: Cells, column: Column, notes: list[str]) -> tuple[tuple[str, .
             f"{where} has {len(classes):,} classes in {counted(len(column.codes), 'row')}, too few "
             "rows a class to learn from; is it the right target?"
         )
+    require_within(where, classes=len(classes))
+    if key is truth and (others := sorted({*texts} - {*classes})):
+        notes.append(f"Took {listed(others)} for other spellings of {listed(classes)}.")
     alike = Counter(map(loose, classes))
     if twins := [label for label in classes if alike[loose(label)] > 1]:
         notes.append(f"Labels that look alike are kept as different classes: {listed(twins)}.")

@@ -8,13 +8,18 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:39] + "…")
 
 
+def some(parts: list[str], limit: int = 6, total: int = 0) -> str:
+    """The first few of the parts, and how many more there are."""
+    more = max(total, len(parts)) - limit
+    return ", ".join(parts[:limit]) + (f" and {more:,} more" if more > 0 else "")
+
+
 def listed(texts: Iterable[str], limit: int = 6) -> str:
     """The first few of the names or values."""
     texts = list(texts)
-    shown = ", ".join(map(quoted, texts[:limit]))
-    return shown if len(texts) <= limit else f"{shown} and {len(texts) - limit:,} more"
+    return some([quoted(text) for text in texts[:limit]], limit, len(texts))
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
+def counted(count: int, noun: str) -> str:
     """Such as "1 row" and "1,200 rows"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return f"{count:,} {noun if count == 1 else noun + 's'}"

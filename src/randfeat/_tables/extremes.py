@@ -1,0 +1,66 @@
+"""Telling a few extreme cells, such as a mistyped 99999, from the end of a heavy tail."""
+
+from typing import Self
+
+import numpy as np
+
+from randfeat._settings import Settings
+from randfeat._tables.table import Array
+
+#: A value is extreme if it is this many times as far from the median as the next one in.
+_LEAP = 4
+
+
+class Range(Settings):
+    """A column's ordinary values. One beyond a fence is replaced by the nearer end of them."""
+
+    low: float
+    high: float
+    low_fence: float
+    high_fence: float
+
+    @classmethod
+    def of(cls, values: Array) -> Self:
+        """The range of values that vary, with none missing."""
+        ordered = np.sort(values)
+        median = np.median(ordered)
+        distances = np.abs(ordered[ordered != median] - median)
+        typical = np.quantile(distances, 0.9, method="lower")
+        low, low_fence = _side(-ordered[::-1], -median, typical, len(distances))
+        high, high_fence = _side(ordered, median, typical, len(distances))
+        return cls(low=-low, high=high, low_fence=-low_fence, high_fence=high_fence)
+
+    def is_extreme(self, values: Array) -> Array:
+        return (values < self.low_fence) | (values > self.high_fence)
+
+    def is_far(self, values: Array) -> Array:
+        """Whether they are over a third of the way from the range to a fence."""
+        low, high = (2 * self.low + self.low_fence) / 3, (2 * self.high + self.high_fence) / 3
+        return (values < low) | (values > high)
+
+    def tame(self, values: Array) -> Array:
+        return np.where(self.is_extreme(values), np.clip(values, self.low, self.high), values)
+
+
+def tamed(values: Array) -> Array:
+    """Quantities with their own few extreme ones pulled in."""
+    return Range.of(values).tame(values) if np.ptp(values) else values
+
+
+def _side(ordered: Array, median: float, typical: float, count: int) -> tuple[float, float]:
+    """The upper end of the ordinary values, and the fence above it.
+
+    `count` values differ from the median, nine in ten of them by at most `typical`.
+    """
+    few = min(max(3, count // 20), count // 10)
+    tail = np.unique(ordered[-few - 1 :])[-max(3, count // 100) - 1 :]
+    reach = np.maximum(tail - median, typical)
+    # Leaps come by chance in a small sample, and in a tail that is heavy already.
+    with np.errstate(over="ignore"):
+        leap = np.maximum(max(_LEAP, 200 / count), reach / typical)
+        fences = np.minimum(median + reach * leap, 1e300)
+    if not (beyond := tail[1:] > fences[:-1]).any():
+        return tail[-1], fences[-1]
+    # The extreme cells stay a little apart, so that a model can still learn from them.
+    last = beyond.argmax()
+    return tail[last] + reach[last] / 2, fences[last]

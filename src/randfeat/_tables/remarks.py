@@ -1,0 +1,134 @@
+"""What a user should be told about a file's values."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from randfeat._tables.encoder import Encoder, OneHot, Scaled
+from randfeat._tables.extremes import Range
+from randfeat._tables.kinds import ID_NAME, Typed
+from randfeat._tables.table import Array, Table
+from randfeat._tables.wording import counted, listed, quoted, some
+
+_SUBJECT_NAME = re.compile(r"(?i)subject|patient|participant|speaker")
+_SAMPLE = 5000
+
+
+def on_inputs(columns: Mapping[str, Typed], encoder: Encoder, idle: list[str]) -> list[str]:
+    """What became of the columns. Those in `idle` were never read."""
+    kinds = Counter(each.kind for each in encoder.inputs)
+    used = {each.name for each in encoder.inputs}
+    parts = [counted(kinds["number"], "numeric column")] if kinds["number"] else []
+    for kind, noun in (("date", "date column"), ("category", "text column")):
+        if names := [each.name for each in encoder.inputs if each.kind == kind]:
+            parts.append(f"{counted(len(names), noun)} ({listed(names, 4)})")
+    notes = [f"Inputs: {', '.join(parts)}; {encoder.width:,} after encoding."]
+    if idle := [name for name in columns if name not in used] + idle:
+        notes.append(f"Left out as constant, empty or all rare levels: {listed(idle)}.")
+    return notes
+
+
+def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> list[str]:
+    """The cells that the encoder does not take as they are, or has seen nothing like."""
+    imputed: dict[str, int] = {}
+    unseen, extreme, far = [], [], []
+    for each in encoder.inputs:
+        column = columns[each.name]
+        gaps = column.gaps
+        if isinstance(each, OneHot):
+            positions = each.positions(column.values, gaps)
+            gaps = gaps & (positions == each.fill)
+            if rows := _rows(column, positions < 0).size:
+                levels = listed(dict.fromkeys(column.values[positions < 0]), 3)
+                unseen.append(f"{quoted(each.name)} ({counted(rows, 'row')}: {levels})")
+        else:
+            outside, beyond = each.outliers(column.values)
+            extreme += [(row, column) for row in _rows(column, beyond)]
+            far += [(row, column) for row in _rows(column, outside & ~beyond)]
+        if not (isinstance(each, Scaled) and each.is_flag) and (count := _rows(column, gaps).size):
+            imputed[each.name] = count
+    notes = []
+    if imputed:
+        every = " (every row)"
+        where = [quoted(name) + every * (n == len(table)) for name, n in imputed.items()]
+        notes.append(f"imputed {counted(sum(imputed.values()), 'missing value')}, in {some(where)}")
+    if unseen:
+        notes.append(f"levels that were rare or unseen in training, in {some(unseen)}")
+    if extreme:
+        what = "far outside the training range, and pulled in to its edge"
+        notes.append(f"{counted(len(extreme), 'extreme cell')} {what}: {_places(table, extreme)}")
+    if far:
+        what = "far outside the training range, where the model extrapolates"
+        notes.append(f"{counted(len(far), 'cell')} {what}: {_places(table, far)}")
+    return [f"{table.source}: {note}." for note in notes]
+
+
+def on_quantities(table: Table, name: str, y: Array, training: Array) -> list[str]:
+    """Targets that would outweigh all others, judged by those of the training rows."""
+    column = Typed(name, "number", y, np.arange(len(y)), np.isnan(y))
+    usual, notes = Range.of(training), []
+    if cells := [(row, column) for row in np.flatnonzero(usual.is_extreme(y))]:
+        notes.append(
+            f"{table.source}: {counted(len(cells), 'extreme target')}, pulled in for training "
+            f"but scored as written: {_places(table, cells)}."
+        )
+    if y is training and y.min() > 0 and usual.tame(y).mean() > 2 * np.median(y):
+        notes.append(
+            f"warning: {quoted(name)} is positive and very skewed, so a few rows decide the score "
+            "and predictions may be negative; consider predicting its logarithm."
+        )
+    return notes
+
+
+def on_leaks(columns: Mapping[str, Typed], y: Array, *, classes: bool) -> list[str]:
+    """Warn of an input that nearly gives the target away.
+
+    In the order of such a column, each row has about the same target as the next.
+    """
+    rows = np.random.default_rng(0).permutation(len(y))[:_SAMPLE]
+    y, counts = np.unique(y[rows], return_inverse=True, return_counts=True)[1:]
+    if len(columns) < 2 or len(counts) < 2 or len(y) < 30:
+        return []
+    ranks = (np.cumsum(counts) - counts / 2)[y]
+    leaks = []
+    for name, column in columns.items():
+        order = np.argsort(column.values[column.codes[rows]], kind="stable")
+        if classes:
+            changes = np.count_nonzero(np.diff(y[order])) - (len(counts) - 1)
+            suspect = changes < 0.08 * (len(y) - counts @ counts / len(y) - (len(counts) - 1))
+        else:
+            suspect = np.mean(np.diff(ranks[order]) ** 2) < 0.02 * 2 * ranks.var()
+        leaks += [name] * bool(suspect)
+    advice = "--drop a column that is not known when you predict, or the score is too good"
+    return [f"warning: the target nearly follows from {listed(leaks)} alone; {advice}."][
+        : len(leaks)
+    ]
+
+
+def on_subjects(table: Table, target: str) -> list[str]:
+    """Warn of a column that seems to name subjects with several rows each."""
+    for column in table.columns:
+        named = ID_NAME.search(column.name) or _SUBJECT_NAME.fullmatch(column.name)
+        if named and column.name != target and 10 <= len(column.values) <= len(table) / 1.5:
+            return [
+                f"warning: rows share their {quoted(column.name)}, so the score is that on known "
+                "ones; to score new ones, pass the column to the --group of `randfeat fit`."
+            ]
+    return []
+
+
+def _rows(column: Typed, marked: Array) -> Array:
+    """The rows whose value is marked."""
+    return np.flatnonzero(marked[column.codes] if marked.any() else [])
+
+
+def _places(table: Table, cells: list[tuple[int, Typed]]) -> str:
+    def place(row: int, column: Typed) -> str:
+        value = column.values[column.codes[row]]
+        shown = np.datetime64(int(value), "D") if column.kind == "date" else f"{value:.8g}"
+        return f"{table.unit} {table.lines[row]} ({quoted(column.name)} is {shown})"
+
+    first = sorted(cells, key=lambda cell: cell[0])[:6]
+    return some([place(*cell) for cell in first], total=len(cells))
