@@ -33,7 +33,10 @@ def fit(
     time: Annotated[
         str | None, typer.Option(metavar="COL", help="Hold out the latest rows, by this column.")
     ] = None,
-    features: Annotated[Literal["relu", "fourier"], _setting("The feature map.")] = "relu",
+    features: Annotated[
+        str,
+        _setting("relu, fourier, orthogonal, laplace, step, or your own: mine.py:Tanh.", "SPEC"),
+    ] = "relu",
     n_components: Annotated[int, _setting("The number of features.", "N", min=1)] = 1000,
     gamma: Annotated[
         float | None, _setting("The bandwidth. Default: tuned.", "X", min=1e-12, max=1e12)

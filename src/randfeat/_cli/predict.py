@@ -34,6 +34,10 @@ def predict(
     skip_empty_rows: Annotated[
         bool, typer.Option("--skip-empty-rows", help="Leave out rows with no filled cell.")
     ] = False,
+    features: Annotated[
+        str | None,
+        typer.Option(metavar="SPEC", help="Your own family, as it was given to `randfeat fit`."),
+    ] = None,
     threads: Threads = None,
     options: "ReadOptions",
 ) -> None:
@@ -41,10 +45,11 @@ def predict(
     destination = out and writable(out, model, file)
 
     from randfeat._core import runtime
+    from randfeat._core.plugins import load_family
     from randfeat._models.predictions import as_csv
     from randfeat._models.storage import load
 
-    fitted = load(model)
+    fitted = load(model, None if features is None else load_family(features))
     if probabilities and not fitted.has_probabilities:
         raise InputError(
             f"{model} gives no probabilities; they need classification with --solver logistic"

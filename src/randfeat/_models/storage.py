@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from randfeat._core.families import FeatureFamily
 from randfeat._errors import InputError
-from randfeat._estimators.state import export_state, restore_state
+from randfeat._estimators.state import FamilyError, export_state, restore_state
 from randfeat._files import atomic
 from randfeat._machine import require_memory
 from randfeat._models.model import TableModel
@@ -42,7 +43,8 @@ def save(model: TableModel, path: Path) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def load(path: Path) -> TableModel:
+def load(path: Path, family: FeatureFamily | None = None) -> TableModel:
+    """A model of a user's family needs that `family`, since loading runs none of their code."""
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             raise InputError(f"{path} is not a randfeat model; `randfeat fit` writes one")
@@ -63,7 +65,9 @@ def load(path: Path) -> TableModel:
     except Exception as error:  # zipfile, zlib, json and NumPy each have errors of their own
         raise _damaged(path, error) from error
     try:
-        return _assemble(manifest, arrays)
+        return _assemble(manifest, arrays, family)
+    except FamilyError as error:
+        raise InputError(f"{path}: {error} Give --features as it was given to fit.") from error
     except (KeyError, ValueError) as error:
         raise _damaged(path, error) from error
 
@@ -80,10 +84,10 @@ def _manifest(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
     return manifest
 
 
-def _assemble(manifest: dict[str, Any], arrays: dict[str, Any]) -> TableModel:
+def _assemble(manifest: dict[str, Any], arrays: dict[str, Any], family: FeatureFamily | None) -> TableModel:
     schema = Schema.model_validate(manifest["schema"])
     encoder = Encoder.model_validate(manifest["encoder"])
-    estimator = restore_state(manifest["estimator"], arrays)
+    estimator = restore_state(manifest["estimator"], arrays, family)
     if (
         encoder.width != estimator.n_features_in_
         or list(getattr(estimator, "classes_", [])) != list(range(len(schema.classes)))

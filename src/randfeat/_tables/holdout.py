@@ -47,7 +47,10 @@ def copies(*parts: Labelled) -> Array:
         hashes += rng.integers(2**64, size=len(shares), dtype=np.uint64)[codes]
         chance *= shares[codes]  # how many such rows to expect, were the columns independent
     _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-    return np.where((chance < 0.1) & (len(first) >= FEWEST_ROWS), first[inverse], np.arange(len(y)))
+    rows, unusual = np.arange(len(y)), chance < 0.1
+    originals = np.where(unusual, first[inverse], rows)
+    beyond_chance = np.count_nonzero(originals != rows) > 2 * chance[unusual].sum()
+    return originals if beyond_chance and len(first) >= FEWEST_ROWS else rows
 
 
 def _numbered(values: Array) -> Array:

@@ -124,7 +124,7 @@ def _decoded(data: bytes, legacy: str) -> CharsetMatch | None:
 
     The library's own ranking is made for prose: it reads a column of "°C" in UTF-8 as "Â°C".
     """
-    order = ["utf_8", "utf_16", "utf_32", legacy, "utf_16_le", "utf_16_be"]
+    order = ["utf_8", "utf_16", "utf_32", legacy] + ["utf_16_le", "utf_16_be"] * (b"\0" in data)
     matches = from_bytes(data, cp_isolation=order, threshold=math.inf, preemptive_behaviour=False)
     texts = [m for m in matches if "\0" not in str(m) and re.search("[\r\n]|^[ -~]*$", str(m))]
     return min(texts, key=lambda match: order.index(match.encoding), default=None)

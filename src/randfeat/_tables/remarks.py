@@ -99,7 +99,7 @@ def on_leaks(columns: Mapping[str, Typed], y: Array, *, classes: bool) -> list[s
             changes = np.count_nonzero(np.diff(y[order])) - (len(counts) - 1)
             suspect = changes < 0.08 * (len(y) - counts @ counts / len(y) - (len(counts) - 1))
         else:
-            suspect = np.mean(np.diff(ranks[order]) ** 2) < 0.02 * 2 * ranks.var()
+            suspect = np.mean(np.diff(ranks[order]) ** 2) < 0.01 * 2 * ranks.var()
         leaks += [name] * bool(suspect)
     advice = "--drop a column that is not known when you predict, or the score is too good"
     return [f"warning: the target nearly follows from {listed(leaks)} alone; {advice}."][
