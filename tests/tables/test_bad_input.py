@@ -51,7 +51,7 @@ BAD = [
     (b"1 1:2\n1,2 1:3\n" * 9, "line 2: several labels"),
     (b"% a, b\n\n@RELATION parts\n@attribute size numeric\n@data\n" + GOOD, "is ARFF"),
     (b"x," * 100_000 + b"label\n1,a\n", "100,001 columns, and the limit is 100,000"),
-    (b"x," * 99_999 + b"label\n" + b"1\n" * 30_000, "cells, and the limit is"),
+    (b"x," * 99_999 + b"label\n" + b"1,2\n" * 30_000, "cells, and the limit is"),
     (b"x,label\n" + b"".join(b"1,n%d\n" % i for i in range(2001)) * 2, "2,001 classes, and the"),
 ]
 

@@ -42,8 +42,8 @@ class TableModel:
         needed = [each.name for each in self.encoder.inputs]
         cells = self.schema.read(path, options, self.encoder, "prediction")
         table = cells.table
-        if count := int((empty := table.empty_rows()).sum()):
-            rows = f"{counted(count, 'empty row')} (from {table.unit} {table.lines[empty][0]})"
+        if (empty := table.empty_rows()).any():
+            rows = _counted(table, empty, "empty row")
             if skip_empty:
                 table.notes.append(f"{table.source}: skipped {rows}.")
                 cells = replace(cells, table=table.take(np.flatnonzero(~empty)))
@@ -52,6 +52,12 @@ class TableModel:
                 table.notes.append(f"{table.source}: predicted for {rows} too; {advice}.")
         columns = parse_like(cells, self.schema.find(cells, needed), self.encoder)
         table.notes.extend(on_cells(cells.table, columns, self.encoder))
+        unfilled = ~cells.table.empty_rows() & (len(columns) > 1)
+        for column in columns.values():
+            unfilled &= column.gaps[column.codes]
+        if unfilled.any():
+            rows = _counted(cells.table, unfilled, "row")
+            table.notes.append(f"{table.source}: predicted for {rows} with every input missing.")
         return Inputs(cells.table, columns)
 
     def predict(
@@ -66,3 +72,7 @@ class TableModel:
                 shares = self.estimator.predict_proba(x) if probabilities else None
                 predicted = self.estimator.predict(x) if shares is None else shares.argmax(axis=1)
             yield rows, predicted, shares
+
+
+def _counted(table: Table, marked: Array, noun: str) -> str:
+    return f"{counted(marked.sum(), noun)} (from {table.unit} {table.lines[marked][0]})"

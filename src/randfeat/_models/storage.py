@@ -84,7 +84,9 @@ def _manifest(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
     return manifest
 
 
-def _assemble(manifest: dict[str, Any], arrays: dict[str, Any], family: FeatureFamily | None) -> TableModel:
+def _assemble(
+    manifest: dict[str, Any], arrays: dict[str, Any], family: FeatureFamily | None
+) -> TableModel:
     schema = Schema.model_validate(manifest["schema"])
     encoder = Encoder.model_validate(manifest["encoder"])
     estimator = restore_state(manifest["estimator"], arrays, family)

@@ -57,7 +57,7 @@ def _side(ordered: Array, median: float, typical: float, count: int) -> tuple[fl
     reach = np.maximum(tail - median, typical)
     # Leaps come by chance in a small sample, and in a tail that is heavy already.
     with np.errstate(over="ignore"):
-        leap = np.maximum(max(_LEAP, 200 / count), reach / typical)
+        leap = np.maximum(max(_LEAP, 400 / count), reach / typical)
         fences = np.minimum(median + reach * leap, 1e300)
     if not (beyond := tail[1:] > fences[:-1]).any():
         return tail[-1], fences[-1]

@@ -15,6 +15,7 @@ from randfeat._tables.header import (
     HEAD,
     Expected,
     Record,
+    counts_columns,
     extent,
     filled,
     is_second_heading,
@@ -63,6 +64,8 @@ def assemble(
     if named and is_second_heading(body) and not rows.keeps(*content[first + 1]):
         start = content[first + 1][0]
         form.append("a second heading, such as units, skipped")
+    if not named and counts_columns(top):
+        rows.keeps(start, top)
     if not named and not first:  # the data may open with rows of empty cells
         start = next(line for line, cells in head if cells)
     for line, cells in chain(head, records):
@@ -130,7 +133,7 @@ class _Rows:
     def keeps(self, line: int, cells: list[str]) -> bool:
         """Whether a row that looks like units, totals or a note is a row all the same."""
         if kept := self._could_be_data(cells):
-            self._remark("kept {} that may be units, totals or notes, but may be data", line)
+            self._remark("kept {} that could be data, though like a heading or footer", line)
         return kept
 
     def add(self, line: int, cells: list[str]) -> None:

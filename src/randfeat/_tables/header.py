@@ -124,12 +124,12 @@ def _is_header(rows: list[list[str]], default: bool) -> bool:
     if words and (words >= figures or default):
         return True
     recurring = [_recurs(rows, j) for j, cell in enumerate(top[:200]) if cell]
-    if _counts_columns(top) and not all(recurring) and top not in rows[1:]:
+    if counts_columns(top) and not all(recurring) and top not in rows[1:]:
         return True
     return default and not any(map(is_figure, top)) and not any(recurring)
 
 
-def _counts_columns(row: list[str]) -> bool:
+def counts_columns(row: list[str]) -> bool:
     """Years, or the 0, 1, 2, … that pandas writes for unnamed columns."""
     cells = [cell for cell in row if is_figure(cell)]
     if len(cells) < 3 or not re.fullmatch(r"0|(19|20)\d\d", cells[0]):

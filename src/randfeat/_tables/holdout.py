@@ -41,16 +41,17 @@ def copies(*parts: Labelled) -> Array:
     names = [name for name in parts[0].columns if all(name in part.columns for part in parts)]
     rng = np.random.default_rng(0)
     hashes, chance = np.zeros(len(y), dtype=np.uint64), np.full(len(y), float(len(y)))
-    for name in (None, *names):
-        codes = _numbered(y) if name is None else _codes([part.columns[name] for part in parts])
+    target = y if parts[0].schema.classes else _numbered(y)
+    for name in ("", *names):
+        codes = _codes([part.columns[name] for part in parts]) if name else target
         shares = np.bincount(codes) / len(y)
         hashes += rng.integers(2**64, size=len(shares), dtype=np.uint64)[codes]
         chance *= shares[codes]  # how many such rows to expect, were the columns independent
-    _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-    rows, unusual = np.arange(len(y)), chance < 0.1
-    originals = np.where(unusual, first[inverse], rows)
-    beyond_chance = np.count_nonzero(originals != rows) > 2 * chance[unusual].sum()
-    return originals if beyond_chance and len(first) >= FEWEST_ROWS else rows
+    originals, unusual = np.arange(len(y)), np.flatnonzero(chance < 0.1)
+    _, first, inverse = np.unique(hashes[unusual], return_index=True, return_inverse=True)
+    if len(first) >= FEWEST_ROWS and len(unusual) - len(first) > 2 * chance[unusual].sum():
+        originals[unusual] = unusual[first][inverse]
+    return originals
 
 
 def _numbered(values: Array) -> Array:
@@ -67,15 +68,16 @@ def _codes(columns: list[Typed]) -> Array:
 
 def _fifth(data: Labelled, groups: Array, rng: np.random.Generator) -> Array:
     """A fifth of each class's groups. Unlike scikit-learn's splitter, this allows a lone one."""
-    _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
-    order = rng.permutation(len(first))
-    classes = data.y[first[order]] if data.schema.classes else np.zeros(len(order), dtype=int)
+    of_group = np.full(groups.max() + 1, -1, dtype=np.int16)
+    of_group[groups] = data.y if data.schema.classes else 0  # of one of its rows
+    order = rng.permutation(np.flatnonzero(of_group >= 0))
+    classes = of_group[order]
     order = order[np.argsort(classes, kind="stable")]
     counts = np.bincount(classes)
     # Rounding the running total spreads the remainders, so that small classes take turns.
     quotas = np.diff(np.round(np.cumsum(counts * (counts > 1)) * HELD_OUT), prepend=0).astype(int)
     quotas[counts.argmax()] += not quotas.any()
-    held = np.zeros(len(order), dtype=bool)
+    held = np.zeros(len(of_group), dtype=bool)
     for start, quota in zip(np.cumsum(counts) - counts, quotas, strict=True):
         held[order[start : start + quota]] = True
-    return held[inverse]
+    return held[groups]

@@ -46,7 +46,7 @@ def read_libsvm(data: bytes, source: str, *, labelled: bool) -> Table:
     rows, width = matrix.shape
     require_within(f"{source}, line {numbers[_widest(matrix)]},", columns=width - 1)
     matrix = matrix.tocsc()
-    require_room(source, len(data), rows, np.count_nonzero(np.diff(matrix.indptr)))
+    require_room(source, len(data), rows, len(np.unique(matrix.indptr)) - 1)
     zeros = Column.of("", pa.array(np.zeros(rows)))
     columns = [Column.of(LABEL, pa.array(labels, pa.string()))]
     for index in range(0 if matrix.indptr[1] else 1, width):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from randfeat._tables.extremes import Range
 from randfeat._tables.kinds import ID_NAME, Typed
 from randfeat._tables.table import Array, Table
 from randfeat._tables.wording import counted, listed, quoted, some
+
+#: Some cells: each column with the rows in question.
+Marked: TypeAlias = list[tuple[Typed, Array]]
 
 _SUBJECT_NAME = re.compile(r"(?i)subject|patient|participant|speaker")
 _SAMPLE = 5000
@@ -33,7 +37,9 @@ def on_inputs(columns: Mapping[str, Typed], encoder: Encoder, idle: list[str]) -
 def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> list[str]:
     """The cells that the encoder does not take as they are, or has seen nothing like."""
     imputed: dict[str, int] = {}
-    unseen, extreme, far = [], [], []
+    unseen: list[str] = []
+    extreme: Marked = []
+    far: Marked = []
     for each in encoder.inputs:
         column = columns[each.name]
         gaps = column.gaps
@@ -45,8 +51,8 @@ def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> li
                 unseen.append(f"{quoted(each.name)} ({counted(rows, 'row')}: {levels})")
         else:
             outside, beyond = each.outliers(column.values)
-            extreme += [(row, column) for row in _rows(column, beyond)]
-            far += [(row, column) for row in _rows(column, outside & ~beyond)]
+            extreme.append((column, _rows(column, beyond)))
+            far.append((column, _rows(column, outside & ~beyond)))
         if not (isinstance(each, Scaled) and each.is_flag) and (count := _rows(column, gaps).size):
             imputed[each.name] = count
     notes = []
@@ -56,24 +62,18 @@ def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> li
         notes.append(f"imputed {counted(sum(imputed.values()), 'missing value')}, in {some(where)}")
     if unseen:
         notes.append(f"levels that were rare or unseen in training, in {some(unseen)}")
-    if extreme:
-        what = "far outside the training range, and pulled in to its edge"
-        notes.append(f"{counted(len(extreme), 'extreme cell')} {what}: {_places(table, extreme)}")
-    if far:
-        what = "far outside the training range, where the model extrapolates"
-        notes.append(f"{counted(len(far), 'cell')} {what}: {_places(table, far)}")
+    notes += _places(table, extreme, "cell", "far outside the usual range, pulled in to its edge")
+    notes += _places(table, far, "cell", "far outside the training range, so extrapolated")
     return [f"{table.source}: {note}." for note in notes]
 
 
 def on_quantities(table: Table, name: str, y: Array, training: Array) -> list[str]:
     """Targets that would outweigh all others, judged by those of the training rows."""
     column = Typed(name, "number", y, np.arange(len(y)), np.isnan(y))
-    usual, notes = Range.of(training), []
-    if cells := [(row, column) for row in np.flatnonzero(usual.is_extreme(y))]:
-        notes.append(
-            f"{table.source}: {counted(len(cells), 'extreme target')}, pulled in for training "
-            f"but scored as written: {_places(table, cells)}."
-        )
+    usual, what = Range.of(training), "far outside the usual range, scored as written"
+    what += " but pulled in for training" * (y is training)
+    cells = [(column, np.flatnonzero(usual.is_extreme(y)))]
+    notes = [f"{table.source}: {note}." for note in _places(table, cells, "target", what)]
     if y is training and y.min() > 0 and usual.tame(y).mean() > 2 * np.median(y):
         notes.append(
             f"warning: {quoted(name)} is positive and very skewed, so a few rows decide the score "
@@ -124,11 +124,14 @@ def _rows(column: Typed, marked: Array) -> Array:
     return np.flatnonzero(marked[column.codes] if marked.any() else [])
 
 
-def _places(table: Table, cells: list[tuple[int, Typed]]) -> str:
-    def place(row: int, column: Typed) -> str:
+def _places(table: Table, cells: Marked, noun: str, what: str) -> list[str]:
+    """A sentence that counts the cells and names the first few, if there are any."""
+    places = []
+    for row, column in sorted(
+        ((row, column) for column, rows in cells for row in rows[:6]), key=lambda cell: cell[0]
+    )[:6]:
         value = column.values[column.codes[row]]
         shown = np.datetime64(int(value), "D") if column.kind == "date" else f"{value:.8g}"
-        return f"{table.unit} {table.lines[row]} ({quoted(column.name)} is {shown})"
-
-    first = sorted(cells, key=lambda cell: cell[0])[:6]
-    return some([place(*cell) for cell in first], total=len(cells))
+        places.append(f"{table.unit} {table.lines[row]} ({quoted(column.name)} is {shown})")
+    total = sum(len(rows) for _, rows in cells)
+    return [f"{counted(total, noun)} {what}: {some(places, total=total)}"] if total else []

@@ -13,7 +13,7 @@ from randfeat._errors import InputError
 from randfeat._settings import Settings
 from randfeat._tables.cells import Cells
 from randfeat._tables.encoder import Encoder, OneHot, Scaled
-from randfeat._tables.header import Expected, is_word
+from randfeat._tables.header import Expected
 from randfeat._tables.kinds import Typed, parse
 from randfeat._tables.levels import match_levels
 from randfeat._tables.options import ReadOptions, Task
@@ -93,7 +93,11 @@ class Schema(Settings):
     def _could_be_data(
         self, encoder: Encoder, options: ReadOptions, names: list[str], row: list[str]
     ) -> bool:
-        """A row is no data if it has a word where a figure belongs, or is a short line of prose."""
+        """Whether a row that looks like a heading, a total or a note could be one to predict for.
+
+        It could not if it has a word or an extreme number where a figure belongs, or if it is
+        too short and has no known level.
+        """
         order = self.columns if len(row) >= len(self.columns) else self._inputs()
         places = match_names(self.columns, unique_names(names)) if names and self.named else {}
         places = places or {name: j for j, name in enumerate(order)}
@@ -103,12 +107,17 @@ class Schema(Settings):
                 continue
             if isinstance(each, OneHot):
                 known |= bool(row[j].strip()) and match_levels([row[j]], each.levels)[0] >= 0
-            elif is_word(row[j]):
+            elif row[j].strip():
                 column = Column.of(each.name, pa.array([row[j]]))
-                settled = options.model_copy(update={"decimal": "point", "date_order": "dmy"})
+                mark = "comma" if self.conventions.get(each.name) == "comma" else "point"
+                settled = options.model_copy(update={"decimal": mark, "date_order": "dmy"})
                 try:
-                    _parse_as(Cells(Table("", [column], np.ones(1), []), settled), column, each)
+                    cell = _parse_as(
+                        Cells(Table("", [column], np.ones(1), []), settled), column, each
+                    )
                 except InputError:
+                    return False
+                if each.outliers(cell.values)[0].any():
                     return False
         return known
 

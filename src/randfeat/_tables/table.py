@@ -48,7 +48,8 @@ class Column:
 
     def spellings(self) -> pa.Array:
         """The distinct cells as text, with the spaces that the file has around them."""
-        return self.values.cast(pa.string()).fill_null("")
+        texts = self.values if self.is_text else self.values.cast(pa.string())
+        return texts.fill_null("") if texts.null_count else texts
 
     def texts(self) -> pa.Array:
         """The distinct cells as trimmed text."""
