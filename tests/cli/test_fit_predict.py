@@ -93,9 +93,9 @@ def test_regression(run):
 def test_held_out_rows_have_no_say_in_tuning_but_are_in_the_saved_model(run, monkeypatch):
     fits, fit = [], fitting.RandomFeaturesClassifier.fit
 
-    def watched(self, x, y):
+    def watched(self, x, y, **order):
         fits.append((len(y), self.gamma, self.alpha))
-        return fit(self, x, y)
+        return fit(self, x, y, **order)
 
     monkeypatch.setattr(fitting.RandomFeaturesClassifier, "fit", watched)
     run("fit train.csv --target label --out m --n-components 20")
@@ -161,7 +161,7 @@ def test_in_a_file_of_one_column_a_blank_line_is_a_row(run):
         ("fit train.csv --target [bold]z[/] --out new", "no column '[bold]z[/]'"),
         ("fit train.csv --out new", "--target"),
         ("fit absent.csv --target label --out new", "cannot read absent.csv"),
-        ("fit model --target label --out new", "not an xlsx workbook"),
+        ("fit model --target label --out new", "model holds 'model.json'"),
         ("fit train.csv --target label --out ./train.csv", "overwrite an input"),
         ("fit train.csv --target label --out .", "is a folder"),
         ("fit train.csv --target label --out test.csv/new", "cannot write"),
@@ -172,6 +172,11 @@ def test_in_a_file_of_one_column_a_blank_line_is_a_row(run):
         ("fit train.csv --target label --out new --learning-rate 1", "needs --solver sgd"),
         ("fit train.csv --target label --out new --task regression", "is not a number"),
         ("fit train.csv --target signal --out new --solver logistic", "is for classification"),
+        ("fit train.csv --target label --out new --group id --time x", "not both"),
+        ("fit train.csv --target label --out new --features tanh", "is not a family"),
+        ("fit train.csv --target label --out new --features step --leak 0.1", "does not apply"),
+        ("fit train.csv --target label --out new --skip-rows 99999999999999999999", "--skip-rows"),
+        ("fit train.csv --target label --out new --solver sgd --max-iter 999999999", "--max-iter"),
         ("predict train.csv test.csv --out new", "not a randfeat model"),
         ("predict absent test.csv --out new", "absent: No such file"),
         ("predict model test.csv --out model", "overwrite an input"),
@@ -205,8 +210,114 @@ def test_a_run_cut_short_leaves_no_file(run, monkeypatch, fault, status, message
     assert set(Path().iterdir()) == before
 
 
-def test_a_wrong_flag_gets_one_line(run):
-    assert re.fullmatch(r"error: .*--tagret.*\n", run("fit train.csv --tagret x", status=2).err)
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--tagret x",
+        "--target label --target signal",
+        "--header --no-header",
+        "--seed=1 --seed 1",
+        "--gamma nan",
+        "--leak nan",
+        "--learning-rate inf",
+        f"--n-components {10**400}",
+        f"--pool {10**12}",
+        f"--max-iter {10**30}",
+    ],
+    ids=lambda flags: flags[:24],
+)
+def test_a_wrong_flag_gets_one_line(run, flags):
+    name = re.match("[a-z-]+", flags)[0]
+    assert re.fullmatch(f"error: .*{name}.*\n", run(f"fit train.csv --out m {flags}", 2).err)
+
+
+def test_groups_keep_a_model_from_scoring_on_subjects_that_it_knows(run):
+    rng = np.random.default_rng(0)
+    subject = np.arange(500) % 100
+    frame = pd.DataFrame(rng.normal(size=(100, 6))[subject] + rng.normal(0, 0.02, (500, 6)))
+    frame = frame.add_prefix("x").assign(who=subject, ill=rng.permutation(100)[subject] % 2)
+    frame.to_csv("visits.csv", index=False)
+    line = "fit visits.csv --target ill --out m --n-components 100"
+    assert figures(run(f"{line} --drop who").out, "accuracy")[0] > 0.95
+    assert figures(run(f"{line} --group who").out, "accuracy")[0] < 0.75
+
+
+@pytest.mark.parametrize(("flag", "argument"), [("group", "groups"), ("time", "times")])
+def test_tuning_is_told_of_groups_and_times(run, monkeypatch, flag, argument):
+    told, fit = [], fitting.RandomFeaturesClassifier.fit
+
+    def watched(self, x, y, **order):
+        told.append({name: len(value) for name, value in order.items() if value is not None})
+        return fit(self, x, y, **order)
+
+    monkeypatch.setattr(fitting.RandomFeaturesClassifier, "fit", watched)
+    run(f"fit train.csv --target label --{flag} id --out m {QUICK}")
+    assert told == [{argument: 160}, {argument: 200}]
+
+
+def test_one_huge_cell_does_little_harm(run):
+    for name, seed in (("train.csv", 0), ("test.csv", 1)):
+        frame = table(200, seed)
+        frame.loc[7, "x"] = 99999
+        frame.to_csv(name, index=False)
+    out, err = run(f"fit train.csv --target signal --drop label --test test.csv --out m {QUICK}")
+    assert figures(out, "R²")[0] > 0.9
+    assert err.count("line 9 ('x' is 99999)") == 2
+
+
+def test_an_npz_file_needs_no_target_and_is_predicted_for_its_test_part(run):
+    x = np.random.default_rng(0).integers(0, 60, (90, 2, 3), dtype=np.uint8)
+    x[::2, 0] += 150
+    y = np.arange(90) % 2
+    np.savez("d.npz", x_train=x[:60], y_train=y[:60], x_test=x[60:], y_test=y[60:])
+    np.savez("new.npz", x=x[60:].reshape(30, 6))
+    assert "trained on 60 rows, scored on 30" in run(f"fit d.npz --out m {QUICK}").out
+    for name in ("d.npz", "new.npz"):
+        assert parse(run(f"predict m {name}").out)["prediction"].tolist() == ["0", "1"] * 15
+
+
+FAMILY = """
+import pathlib
+import tensorflow as tf
+from randfeat import FeatureFamily
+
+pathlib.Path("imported").touch()
+
+class Tanh(FeatureFamily):
+    def draw(self, rng, n_inputs, n_features):
+        return rng.standard_normal((n_inputs, n_features)), rng.standard_normal(n_features)
+
+    def activation(self, z):
+        return tf.tanh(z)
+"""
+
+
+def test_a_family_of_ones_own_runs_only_when_it_is_named(run, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("mine.py").write_text(FAMILY)
+    Path("other.py").write_text(FAMILY.replace("tf.tanh", "tf.sin"))
+    run(f"fit train.csv --target label --drop signal --features mine.py:Tanh --out m {QUICK}")
+    Path("imported").unlink()
+    assert re.fullmatch(r"error: .*'Tanh'.*--features.*\n", run("predict m test.csv", 1).err)
+    assert not Path("imported").exists()
+    predicted = parse(run("predict m test.csv --features mine.py:Tanh").out)["prediction"]
+    assert accuracy_score(table(100, 1)["label"], predicted.str.lstrip("'")) > 0.8
+    assert "has changed" in run("predict m test.csv --features other.py:Tanh", 1).err
+    assert "not with this one" in run("predict m test.csv --features relu", 1).err
+
+
+def test_predict_loads_no_tensorflow_and_limits_the_other_threads(prepared):
+    code = """
+import sys, randfeat._cli
+assert randfeat._cli.main("predict model test.csv --threads 1".split()) == 0
+assert not {"tensorflow", "openpyxl"} & set(sys.modules)
+import pyarrow, threadpoolctl
+assert {pool["num_threads"] for pool in threadpoolctl.threadpool_info()} == {1}
+assert pyarrow.cpu_count() == 1
+"""
+    free = {name: value for name, value in os.environ.items() if "THREADS" not in name}
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=prepared, env=free)
+    assert len(output.splitlines()) == 101
 
 
 def test_every_reading_option_is_a_flag_and_every_flag_is_documented(run, monkeypatch):

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from randfeat._cli import console
-from randfeat._cli.flags import File, Seed, Target, TaskFlag, Test, Threads, reading_flags
+from randfeat._cli.flags import (
+    File,
+    Seed,
+    Target,
+    TaskFlag,
+    Test,
+    Threads,
+    family_of,
+    reading_flags,
+)
 from randfeat._cli.outputs import writable
 from randfeat._errors import InputError
 
@@ -16,7 +25,15 @@ if TYPE_CHECKING:
 
 
 def _setting(text: str, metavar: str | None = None, **limits: Any) -> Any:
-    return typer.Option(help=text, metavar=metavar, rich_help_panel="The model", **limits)
+    panel = "The model"
+    return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, callback=_real, **limits)
+
+
+def _real(value: Any) -> Any:
+    """NaN passes any test of a range."""
+    if isinstance(value, float) and not abs(value) <= 1e12:
+        raise typer.BadParameter(f"{value} is not a usable number")
+    return value
 
 
 @reading_flags()
@@ -37,7 +54,7 @@ def fit(
         str,
         _setting("relu, fourier, orthogonal, laplace, step, or your own: mine.py:Tanh.", "SPEC"),
     ] = "relu",
-    n_components: Annotated[int, _setting("The number of features.", "N", min=1)] = 1000,
+    n_components: Annotated[int, _setting("The number of features.", "N", min=1, max=10**9)] = 1000,
     gamma: Annotated[
         float | None, _setting("The bandwidth. Default: tuned.", "X", min=1e-12, max=1e12)
     ] = None,
@@ -52,14 +69,17 @@ def fit(
         Literal["auto", "uniform", "pairs", "sparse"],
         _setting("How features are drawn. The paper's way is uniform."),
     ] = "auto",
-    pool: Annotated[int, _setting("Keep the best of N candidates a feature.", "N", min=1)] = 1,
+    pool: Annotated[
+        int, _setting("Keep the best of N candidates a feature.", "N", min=1, max=10**4)
+    ] = 1,
     leak: Annotated[float, _setting("ReLU's slope below zero.", "X", min=-1, max=1)] = 0.0,
     class_weight: Annotated[
         Literal["balanced"] | None, _setting("Give every class the same total weight.")
     ] = None,
     learning_rate: Annotated[float | None, _setting("SGD's rate. Default: tuned.", "X")] = None,
     max_iter: Annotated[
-        int | None, _setting("Steps of the logistic solver, or epochs of SGD.", "N", min=1)
+        int | None,
+        _setting("Steps of the logistic solver, or epochs of SGD.", "N", min=1, max=10**9),
     ] = None,
     seed: Seed = 0,
     threads: Threads = None,
@@ -70,6 +90,12 @@ def fit(
     if group is not None and time is not None:
         raise InputError("give --group or --time, not both")
 
+    from randfeat._core import runtime
+    from randfeat._core.families import FAMILIES
+
+    runtime.limit_threads(threads)
+    family = features if features in FAMILIES else family_of(features, threads)
+
     from randfeat._tables.labelled import load_training
     from randfeat._tables.split import split
 
@@ -77,13 +103,12 @@ def fit(
         labelled = load_training(file, target, options, task, group=group, time=time)
         data = split(labelled, test, seed, options)
 
-    from randfeat._core import runtime
     from randfeat._models import fitting, storage
 
     estimator = fitting.build(
         data.task,
         seed,
-        features=features,
+        features=family,
         n_components=n_components,
         gamma=gamma,
         alpha=alpha,

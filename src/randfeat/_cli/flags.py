@@ -5,12 +5,15 @@ import inspect
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
 
 from randfeat._errors import InputError
+
+if TYPE_CHECKING:
+    from randfeat._core.families import FeatureFamily
 
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx, Parquet, LIBSVM or npz.")
@@ -32,6 +35,19 @@ Seed = Annotated[
 Threads = Annotated[
     int | None, typer.Option(min=1, max=1024, metavar="N", help="Default: all usable CPUs.")
 ]
+
+
+def family_of(spec: str, threads: int | None) -> "FeatureFamily":
+    """The family that --features names. A user's file imports TensorFlow, so that starts first."""
+    from randfeat._core import plugins, runtime
+    from randfeat._core.families import FAMILIES
+
+    if spec not in FAMILIES:
+        plugins.locate(spec, Path())  # a slip in the name is reported at once
+        runtime.start(threads)
+    family = plugins.load_family(spec)
+    plugins.check_family(family)
+    return family
 
 
 class FlagsOnce(TyperCommand):

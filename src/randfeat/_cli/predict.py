@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from randfeat._cli import console
-from randfeat._cli.flags import File, Threads, reading_flags
+from randfeat._cli.flags import File, Threads, family_of, reading_flags
 from randfeat._cli.outputs import writable
 from randfeat._errors import InputError
 from randfeat._files import atomic
@@ -45,11 +45,13 @@ def predict(
     destination = out and writable(out, model, file)
 
     from randfeat._core import runtime
-    from randfeat._core.plugins import load_family
+
+    runtime.limit_threads(threads)
+
     from randfeat._models.predictions import as_csv
     from randfeat._models.storage import load
 
-    fitted = load(model, None if features is None else load_family(features))
+    fitted = load(model, None if features is None else family_of(features, threads))
     if probabilities and not fitted.has_probabilities:
         raise InputError(
             f"{model} gives no probabilities; they need classification with --solver logistic"
@@ -58,7 +60,6 @@ def predict(
         inputs = fitted.read(file, options, skip_empty=skip_empty_rows)
     kept = inputs.table.columns if keep_all else [inputs.table.find(name) for name in keep or []]
     console.notes(inputs.table.notes)
-    runtime.start(threads)
     # UTF-8 whatever the locale, so that every label can be spelt.
     blocks = (text.encode() for text in as_csv(fitted, inputs, kept, probabilities))
     with console.progress(file.name, show=bool(out) or not sys.stdout.isatty()):

@@ -7,6 +7,7 @@ from sklearn.base import clone
 
 from randfeat._errors import InputError
 from randfeat._estimators.classifier import RandomFeaturesClassifier
+from randfeat._estimators.inputs import resolve_family
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.regressor import RandomFeaturesRegressor
 from randfeat._estimators.state import Model
@@ -40,6 +41,7 @@ def build(task: Task, seed: int, **given: Any) -> Model:
     estimator = kind(scaling="global", random_state=seed, **given)
     try:
         estimator._validate_params()
+        resolve_family(estimator.features, estimator.leak, estimator.sampling)
     except ValueError as error:
         raise InputError(str(error)) from error
     return estimator
@@ -50,6 +52,9 @@ def require_room(estimator: Model, data: Split) -> None:
     rows, width = len(data.x_train) + len(data.x_test), data.x_train.shape[1]
     size, outputs = estimator.n_components, max(len(data.classes), 1)
     work = working_bytes(rows, width, size, outputs, solver=estimator.solver, pool=estimator.pool)
+    if estimator.solver == "sgd" and estimator.max_iter:  # the order of all epochs is drawn at once
+        what = f"the order of {rows:,} rows in {estimator.max_iter:,} epochs"
+        require_memory(16 * rows * estimator.max_iter, what, "lower --max-iter")
     require_memory(
         work + 2 * (data.x_train.nbytes + data.x_test.nbytes),
         f"a fit of {size:,} features to {rows:,} rows of {width:,} inputs",
@@ -59,7 +64,8 @@ def require_room(estimator: Model, data: Split) -> None:
 
 def tune(estimator: Model, data: Split) -> Scores:
     """Fit to the training rows, which alone decide the settings, and score the held-out ones."""
-    return score(data, _fit(estimator, data.x_train, data.y_train).predict(data.x_test))
+    _fit(estimator, data.x_train, data.y_train, data)
+    return score(data, estimator.predict(data.x_test))
 
 
 def chosen(estimator: Model) -> dict[str, Any]:
@@ -74,11 +80,11 @@ def finish(tuned: Model, data: Labelled, rows_seen: int) -> TableModel:
     encoder = Encoder.fit(list(data.columns.values()), rows, pixels=bool(data.schema.image))
     if rows_seen < len(rows):
         tuned = clone(tuned).set_params(**chosen(tuned))
-        _fit(tuned, encoder.transform(data.columns, rows), training_targets(data, rows))
+        _fit(tuned, encoder.transform(data.columns, rows), training_targets(data, rows), data)
     return TableModel(data.schema, encoder, tuned)
 
 
-def _fit(estimator: Model, x: Array, y: Array) -> Model:
-    if not np.isfinite(estimator.fit(x, y).coef_).all():  # such a model would not load again
+def _fit(estimator: Model, x: Array, y: Array, data: Split | Labelled) -> None:
+    estimator.fit(x, y, groups=data.groups, times=data.times)
+    if not np.isfinite(estimator.coef_).all():  # such a model would not load again
         raise InputError("training broke down; leave --gamma and --alpha to be tuned")
-    return estimator

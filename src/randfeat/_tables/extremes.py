@@ -34,9 +34,9 @@ class Range(Settings):
         return (values < self.low_fence) | (values > self.high_fence)
 
     def is_far(self, values: Array) -> Array:
-        """Whether they are over a third of the way from the range to a fence."""
-        low, high = (2 * self.low + self.low_fence) / 3, (2 * self.high + self.high_fence) / 3
-        return (values < low) | (values > high)
+        """Whether they lie outside the range by more than half its width."""
+        margin = (self.high - self.low) / 2
+        return (values < self.low - margin) | (values > self.high + margin)
 
     def tame(self, values: Array) -> Array:
         return np.where(self.is_extreme(values), np.clip(values, self.low, self.high), values)
