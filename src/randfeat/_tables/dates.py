@@ -27,7 +27,7 @@ _COMMON = ("%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p", "%d-%b-%Y", "%d %b %Y")
 
 def readings(cells: pa.Array) -> dict[DateOrder, Array]:
     """Each text's value under each order of day, month and year; NaN where it has none."""
-    texts = pd.Series(cells, dtype="str")
+    texts = pd.Series(pd.arrays.ArrowStringArray(cells))
     plain = texts.where(texts.str.fullmatch(f"{_YEAR_FIRST}|{_WORDED}", case=False))
     plain = plain.fillna(("1970-01-01 " + texts).where(texts.str.fullmatch(_TIME, case=False)))
     certain = _days(plain)
@@ -40,9 +40,10 @@ def readings(cells: pa.Array) -> dict[DateOrder, Array]:
             ("mdy", third, first.where(mark != "."), second),  # nobody writes month.day.year
             ("ymd", first.where(third.str.len() == 2), second, third),
         ):
-            century = np.where(year.str.len() == 4, "", np.where(year < "69", "20", "19"))
-            valid = month.str.zfill(2).between("01", "12")
-            iso = century + year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + time
+            century = np.where(year.fillna("") < "69", "20", "19")
+            year = year.where(year.fillna("").str.len() == 4, century.astype(object) + year)
+            valid = month.str.zfill(2).between("01", "12").fillna(False)
+            iso = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + time
             found[order][parts.index] = _days(iso.where(valid))  # type: ignore[index]
     return found
 
@@ -50,7 +51,9 @@ def readings(cells: pa.Array) -> dict[DateOrder, Array]:
 def _days(texts: pd.Series) -> Array:
     days = _parse(texts, "ISO8601")
     rest = np.isnan(days) & texts.notna().to_numpy()
-    rest &= ~texts.str.match(r"\d{4}\D(1[3-9]|[2-9]\d)").to_numpy(bool)  # it would swap the two
+    rest &= ~texts.str.match(r"\d{4}\D(1[3-9]|[2-9]\d)", na=False).to_numpy(
+        bool
+    )  # it would swap the two
     for form in (*_COMMON, "mixed"):
         if rest.any():
             days[rest] = _parse(texts[rest], form)

@@ -151,7 +151,8 @@ class Schema(Settings):
         """Fractions in the place of an identifier or of the labels show that columns have moved."""
         for name in found.keys() & {*self.identifiers, *([self.target] if self.classes else [])}:
             column = found[name]
-            strange = np.fmax.reduce(list(cells.number_readings(column).values())) % 1 > 0
+            numbers = np.fmax.reduce(list(cells.number_readings(column).values()))
+            strange = numbers > np.floor(numbers)
             if name == self.target:
                 strange &= match_levels(column.texts().to_pylist(), self.classes) < 0
             if column.counts()[strange].sum() > len(column.codes) / 2:
