@@ -200,6 +200,13 @@ def test_an_extreme_target_is_pulled_in_for_training_alone(write):
     assert "line 2 ('y' is 99999)" in " ".join(data.notes)
 
 
+def test_extreme_cells_that_follow_a_trend_are_kept(write):
+    x = np.r_[200, 300, EVEN[2:]]
+    data = encoded(write(x=x, y=3 * x + NOISE))
+    np.testing.assert_allclose(data.x_train[:, 0], (x - x.mean()) / x.std(), atol=1e-5)
+    np.testing.assert_allclose(data.y_train, 3 * x + NOISE)
+
+
 def test_a_skewed_positive_target_gets_a_warning(write):
     assert "its logarithm" in " ".join(encoded(write(x=EVEN, y=np.exp(2 * NOISE))).notes)
     assert "its logarithm" not in " ".join(encoded(write(x=NOISE, y=EVEN + 1)).notes)

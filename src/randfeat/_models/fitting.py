@@ -14,10 +14,9 @@ from randfeat._estimators.state import Model
 from randfeat._machine import require_memory
 from randfeat._models.model import TableModel
 from randfeat._models.scores import Scores, score
-from randfeat._tables.encoder import Encoder
 from randfeat._tables.labelled import Labelled
 from randfeat._tables.options import Task
-from randfeat._tables.split import Split, training_targets
+from randfeat._tables.split import Split, fit_encoder
 from randfeat._tables.table import Array
 
 _TUNED = ("gamma", "alpha", "learning_rate", "sampling")
@@ -77,10 +76,10 @@ def chosen(estimator: Model) -> dict[str, Any]:
 def finish(tuned: Model, data: Labelled, rows_seen: int) -> TableModel:
     """The model of all the file's rows, with the settings already chosen."""
     rows = np.arange(len(data.y))
-    encoder = Encoder.fit(list(data.columns.values()), rows, pixels=bool(data.schema.image))
+    encoder, y, _ = fit_encoder(data, rows)
     if rows_seen < len(rows):
         tuned = clone(tuned).set_params(**chosen(tuned))
-        _fit(tuned, encoder.transform(data.columns, rows), training_targets(data, rows), data)
+        _fit(tuned, encoder.transform(data.columns, rows), y, data)
     return TableModel(data.schema, encoder, tuned)
 
 

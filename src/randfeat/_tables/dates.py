@@ -49,6 +49,12 @@ def readings(cells: pa.Array) -> dict[DateOrder, Array]:
 
 
 def _days(texts: pd.Series) -> Array:
+    # pandas 2 ends in 2262, short of the usual 9999-12-31. The calendar repeats in 400 years.
+    remote = texts.str.match(r"(?:0\d|1[0-7]|2[2-9]|[3-9]\d)\d\d\D", na=False).to_numpy(bool)
+    turns = np.zeros(len(texts))
+    if remote.any():
+        turns[remote], years = np.divmod(texts[remote].str[:4].astype(int) - 1800, 400)
+        texts = texts.mask(remote, (years + 1800).astype(str) + texts[remote].str[4:])
     days = _parse(texts, "ISO8601")
     rest = np.isnan(days) & texts.notna().to_numpy()
     rest &= ~texts.str.match(r"\d{4}\D(1[3-9]|[2-9]\d)", na=False).to_numpy(
@@ -58,7 +64,7 @@ def _days(texts: pd.Series) -> Array:
         if rest.any():
             days[rest] = _parse(texts[rest], form)
             rest &= np.isnan(days)
-    return days
+    return days + 146_097 * turns
 
 
 def _parse(texts: pd.Series, form: str) -> Array:

@@ -105,12 +105,24 @@ class Encoder(Settings):
     inputs: tuple[Annotated[Scaled | OneHot, Field(discriminator="kind")], ...]
 
     @classmethod
-    def fit(cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False) -> "Encoder":
-        """Columns that do not vary in these rows are left out. Pixels share one scale."""
+    def fit(
+        cls,
+        columns: Sequence[Typed],
+        rows: Array,
+        *,
+        pixels: bool = False,
+        trusted: Array | None = None,
+    ) -> "Encoder":
+        """Columns that do not vary in these rows are left out. Pixels share one scale.
+
+        No cell is extreme in those of the rows that are marked as `trusted`.
+        """
         numbers = [column for column in columns if column.kind == "number"] if pixels else []
         common = np.sqrt(np.mean([_known(c, rows).var() for c in numbers if not c.gaps.all()] or 0))
         fitted = [
-            _one_hot(column, rows) if column.kind == "category" else _scaled(column, rows, common)
+            _one_hot(column, rows)
+            if column.kind == "category"
+            else _scaled(column, rows, common, trusted)
             for column in columns
         ]
         if not (inputs := tuple(each for each in fitted if each is not None)):
@@ -145,7 +157,9 @@ def _known(column: Typed, rows: Array) -> Array:
     return values[~np.isnan(values)]
 
 
-def _scaled(column: Typed, rows: Array, common_scale: float) -> Scaled | None:
+def _scaled(
+    column: Typed, rows: Array, common_scale: float, trusted: Array | None
+) -> Scaled | None:
     values = _known(column, rows)
     blanks = len(rows) - len(values)
     fields: dict[str, Any] = {"kind": column.kind, "name": column.name}
@@ -158,7 +172,8 @@ def _scaled(column: Typed, rows: Array, common_scale: float) -> Scaled | None:
     fields["fill"] = median = float(np.median(values))
     if common_scale:
         return Scaled(**fields, centre=values.mean(), scale=common_scale)
-    fields |= {"range": Range.of(values), "marker": blanks >= _fewest(rows)}
+    trusted = None if trusted is None else trusted[~column.gaps[column.codes[rows]]]
+    fields |= {"range": Range.of(values, trusted), "marker": blanks >= _fewest(rows)}
     if column.kind == "date":
         # A cycle needs two turns, and more than one phase: a series of Mondays has no week.
         cycles = [period for period in _CYCLES if np.ptp(values) >= 2 * period]

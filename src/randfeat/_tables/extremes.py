@@ -1,5 +1,6 @@
 """Telling a few extreme cells, such as a mistyped 99999, from the end of a heavy tail."""
 
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
@@ -20,14 +21,18 @@ class Range(Settings):
     high_fence: float
 
     @classmethod
-    def of(cls, values: Array) -> Self:
-        """The range of values that vary, with none missing."""
+    def of(cls, values: Array, trusted: Array | None = None) -> Self:
+        """The range of values that are not missing. It takes in those marked as `trusted`."""
         ordered = np.sort(values)
         median = np.median(ordered)
-        distances = np.abs(ordered[ordered != median] - median)
+        distances = np.abs(ordered[ordered != median] - median) if np.ptp(values) else np.ones(1)
         typical = np.quantile(distances, 0.9, method="lower")
         low, low_fence = _side(-ordered[::-1], -median, typical, len(distances))
         high, high_fence = _side(ordered, median, typical, len(distances))
+        if trusted is not None and trusted.any():
+            low, high = max(low, -values[trusted].min()), max(high, values[trusted].max())
+            low_fence = max(low_fence, _LEAP * (low + median) - median)
+            high_fence = max(high_fence, _LEAP * (high - median) + median)
         return cls(low=-low, high=high, low_fence=-low_fence, high_fence=high_fence)
 
     def is_extreme(self, values: Array) -> Array:
@@ -42,9 +47,16 @@ class Range(Settings):
         return np.where(self.is_extreme(values), np.clip(values, self.low, self.high), values)
 
 
-def tamed(values: Array) -> Array:
-    """Quantities with their own few extreme ones pulled in."""
-    return Range.of(values).tame(values) if np.ptp(values) else values
+def on_trend(y: Array, inputs: Iterable[Array]) -> Array:
+    """The rows in which an extreme input explains an extreme target, so that neither is a slip.
+
+    Equal cells explain nothing, since a code such as 99999 may fill a whole row.
+    """
+    odd, explained = Range.of(y).is_extreme(y), np.zeros(len(y), dtype=bool)
+    for x in inputs if odd.any() else ():
+        if (known := x[~np.isnan(x)]).size:
+            explained |= odd & Range.of(known).is_extreme(x) & (x != y)
+    return explained
 
 
 def _side(ordered: Array, median: float, typical: float, count: int) -> tuple[float, float]:

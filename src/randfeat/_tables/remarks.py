@@ -67,19 +67,21 @@ def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> li
     return [f"{table.source}: {note}." for note in notes]
 
 
-def on_quantities(table: Table, name: str, y: Array, training: Array) -> list[str]:
-    """Targets that would outweigh all others, judged by those of the training rows."""
+def on_quantities(table: Table, name: str, y: Array, usual: Range) -> list[str]:
+    """The targets that would outweigh all others."""
     column = Typed(name, "number", y, np.arange(len(y)), np.isnan(y))
-    usual, what = Range.of(training), "far outside the usual range, scored as written"
-    what += " but pulled in for training" * (y is training)
     cells = [(column, np.flatnonzero(usual.is_extreme(y)))]
-    notes = [f"{table.source}: {note}." for note in _places(table, cells, "target", what)]
-    if y is training and y.min() > 0 and usual.tame(y).mean() > 2 * np.median(y):
-        notes.append(
-            f"warning: {quoted(name)} is positive and very skewed, so a few rows decide the score "
-            "and predictions may be negative; consider predicting its logarithm."
-        )
-    return notes
+    what = "far outside the usual range, pulled in for training but scored as written"
+    return [f"{table.source}: {note}." for note in _places(table, cells, "target", what)]
+
+
+def on_skew(name: str, y: Array) -> list[str]:
+    if y.min() <= 0 or y.mean() <= 2 * np.median(y):
+        return []
+    return [
+        f"warning: {quoted(name)} is positive and very skewed, so a few rows decide the score "
+        "and predictions may be negative; consider predicting its logarithm."
+    ]
 
 
 def on_leaks(columns: Mapping[str, Typed], y: Array, *, classes: bool) -> list[str]:

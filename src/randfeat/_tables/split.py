@@ -8,7 +8,7 @@ import numpy as np
 from randfeat._seeds import stream
 from randfeat._tables import remarks
 from randfeat._tables.encoder import Encoder
-from randfeat._tables.extremes import tamed
+from randfeat._tables.extremes import Range, on_trend
 from randfeat._tables.holdout import copies, held_out
 from randfeat._tables.labelled import Labelled, load_test, load_training
 from randfeat._tables.options import ReadOptions, Task
@@ -54,21 +54,22 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
         held, how = held_out(data, stream(seed, "held-out rows"))
         notes += how
     train_rows, test_rows = rows[~held], rows[held]
-    encoder = Encoder.fit(list(data.columns.values()), train_rows, pixels=bool(schema.image))
+    encoder, y_train, usual = fit_encoder(data, train_rows)
     notes += remarks.on_inputs(data.columns, encoder, data.unset)
     notes += remarks.on_cells(data.origin, data.columns, encoder)
     notes += remarks.on_leaks(data.columns, data.y, classes=bool(schema.classes))
-    if not schema.classes:
-        notes += remarks.on_quantities(data.origin, schema.target, data.y, data.y)
+    if usual:
+        notes += remarks.on_quantities(data.origin, schema.target, data.y, usual)
+        notes += remarks.on_skew(schema.target, y_train)
     other = data
     if test is not None:
         other = load_test(test, schema, encoder, options)
         test_rows = np.arange(len(other.y))
-        notes += _on_test(data, other, encoder)
+        notes += _on_test(data, other, encoder, usual)
     return Split(
         x_train=encoder.transform(data.columns, train_rows),
         x_test=encoder.transform(other.columns, test_rows),
-        y_train=training_targets(data, train_rows),
+        y_train=y_train,
         y_test=other.y[test_rows],
         classes=other.schema.classes,
         task=schema.task,
@@ -78,15 +79,23 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
     )
 
 
-def training_targets(data: Labelled, rows: Array) -> Array:
-    """The targets of these rows, with a few extreme quantities pulled in."""
-    return data.y[rows] if data.schema.classes else tamed(data.y[rows])
+def fit_encoder(data: Labelled, rows: Array) -> tuple[Encoder, Array, Range | None]:
+    """What these training rows give: the encoder, the targets, and the range of quantities.
 
-
-def _on_test(data: Labelled, test: Labelled, encoder: Encoder) -> list[str]:
-    notes = test.origin.notes + remarks.on_cells(test.origin, test.columns, encoder)
+    A few extreme quantities are pulled in to that range.
+    """
+    columns, y, usual, trusted = list(data.columns.values()), data.y[rows], None, None
     if not data.schema.classes:
-        notes += remarks.on_quantities(test.origin, data.schema.target, test.y, data.y)
+        trusted = on_trend(y, (c.values[c.codes[rows]] for c in columns if c.kind != "category"))
+        usual = Range.of(y, trusted)
+        y = usual.tame(y)
+    return Encoder.fit(columns, rows, pixels=bool(data.schema.image), trusted=trusted), y, usual
+
+
+def _on_test(data: Labelled, test: Labelled, encoder: Encoder, usual: Range | None) -> list[str]:
+    notes = test.origin.notes + remarks.on_cells(test.origin, test.columns, encoder)
+    if usual:
+        notes += remarks.on_quantities(test.origin, data.schema.target, test.y, usual)
     share = np.mean(copies(data, test)[len(data.y) :] < len(data.y))
     if share >= 0.01:
         notes.append(
