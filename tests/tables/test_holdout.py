@@ -37,6 +37,12 @@ def test_row_numbers_with_gaps_are_no_input(hold, label):
     assert "Left out as identifiers" in notes(data)
 
 
+def test_row_numbers_with_gaps_and_no_header_are_no_input(tmp_path):
+    FRAME[FRAME["a"] > 0].to_csv(tmp_path / "a.csv", header=False)
+    data = load_training(tmp_path / "a.csv", "last", ReadOptions(), None)
+    assert list(data.columns) == ["column2", "column3"]
+
+
 def test_repeated_row_numbers_are_no_input_but_a_coordinate_is(hold):
     assert hold(FRAME.set_axis(np.arange(200) % 40), index=True).x_train.shape[1] == 2
     plane = FRAME.set_axis(np.arange(200) * 3).rename(columns={"a": "Y"})
@@ -56,6 +62,13 @@ def test_copies_are_held_out_together(hold, rows):
     data = hold(FRAME.iloc[rows].assign(id=np.arange(len(rows))))
     assert not set(data.y_train) & set(data.y_test)
     assert len(data.y_test) / len(rows) == pytest.approx(0.2, abs=0.05)
+
+
+def test_a_row_with_very_many_copies_is_not_held_out(hold):
+    for row in range(10):
+        data = hold(FRAME.iloc[[*range(50), *[row] * 300]])
+        assert len(data.y_test) <= 10
+        assert not set(data.y_train) & set(data.y_test)
 
 
 def test_rows_that_are_equal_by_chance_are_split_like_any_others(hold):

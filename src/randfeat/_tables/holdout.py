@@ -1,5 +1,7 @@
 """Which rows to hold out, so that their score is the score on new rows."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from randfeat._errors import InputError
@@ -24,6 +26,9 @@ def held_out(data: Labelled, rng: np.random.Generator) -> tuple[Array, list[str]
     else:
         originals = copies(data)
         held = _fifth(data, originals, rng)
+        # A row with very many copies would be the whole score.
+        few = held & (np.bincount(originals)[originals] <= HELD_OUT * len(held) / 2)
+        held = few if few.any() else held
         count = np.count_nonzero(originals != np.arange(len(originals)))
         notes = [f"Rows that copy another ({count:,}) are held out only with it."] if count else []
     if np.ptp(data.y[~held]) == 0:
@@ -37,21 +42,29 @@ def copies(*parts: Labelled) -> Array:
     Rows with common values in a few columns are equal by chance, and new rows will equal them
     too. Those do not count as copies.
     """
-    y = np.concatenate([part.y for part in parts])
-    names = [name for name in parts[0].columns if all(name in part.columns for part in parts)]
-    rng = np.random.default_rng(0)
-    hashes, chance = np.zeros(len(y), dtype=np.uint64), np.full(len(y), float(len(y)))
-    target = y if parts[0].schema.classes else _numbered(y)
-    for name in ("", *names):
-        codes = _codes([part.columns[name] for part in parts]) if name else target
-        shares = np.bincount(codes) / len(y)
-        hashes += rng.integers(2**64, size=len(shares), dtype=np.uint64)[codes]
-        chance *= shares[codes]  # how many such rows to expect, were the columns independent
-    originals, unusual = np.arange(len(y)), np.flatnonzero(chance < 0.1)
-    _, first, inverse = np.unique(hashes[unusual], return_index=True, return_inverse=True)
-    if len(first) >= FEWEST_ROWS and len(unusual) - len(first) > 2 * chance[unusual].sum():
-        originals[unusual] = unusual[first][inverse]
-    return originals
+    rows, rng = np.arange(sum(len(part.y) for part in parts)), np.random.default_rng(0)
+    hashes = np.zeros(len(rows), dtype=np.uint64)
+    for codes in _columns(parts):
+        hashes += rng.integers(2**64, size=codes.max() + 1, dtype=np.uint64)[codes]
+    first, inverse = np.unique(hashes, return_index=True, return_inverse=True)[1:]
+    if not FEWEST_ROWS <= len(first) < len(rows):
+        return rows
+    # How often to expect each distinct row, were the columns independent.
+    expected = np.full(len(first), float(len(rows)))
+    for codes in _columns(parts):
+        expected *= np.bincount(codes[first])[codes[first]] / len(first)
+    unusual = expected < 0.1
+    if (np.bincount(inverse)[unusual] - 1).sum() <= 2 * expected[unusual].sum():
+        return rows
+    return np.where(unusual[inverse], first[inverse], rows)
+
+
+def _columns(parts: Sequence[Labelled]) -> Iterator[Array]:
+    """The target and each input that all the parts have, with equal values numbered alike."""
+    yield _numbered(np.concatenate([part.y for part in parts]))
+    for name in parts[0].columns:
+        if all(name in part.columns for part in parts):
+            yield _codes([part.columns[name] for part in parts])
 
 
 def _numbered(values: Array) -> Array:

@@ -97,9 +97,17 @@ def as_numbers(cells: Cells, column: Column) -> Readings | None:
 
 def is_row_number(column: Typed, table: Table) -> bool:
     """Whether pandas or R wrote it. Rows may since have been filtered, shuffled or repeated."""
-    if column.kind != "number" or not table.named or len(column.values) < _ENOUGH_ROWS:
+    if column.kind != "number" or len(column.values) < _ENOUGH_ROWS:
         return False
     first = column.name == table.columns[0].name
+    if not table.named:  # then only its values tell: whole, from near 0, and rising in every row
+        values = column.values[column.codes]
+        return bool(
+            first
+            and 0 <= values[0] < 30 <= len(values)
+            and (np.diff(values) > 0).all()
+            and not (values % 1).any()
+        )
     # R reads an unnamed column as X, which may also be a coordinate.
     from_r = re.fullmatch(r"X(\.\d+)?", column.name) and "Y" not in table.names
     from_r = from_r and len(column.values) == len(column.codes) and column.name in table.names[:3]

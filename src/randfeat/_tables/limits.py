@@ -5,7 +5,7 @@ from randfeat._machine import require_memory
 
 MOST = {"rows": 50_000_000, "columns": 100_000, "cells": 2_000_000_000, "classes": 2_000}
 #: The peak memory of reading, measured on narrow, square and wide tables.
-_PER_BYTE, _PER_CELL, _PER_ROW, _PER_COLUMN = 4, 12, 60, 5_000
+_PER_BYTE, _PER_CELL, _PER_ROW, _PER_COLUMN = 4, 12, 100, 5_000
 
 
 def require_within(source: str, **counts: int) -> None:
