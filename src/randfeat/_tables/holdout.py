@@ -54,7 +54,7 @@ def copies(*parts: Labelled) -> Array:
     for codes in _columns(parts):
         expected *= np.bincount(codes[first])[codes[first]] / len(first)
     unusual = expected < 0.1
-    if (np.bincount(inverse)[unusual] - 1).sum() <= 2 * expected[unusual].sum():
+    if (np.bincount(inverse)[unusual] - 1).sum() <= 5 * expected[unusual].sum():
         return rows
     return np.where(unusual[inverse], first[inverse], rows)
 
