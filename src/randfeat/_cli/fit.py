@@ -6,8 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from randfeat._cli import console
-from randfeat._cli.flags import File, Seed, Target, TaskFlag, Test, Threads, reading_flags
+from randfeat._cli.flags import (
+    File,
+    Seed,
+    Target,
+    TaskFlag,
+    Test,
+    Threads,
+    family_of,
+    reading_flags,
+)
 from randfeat._cli.outputs import writable
+from randfeat._errors import InputError
 
 if TYPE_CHECKING:
     from randfeat._models.scores import Scores
@@ -15,7 +25,15 @@ if TYPE_CHECKING:
 
 
 def _setting(text: str, metavar: str | None = None, **limits: Any) -> Any:
-    return typer.Option(help=text, metavar=metavar, rich_help_panel="The model", **limits)
+    panel = "The model"
+    return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, callback=_real, **limits)
+
+
+def _real(value: Any) -> Any:
+    """NaN passes any test of a range."""
+    if isinstance(value, float) and not abs(value) <= 1e12:
+        raise typer.BadParameter(f"{value} is not a usable number")
+    return value
 
 
 @reading_flags()
@@ -26,8 +44,17 @@ def fit(
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
     test: Test = None,
     task: TaskFlag = None,
-    features: Annotated[Literal["relu", "fourier"], _setting("The feature map.")] = "relu",
-    n_components: Annotated[int, _setting("The number of features.", "N", min=1)] = 1000,
+    group: Annotated[
+        str | None, typer.Option(metavar="COL", help="Hold out whole groups of rows, named here.")
+    ] = None,
+    time: Annotated[
+        str | None, typer.Option(metavar="COL", help="Hold out the latest rows, by this column.")
+    ] = None,
+    features: Annotated[
+        str,
+        _setting("relu, fourier, orthogonal, laplace, step, or your own: mine.py:Tanh.", "SPEC"),
+    ] = "relu",
+    n_components: Annotated[int, _setting("The number of features.", "N", min=1, max=10**9)] = 1000,
     gamma: Annotated[
         float | None, _setting("The bandwidth. Default: tuned.", "X", min=1e-12, max=1e12)
     ] = None,
@@ -42,14 +69,17 @@ def fit(
         Literal["auto", "uniform", "pairs", "sparse"],
         _setting("How features are drawn. The paper's way is uniform."),
     ] = "auto",
-    pool: Annotated[int, _setting("Keep the best of N candidates a feature.", "N", min=1)] = 1,
+    pool: Annotated[
+        int, _setting("Keep the best of N candidates a feature.", "N", min=1, max=10**4)
+    ] = 1,
     leak: Annotated[float, _setting("ReLU's slope below zero.", "X", min=-1, max=1)] = 0.0,
     class_weight: Annotated[
         Literal["balanced"] | None, _setting("Give every class the same total weight.")
     ] = None,
     learning_rate: Annotated[float | None, _setting("SGD's rate. Default: tuned.", "X")] = None,
     max_iter: Annotated[
-        int | None, _setting("Steps of the logistic solver, or epochs of SGD.", "N", min=1)
+        int | None,
+        _setting("Steps of the logistic solver, or epochs of SGD.", "N", min=1, max=10**9),
     ] = None,
     seed: Seed = 0,
     threads: Threads = None,
@@ -57,21 +87,28 @@ def fit(
 ) -> None:
     """Tune a model, score it on held-out rows, refit it on all rows and save it."""
     destination = writable(out, file, test)
+    if group is not None and time is not None:
+        raise InputError("give --group or --time, not both")
+
+    from randfeat._core import runtime
+    from randfeat._core.families import FAMILIES
+
+    runtime.limit_threads(threads)
+    family = features if features in FAMILIES else family_of(features, threads)
 
     from randfeat._tables.labelled import load_training
     from randfeat._tables.split import split
 
     with console.progress(f"Reading {file.name}"):
-        labelled = load_training(file, target, options, task)
+        labelled = load_training(file, target, options, task, group=group, time=time)
         data = split(labelled, test, seed, options)
 
-    from randfeat._core import runtime
     from randfeat._models import fitting, storage
 
     estimator = fitting.build(
         data.task,
         seed,
-        features=features,
+        features=family,
         n_components=n_components,
         gamma=gamma,
         alpha=alpha,

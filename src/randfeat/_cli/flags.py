@@ -2,16 +2,21 @@
 
 import functools
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from randfeat._errors import InputError
 
+if TYPE_CHECKING:
+    from randfeat._core.families import FeatureFamily
+
 File = Annotated[
-    Path, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx, Parquet or LIBSVM, gzipped or not.")
+    Path, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx, Parquet, LIBSVM or npz.")
 ]
 Target = Annotated[
     str | None,
@@ -30,6 +35,30 @@ Seed = Annotated[
 Threads = Annotated[
     int | None, typer.Option(min=1, max=1024, metavar="N", help="Default: all usable CPUs.")
 ]
+
+
+def family_of(spec: str, threads: int | None) -> "FeatureFamily":
+    """The family that --features names. A user's file imports TensorFlow, so that starts first."""
+    from randfeat._core import plugins, runtime
+    from randfeat._core.families import FAMILIES
+
+    if spec not in FAMILIES:
+        plugins.locate(spec, Path())  # a slip in the name is reported at once
+        runtime.start(threads)
+    family = plugins.load_family(spec)
+    plugins.check_family(family)
+    return family
+
+
+class FlagsOnce(TyperCommand):
+    """A command that refuses a flag given twice. Typer would keep the last, and say nothing."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for flag, count in Counter(given).items():
+            if count > 1 and not flag.multiple:
+                ctx.fail(f"{'/'.join(flag.opts + flag.secondary_opts)} is given more than once")
+        return super().parse_args(ctx, args)
 
 
 def _flag(name: str, kind: Any, text: str, metavar: str | None = None) -> inspect.Parameter:

@@ -12,15 +12,16 @@ from typing import Any
 
 import numpy as np
 
+from randfeat._core.families import FeatureFamily
 from randfeat._errors import InputError
-from randfeat._estimators.state import export_state, restore_state
+from randfeat._estimators.state import FamilyError, export_state, restore_state
 from randfeat._files import atomic
 from randfeat._machine import require_memory
 from randfeat._models.model import TableModel
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.schema import Schema
 
-FORMAT, VERSION = "randfeat model", 1
+FORMAT, VERSION = "randfeat model", 2
 _MANIFEST = "model.json"
 
 
@@ -42,7 +43,8 @@ def save(model: TableModel, path: Path) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def load(path: Path) -> TableModel:
+def load(path: Path, family: FeatureFamily | None = None) -> TableModel:
+    """A model of a user's family needs that `family`, since loading runs none of their code."""
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             raise InputError(f"{path} is not a randfeat model; `randfeat fit` writes one")
@@ -63,7 +65,9 @@ def load(path: Path) -> TableModel:
     except Exception as error:  # zipfile, zlib, json and NumPy each have errors of their own
         raise _damaged(path, error) from error
     try:
-        return _assemble(manifest, arrays)
+        return _assemble(manifest, arrays, family)
+    except FamilyError as error:
+        raise InputError(f"{path}: {error} Give --features as it was given to fit.") from error
     except (KeyError, ValueError) as error:
         raise _damaged(path, error) from error
 
@@ -72,18 +76,20 @@ def _manifest(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
     manifest = json.loads(archive.read(_MANIFEST)) if _MANIFEST in archive.namelist() else {}
     if manifest.get("format") != FORMAT:
         raise InputError(f"{path} is not a randfeat model, or is damaged")
-    if manifest["version"] != VERSION:
+    if manifest["version"] not in range(1, VERSION + 1):
         raise InputError(
             f"{path} is a model of version {manifest['version']}, and this randfeat reads "
-            f"version {VERSION}; upgrade randfeat"
+            f"versions 1 to {VERSION}; upgrade randfeat"
         )
     return manifest
 
 
-def _assemble(manifest: dict[str, Any], arrays: dict[str, Any]) -> TableModel:
+def _assemble(
+    manifest: dict[str, Any], arrays: dict[str, Any], family: FeatureFamily | None
+) -> TableModel:
     schema = Schema.model_validate(manifest["schema"])
     encoder = Encoder.model_validate(manifest["encoder"])
-    estimator = restore_state(manifest["estimator"], arrays)
+    estimator = restore_state(manifest["estimator"], arrays, family)
     if (
         encoder.width != estimator.n_features_in_
         or list(getattr(estimator, "classes_", [])) != list(range(len(schema.classes)))

@@ -27,7 +27,7 @@ _COMMON = ("%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p", "%d-%b-%Y", "%d %b %Y")
 
 def readings(cells: pa.Array) -> dict[DateOrder, Array]:
     """Each text's value under each order of day, month and year; NaN where it has none."""
-    texts = pd.Series(cells, dtype="str")
+    texts = pd.Series(pd.arrays.ArrowStringArray(cells))
     plain = texts.where(texts.str.fullmatch(f"{_YEAR_FIRST}|{_WORDED}", case=False))
     plain = plain.fillna(("1970-01-01 " + texts).where(texts.str.fullmatch(_TIME, case=False)))
     certain = _days(plain)
@@ -40,22 +40,31 @@ def readings(cells: pa.Array) -> dict[DateOrder, Array]:
             ("mdy", third, first.where(mark != "."), second),  # nobody writes month.day.year
             ("ymd", first.where(third.str.len() == 2), second, third),
         ):
-            century = np.where(year.str.len() == 4, "", np.where(year < "69", "20", "19"))
-            valid = month.str.zfill(2).between("01", "12")
-            iso = century + year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + time
+            century = np.where(year.fillna("") < "69", "20", "19")
+            year = year.where(year.fillna("").str.len() == 4, century.astype(object) + year)
+            valid = month.str.zfill(2).between("01", "12").fillna(False)
+            iso = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + time
             found[order][parts.index] = _days(iso.where(valid))  # type: ignore[index]
     return found
 
 
 def _days(texts: pd.Series) -> Array:
+    # pandas 2 ends in 2262, short of the usual 9999-12-31. The calendar repeats in 400 years.
+    remote = texts.str.match(r"(?:0\d|1[0-7]|2[2-9]|[3-9]\d)\d\d\D", na=False).to_numpy(bool)
+    turns = np.zeros(len(texts))
+    if remote.any():
+        turns[remote], years = np.divmod(texts[remote].str[:4].astype(int) - 1800, 400)
+        texts = texts.mask(remote, (years + 1800).astype(str) + texts[remote].str[4:])
     days = _parse(texts, "ISO8601")
     rest = np.isnan(days) & texts.notna().to_numpy()
-    rest &= ~texts.str.match(r"\d{4}\D(1[3-9]|[2-9]\d)").to_numpy(bool)  # it would swap the two
+    rest &= ~texts.str.match(r"\d{4}\D(1[3-9]|[2-9]\d)", na=False).to_numpy(
+        bool
+    )  # it would swap the two
     for form in (*_COMMON, "mixed"):
         if rest.any():
             days[rest] = _parse(texts[rest], form)
             rest &= np.isnan(days)
-    return days
+    return days + 146_097 * turns
 
 
 def _parse(texts: pd.Series, form: str) -> Array:

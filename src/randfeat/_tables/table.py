@@ -17,6 +17,8 @@ from randfeat._errors import InputError
 from randfeat._tables.wording import listed, quoted
 
 Array: TypeAlias = NDArray[Any]
+#: The name of the target in the formats that set it apart: LIBSVM and npz.
+LABEL = "label"
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ class Column:
 
     def spellings(self) -> pa.Array:
         """The distinct cells as text, with the spaces that the file has around them."""
-        return self.values.cast(pa.string()).fill_null("")
+        texts = self.values if self.is_text else self.values.cast(pa.string())
+        return texts.fill_null("") if texts.null_count else texts
 
     def texts(self) -> pa.Array:
         """The distinct cells as trimmed text."""
@@ -76,7 +79,20 @@ class Table:
     named: bool = True
     #: LIBSVM: the label comes first, and a column that is absent is zero.
     sparse: bool = False
+    #: The column to predict, if the format says which it is.
+    target: str | None = None
+    #: The shape of a row, if its inputs are an image's pixels.
+    image: tuple[int, ...] = ()
+    #: Whether the file holds a test part as well as these rows.
+    has_test: bool = False
+    #: What a model remembers of the file. The encoding is set only if it is not Unicode.
     delimiter: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    #: Whether a cell such as 1.234 was stored as a number, and so has a decimal point.
+    has_points: bool = False
+    #: The columns that the file itself declares to be categories.
+    categorical: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -89,7 +105,9 @@ class Table:
     def take(self, rows: Array) -> "Table":
         if len(rows) == len(self):
             return self
-        columns = [column.take(rows) for column in self.columns]
+        alike = {id(column.codes): column for column in self.columns}  # LIBSVM's empty columns
+        taken = {key: column.take(rows) for key, column in alike.items()}
+        columns = [replace(taken[id(column.codes)], name=column.name) for column in self.columns]
         return replace(self, columns=columns, lines=self.lines[rows])
 
     def empty_rows(self) -> Array:
@@ -110,8 +128,8 @@ class Table:
         raise InputError(f"{self.source} has no column {quoted(name)}; {self.suggest(name)}")
 
     def suggest(self, name: str) -> str:
-        if self.sparse:
-            return "the target of a LIBSVM file is 'label'"
+        if self.target:
+            return f"its target is {quoted(self.target)}, and needs no --target"
         if not self.named:
             return (
                 f"it seems to have no header, so give a number from 1 to {len(self.columns)} "

@@ -1,0 +1,139 @@
+"""What a user should be told about a file's values."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import TypeAlias
+
+import numpy as np
+
+from randfeat._tables.encoder import Encoder, OneHot, Scaled
+from randfeat._tables.extremes import Range
+from randfeat._tables.kinds import ID_NAME, Typed
+from randfeat._tables.table import Array, Table
+from randfeat._tables.wording import counted, listed, quoted, some
+
+#: Some cells: each column with the rows in question.
+Marked: TypeAlias = list[tuple[Typed, Array]]
+
+_SUBJECT_NAME = re.compile(r"(?i)subject|patient|participant|speaker")
+_SAMPLE = 5000
+
+
+def on_inputs(columns: Mapping[str, Typed], encoder: Encoder, idle: list[str]) -> list[str]:
+    """What became of the columns. Those in `idle` were never read."""
+    kinds = Counter(each.kind for each in encoder.inputs)
+    used = {each.name for each in encoder.inputs}
+    parts = [counted(kinds["number"], "numeric column")] if kinds["number"] else []
+    for kind, noun in (("date", "date column"), ("category", "text column")):
+        if names := [each.name for each in encoder.inputs if each.kind == kind]:
+            parts.append(f"{counted(len(names), noun)} ({listed(names, 4)})")
+    notes = [f"Inputs: {', '.join(parts)}; {encoder.width:,} after encoding."]
+    if idle := [name for name in columns if name not in used] + idle:
+        notes.append(f"Left out as constant, empty or all rare levels: {listed(idle)}.")
+    return notes
+
+
+def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> list[str]:
+    """The cells that the encoder does not take as they are, or has seen nothing like."""
+    imputed: dict[str, int] = {}
+    unseen: list[str] = []
+    extreme: Marked = []
+    far: Marked = []
+    for each in encoder.inputs:
+        column = columns[each.name]
+        gaps = column.gaps
+        if isinstance(each, OneHot):
+            positions = each.positions(column.values, gaps)
+            gaps = gaps & (positions == each.fill)
+            if rows := _rows(column, positions < 0).size:
+                levels = listed(dict.fromkeys(column.values[positions < 0]), 3)
+                unseen.append(f"{quoted(each.name)} ({counted(rows, 'row')}: {levels})")
+        else:
+            outside, beyond = each.outliers(column.values)
+            extreme.append((column, _rows(column, beyond)))
+            far.append((column, _rows(column, outside & ~beyond)))
+        if not (isinstance(each, Scaled) and each.is_flag) and (count := _rows(column, gaps).size):
+            imputed[each.name] = count
+    notes = []
+    if imputed:
+        every = " (every row)"
+        where = [quoted(name) + every * (n == len(table)) for name, n in imputed.items()]
+        notes.append(f"imputed {counted(sum(imputed.values()), 'missing value')}, in {some(where)}")
+    if unseen:
+        notes.append(f"levels that were rare or unseen in training, in {some(unseen)}")
+    notes += _places(table, extreme, "cell", "far outside the usual range, pulled in to its edge")
+    notes += _places(table, far, "cell", "far outside the training range, so extrapolated")
+    return [f"{table.source}: {note}." for note in notes]
+
+
+def on_quantities(table: Table, name: str, y: Array, usual: Range) -> list[str]:
+    """The targets that would outweigh all others."""
+    column = Typed(name, "number", y, np.arange(len(y)), np.isnan(y))
+    cells = [(column, np.flatnonzero(usual.is_extreme(y)))]
+    what = "far outside the usual range, pulled in for training but scored as written"
+    return [f"{table.source}: {note}." for note in _places(table, cells, "target", what)]
+
+
+def on_skew(name: str, y: Array) -> list[str]:
+    if y.min() <= 0 or y.mean() <= 2 * np.median(y):
+        return []
+    return [
+        f"warning: {quoted(name)} is positive and very skewed, so a few rows decide the score "
+        "and predictions may be negative; consider predicting its logarithm."
+    ]
+
+
+def on_leaks(columns: Mapping[str, Typed], y: Array, *, classes: bool) -> list[str]:
+    """Warn of an input that nearly gives the target away.
+
+    In the order of such a column, each row has about the same target as the next.
+    """
+    rows = np.random.default_rng(0).permutation(len(y))[:_SAMPLE]
+    y, counts = np.unique(y[rows], return_inverse=True, return_counts=True)[1:]
+    if len(columns) < 2 or len(counts) < 2 or len(y) < 30:
+        return []
+    ranks = (np.cumsum(counts) - counts / 2)[y]
+    leaks = []
+    for name, column in columns.items():
+        order = np.argsort(column.values[column.codes[rows]], kind="stable")
+        if classes:
+            changes = np.count_nonzero(np.diff(y[order])) - (len(counts) - 1)
+            suspect = changes < 0.08 * (len(y) - counts @ counts / len(y) - (len(counts) - 1))
+        else:
+            suspect = np.mean(np.diff(ranks[order]) ** 2) < 0.01 * 2 * ranks.var()
+        leaks += [name] * bool(suspect)
+    advice = "--drop a column that is not known when you predict, or the score is too good"
+    return [f"warning: the target nearly follows from {listed(leaks)} alone; {advice}."][
+        : len(leaks)
+    ]
+
+
+def on_subjects(table: Table, target: str) -> list[str]:
+    """Warn of a column that seems to name subjects with several rows each."""
+    for column in table.columns:
+        named = ID_NAME.search(column.name) or _SUBJECT_NAME.fullmatch(column.name)
+        if named and column.name != target and 10 <= len(column.values) <= len(table) / 1.5:
+            return [
+                f"warning: rows share their {quoted(column.name)}, so the score is that on known "
+                "ones; to score new ones, pass the column to the --group of `randfeat fit`."
+            ]
+    return []
+
+
+def _rows(column: Typed, marked: Array) -> Array:
+    """The rows whose value is marked."""
+    return np.flatnonzero(marked[column.codes] if marked.any() else [])
+
+
+def _places(table: Table, cells: Marked, noun: str, what: str) -> list[str]:
+    """A sentence that counts the cells and names the first few, if there are any."""
+    places = []
+    for row, column in sorted(
+        ((row, column) for column, rows in cells for row in rows[:6]), key=lambda cell: cell[0]
+    )[:6]:
+        value = column.values[column.codes[row]]
+        shown = np.datetime64(int(value), "D") if column.kind == "date" else f"{value:.8g}"
+        places.append(f"{table.unit} {table.lines[row]} ({quoted(column.name)} is {shown})")
+    total = sum(len(rows) for _, rows in cells)
+    return [f"{counted(total, noun)} {what}: {some(places, total=total)}"] if total else []
