@@ -30,13 +30,14 @@ def subjects(n_subjects, n_each):
     return x, rng.integers(2, size=n_subjects)[subject], subject
 
 
-@pytest.mark.parametrize("copies", ["a sixth", "bootstrap", "over 5,000 rows"])
+@pytest.mark.parametrize("copies", ["a sixth", "bootstrap", "one row", "over 5,000 rows"])
 def test_copies_do_not_change_what_is_learnt(copies):
     x, x_new, y, y_new = train_test_split(*load_diabetes(return_X_y=True), random_state=0)
     once = np.arange(len(x))
     rows = {
         "a sixth": np.r_[once, once, [0] * 4],
         "bootstrap": np.random.default_rng(0).choice(once, 4 * len(x)),
+        "one row": np.r_[once, [1] * 3000],
         "over 5,000 rows": np.tile(once, 20),
     }[copies]
     model = Regressor(n_components=400, random_state=0).fit(x[rows], y[rows])
@@ -64,6 +65,13 @@ def test_discrete_rows_that_recur_are_learnt_by_heart(noise):
     parity = x.sum(axis=1) % 2  # no row tells anything of its neighbours
     y = parity ^ (rng.random(900) < noise)
     assert Classifier("fourier", **SMALL).fit(x, y).score(x, parity) > 0.97
+
+
+def test_a_table_of_many_whole_numbers_is_learnt_by_heart():
+    rng = np.random.default_rng(0)
+    x = rng.integers(70, size=(1500, 1))
+    y = rng.normal(size=70)[x[:, 0]]
+    assert Regressor("fourier", **SMALL).fit(x, y).score(x, y) > 0.95
 
 
 @pytest.mark.parametrize("by", ["groups", "times"])

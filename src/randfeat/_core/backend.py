@@ -4,6 +4,7 @@ import functools
 import importlib
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -32,6 +33,8 @@ class _LazyTensorFlow:
 tf: Any = _LazyTensorFlow()
 #: Whether this process was forked from one in which TensorFlow was running.
 _forked = False
+#: Two threads that both hid stderr could leave it hidden.
+_loading = threading.Lock()
 
 
 def _note_fork() -> None:
@@ -56,7 +59,8 @@ def using_tensorflow() -> Iterator[None]:
             "TensorFlow cannot run in a process that was forked after it had started: "
             'create the workers with multiprocessing.get_context("spawn"), or use joblib.'
         )
-    _load_quietly()
+    with _loading:
+        _load_quietly()
     if not tf.executing_eagerly():
         raise InputError(
             "randfeat needs TensorFlow's eager execution: call it outside tf.function and "

@@ -44,11 +44,17 @@ def _are_discrete(distinct: Rows, repeats: float) -> bool:
     some = distinct[:: 1 + len(distinct) * distinct.width // 2**22]
     filled = float(len(distinct))
     for column in some.dense(np.float64).T:
-        shares = np.unique(column, return_counts=True)[1] / len(column)
-        filled *= float(shares @ shares)  # the chance that two rows agree in this column
-        if filled < _CROWDED or len(shares) > max(_FEW_VALUES, len(column) / 2):
+        values, counts = np.unique(column, return_counts=True)
+        filled *= float(counts @ counts / len(column) ** 2)  # the chance that two rows agree here
+        few = len(values) <= max(_FEW_VALUES, len(column) / 2)
+        if filled < _CROWDED or not (few or _evenly_spaced(values)):
             return False
     return True
+
+
+def _evenly_spaced(values: Array) -> bool:
+    """Whether sorted values lie like whole numbers, of which few are absent."""
+    return bool(np.ptp(values) < 2 * len(values) * np.diff(values).min())
 
 
 def _hashes(rows: Rows) -> Array:

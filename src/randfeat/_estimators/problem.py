@@ -63,11 +63,17 @@ class Problem:
         return len(self) >= _LEAST_ROWS and (self.groups is None or np.ptp(self.groups) > 0)
 
     def without_copies(self) -> "Problem":
-        """Each row and its copies as one heavier row, so that none can vouch for another."""
-        first, copy_of = np.unique(originals(self.rows, self.targets), return_inverse=True)
+        """Each row and its copies as one heavier row, so that none can vouch for another.
+
+        A row with far more copies than the others is made lighter, or it alone would be the judge.
+        """
+        first, copy_of, counts = np.unique(
+            originals(self.rows, self.targets), return_inverse=True, return_counts=True
+        )
         if len(first) == len(self):
             return self
-        merged = replace(self[first], weights=np.bincount(copy_of, self.weights))
+        share = np.minimum(1, _FEW_COPIES * np.median(counts) / counts)
+        merged = replace(self[first], weights=share * np.bincount(copy_of, self.weights))
         if merged.groups is not None and self.groups is not None:  # its earliest time
             np.minimum.at(merged.groups, copy_of, self.groups)
         return merged

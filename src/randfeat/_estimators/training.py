@@ -99,7 +99,7 @@ class Training:
             n_rows = int(np.count_nonzero(self._folds))
             batches = stochastic.epochs_of(rng, n_rows, epochs or stochastic.default_epochs(n_rows))
             # A step grows with its rows' weights, which merging copies has raised.
-            weights = sample.weights * (len(self._distinct) / len(self.problem))
+            weights = sample.weights * (self.problem.weights.mean() / self._distinct.weights.mean())
             centred = replace(sample, targets=sample.targets - level, weights=weights)
             rates, scores = stochastic.rate_scores(
                 self.features, centred, loss, start, self._folds, batches
