@@ -48,15 +48,16 @@ def compare(
 
     methods = _methods(features or [])
 
+    from randfeat._core import runtime
     from randfeat._studies.paper.own_data import own_dataset
     from randfeat._tables.split import load_split
 
+    runtime.limit_threads(threads)
     with console.progress(f"Reading {file.name}"):
         split = load_split(file, target, test=test, seed=seed, options=options, task=task)
         data = own_dataset(split)
     console.notes(split.notes)
 
-    from randfeat._core import runtime
     from randfeat._machine import usable_cpus
     from randfeat._run import config, digests, home
     from randfeat._studies.paper import comparison, differences, tables
