@@ -12,7 +12,7 @@ import venv
 import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
-from support import REPO, TINY, Run, covtype_config, mirror
+from support import REPO, TINY, Run, copy_of_checkout, covtype_config, mirror
 
 from randfeat._run.digests import slug
 
@@ -162,3 +162,20 @@ def test_an_installed_package_runs_the_workflow_outside_the_checkout(tmp_path, o
     assert means["accuracy"].mean()["tanh", "sine"] > 0.95
     assert "| tanh |" in (tmp_path / "study/results/table1.md").read_text()
     assert (tmp_path / "study/figures/figure1.png").exists()
+
+
+@pytest.mark.slow
+def test_a_study_can_be_added_as_the_docs_say(tmp_path):
+    home = copy_of_checkout(tmp_path / "checkout")
+    page = (REPO / "docs/architecture.md").read_text(encoding="utf-8").partition("Adding a study")[2]
+    for name, text in re.findall(r"^`([\w/]+\.\w+)`.*?^```\w+\n(.*?)^```", page, re.M | re.S):
+        path = home / name
+        before = path.read_text(encoding="utf-8") if path.exists() else ""
+        path.parent.mkdir(exist_ok=True)
+        head, end, tail = before.rpartition("\n}\n") if name.endswith(".py") else (before, "", "")
+        path.write_text(f"{head}\n{text}{end}{tail}", encoding="utf-8")
+    run = Run(tmp_path / "run", {"pin": "authors"}, home=home)
+    run("baseline", "report")
+    assert run.table("baseline.csv")["accuracy"].between(0.4, 0.6).tolist() == [True]
+    assert "- [A baseline](#a-baseline)" in run.text("report.md")
+    assert (run.folder / "figures/baseline.png").exists()

@@ -77,5 +77,6 @@ def redraw(
     from randfeat._studies.registry import STUDIES
 
     not_a_run(folder / "results")
-    draw_all(RunFolder(folder / "results", folder / "figures", STUDIES, source=home.PUBLISHED))
+    held = [name for name, study in STUDIES.items() if (home.PUBLISHED / study.tables[0]).exists()]
+    draw_all(RunFolder(folder / "results", folder / "figures", held, source=home.PUBLISHED))
     console.note(f"Drawn in {folder}. Start with {folder / 'results' / 'report.html'}.")
