@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from randfeat._core import sgd
-from randfeat._core.backend import Array, tf
+from randfeat._core.backend import Array
 from randfeat._core.design import Rows, design
 from randfeat._core.families import FeatureFamily
 from randfeat._core.features import FeatureMap
@@ -97,13 +98,13 @@ def warm_up(data: Dataset, experiment: Experiment, method: Method) -> None:
     Compiling takes the real shapes, but no more than one slab of steps.
     """
     drawn = training.draw(experiment, method.family, np.random.default_rng(0), data, data.y_train)
-    n_rows, n_features = len(data.y_train), experiment.n_features
-    if sgd.can_keep(n_rows, n_features, experiment.cache_bytes):
+    if sgd.can_keep(len(data.y_train), experiment.n_features, experiment.cache_bytes):
         matrix = design(drawn.features, Rows.of(data.x_train))
         for block in (slice(matrix.step), slice(1)):  # after two shapes, one trace serves all
             matrix.take(block)
         shared = drawn.targets, drawn.start, np.ones(1), drawn.batches, drawn.descent
-        weights = sgd.descend(tf.zeros((n_rows, n_features)), *shared, n_steps=0)
+        blank = replace(matrix, take=lambda rows: 0.0).tensor()
+        weights = sgd.descend(blank, *shared, n_steps=0)
     else:
         drawn = drawn._replace(batches=drawn.batches[: sgd.SLAB_STEPS])
         _, weights = training.fit(drawn, data.x_train, 0, [0], experiment.cache_bytes)
