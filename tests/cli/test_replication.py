@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from randfeat._cli import main
 from randfeat._run.home import PUBLISHED
 from randfeat._studies.paper import tables
 from randfeat._studies.paper.results import Results
+
+README = (REPO / "README.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -92,4 +95,18 @@ def test_the_published_run_is_the_whole_protocol_and_the_readme_shows_it():
     results = Results.load(PUBLISHED)
     assert (len(results.screen), len(results.trials)) == (13_320, 140)
     assert json.loads((PUBLISHED / "provenance.json").read_text())["seed"] == 0
-    assert tables.with_paper(results).markdown() in (REPO / "README.md").read_text()
+    assert tables.with_paper(results).markdown() in README
+    for row in pd.read_csv(PUBLISHED / "verdicts.csv").itertuples():
+        assert f"| {row.statement} | {row.verdict} |" in README
+    theirs = replace(results, trials=pd.read_csv(PUBLISHED / "authors_cells.csv"))
+    assert len(theirs.trials) == 140
+    assert f"our own search {tables.agreement(results)} do" in README
+    assert f"learning rates {tables.agreement(theirs)}." in README
+
+
+def test_the_readme_s_links_lead_straight_to_the_method():
+    links = re.findall(r"\[`(\w+)`[^]]*\]\((src\S+?)#L(\d+)\)", README)
+    assert len(links) == 4
+    for name, path, number in links:
+        line = (REPO / path).read_text(encoding="utf-8").splitlines()[int(number) - 1]
+        assert re.match(rf"(def|class) {name}\(", line)

@@ -167,7 +167,9 @@ def test_an_installed_package_runs_the_workflow_outside_the_checkout(tmp_path, o
 @pytest.mark.slow
 def test_a_study_can_be_added_as_the_docs_say(tmp_path):
     home = copy_of_checkout(tmp_path / "checkout")
-    page = (REPO / "docs/architecture.md").read_text(encoding="utf-8").partition("Adding a study")[2]
+    page = (
+        (REPO / "docs/architecture.md").read_text(encoding="utf-8").partition("Adding a study")[2]
+    )
     for name, text in re.findall(r"^`([\w/]+\.\w+)`.*?^```\w+\n(.*?)^```", page, re.M | re.S):
         path = home / name
         before = path.read_text(encoding="utf-8") if path.exists() else ""

@@ -142,7 +142,8 @@ def write_own(results: Results, folder: Path) -> None:
 def write(results: Results, folder: Path) -> None:
     """Our tables, and their comparisons with the paper's."""
     write_own(results, folder)
-    table1_vs_paper(results).write(folder / "table1_vs_paper", ".csv", ".md", "_tabular.tex")
+    table1_vs_paper(results).write(folder / "table1_vs_paper", ".csv", ".md")
+    with_paper(results).write(folder / "table1_vs_paper", "_tabular.tex")  # which fits on a page
     table2_vs_paper(results).write(folder / "table2_vs_paper", ".csv", ".md", "_tabular.tex")
 
 
