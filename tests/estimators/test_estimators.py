@@ -130,7 +130,7 @@ def test_categories_that_are_numbers_are_read_as_numbers():
 
 
 def test_very_sparse_input_gives_the_model_of_dense_input():
-    x = sparse.random_array((5200, 150), density=0.015, format="csr", rng=0)
+    x = sparse.random_array((5200, 150), density=0.015, format="csr", random_state=0)
     y = x @ np.arange(150.0) / 100
     model = Regressor(gamma=0.1, alpha=0.1, scaling="columns", sampling="uniform", **SMALL)
     expected = model.fit(x.toarray(), y).predict(x.toarray())

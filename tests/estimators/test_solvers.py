@@ -70,7 +70,8 @@ def test_the_logistic_solver_is_logisticregression(n, width, n_classes):
         n_components=width, gamma=0.3, alpha=0.01, tol=1e-9, class_weight="balanced", random_state=0
     ).fit(x, labels, w)
     phi = features_of(x, "relu", width)
-    theirs = LogisticRegression(C=100, solver="newton-cg", tol=1e-10, class_weight="balanced")
+    balanced = dict(enumerate(w.sum() / n_classes / np.bincount(labels, w)))
+    theirs = LogisticRegression(C=100, solver="newton-cg", tol=1e-10, class_weight=balanced)
     expected = theirs.fit(phi, labels, w).predict_proba(phi)
     np.testing.assert_allclose(ours.predict_proba(x), expected, atol=3e-3)
     assert ours.n_iter_ < 80

@@ -59,7 +59,7 @@ def test_rbfsampler_computes_the_same_features_from_our_weights():
 @pytest.mark.parametrize("density", [0.005, 0.5])
 @pytest.mark.parametrize("kind", [RandomFourierFeatures, RandomReLUFeatures])
 def test_sparse_input_gives_the_features_of_dense_input(kind, density):
-    x = sparse.random_array((300, 200), density=density, format="csc", rng=0)
+    x = sparse.random_array((300, 200), density=density, format="csc", random_state=0)
     transformer = kind(20, gamma="scale", random_state=0)
     expected = transformer.fit_transform(x.toarray())
     np.testing.assert_allclose(transformer.fit_transform(x), expected, atol=1e-6)
