@@ -36,7 +36,8 @@ def seeds(rows: pd.DataFrame) -> TextTable:
     """How Table 1's rows, and the paper's word on each, fare under other master seeds."""
     body = []
     for name, trials in rows.groupby("dataset", sort=False):
-        means = trials.groupby(["seed", "method"])["accuracy"].mean(skipna=False).unstack()
+        by_seed = trials.groupby(["seed", "method"])["accuracy"]
+        means = by_seed.agg(lambda values: values.mean(skipna=False)).unstack()
         if name not in printed.RANKINGS or not {"relu", "fourier"} <= set(means):
             continue
         word, gaps = printed.RANKINGS[name], means["relu"] - means["fourier"]

@@ -12,7 +12,8 @@ _RISING = 0.002
 
 def cell_means(screen: pd.DataFrame) -> pd.DataFrame:
     """Each cell's mean accuracy over the folds; NaN if any fold diverged."""
-    means = screen.groupby([*_SERIES, *CELL])["accuracy"].mean(skipna=False)
+    folds = screen.groupby([*_SERIES, *CELL])["accuracy"]
+    means = folds.mean().where(folds.count() == folds.size())
     # Rounded, so that cells that tie are not told apart by the order of a sum.
     return means.round(12).reset_index()
 
