@@ -21,6 +21,7 @@ from randfeat._core.plugins import load_family
 from randfeat._estimators.state import export_state, restore_state
 
 X, Y = make_moons(1200, noise=0.1, random_state=0)
+OTHER = np.random.default_rng(0)
 SMALL = {"n_components": 60, "random_state": 0}
 
 
@@ -71,6 +72,7 @@ def test_a_fitted_regressor_ignores_later_changes_to_its_family(solver):
         (FeatureFamily(), {}, "it has no method draw"),
         (broken(draw=lambda _, r, d, n: (np.ones((n, d)), np.ones(n))), {}, "Mine.*the shapes"),
         (broken(draw=lambda _, r, d, n: (np.ones((d, n)), [np.nan] * n)), {}, "Mine.*finite"),
+        (broken(draw=lambda _, r, d, n: Tanh().draw(OTHER, d, n)), {}, "Mine must take all its"),
         (broken(activation=lambda _, z: np.tanh(z)), {}, "cannot trace .* Mine"),
         (broken(activation=lambda _, z: tf.math.log(z)), {}, "Mine must give one finite"),
         (broken(activation=lambda _, z: tf.concat([z, z], 1)), {}, "Mine must give one finite"),

@@ -44,16 +44,18 @@ def test_training_depends_on_the_solver_and_on_no_drawing():
 
 
 def test_a_family_s_digest_follows_the_files_that_it_imports(tmp_path):
-    def digest_with(name, text):
+    def digest_with(name, text, package=""):
         folder = tmp_path / name
         (folder / "laws").mkdir(parents=True)
         (folder / "mine.py").write_text("import numpy\nfrom laws import normal")
         (folder / "laws/normal.py").write_text("from . import scale")
         (folder / "laws/scale.py").write_text(text)
+        (folder / "laws/__init__.py").write_text(package)
         (folder / "unused.py").write_text(f"# {name}")
         return family_digest(f"{folder}/mine.py:Mine")
 
     assert digest_with("a", "x = 1") == digest_with("b", "x = 1") != digest_with("c", "x = 2")
+    assert digest_with("d", "x = 1", "y = 1") != digest_with("e", "x = 1")
 
 
 def test_layers_import_only_downwards():

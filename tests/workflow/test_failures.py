@@ -125,6 +125,12 @@ def test_absent_data_is_marked_and_added_by_the_next_run(tmp_path):
     assert "Nothing to be done" in run()
     assert run.training("--config", "data_dir=moved") == set()
 
+    finished = run.job_files()
+    run.environment["RANDFEAT_DATA"] = str(tmp_path / "results")
+    assert "NOT RUN: covtype" in run("--config", "only=covtype", "trials=3")
+    assert run.job_files() == finished
+    run.environment["RANDFEAT_DATA"] = ""
+
     (tmp_path / "data/covtype").mkdir(parents=True)
     (tmp_path / "data/covtype/covtype.data.gz").write_text("<html>")
     assert "covtype.data.gz has the wrong checksum" in run(succeeds=False)

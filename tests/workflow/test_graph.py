@@ -78,6 +78,12 @@ def test_an_impossible_config_is_refused_by_a_dry_run(tmp_path, setting, message
     assert message in last
 
 
+def test_a_job_s_output_cannot_be_asked_for_under_another_config(tmp_path):
+    run = Run(tmp_path)
+    (path,) = (path for path in run.planned() if "/screen/" in path)
+    assert "belongs to another config" in run(path, "-n", "--config", "seed=1", succeeds=False)
+
+
 def test_reproduce_keeps_quick_beside_a_configfile(tmp_path):
     (tmp_path / "mine.yaml").write_text("only: sine\ntrials: 7\njob_seconds: 1.0e-9")
     command = ["randfeat", "reproduce", "out", "--quick", "--configfile", "mine.yaml", "-n"]

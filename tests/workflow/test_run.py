@@ -128,7 +128,9 @@ def test_a_new_table_does_not_stand_beside_an_old_report(finished, tmp_path):
     assert "what was drawn from the old ones is removed" in printed
     assert "Out of date there, from another seed, config or code: verdicts." in printed
     assert run.text("table1.csv").splitlines()[1] != finished.text("table1.csv").splitlines()[1]
-    old = ("results/report.*", "results/verdicts.csv", "figures/*")
+    run("tables", "--config", "seed=1", "only=sine")
+    run("collect", "--force", "--config", "seed=1", "only=sine")
+    old = ("results/table*", "results/report.*", "results/verdicts.csv", "figures/*")
     assert not [path for pattern in old for path in run.folder.glob(pattern)]
 
 

@@ -177,7 +177,8 @@ def test_a_study_can_be_added_as_the_docs_say(tmp_path):
         head, end, tail = before.rpartition("\n}\n") if name.endswith(".py") else (before, "", "")
         path.write_text(f"{head}\n{text}{end}{tail}", encoding="utf-8")
     run = Run(tmp_path / "run", {"pin": "authors"}, home=home)
-    run("baseline", "report")
-    assert run.table("baseline.csv")["accuracy"].between(0.4, 0.6).tolist() == [True]
-    assert "- [A baseline](#a-baseline)" in run.text("report.md")
-    assert (run.folder / "figures/baseline.png").exists()
+    run("epochs", "report")
+    means = run.table("epochs.csv").groupby("epochs")["accuracy"].mean()
+    assert means[20] > means[1]
+    assert "- [More epochs](#more-epochs)" in run.text("report.md")
+    assert (run.folder / "figures/epochs.png").exists()

@@ -6,7 +6,7 @@ from randfeat._studies.paper.settings import TRIALS
 ABLATIONS = Ablations(CONFIG)
 TIMING = CONFIG.ablations.timing
 
-job_variants = lambda w: share(ABLATIONS.changed(w.kind, *subject(w)), w.part)
+job_variants = lambda w: share(ABLATIONS.changed(w.kind, *set_and_methods(w)), w.part)
 ablation_cost = lambda w: ABLATIONS.cost(job_variants(w), DATASETS[w.dataset])
 timing_cost = lambda w: costs(w).trials(TIMING.trials * (1 + len(TIMING.leaks) / 2))
 
@@ -28,12 +28,12 @@ rule ablate:
         ENVIRONMENT
     threads: CONFIG.threads
     resources:
-        **needs(ablation_cost, CONFIG.threads),
+        **resources_for(ablation_cost, CONFIG.threads),
     params:
         code=code("ablate.py"),
         runs=lambda w: ABLATIONS.runs(job_variants(w), DATASETS[w.dataset]),
         checksums=checksums,
-        places=places,
+        locations=locations,
         tensorflow_threads=CONFIG.threads,
     script:
         "../scripts/ablate.py"
@@ -53,7 +53,7 @@ rule time_leaks:
         ENVIRONMENT
     threads: CONFIG.threads
     resources:
-        **needs(timing_cost, CONFIG.threads),
+        **resources_for(timing_cost, CONFIG.threads),
     params:
         code=code("time_leaks.py"),
         experiment=experiment,
@@ -65,12 +65,12 @@ rule time_leaks:
 
 ablation_results = lambda each, kind: [
     output_of(rules.ablate, **vars(each), kind=kind, part=part)
-    for part in parts(ABLATIONS.jobs(kind, *subject(each)))
+    for part in parts(ABLATIONS.jobs(kind, *set_and_methods(each)))
 ]
 
 ROWS["ablations"] = {"ablations": [], "seeds": [], "timing": []}
 for each in EXPERIMENTS:
-    name, methods = subject(each)
+    name, methods = set_and_methods(each)
     if name in CONFIG.ablations.screened + CONFIG.ablations.at_chosen_cell:
         if not ABLATIONS.needs_own_baseline(name, methods):
             ROWS["ablations"]["ablations"] += trial_results(each)

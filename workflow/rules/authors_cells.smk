@@ -3,14 +3,14 @@
 from randfeat._studies.paper.settings import TRIALS
 
 AT_AUTHORS_CELLS = CONFIG.model_copy(update={"pin": CONFIG.presets.get("authors", {})})
-authors_experiment = lambda wildcards: AT_AUTHORS_CELLS.experiment(*subject(wildcards))
+authors_experiment = lambda wildcards: AT_AUTHORS_CELLS.experiment(*set_and_methods(wildcards))
 
 
 rule authors_trials:
     """Train at the authors' cells, or copy our own trials where our screen chose the same."""
     input:
         data=prepared_data,
-        ours=trials_result,
+        ours=matching_trials_job,
     output:
         "results/jobs/authors_trials/{dataset}/{methods}/{key}/{part}.csv",
     log:
@@ -20,7 +20,7 @@ rule authors_trials:
         ENVIRONMENT
     threads: CONFIG.threads
     resources:
-        **needs(trials_cost, CONFIG.threads),
+        **resources_for(trials_cost, CONFIG.threads),
     params:
         code=code("authors_trials.py"),
         experiment=authors_experiment,

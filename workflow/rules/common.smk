@@ -38,6 +38,8 @@ METHODS = ["+".join(group) for group in CONFIG.method_groups]
 EXPERIMENTS = [SimpleNamespace(dataset=d, methods=m) for d in DATASETS for m in METHODS]
 # Study → table → the jobs' outputs that hold its rows. Each study's file fills in its own.
 ROWS = {}
+# The keys of this config and code.
+KEYS = set()
 
 
 resource_scopes:
@@ -63,9 +65,10 @@ def outputs_of(rule, **wildcards):
     def value(item):
         return item(known) if callable(item) else item
 
-    params = {name: value(item) for name, item in rule.params.items() if name != "places"}
+    params = {name: value(item) for name, item in rule.params.items() if name != "locations"}
     inputs = [unprefixed(path) for path in flatten(map(value, rule.input))]
     key = digests.digest(params, inputs)
+    KEYS.add(key)
     return [unprefixed(pattern).format(key=key, **wildcards) for pattern in rule.output]
 
 
@@ -90,6 +93,8 @@ def code(script):
     """The versions of a script, of what it imports, and of any user's family that it trains."""
 
     def versions(wildcards):
+        if hasattr(wildcards, "key") and wildcards.key not in KEYS:
+            sys.exit(f"Error: the key {wildcards.key} belongs to another config or code.")
         methods = getattr(wildcards, "methods", "").split("+")
         specs = [RUN.own_families[method] for method in methods if method in RUN.own_families]
         return {
@@ -101,7 +106,7 @@ def code(script):
     return versions
 
 
-def needs(cost, threads=1, start_seconds=4):
+def resources_for(cost, threads=1, start_seconds=4):
     """The resources of a job, given its `Cost` or a function from its wildcards to that."""
 
     def of(wildcards):
@@ -123,8 +128,8 @@ def longest_first(cost, plus=0):
     return lambda wildcards: plus + math.ceil(cost(wildcards).seconds)
 
 
-COLLECTING = needs(Cost(seconds=0, mem_mb=300), start_seconds=1)
-DRAWING = needs(Cost(seconds=0, mem_mb=450), start_seconds=3)
+COLLECTING = resources_for(Cost(seconds=0, mem_mb=300), start_seconds=1)
+DRAWING = resources_for(Cost(seconds=0, mem_mb=450), start_seconds=3)
 
 
 # ---- A study's files

@@ -17,7 +17,7 @@ rule download:
         mem_mb=200,
     params:
         checksums=checksums,
-        places=places,
+        locations=locations,
     script:
         "../scripts/download.py"
 
@@ -34,12 +34,12 @@ rule prepare:
     conda:
         ENVIRONMENT
     resources:
-        **needs(data_cost, start_seconds=2),
+        **resources_for(data_cost, start_seconds=2),
     params:
         code=code("prepare.py"),
         recipe=recipe,
         checksums=checksums,
-        places=places,
+        locations=locations,
     script:
         "../scripts/prepare.py"
 
@@ -54,12 +54,12 @@ rule read_file:
     conda:
         ENVIRONMENT
     resources:
-        **needs(data_cost, start_seconds=2),
+        **resources_for(data_cost, start_seconds=2),
     params:
         code=code("read_file.py"),
         reading=lambda w: settings_of(w).model_dump(include={"target", "task", "read"}),
         seed=CONFIG.seed,
         checksums=checksums,
-        places=places,
+        locations=locations,
     script:
         "../scripts/read_file.py"

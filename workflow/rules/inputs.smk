@@ -14,13 +14,14 @@ def checksums(wildcards):
 
 
 def recipe(wildcards):
+    """The settings that decide a set's rows: the seed, its size and its split."""
     return CONFIG.recipe(DATASETS[wildcards.dataset])
 
 
-def places(wildcards, output):
+def locations(wildcards, output):
     """Where a set's files are. That changes no result, so it is no part of a key.
 
-    Snakemake does not rerun a job for a param that takes `output` either.
+    The unused argument `output` tells Snakemake not to rerun a job when this param changes.
     """
     name, source = DATASETS[wildcards.dataset], settings_of(wildcards).source
     folder = RUN.folder_of(name)
@@ -53,20 +54,22 @@ def data_cost(wildcards):
 # ---- The screen and the trials
 
 
-def subject(wildcards):
+def set_and_methods(wildcards):
     """The name of the job's data set, and its methods."""
     return DATASETS[wildcards.dataset], tuple(wildcards.methods.split("+"))
 
 
 def experiment(wildcards):
-    return CONFIG.experiment(*subject(wildcards))
+    """All that config.yaml says of training the job's methods on its set: N, the grid, the seed…"""
+    return CONFIG.experiment(*set_and_methods(wildcards))
 
 
 def costs(wildcards):
-    return Costs(CONFIG, *subject(wildcards))
+    return Costs(CONFIG, *set_and_methods(wildcards))
 
 
 def checked_family(wildcards):
+    """Nothing for a built-in family. A user's must pass `check_family` first."""
     own = wildcards.methods in RUN.own_families
     return [ancient(output_of(rules.check_family, methods=wildcards.methods))] if own else []
 
@@ -95,7 +98,7 @@ def trial_parts(wildcards):
     return parts(costs(wildcards).jobs(CONFIG.trials, seconds))
 
 
-def trials_result(wildcards):
+def matching_trials_job(wildcards):
     """The trials job that has this job's set, methods and part."""
     known = {"dataset": wildcards.dataset, "methods": wildcards.methods, "part": wildcards.part}
     return ancient(output_of(rules.trials, **known))
@@ -106,6 +109,7 @@ def trials_cost(wildcards):
 
 
 def trial_results(wildcards):
+    """All parts of the trials of the job's set and methods."""
     known = {"dataset": wildcards.dataset, "methods": wildcards.methods}
     return [output_of(rules.trials, **known, part=part) for part in trial_parts(wildcards)]
 

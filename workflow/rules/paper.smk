@@ -3,7 +3,7 @@
 
 
 rule check_family:
-    """Try a user's family of features on a few rows. It takes every CPU, so no long job starts."""
+    """Try a user's family of features on a few rows."""
     output:
         "results/jobs/check_family/{methods}/{key}.csv",
     log:
@@ -13,7 +13,8 @@ rule check_family:
     conda:
         ENVIRONMENT
     resources:
-        **needs(Cost(seconds=0, mem_mb=900), threads=RUN.cpus),
+        # It claims every CPU, so that a fault shows before any long job has begun.
+        **resources_for(Cost(seconds=0, mem_mb=900), threads=RUN.cpus),
     params:
         code=code("check_family.py"),
         features=lambda wildcards: RUN.own_families[wildcards.methods],
@@ -36,7 +37,7 @@ rule screen:
         ENVIRONMENT
     threads: CONFIG.threads
     resources:
-        **needs(screen_cost, CONFIG.threads),
+        **resources_for(screen_cost, CONFIG.threads),
     params:
         code=code("screen.py"),
         experiment=experiment,
@@ -60,7 +61,7 @@ rule trials:
         ENVIRONMENT
     threads: CONFIG.threads
     resources:
-        **needs(trials_cost, CONFIG.threads),
+        **resources_for(trials_cost, CONFIG.threads),
     params:
         code=code("trials.py"),
         experiment=experiment,

@@ -2,7 +2,7 @@
 
 from randfeat._studies.sweep.settings import SWEEP
 
-sweep_cost = lambda w: CONFIG.sweep.cost(CONFIG, *subject(w), w.varied, int(w.value))
+sweep_cost = lambda w: CONFIG.sweep.cost(CONFIG, *set_and_methods(w), w.varied, int(w.value))
 
 
 rule sweep_size:
@@ -20,7 +20,7 @@ rule sweep_size:
         ENVIRONMENT
     threads: CONFIG.threads
     resources:
-        **needs(sweep_cost, CONFIG.threads),
+        **resources_for(sweep_cost, CONFIG.threads),
     params:
         code=code("sweep_size.py"),
         experiment=experiment,

@@ -16,7 +16,7 @@ rule illustrate:
         ENVIRONMENT
     threads: CONFIG.threads
     resources:
-        **needs(theorem_cost, CONFIG.threads),
+        **resources_for(theorem_cost, CONFIG.threads),
     params:
         code=code("illustrate.py"),
         settings=lambda wildcards: getattr(CONFIG.theory, wildcards.theorem).model_dump(),

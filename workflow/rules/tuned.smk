@@ -20,14 +20,14 @@ rule tune:
         ENVIRONMENT
     threads: lambda wildcards: track(wildcards).threads
     resources:
-        **needs(tuning_cost, lambda wildcards: track(wildcards).threads),
+        **resources_for(tuning_cost, lambda wildcards: track(wildcards).threads),
     params:
         code=code("tune.py"),
         recipe=recipe,
         protocol=lambda w: track(w).model_dump(include=set(Protocol.model_fields)),
         model=lambda w: tuned_set(w).model_dump(include=set(Model.model_fields)),
         checksums=checksums,
-        places=places,
+        locations=locations,
         tensorflow_threads=lambda wildcards: track(wildcards).threads,
     script:
         "../scripts/tune.py"

@@ -4,7 +4,7 @@ from randfeat._studies.paper.printed import TABLE_1
 from randfeat._studies.verdicts import jobs as verdict_jobs
 from randfeat._studies.verdicts.settings import MORE_TRIALS, SHORT_FITS
 
-verdict_cost = lambda wildcards: verdict_jobs.cost(CONFIG, *subject(wildcards))
+verdict_cost = lambda wildcards: verdict_jobs.cost(CONFIG, *set_and_methods(wildcards))
 
 
 rule measure_claims:
@@ -22,7 +22,7 @@ rule measure_claims:
         ENVIRONMENT
     threads: CONFIG.threads
     resources:
-        **needs(verdict_cost, CONFIG.threads),
+        **resources_for(verdict_cost, CONFIG.threads),
     params:
         code=code("measure_claims.py"),
         experiment=experiment,

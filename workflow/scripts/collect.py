@@ -16,10 +16,10 @@ job.start(snakemake, needs_data=False)
 *tables, stamp = map(Path, snakemake.output)
 for table in tables:
     columns = snakemake.params.get("columns", {}).get(table.stem)
-    rows = job.read_rows(snakemake.input[table.stem]).reindex(columns=columns)
+    rows = job.read_rows(snakemake.input[table.stem], columns or ["dataset"])
     for name, value in snakemake.params.get("defaults", {}).items():
-        if name in rows:
-            rows[name] = rows[name].astype(object).fillna(value)
+        rows[name] = rows[name].fillna(value) if name in rows else value
+    rows = rows[columns] if columns else rows
     if order := snakemake.params.get("order"):
         rows = rows.assign(rank=pd.factorize(rows["dataset"])[0]).sort_values(["rank", *order])
         rows = rows.drop(columns="rank")

@@ -17,11 +17,14 @@ def say(line: str) -> None:
 
 
 job.start(snakemake)
-checksums, places = snakemake.params.checksums, snakemake.params.places
-folder, patience = Path(places["folder"]), {key: places[key] for key in ("timeout", "retries")}
+checksums, locations = snakemake.params.checksums, snakemake.params.locations
+folder, patience = (
+    Path(locations["folder"]),
+    {key: locations[key] for key in ("timeout", "retries")},
+)
 # This stops at the first file that no mirror gives, since the set is of no use without it.
 whole = all(
-    download(folder / file, checksums[file], places["mirrors"], say=say, **patience)
+    download(folder / file, checksums[file], locations["mirrors"], say=say, **patience)
     for file in missing(folder, checksums)
 )
 listing = "".join(f"{sha256}  {file}\n" for file, sha256 in checksums.items())

@@ -10,7 +10,7 @@ from randfeat._tables.options import ReadOptions
 from randfeat._tables.split import load_split
 
 job.start(snakemake)
-files, reading = snakemake.params.places["files"], snakemake.params.reading
+files, reading = snakemake.params.locations["files"], snakemake.params.reading
 split = load_split(
     Path(files["file"]),
     reading["target"],

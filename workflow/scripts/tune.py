@@ -9,7 +9,7 @@ from randfeat._studies.tuned.settings import Model, Protocol
 
 job.start(snakemake)
 params, recipe = snakemake.params, snakemake.params.recipe
-data = load(**recipe, folder=params.places["folder"])
+data = load(**recipe, folder=params.locations["folder"])
 settings = Protocol(**params.protocol), Model(**params.model)
 rows = run_method(*settings, recipe["name"], snakemake.wildcards.method, data, recipe["seed"])
 job.write_rows(snakemake.output[0], rows)

@@ -26,13 +26,13 @@ def reproduce(
     if folder.name.startswith("-"):
         raise typer.BadParameter("DIR comes before Snakemake's arguments.")
     folder.mkdir(parents=True, exist_ok=True)
-    command, arguments = [sys.executable, "-m", "snakemake"], context.args
-    if quick:
-        # Snakemake heeds only the last --configfile, so the user's files must join ours.
-        parser = argparse.ArgumentParser(allow_abbrev=False, add_help=False)
-        parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
-        given, arguments = parser.parse_known_args(arguments)
-        command += ["--configfile", str(home.QUICK), *given.configfile]
+    command = [sys.executable, "-m", "snakemake"]
+    # Snakemake heeds only the last --configfile, so all the files must follow one.
+    parser = argparse.ArgumentParser(allow_abbrev=False, add_help=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
+    given, arguments = parser.parse_known_args(context.args)
+    if files := ([str(home.QUICK)] if quick else []) + given.configfile:
+        command += ["--configfile", *files]
     if not any(argument.startswith(_PLACEMENT) for argument in context.args):
         command += ["--cores", "all"]
     command += ["--snakefile", str(home.SNAKEFILE), "--directory", str(folder), *arguments]

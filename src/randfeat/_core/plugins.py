@@ -70,7 +70,12 @@ def load_family(spec: str, start: Path = Path()) -> FeatureFamily:
 def check_family(family: FeatureFamily, *, xla: bool = False) -> None:
     """Try a user's family on a few rows, and raise an error that names it if anything is wrong."""
     if built_in_name(family) is None:
-        draw_features(family, np.random.default_rng(0), 3, 5)
+        first, second = (draw_features(family, np.random.default_rng(0), 3, 5) for _ in range(2))
+        if (first.weights != second.weights).any() or (first.biases != second.biases).any():
+            raise InputError(
+                f"The family {type(family).__name__} must take all its randomness from rng, "
+                "or no run could be repeated."
+            )
         activation_values(family, xla=xla)
 
 

@@ -32,8 +32,9 @@ def file_digest(path: Path) -> str:
 
 @functools.cache
 def script_digest(script: Path) -> str:
-    """The digest of a workflow's script, with all that it imports from this package."""
-    return _content_digest(sources(script, PACKAGE.parent, only=PACKAGE.name))
+    """The digest of a workflow's script, with all that it imports from beside it and from here."""
+    scripts = sources(script, script.parent)
+    return _content_digest({f for s in scripts for f in sources(s, PACKAGE.parent, PACKAGE.name)})
 
 
 @functools.cache
@@ -43,7 +44,11 @@ def family_digest(spec: str) -> str:
     # An installed package lies among other people's, which are not followed.
     installed = folder.name in ("site-packages", "dist-packages")
     only = file.relative_to(folder).parts[0] if installed else None
-    return _content_digest(sources(file, folder, only) - set(PACKAGE.rglob("*.py")))
+    modules = sources(file, folder, only)
+    # Importing a module also runs the __init__.py of each package that holds it.
+    packages = {p / "__init__.py" for m in modules for p in m.parents if folder in p.parents}
+    modules |= {f for init in packages if init.is_file() for f in sources(init, folder, only)}
+    return _content_digest(modules - set(PACKAGE.rglob("*.py")))
 
 
 @functools.cache
@@ -59,7 +64,10 @@ def library_versions() -> dict[str, str]:
 
 
 def sources(file: Path, folder: Path, only: str | None = None) -> set[Path]:
-    """A file and the modules under `folder` that it imports at any remove, if in package `only`."""
+    """A file and the modules under `folder` that it imports, directly or not.
+
+    With `only`, just the modules of that package count.
+    """
     found: set[Path] = set()
     waiting = [file]
     while waiting:

@@ -20,7 +20,9 @@ _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
 
-def _loud(function: Callable[_P, _R]) -> Callable[_P, _R]:
+def _checked(function: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Make a function that uses internals say so if they have changed."""
+
     @functools.wraps(function)
     def checked(*args: _P.args, **kwargs: _P.kwargs) -> _R:
         try:
@@ -35,29 +37,29 @@ def _loud(function: Callable[_P, _R]) -> Callable[_P, _R]:
     return checked
 
 
-@_loud
+@_checked
 def root(workflow: Any) -> Path:
     """The folder of data/, results/ and figures/, which a `module` with a `prefix` moves."""
     return Path(workflow.modifier.path_modifier.modify("results", "output")).parent
 
 
-@_loud
+@_checked
 def is_main_process(workflow: Any) -> bool:
     """False in a job on a cluster, which reads the Snakefile too."""
     return bool(workflow.is_main_process)
 
 
-@_loud
+@_checked
 def is_dry_run(workflow: Any) -> bool:
     return bool(workflow.output_settings.dryrun)
 
 
-@_loud
+@_checked
 def is_touching(workflow: Any) -> bool:
     return bool(workflow.touch)
 
 
-@_loud
+@_checked
 def default_limit(workflow: Any, resource: str, amount: int) -> int:
     """Limit a resource to `amount` unless `--resources` has, and return the limit that holds."""
     if resource not in workflow.global_resources:
@@ -70,7 +72,7 @@ def locks() -> Iterator[Path]:
     return Path(".snakemake/locks").glob("*.lock")
 
 
-@_loud
+@_checked
 def requested_files(workflow: Any) -> set[Path]:
     """The files that this run asks for, directly or through the inputs that rules name.
 
@@ -90,12 +92,12 @@ def _is_function(item: Any) -> bool:
     return callable(item) or getattr(item, "callable", None) is not None
 
 
-@_loud
+@_checked
 def files_to_make(workflow: Any) -> list[Path]:
     return [Path(path) for job in workflow.dag.needrun_jobs() for path in job.output]
 
 
-@_loud
+@_checked
 def show_progress(workflow: Any) -> Display | None:
     """Put our display in place of the listing of jobs, unless the user asked for other output.
 
@@ -120,7 +122,7 @@ def _title(rule: str, wildcards: Mapping[str, str] | None) -> str:
     return " ".join([rule, *(value for value in shown if value != "1of1")])
 
 
-@_loud
+@_checked
 def _divert(display: Display, record: Any) -> bool:
     """Send the comings and goings of jobs to the display, and let all other messages through."""
     event = getattr(record, "event", None)

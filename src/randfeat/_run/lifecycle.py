@@ -54,6 +54,8 @@ class Run:
             megabytes = internals.default_limit(workflow, "local_mb", share)
             configs.require_room(config, max(usable_memory(), 10**6 * megabytes))
             self._tidy(lacking)
+            if unused := [name for name in config.families if name not in config.methods]:
+                print(f"Warning: `methods` leaves out {', '.join(unused)}.", file=sys.stderr)
 
     def folder_of(self, name: str) -> Path | None:
         """Where a set's files are, unless it is generated or is one file of the user's."""
@@ -68,12 +70,16 @@ class Run:
             for path in internals.files_to_make(self._workflow):
                 if path.suffix == ".stamp":
                     tidying.clear_other_results(path)
+                elif path.match("*.csv") and "jobs" in path.parts and path.exists():
+                    tidying.keep_copy(path)
             self._display = internals.show_progress(self._workflow)
 
     def end(self) -> None:
+        """Stop showing progress, and leave the folder ready for the next run."""
         if self._display:
             self._display.close()
         tidying.remove_absence_marks(self.root)
+        tidying.restore_copies(self.root)
 
     def succeed(self, collected: Collection[str]) -> None:
         """Print Table 1, the verdicts and the outputs' paths, and loudly whatever was not run.
@@ -108,15 +114,15 @@ class Run:
 
     def _tidy(self, lacking: Collection[str]) -> None:
         """Claim the folder, and clear what a crash or an accident left there."""
-        looking = internals.is_dry_run(self._workflow)
-        if not looking:
+        is_dry_run = internals.is_dry_run(self._workflow)
+        if not is_dry_run:
             _claim_folder()
         for path in list(tidying.damaged_files(self.root)):
             print(f"Warning: {path} is damaged or edited, and will be made anew.", file=sys.stderr)
-            if not looking:
+            if not is_dry_run:
                 tidying.set_aside(path)
-        if not looking:
-            tidying.remove_absence_marks(self.root)
+        if not is_dry_run:
+            self.end()  # of the last run, if it never got there
             tidying.remove_abandoned_files(self.root)
             for name in lacking:
                 tidying.remove(self.root.glob(f"data/jobs/download/{slug(name)}/*"))

@@ -5,6 +5,7 @@ has the digest of those results, and its content is the tables' checksums.
 """
 
 import json
+import shutil
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,7 +15,7 @@ import psutil
 from randfeat._files import write_text
 from randfeat._run.digests import file_digest
 from randfeat._run.job import is_absence_mark, say, sealed_content
-from randfeat._studies.registry import STUDIES
+from randfeat._studies.registry import ALWAYS, STUDIES
 
 #: The files under results/ that the report is made of.
 REPORT = ("report.html", "report.md", "verdicts.csv")
@@ -25,29 +26,53 @@ def stamp_path(study: str, key: str) -> str:
 
 
 def write_stamp(stamp: Path) -> None:
-    """Record that a study's tables have been written anew."""
-    clear_other_results(stamp, keep_tables=True)
+    """Record that a study's tables have been written anew, and remove what the old ones gave."""
     results, tables = stamp.parents[1], STUDIES[study_of(stamp)].tables
+    _remove_drawings(stamp)
     write_text(stamp, json.dumps({name: file_digest(results / name) for name in tables}, indent=1))
 
 
-def clear_other_results(stamp: Path, *, keep_tables: bool = False) -> None:
-    """If a study's tables hold other results than `stamp` names, remove all that was made of them.
+def clear_other_results(stamp: Path) -> None:
+    """If a study's tables hold other results than `stamp` names, remove them and their drawings.
 
     The jobs' rows stay, so going back to those results costs no training.
     """
-    name, results = study_of(stamp), stamp.parents[1]
-    if not (others := set(stamp.parent.glob(f"{name}.*.stamp")) - {stamp}):
-        return
-    study = STUDIES[name]
-    drawn = [results / file for file in (*study.summaries, *REPORT * (name == "paper"))]
-    drawn += [results.parent / file for file in study.figure_files]
+    if _other_stamps(stamp):
+        remove(stamp.parents[1] / name for name in STUDIES[study_of(stamp)].tables)
+        _remove_drawings(stamp)
+
+
+def _remove_drawings(stamp: Path) -> None:
+    name, results, others = study_of(stamp), stamp.parents[1], _other_stamps(stamp)
+    drawn = [results / file for file in STUDIES[name].summaries]
+    drawn += [results.parent / file for file in STUDIES[name].figure_files]
+    if others or name in ALWAYS:  # a report does not show a study that is new to the folder
+        drawn += [results / file for file in REPORT]
     if any(path.exists() for path in drawn):
+        targets = "report" if name in ALWAYS else f"{name} report"
         say(
             f"The results of `{name}` are being replaced, so what was drawn from the old ones is "
-            f"removed. `snakemake {name}` draws it all anew."
+            f"removed. `snakemake {targets}` draws it all anew."
         )
-    remove([*drawn, *(results / file for file in study.tables if not keep_tables), *others])
+    remove([*drawn, *others])
+
+
+def _other_stamps(stamp: Path) -> set[Path]:
+    return set(stamp.parent.glob(f"{study_of(stamp)}.*.stamp")) - {stamp}
+
+
+def keep_copy(rows: Path) -> None:
+    """Guard finished rows that Snakemake is about to make again, as after a loss of data/."""
+    shutil.copy2(rows, rows.with_name(f"{rows.name}.kept"))
+
+
+def restore_copies(root: Path) -> None:
+    """Put back the guarded rows whose job then failed, or found its data absent."""
+    for copy in list(root.glob("results/jobs/**/*.csv.kept")):
+        if copy.with_suffix("").exists():
+            copy.unlink()
+        else:
+            copy.replace(copy.with_suffix(""))
 
 
 def damaged_files(root: Path) -> Iterator[Path]:

@@ -130,14 +130,14 @@ class PaperSettings(Settings):
     def experiment(self, name: str, methods: Sequence[str] | None = None) -> dict[str, Any]:
         """The fields of a set's `Experiment`, but for those that are left to suit its size."""
         own, methods = self.datasets[name], list(self.methods if methods is None else methods)
-        left_open = None if self._is_built_in(name) else {"batch_size", "epochs"}
+        by_size = None if self._is_built_in(name) else {"batch_size", "epochs"}
         return {
             "dataset": name,
             "methods": methods,
             "families": {m: self.families[m].model_dump() for m in methods if m in self.families},
             "pinned": {m: cell for m, cell in self.pin.get(name, {}).items() if m in methods},
             **self.model_dump(include={"seed", "folds", "cache_mb"}),
-            **self.training.model_dump(exclude=left_open),
+            **self.training.model_dump(exclude=by_size),
             **own.model_dump(include=set(Experiment.model_fields), exclude_none=True),
         }
 

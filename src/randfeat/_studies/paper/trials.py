@@ -35,9 +35,9 @@ def trials(
 ) -> pd.DataFrame:
     """One row for each numbered trial of each method, whose key goes in the column `method`.
 
-    The methods take turns, and turns at going first, so that a machine whose speed drifts
-    favours none. Beyond the columns of trials.csv, `correct` holds for each test row whether it
-    was, and `boundary` the predictions across a set in the plane with two classes.
+    The methods alternate, and a different one starts each round, so that a machine whose speed
+    drifts favours none. Beyond the columns of trials.csv, `correct` tells which test rows were
+    predicted correctly, and `boundary` holds the predictions across a set in the plane.
     """
     for method in methods.values():
         warm_up(data, experiment, method)
@@ -103,8 +103,8 @@ def warm_up(data: Dataset, experiment: Experiment, method: Method) -> None:
         for block in (slice(matrix.step), slice(1)):  # after two shapes, one trace serves all
             matrix.take(block)
         shared = drawn.targets, drawn.start, np.ones(1), drawn.batches, drawn.descent
-        blank = replace(matrix, take=lambda rows: 0.0).tensor()
-        weights = sgd.descend(blank, *shared, n_steps=0)
+        zero_features = replace(matrix, take=lambda rows: 0.0).tensor()
+        weights = sgd.descend(zero_features, *shared, n_steps=0)
     else:
         drawn = drawn._replace(batches=drawn.batches[: sgd.SLAB_STEPS])
         _, weights = training.fit(drawn, data.x_train, 0, [0], experiment.cache_bytes)
