@@ -80,7 +80,7 @@ def test_no_more_heavy_jobs_than_cpus_or_memory(finished, tmp_path):
 
 
 def test_accuracies_do_not_depend_on_cores_only_or_job_size(finished, tmp_path):
-    run = Run(tmp_path, {"only": "strips", "job_seconds": 0.001})
+    run = Run(tmp_path, {"only": "strips", "job_seconds": 1e-4})
     run("results/trials.csv", cores=1)
     assert len(run.job_files()) > 2
     assert run.accuracies("strips") == finished.accuracies("strips")
@@ -124,6 +124,7 @@ def test_touching_keeps_every_result(finished, tmp_path):
 
 def test_a_new_table_does_not_stand_beside_an_old_report(finished, tmp_path):
     run = finished.copy(tmp_path / "run")
+    assert "trials/sine" in run.training("results/trials.csv", "--config", "seed=1")
     printed = run("results/table1.csv", "--config", "seed=1", "only=sine")
     assert "what was drawn from the old ones is removed" in printed
     assert "Out of date there, from another seed, config or code: verdicts." in printed
@@ -146,6 +147,7 @@ def test_damaged_files_are_named_and_rebuilt(finished, tmp_path):
     for name in (rows.name, "screen.csv", data.name):
         assert f"{name} is damaged" in printed
     assert "Traceback" not in printed
+    data.parent.mkdir(exist_ok=True)
     data.write_bytes(whole[:5000])
     assert f"{data.name} is damaged" in run()
     assert run.text("table1.csv") == finished.text("table1.csv")

@@ -84,7 +84,7 @@ for each in EXPERIMENTS:
 rule collect_ablations:
     """Gather the ablations' rows, with the protocol's own trials as their baseline."""
     input:
-        **ROWS["ablations"],
+        **rows_to_collect("ablations"),
     output:
         tables_of("ablations"),
     log:

@@ -43,7 +43,7 @@ ROWS["authors_cells"] = {
 rule collect_authors_cells:
     """Gather the trials at the authors' cells."""
     input:
-        **ROWS["authors_cells"],
+        **rows_to_collect("authors_cells"),
     output:
         tables_of("authors_cells"),
     log:

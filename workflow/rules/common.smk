@@ -151,6 +151,21 @@ def rows_of(study):
     return [path for paths in ROWS[study].values() for path in paths]
 
 
+def rows_to_collect(study):
+    """The named inputs of a study's `collect` rule.
+
+    Asked for a table that exists, Snakemake would not notice that its stamp does not. So one more
+    input, which is empty, tells it when it works out the jobs.
+    """
+
+    def remake_if_outdated(wildcards):
+        if not (RUN.root / stamp_of(study)).exists():
+            internals.force(workflow, RUN.root / stamp_of(study))
+        return []
+
+    return ROWS[study] | {"nothing": remake_if_outdated}
+
+
 def everything_of(*studies):
     """A target lists the jobs' outputs too, or absent data would not be tried again."""
     return [

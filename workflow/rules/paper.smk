@@ -81,7 +81,7 @@ ROWS["paper"] = {
 rule collect:
     """Gather the jobs' rows into screen.csv and trials.csv, and record where they came from."""
     input:
-        **ROWS["paper"],
+        **rows_to_collect("paper"),
     output:
         tables_of("paper"),
     log:

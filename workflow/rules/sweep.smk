@@ -42,7 +42,7 @@ ROWS["sweep"] = {
 rule collect_sweep:
     """Gather the sweep's trials."""
     input:
-        **ROWS["sweep"],
+        **rows_to_collect("sweep"),
     output:
         tables_of("sweep"),
     log:

@@ -32,7 +32,7 @@ ROWS["theory"] = {name: [output_of(rules.illustrate, theorem=name)] for name, _ 
 rule collect_theory:
     """Give the theorems' tables their fixed names."""
     input:
-        **ROWS["theory"],
+        **rows_to_collect("theory"),
     output:
         tables_of("theory"),
     log:

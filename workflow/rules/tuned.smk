@@ -47,7 +47,7 @@ for study in ("tuned", "tuned_wide"):
 rule collect_tuned:
     """Gather the tuned track's fits."""
     input:
-        **ROWS["tuned"],
+        **rows_to_collect("tuned"),
     output:
         tables_of("tuned"),
     log:
@@ -65,7 +65,7 @@ rule collect_tuned:
 
 use rule collect_tuned as collect_tuned_wide with:
     input:
-        **ROWS["tuned_wide"],
+        **rows_to_collect("tuned_wide"),
     output:
         tables_of("tuned_wide"),
     log:

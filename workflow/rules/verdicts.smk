@@ -47,7 +47,7 @@ ROWS["verdicts"] = {
 rule collect_verdicts:
     """Gather the further trials and the short fits."""
     input:
-        **ROWS["verdicts"],
+        **rows_to_collect("verdicts"),
     output:
         tables_of("verdicts"),
     log:

@@ -93,6 +93,12 @@ def _is_function(item: Any) -> bool:
 
 
 @_checked
+def force(workflow: Any, path: Path) -> None:
+    """Have the job that makes `path` run, if any of its outputs is needed."""
+    workflow.dag.forcefiles.add(str(path))
+
+
+@_checked
 def files_to_make(workflow: Any) -> list[Path]:
     return [Path(path) for job in workflow.dag.needrun_jobs() for path in job.output]
 
