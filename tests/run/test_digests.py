@@ -11,6 +11,7 @@ from randfeat._run.job import share
 PACKAGE = REPO / "src" / "randfeat"
 LAYERS = [
     {"_errors", "_files", "_seeds", "_machine", "_escape", "_tidy", "_settings", "_progress"},
+    {"_copies", "_extremes"},
     {"_core", "_datasets", "_tables", "_presentation"},
     {"_solvers"},
     {"_estimators"},

@@ -25,6 +25,8 @@ BAD = [
     (b"size,label\n", "no rows below its header"),
     (b"size,label\n1,a\n2,b\n", "too few rows: 2"),
     (bytes(range(256)) * 4, "is binary"),
+    (GOOD.replace(b",a", ",é".encode()) + b"1,\xe9\n", "line 22: not UTF-8, though the rest is"),
+    (b"\xef\xbb\xbf" + GOOD.replace(b"size", b"si\x81e"), "line 1: not UTF-8"),
     (b'[{"size": 1}]', "is JSON"),
     (b"\xd0\xcf\x11\xe0" + bytes(99), "old-style"),
     (gzipped(GOOD)[:-20], "damaged or cut short"),

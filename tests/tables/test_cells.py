@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from randfeat._errors import InputError
-from randfeat._tables.extremes import Range
+from randfeat._extremes import Range
 from randfeat._tables.labelled import load_training
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.split import load_split
@@ -205,11 +205,6 @@ def test_extreme_cells_that_follow_a_trend_are_kept(write):
     data = encoded(write(x=x, y=3 * x + NOISE))
     np.testing.assert_allclose(data.x_train[:, 0], (x - x.mean()) / x.std(), atol=1e-5)
     np.testing.assert_allclose(data.y_train, 3 * x + NOISE)
-
-
-def test_a_skewed_positive_target_gets_a_warning(write):
-    assert "its logarithm" in " ".join(encoded(write(x=EVEN, y=np.exp(2 * NOISE))).notes)
-    assert "its logarithm" not in " ".join(encoded(write(x=NOISE, y=EVEN + 1)).notes)
 
 
 @pytest.mark.parametrize("size", [30, 300, 10_000])

@@ -77,6 +77,17 @@ def test_rows_that_are_equal_by_chance_are_split_like_any_others(hold):
     assert {*map(tuple, data.x_test)} == {*map(tuple, data.x_train)}
 
 
+def test_chance_repeats_in_related_columns_are_no_copies_but_a_bootstrap_is(hold):
+    rng = np.random.default_rng(1)
+    cells = 3 * rng.normal(size=(3000, 1)) + rng.normal(size=(3000, 6))
+    frame = pd.DataFrame(cells.round(), columns=list("abcdef")).assign(y=lambda f: f["a"] > 0)
+    assert 0.02 < frame.duplicated().mean() < 0.1
+    assert "equal another" not in notes(hold(frame))
+    assert "copies" not in notes(hold(frame[:2000], frame[2000:]))
+    again = frame.sample(frac=1, replace=True, random_state=0)
+    assert "copies" in notes(hold(again[:2000], again[2000:]))
+
+
 def test_a_test_file_with_copies_gets_a_warning(hold):
     assert "50% of the test rows are copies" in notes(hold(FRAME[:150], FRAME[100:]))
     assert "copies" not in notes(hold(FRAME[:150], FRAME[150:]))

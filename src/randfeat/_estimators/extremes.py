@@ -1,9 +1,4 @@
-"""Extreme cells, such as a 99999 among values up to 10, which would wreck a column's scale.
-
-A cell is extreme if a gap parts it from the rest of its column that the column's own tail does not
-explain. It is replaced by the nearest ordinary value. Every other cell is left as it is, so a
-heavy tail is kept, and a trend goes on well past the training range.
-"""
+"""Finding, naming and mending the extreme cells of an estimator's inputs and targets."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -14,13 +9,7 @@ from scipy import sparse
 
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows, row_blocks
-
-#: An extreme cell is at least this many times as far from the bulk as the last ordinary one.
-_LEAST_RATIO = 4
-#: A Pareto tail makes a gap as wide as an extreme cell's with probability e^−7, or 1 in 1,000.
-_SURPRISE = 7
-#: The tail's weight is estimated from this many cells, and a few imagined from a very heavy one.
-_TAIL, _IMAGINED = 30, 3
+from randfeat._extremes import Range, follow_trend
 
 
 class ExtremeValueWarning(UserWarning):
@@ -45,7 +34,7 @@ class Naming(NamedTuple):
 
 
 class Fences(NamedTuple):
-    """For each column, the bounds beyond which a cell is extreme, and its ordinary range."""
+    """The `Range` of every column, as an array for each of its four parts."""
 
     lower: Array
     low: Array
@@ -55,13 +44,7 @@ class Fences(NamedTuple):
     @classmethod
     def of(cls, rows: Rows) -> "Fences":
         """Found in those rows."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            ends = np.array([(*_end(-v[::-1]), *_end(v)) for v in _sorted_columns(rows)])
-            low, below, high, above = -ends[:, 0], ends[:, 1], ends[:, 2], ends[:, 3]
-            # An end at which the cells pile up, as at 0, tells nothing of what may lie beyond it.
-            unknown = np.maximum(below, above) + np.exp(_SURPRISE) * (high == low)
-            below, above = (np.where(r, np.maximum(r, high - low), unknown) for r in (below, above))
-            return cls(*np.nan_to_num([low - below, low, high, high + above]))
+        return cls(*np.array([Range.of(column) for column in _columns(rows)]).T)
 
     def find(self, x: Any) -> tuple[Array, Array]:
         """The row and the column of each extreme cell of a dense or CSR matrix."""
@@ -101,9 +84,7 @@ def trend_fences(rows: Rows, others: Rows, x: Any, naming: Naming) -> Fences:
         odd = np.isin(rows.index, row[column == j])
         values = Rows.of(rows.x[:, [j]])[rows.index].dense(np.float64)
         if odd.any() and _stand_apart(others, odd, values[odd]):
-            low, high = values.min(), values.max()
-            margin = (_LEAST_RATIO - 1) * (high - low)
-            widened[:, j] = low - margin, low, high, high + margin
+            widened[:, j] = Range.spanning(values)
     if (kept := (widened != found).any(axis=0)).any():
         row, column = found.find(x)
         done = "They are kept, since the inputs and the target are both unusual in those rows."
@@ -111,47 +92,23 @@ def trend_fences(rows: Rows, others: Rows, x: Any, naming: Naming) -> Fences:
     return Fences(*widened)
 
 
-def _end(values: Array) -> tuple[float, float]:
-    """The last ordinary one of sorted values, and how far beyond it a cell becomes extreme."""
-    origin = values[len(values) // 4]
-    distances = values[np.searchsorted(values, origin, side="right") :] - origin
-    if not (n := len(distances)):
-        return origin, 0.0
-    # More cells than this are a cluster of their own, and no mistake.
-    first = n - min(max(5, n // 25), n // 8)
-    gaps = first + np.flatnonzero(distances[first:] > _LEAST_RATIO * distances[first - 1 : -1])
-    kept = next((k for k in gaps if distances[k] > _reach(distances[:k])), n)
-    return values[kept - n - 1], _reach(distances[:kept]) - distances[kept - 1]
-
-
-def _reach(distances: Array) -> float:
-    """How far the next of these ascending distances may lie, by Hill's estimate of their tail."""
-    tail = np.log(distances[-1 - min(_TAIL, len(distances) // 2) :])
-    weight = (np.sum(tail - tail[0]) + _IMAGINED) / (len(tail) - 1 + _IMAGINED)
-    return distances[-1] * max(_LEAST_RATIO, np.exp(_SURPRISE * weight))
-
-
-def _sorted_columns(rows: Rows) -> Iterator[Array]:
+def _columns(rows: Rows) -> Iterator[Array]:
+    """The values of each column, in no particular order."""
     if rows.mostly_zero:
         x = rows.x[rows.index].tocsc()
         for stored in np.split(x.data, x.indptr[1:-1]):
             # Once both quartiles are zero, further zeros change nothing.
             zeros = np.zeros(min(len(rows) - len(stored), 4 * len(stored) + 1))
-            yield np.sort(np.concatenate([stored, zeros]))
+            yield np.concatenate([stored, zeros])
     else:
         width = max(1, 2**24 // len(rows))
         for start in range(0, rows.width, width):
             block = rows.x[:, start : start + width][rows.index]
             for column in (block.toarray() if sparse.issparse(block) else block).T:
-                yield np.sort(column.astype(np.float64))
+                yield column.astype(np.float64)
 
 
 def _stand_apart(rows: Rows, odd: Array, extreme: Array) -> bool:
-    """Whether, in some column, all the odd rows lie well outside the range of the others.
-
-    The `extreme` value itself does not count, since a code such as 99999 may fill a whole row.
-    """
-    low, high = np.array([column[[0, -1]] for column in _sorted_columns(rows[~odd])]).T
-    values = rows[odd].dense(np.float64)
-    apart = np.abs(values - (low + high) / 2) > high - low
-    return bool((apart & (values != extreme)).all(axis=0).any())
+    """Whether the odd rows, which have those extreme cells elsewhere, stand apart here too."""
+    low, high = np.array([(column.min(), column.max()) for column in _columns(rows[~odd])]).T
+    return follow_trend(extreme, rows[odd].dense(np.float64), low, high)

@@ -52,12 +52,6 @@ class TableModel:
                 table.notes.append(f"{table.source}: predicted for {rows} too; {advice}.")
         columns = parse_like(cells, self.schema.find(cells, needed), self.encoder)
         table.notes.extend(on_cells(cells.table, columns, self.encoder))
-        unfilled = ~cells.table.empty_rows() & (len(columns) > 1)
-        for column in columns.values():
-            unfilled &= column.gaps[column.codes]
-        if unfilled.any():
-            rows = _counted(cells.table, unfilled, "row")
-            table.notes.append(f"{table.source}: predicted for {rows} with every input missing.")
         return Inputs(cells.table, columns)
 
     def predict(

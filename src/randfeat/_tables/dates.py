@@ -56,10 +56,8 @@ def _days(texts: pd.Series) -> Array:
         turns[remote], years = np.divmod(texts[remote].str[:4].astype(int) - 1800, 400)
         texts = texts.mask(remote, (years + 1800).astype(str) + texts[remote].str[4:])
     days = _parse(texts, "ISO8601")
-    rest = np.isnan(days) & texts.notna().to_numpy()
-    rest &= ~texts.str.match(r"\d{4}\D(1[3-9]|[2-9]\d)", na=False).to_numpy(
-        bool
-    )  # it would swap the two
+    no_month = texts.str.match(r"\d{4}\D(1[3-9]|[2-9]\d)", na=False)  # pandas would swap in the day
+    rest = np.isnan(days) & texts.notna().to_numpy() & ~no_month.to_numpy(bool)
     for form in (*_COMMON, "mixed"):
         if rest.any():
             days[rest] = _parse(texts[rest], form)

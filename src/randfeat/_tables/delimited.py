@@ -39,8 +39,7 @@ def read_delimited(data: bytes, source: str, options: ReadOptions, expected: Exp
             raise
         # Many programs write TSV with no quoting, so that a quote is a character like any other.
         cells = csv.reader(islice(_lines(data), skip, None), "excel-tab", quoting=csv.QUOTE_NONE)
-        records = enumerate(cells, skip + 1)
-        table = assemble(records, source, options, expected, size)
+        table = assemble(enumerate(cells, skip + 1), source, options, expected, size)
     finally:
         csv.field_size_limit(previous)
     name = {mark: name for name, mark in DELIMITERS.items()}.get(delimiter, repr(delimiter))

@@ -1,16 +1,16 @@
 """From typed columns to a float32 matrix, using statistics of the training rows alone."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from randfeat._errors import InputError
+from randfeat._extremes import Range, follow_trend
 from randfeat._machine import require_memory
 from randfeat._settings import Settings
-from randfeat._tables.extremes import Range
 from randfeat._tables.kinds import Typed
 from randfeat._tables.levels import is_true_or_false, match_levels, truth
 from randfeat._tables.table import Array
@@ -59,8 +59,8 @@ class Scaled(Settings):
     def encode(self, column: Typed, rows: Array, out: Array) -> None:
         values, gaps, codes = column.distinct(rows)
         values = np.where(gaps, self.fill, values)
-        tame = self.range.tame(values) if self.range else values
-        inputs = [np.clip((tame - self.centre) / self.scale, -self.limit, self.limit)]
+        mended = self.range.mend(values) if self.range else values
+        inputs = [np.clip((mended - self.centre) / self.scale, -self.limit, self.limit)]
         inputs += [gaps] * self.marker
         for period in self.cycles:
             angle = 2 * np.pi * (values % period) / period
@@ -106,23 +106,16 @@ class Encoder(Settings):
 
     @classmethod
     def fit(
-        cls,
-        columns: Sequence[Typed],
-        rows: Array,
-        *,
-        pixels: bool = False,
-        trusted: Array | None = None,
+        cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False, y: Array | None = None
     ) -> "Encoder":
         """Columns that do not vary in these rows are left out. Pixels share one scale.
 
-        No cell is extreme in those of the rows that are marked as `trusted`.
+        `y` holds the rows' targets in a regression, which may bear extreme cells out.
         """
         numbers = [column for column in columns if column.kind == "number"] if pixels else []
-        common = np.sqrt(np.mean([_known(c, rows).var() for c in numbers if not c.gaps.all()] or 0))
+        scale = np.sqrt(np.mean([_known(c, rows).var() for c in numbers if not c.gaps.all()] or 0))
         fitted = [
-            _one_hot(column, rows)
-            if column.kind == "category"
-            else _scaled(column, rows, common, trusted)
+            _one_hot(column, rows) if column.kind == "category" else _scaled(column, rows, scale, y)
             for column in columns
         ]
         if not (inputs := tuple(each for each in fitted if each is not None)):
@@ -157,9 +150,18 @@ def _known(column: Typed, rows: Array) -> Array:
     return values[~np.isnan(values)]
 
 
-def _scaled(
-    column: Typed, rows: Array, common_scale: float, trusted: Array | None
-) -> Scaled | None:
+def ordinary_range(values: Array, others: Iterable[Array]) -> Range:
+    """The range of a column with gaps. It takes in extreme cells that another column bears out."""
+    known = values[~np.isnan(values)]
+    odd = (found := Range.of(known)).is_extreme(values)
+    for other in others if odd.any() else ():
+        rest = other[~odd & ~np.isnan(other)]
+        if rest.size and follow_trend(values[odd], other[odd], rest.min(), rest.max()):
+            return Range.spanning(known)
+    return found
+
+
+def _scaled(column: Typed, rows: Array, common_scale: float, y: Array | None) -> Scaled | None:
     values = _known(column, rows)
     blanks = len(rows) - len(values)
     fields: dict[str, Any] = {"kind": column.kind, "name": column.name}
@@ -172,15 +174,15 @@ def _scaled(
     fields["fill"] = median = float(np.median(values))
     if common_scale:
         return Scaled(**fields, centre=values.mean(), scale=common_scale)
-    trusted = None if trusted is None else trusted[~column.gaps[column.codes[rows]]]
-    fields |= {"range": Range.of(values, trusted), "marker": blanks >= _fewest(rows)}
+    usual = ordinary_range(column.values[column.codes[rows]], [] if y is None else [y])
+    fields |= {"range": usual, "marker": blanks >= _fewest(rows)}
     if column.kind == "date":
         # A cycle needs two turns, and more than one phase: a series of Mondays has no week.
         cycles = [period for period in _CYCLES if np.ptp(values) >= 2 * period]
         fields["cycles"] = [period for period in cycles if np.ptp(values % period) > 1e-6]
     if ((values == 0) | (values == 1)).all():
         return Scaled.model_validate(fields)
-    values = fields["range"].tame(values)
+    values = usual.mend(values)
     # A column that is nearly always at its median, like a border pixel, has a tiny deviation.
     # Its other values are scaled to a typical size of 2 instead, and new ones kept near that.
     unusual = values[values != median] - median

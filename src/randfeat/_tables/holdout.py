@@ -1,12 +1,11 @@
 """Which rows to hold out, so that their score is the score on new rows."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
 
+from randfeat._copies import originals
 from randfeat._errors import InputError
 from randfeat._tables.kinds import Typed
-from randfeat._tables.labelled import FEWEST_ROWS, Labelled
+from randfeat._tables.labelled import Labelled
 from randfeat._tables.table import Array
 
 HELD_OUT = 0.2
@@ -24,59 +23,35 @@ def held_out(data: Labelled, rng: np.random.Generator) -> tuple[Array, list[str]
         sizes = len(np.unique(data.groups[held])), data.groups.max() + 1
         notes = ["Held out {:,} of {:,} groups whole.".format(*sizes)]
     else:
-        originals = copies(data)
-        held = _fifth(data, originals, rng)
+        first = copies(data)
+        held = _fifth(data, first, rng)
         # A row with very many copies would be the whole score.
-        few = held & (np.bincount(originals)[originals] <= HELD_OUT * len(held) / 2)
+        few = held & (np.bincount(first)[first] <= HELD_OUT * len(held) / 2)
         held = few if few.any() else held
-        count = np.count_nonzero(originals != np.arange(len(originals)))
-        notes = [f"Rows that copy another ({count:,}) are held out only with it."] if count else []
+        count = np.count_nonzero(first != np.arange(len(first)))
+        notes = [f"Rows that equal another ({count:,}) are held out only with it."] if count else []
     if np.ptp(data.y[~held]) == 0:
         raise InputError("the rows that are not held out all have the same target; pass --test")
     return held, notes
 
 
 def copies(*parts: Labelled) -> Array:
-    """For each row of the parts in turn, the first row that it is a copy of, or else itself.
-
-    Rows with common values in a few columns are equal by chance, and new rows will equal them
-    too. Those do not count as copies.
-    """
-    rows, rng = np.arange(sum(len(part.y) for part in parts)), np.random.default_rng(0)
-    hashes = np.zeros(len(rows), dtype=np.uint64)
-    for codes in _columns(parts):
-        hashes += rng.integers(2**64, size=codes.max() + 1, dtype=np.uint64)[codes]
-    first, inverse = np.unique(hashes, return_index=True, return_inverse=True)[1:]
-    if not FEWEST_ROWS <= len(first) < len(rows):
-        return rows
-    # How often to expect each distinct row, were the columns independent.
-    expected = np.full(len(first), float(len(rows)))
-    for codes in _columns(parts):
-        expected *= np.bincount(codes[first])[codes[first]] / len(first)
-    unusual = expected < 0.1
-    if (np.bincount(inverse)[unusual] - 1).sum() <= 5 * expected[unusual].sum():
-        return rows
-    return np.where(unusual[inverse], first[inverse], rows)
+    """For each row of the parts in turn, the first row that it is a copy of, or else itself."""
+    shared = [name for name in parts[0].columns if all(name in part.columns for part in parts)]
+    columns = [_joined([part.columns[name] for part in parts]) for name in shared]
+    y = np.concatenate([part.y for part in parts])[:, None]
+    return originals(lambda rows: np.column_stack([v[codes[rows]] for v, codes in columns]), y)
 
 
-def _columns(parts: Sequence[Labelled]) -> Iterator[Array]:
-    """The target and each input that all the parts have, with equal values numbered alike."""
-    yield _numbered(np.concatenate([part.y for part in parts]))
-    for name in parts[0].columns:
-        if all(name in part.columns for part in parts):
-            yield _codes([part.columns[name] for part in parts])
-
-
-def _numbered(values: Array) -> Array:
-    return np.unique(values, return_inverse=True)[1]
-
-
-def _codes(columns: list[Typed]) -> Array:
-    """The rows of the columns in turn, numbered so that equal values have equal numbers."""
-    numbers = _numbered(np.concatenate([column.values for column in columns]))
-    ends = np.cumsum([len(column.values) for column in columns])
-    pairs = zip(np.split(numbers, ends[:-1]), columns, strict=True)
-    return np.concatenate([own[column.codes] for own, column in pairs])
+def _joined(pieces: list[Typed]) -> tuple[Array, Array]:
+    """The values, as finite numbers, and the codes of a column's pieces one after another."""
+    values, codes = pieces[0].values, pieces[0].codes
+    for piece in pieces[1:]:
+        codes = np.append(codes, piece.codes.astype(np.uint32) + len(values))
+        values = np.append(values, piece.values)
+    if pieces[0].kind == "category":
+        values = np.unique(values, return_inverse=True)[1]
+    return np.nan_to_num(values, nan=1e200), codes
 
 
 def _fifth(data: Labelled, groups: Array, rng: np.random.Generator) -> Array:

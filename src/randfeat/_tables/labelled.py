@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from randfeat._errors import InputError
 from randfeat._tables import remarks
 from randfeat._tables import target as targets
-from randfeat._tables.cells import Cells
+from randfeat._tables.cells import Cells, readable, sample
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.header import Expected
 from randfeat._tables.kinds import Kind, Typed, infer, is_identifier, is_row_number, parse
@@ -71,8 +71,8 @@ def load_training(
         classes, y = targets.labels(cells, column, notes)
     elif np.ptp(y := targets.quantities(cells, column)) == 0:
         raise InputError(f"{quoted(name)} has the same value in every row of {table.source}")
-    groups = None if group is None else _groups(cells, group, name)
-    times = None if time is None else _times(cells, time, name)
+    groups = None if group is None else _ranks(cells, group, "--group", name)
+    times = None if time is None else _ranks(cells, time, "--time", name)
     if group is None and time is None:
         notes += remarks.on_subjects(table, name)
     unset = [c.name for c in table.columns if table.sparse and len(c.values) == 1]
@@ -147,23 +147,16 @@ def _unmatched_codes(table: Table, options: ReadOptions) -> Iterator[str]:
             yield f"warning: --missing {quoted(code)} matches no cell of {table.source}."
 
 
-def _groups(cells: Cells, name: str, target: str) -> Array:
+def _ranks(cells: Cells, name: str, flag: str, target: str) -> Array:
+    """Each row's rank among the values of the column for --group or --time."""
     column = cells.table.find(name)
-    return _complete(cells, column, parse(cells, column, "category"), "--group", target)
-
-
-def _times(cells: Cells, name: str, target: str) -> Array:
-    column = cells.table.find(name)
-    typed = infer(replace(cells, table=replace(cells.table, categorical=())), column)
-    if typed.kind == "category":  # such as 01 to 12; anything else is reported by its line
-        typed = parse(cells, column, "number", binary=False)
-    return _complete(cells, column, typed, "--time", target)
-
-
-def _complete(cells: Cells, column: Column, typed: Typed, flag: str, target: str) -> Array:
-    """Each row's rank among the column's values, of which none may be missing."""
     if column.name == target:
         raise InputError(f"{flag} needs another column than the target, {quoted(target)}")
+    if flag == "--group":
+        typed = parse(cells, column, "category")
+    elif (typed := infer(cells, column)).kind == "category":  # such as the months 01 to 12
+        is_date = readable(cells.date_readings(sample(column))).any()
+        typed = parse(cells, column, "date" if is_date else "number", binary=False)
     if (blank := typed.values == "" if typed.kind == "category" else typed.gaps).any():
         raise cells.table.fault(column, blank, f"is missing, and {flag} needs it in every row")
     values, ranks = np.unique(typed.values, return_inverse=True)

@@ -44,7 +44,8 @@ def read_libsvm(data: bytes, source: str, *, labelled: bool) -> Table:
             "index:number pairs with rising indices"
         )
     rows, width = matrix.shape
-    require_within(f"{source}, line {numbers[_widest(matrix)]},", columns=width - 1)
+    widest = matrix.tocoo().row[matrix.indices.argmax()] if matrix.nnz else 0
+    require_within(f"{source}, line {numbers[widest]},", columns=width - 1)
     matrix = matrix.tocsc()
     require_room(source, len(data), rows, len(np.unique(matrix.indptr)) - 1)
     zeros = Column.of("", pa.array(np.zeros(rows)))
@@ -75,10 +76,3 @@ def _parse(pairs: list[bytes]) -> Any:
         return load_svmlight_file(io.BytesIO(text), zero_based=True)[0]
     except (ValueError, OverflowError):
         return None
-
-
-def _widest(matrix: Any) -> int:
-    """The row that holds the greatest index."""
-    return (
-        int(matrix.indptr.searchsorted(matrix.indices.argmax(), "right")) - 1 if matrix.nnz else 0
-    )

@@ -5,11 +5,13 @@ import io
 import math
 import re
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 from charset_normalizer.utils import iana_name
 from xopen import xopen
 
@@ -45,7 +47,8 @@ def read_table(path: Path, options: ReadOptions, expected: Expected) -> Table:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     data, members = _unpack(data, path.name)
-    table = _parse_like_training(data, members, path.name, options, expected)
+    parse = partial(_parse, data, members, path.name, expected=expected)
+    table = _skip_like_training(parse, options, expected)
     size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}"
     summary = f"Read {path.name}: {size} ({', '.join(table.form)})."
     return replace(table, notes=[summary, *table.notes])
@@ -76,25 +79,26 @@ def _unpack(data: bytes, source: str) -> tuple[bytes, list[str]]:
         raise InputError(f"{source} is damaged or cut short: {error}") from error
 
 
-def _parse_like_training(
-    data: bytes, members: list[str], source: str, options: ReadOptions, expected: Expected
+def _skip_like_training(
+    parse: Callable[[ReadOptions], Table], options: ReadOptions, expected: Expected
 ) -> Table:
     """The lines that training skipped are skipped if the header follows them, or if they must."""
     if options.skip_rows or not (skip := expected.usual.skip_rows):
-        return _parse(data, members, source, options, expected)
+        return parse(options)
     skipping = options.model_copy(update={"skip_rows": skip})
     if expected.names:
         with suppress(InputError):
-            table = _parse(data, members, source, skipping, expected)
+            table = parse(skipping)
             if table.named and len(match_names(expected.names, table.names)) > len(table.names) / 2:
                 return table
-        return _parse(data, members, source, options, expected)
+        return parse(options)
     try:
-        table = _parse(data, members, source, options, expected)
+        table = parse(options)
     except InputError:
-        return _parse(data, members, source, skipping, expected)
+        return parse(skipping)
     if table.lines[0] <= skip:
-        table.notes.append(f"{source}: read from the top, though training had --skip-rows {skip}.")
+        note = f"{table.source}: read from the top, though training had --skip-rows {skip}."
+        table.notes.append(note)
     return table
 
 
@@ -119,28 +123,37 @@ def _parse(
     return replace(table, form=[name, *table.form], encoding=legacy)
 
 
-def _decoded(data: bytes, legacy: str) -> CharsetMatch | None:
-    """The first of the promised encodings that gives lines of text.
-
-    The library's own ranking is made for prose: it reads a column of "°C" in UTF-8 as "Â°C".
-    """
-    order = ["utf_8", "utf_16", "utf_32", legacy] + ["utf_16_le", "utf_16_be"] * (b"\0" in data)
-    matches = from_bytes(data, cp_isolation=order, threshold=math.inf, preemptive_behaviour=False)
-    texts = [m for m in matches if "\0" not in str(m) and re.search("[\r\n]|^[ -~]*$", str(m))]
-    return min(texts, key=lambda match: order.index(match.encoding), default=None)
-
-
 def _as_utf8(data: bytes, source: str, given: str | None, usual: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8, and the encoding that it was in."""
-    text, encoding = "\0", given
+    """The text in UTF-8, and the encoding that it was in. `usual` is the training file's."""
+    text, encoding = "\0", given or ""
     if given and not data.startswith(_MARKS):
         with suppress(UnicodeError):
             text = data.decode(given)
-    elif found := _decoded(data, iana_name(usual or "cp1252", strict=False)):
-        text, encoding = str(found), found.encoding
-    if "\0" in text or encoding is None:
+    else:
+        # The first that fits wins. The library's ranking, made for prose, reads "°C" as "Â°C".
+        order = ["utf_8", "utf_16", "utf_32", iana_name(usual or "cp1252", strict=False)]
+        order += ["utf_16_le", "utf_16_be"] * (b"\0" in data)
+        found = from_bytes(data, cp_isolation=order, threshold=math.inf, preemptive_behaviour=False)
+        for match in sorted(found, key=lambda match: order.index(match.encoding)):
+            if "\0" not in str(match) and re.search("[\r\n]|^[ -~]*$", str(match)):
+                text, encoding = str(match), match.encoding
+                break
+    if not given and encoding in ("cp1252", "") and b"\0" not in data:
+        _refuse_mixture(data, source)
+    if "\0" in text:
         raise InputError(
             f"{source} is binary, or not in {given or 'UTF-8, UTF-16 or Windows-1252'}; "
             "give CSV, TSV, xlsx, Parquet, npz or LIBSVM text, or pass --encoding"
         )
     return text.encode(errors="replace").rstrip(b"\x1a"), codecs.lookup(encoding).name
+
+
+def _refuse_mixture(data: bytes, source: str) -> None:
+    """UTF-8 with a few stray bytes passes for Windows-1252, with every accent garbled."""
+    text = data.decode(errors="replace")
+    if len(re.findall(r"[^\0-\x7f\ufffd]", text)) >= text.count("\ufffd") > 0:
+        line = len(text[: text.index("\ufffd") + 1].splitlines())
+        raise InputError(
+            f"{source}, line {line}: not UTF-8, though the rest is; "
+            "save the file in one encoding, or pass --encoding"
+        )

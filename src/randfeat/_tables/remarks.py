@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from randfeat._extremes import Range
 from randfeat._tables.encoder import Encoder, OneHot, Scaled
-from randfeat._tables.extremes import Range
 from randfeat._tables.kinds import ID_NAME, Typed
 from randfeat._tables.table import Array, Table
 from randfeat._tables.wording import counted, listed, quoted, some
@@ -75,15 +75,6 @@ def on_quantities(table: Table, name: str, y: Array, usual: Range) -> list[str]:
     return [f"{table.source}: {note}." for note in _places(table, cells, "target", what)]
 
 
-def on_skew(name: str, y: Array) -> list[str]:
-    if y.min() <= 0 or y.mean() <= 2 * np.median(y):
-        return []
-    return [
-        f"warning: {quoted(name)} is positive and very skewed, so a few rows decide the score "
-        "and predictions may be negative; consider predicting its logarithm."
-    ]
-
-
 def on_leaks(columns: Mapping[str, Typed], y: Array, *, classes: bool) -> list[str]:
     """Warn of an input that nearly gives the target away.
 
@@ -104,9 +95,8 @@ def on_leaks(columns: Mapping[str, Typed], y: Array, *, classes: bool) -> list[s
             suspect = np.mean(np.diff(ranks[order]) ** 2) < 0.01 * 2 * ranks.var()
         leaks += [name] * bool(suspect)
     advice = "--drop a column that is not known when you predict, or the score is too good"
-    return [f"warning: the target nearly follows from {listed(leaks)} alone; {advice}."][
-        : len(leaks)
-    ]
+    warning = f"warning: the target nearly follows from {listed(leaks)} alone; {advice}."
+    return [warning] if leaks else []
 
 
 def on_subjects(table: Table, target: str) -> list[str]:

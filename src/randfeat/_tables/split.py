@@ -1,14 +1,15 @@
 """A user's file as training and held-out matrices."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from randfeat._extremes import Range
 from randfeat._seeds import stream
 from randfeat._tables import remarks
-from randfeat._tables.encoder import Encoder
-from randfeat._tables.extremes import Range, on_trend
+from randfeat._tables.encoder import Encoder, ordinary_range
 from randfeat._tables.holdout import copies, held_out
 from randfeat._tables.labelled import Labelled, load_test, load_training
 from randfeat._tables.options import ReadOptions, Task
@@ -60,7 +61,6 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
     notes += remarks.on_leaks(data.columns, data.y, classes=bool(schema.classes))
     if usual:
         notes += remarks.on_quantities(data.origin, schema.target, data.y, usual)
-        notes += remarks.on_skew(schema.target, y_train)
     other = data
     if test is not None:
         other = load_test(test, schema, encoder, options)
@@ -84,12 +84,12 @@ def fit_encoder(data: Labelled, rows: Array) -> tuple[Encoder, Array, Range | No
 
     A few extreme quantities are pulled in to that range.
     """
-    columns, y, usual, trusted = list(data.columns.values()), data.y[rows], None, None
-    if not data.schema.classes:
-        trusted = on_trend(y, (c.values[c.codes[rows]] for c in columns if c.kind != "category"))
-        usual = Range.of(y, trusted)
-        y = usual.tame(y)
-    return Encoder.fit(columns, rows, pixels=bool(data.schema.image), trusted=trusted), y, usual
+    columns, y = list(data.columns.values()), data.y[rows]
+    fit = partial(Encoder.fit, columns, rows, pixels=bool(data.schema.image))
+    if data.schema.classes:
+        return fit(), y, None
+    usual = ordinary_range(y, (c.values[c.codes[rows]] for c in columns if c.kind != "category"))
+    return fit(y=y), usual.mend(y), usual
 
 
 def _on_test(data: Labelled, test: Labelled, encoder: Encoder, usual: Range | None) -> list[str]:

@@ -76,17 +76,15 @@ def _filled(sheet: Any, most_rows: int | None = None) -> tuple[Filled, bool]:
 
     book = sheet.parent
     # XlsxWriter stores 0 as each formula's value, and asks for the book to be calculated.
-    stale = b'fullCalcOnLoad="1"' in b"".join(
-        book._archive.read(name) for name in book._archive.namelist() if name == "xl/workbook.xml"
-    )
+    parts = {"xl/workbook.xml"} & {*book._archive.namelist()}
+    stale = any(b'fullCalcOnLoad="1"' in book._archive.read(name) for name in parts)
 
     class Parser(WorkSheetParser):
         def parse_cell(self, element: Any) -> Any:
             cell = super().parse_cell(element)
             lacking = cell["value"] is None and element.get("t") != "str"
-            if (lacking or (stale and cell["value"] == 0)) and element.find(
-                FORMULA_TAG
-            ) is not None:
+            has_formula = element.find(FORMULA_TAG) is not None
+            if has_formula and (lacking or (stale and cell["value"] == 0)):
                 cell["value"] = UNCALCULATED
             return cell
 
