@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         RandomFourierFeatures,
         RandomReLUFeatures,
     )
+    from randfeat._models.saved import load_model
 
     __version__: str
 
@@ -26,6 +27,7 @@ __all__ = [
     "RandomFourierFeatures",
     "RandomReLUFeatures",
     "__version__",
+    "load_model",
 ]
 
 _HOMES = {
@@ -35,6 +37,7 @@ _HOMES = {
     "RandomFeaturesRegressor": "_estimators.regressor",
     "RandomFourierFeatures": "_estimators.transformers",
     "RandomReLUFeatures": "_estimators.transformers",
+    "load_model": "_models.saved",
 }
 
 

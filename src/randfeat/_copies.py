@@ -19,6 +19,8 @@ Take: TypeAlias = Callable[[Array], Any]
 _FEW_VALUES = 50
 #: Discrete inputs fill at least this share of the combinations of their columns' values.
 _CROWDED = 0.05
+#: Where columns are related, chance repeats are up to this many times as common as estimated.
+_LEEWAY = 4
 #: No more cells than this are looked at together.
 _MOST_CELLS = 2**22
 
@@ -46,8 +48,8 @@ def originals(take: Take, targets: Array) -> Array:
         step = 1 + len(shown) * width // _MOST_CELLS
         some = take(first[shown][::step])
         some = (some.toarray() if hasattr(some, "toarray") else some).astype(np.float64)
-        expected = step**2 * _chance_repeats(some)
-        by_chance = len(own) - len(first) <= 2 * expected + 3 * np.sqrt(expected)
+        expected = max(step**2 * _chance_repeats(some), len(first) - len(shown))
+        by_chance = len(own) - len(first) <= _LEEWAY * (expected + np.sqrt(expected))
         if by_chance or _fill_a_grid(some, len(shown), len(own) / len(first)):
             return own
     return np.where(contested[same] & discrete_target, own, first[same])

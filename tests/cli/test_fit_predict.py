@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import metrics
+from sklearn.linear_model import LinearRegression
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, r2_score
 
 from randfeat._cli import main
@@ -88,6 +90,90 @@ def test_regression(run):
     assert explained > 0.9
     assert "Task: regression" in err
     assert "no probabilities" in run("predict m test.csv --probabilities", status=1).err
+
+
+def test_fit_tells_what_a_linear_model_scores_and_which_columns_matter(run):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.uniform(-1, 1, (900, 3)), columns=["noise", "slope", "bend"])
+    frame["y"] = 4 * frame["bend"].abs() + frame["slope"]
+    frame[:500].to_csv("a.csv", index=False)
+    frame[500:].to_csv("b.csv", index=False)
+    out = run("fit a.csv --target y --test b.csv --out m --n-components 100").out
+    x, y = frame.drop(columns="y"), frame["y"]
+    linear = LinearRegression().fit(x[:500], y[:500]).score(x[500:], y[500:])
+    assert float(re.search(r"A linear model scores (\S+)", out)[1]) == pytest.approx(
+        linear, abs=0.01
+    )
+    # Shuffling a term adds twice its variance to the error: 4/3 and 1/3 of a total of 5/3.
+    falls = re.search(r"matter most .*: 'bend' (\S+), 'slope' (\S+)\.$", out, re.M).groups()
+    assert [float(fall) for fall in falls] == pytest.approx([1.6, 0.4], rel=0.15)
+    low, high = re.search(r"interval of the model's R²: (\S+) to (\S+)\.", out).groups()
+    assert float(low) <= figures(out, "R²")[0] <= float(high)
+    predicted = parse(run("predict m b.csv").out)["prediction"].astype(float)
+    assert figures(out, "MAE")[0] == pytest.approx(np.abs(predicted - y[500:].values).mean(), 1e-3)
+
+
+def test_two_classes_get_an_auc_and_score_repeats_what_fit_found(run):
+    for name, seed in (("a.csv", 0), ("b.csv", 1)):
+        frame = table(200, seed).eval("label = signal > 0").drop(columns="signal")
+        frame.to_csv(name, index=False)
+    fitted = run(f"fit a.csv --target label --test b.csv --out m {QUICK}").out
+    shares = parse(run("predict m b.csv --probabilities").out)["probability_True"].astype(float)
+    area = metrics.roc_auc_score(frame["label"], shares)
+    assert figures(fitted, "AUC") == pytest.approx([area, 0.5], abs=1e-4)
+    scored = run("score m b.csv").out
+    for measure in ("accuracy", "balanced accuracy", "AUC"):
+        assert figures(scored, measure)[0] == figures(fitted, measure)[0]
+    assert re.search("The 95% interval.*", fitted)[0] in scored
+
+
+def test_score_counts_confusions_also_of_an_unseen_label(run):
+    frame = table(100, 1)
+    frame.loc[:2, "label"] = ["new", "new", ""]
+    frame.to_csv("b.csv", index=False)
+    out, err = run("score model b.csv")
+    predicted = parse(run("predict model b.csv").out)["prediction"].str.lstrip("'")
+    labels = ["01", "=1+1", "NA", "new"]
+    expected = metrics.confusion_matrix(frame["label"], predicted, labels=labels)
+    header, *rows = (line.split() for line in out.splitlines()[-5:])
+    assert header == [row[0] for row in rows] == labels
+    assert [[int(count) for count in row[1:]] for row in rows] == expected.tolist()
+    assert "scored on 99 rows" in out
+    assert "1 row with no target" in err
+
+
+def test_a_target_that_is_never_negative_is_not_predicted_so(run):
+    frame = table(200, 0).eval("y = x + 3")[["x", "y"]]
+    frame.to_csv("a.csv", index=False)
+    Path("b.csv").write_text("x\n-5\n1\n")
+    run("fit a.csv --target y --out m --n-components 40")
+    predicted = parse(run("predict m b.csv").out)["prediction"].astype(float)
+    assert predicted.tolist() == [0, pytest.approx(4, abs=0.1)]
+
+
+@pytest.mark.parametrize("multiplies", [True, False])
+def test_a_skewed_target_is_learnt_by_its_logarithm_if_that_is_better(run, multiplies):
+    a, b = np.random.default_rng(0).normal(size=(2, 300))
+    frame = pd.DataFrame({"a": a if multiplies else np.exp(1.5 * a), "b": b})
+    frame["y"] = np.exp(1.5 * a + b) if multiplies else frame["a"] + 0.01 * np.abs(b)
+    frame.to_csv("a.csv", index=False)
+    assert frame["y"].mean() > 2 * frame["y"].median()
+    out, err = run("fit a.csv --target y --out m --n-components 40")
+    assert ("--log-target" in err) == multiplies
+    assert figures(out, "R²")[0] > 0.95
+    predicted = parse(run("predict m a.csv").out)["prediction"].astype(float)
+    assert np.median(predicted / frame["y"]) == pytest.approx(1, abs=0.05)
+
+
+def test_extreme_cells_are_named_by_line_and_never_by_encoded_row(run):
+    frame = table(200, 0)[["x", "signal"]]
+    frame.loc[:1] = [[200, 200.5], [300, 300.5]]  # a trend, of which the library would warn
+    frame.to_csv("a.csv", index=False)
+    Path("b.csv").write_text("x,signal\n1e9,1\n")
+    err = run(f"fit a.csv --target signal --test b.csv --out m {QUICK}").err
+    err += run("predict m b.csv").err + run("score m b.csv").err
+    assert err.count("line 2 ('x' is 1e+09)") == 3
+    assert "extreme values" not in err
 
 
 def test_held_out_rows_have_no_say_in_tuning_but_are_in_the_saved_model(run, monkeypatch):
@@ -177,6 +263,8 @@ def test_in_a_file_of_one_column_a_blank_line_is_a_row(run):
         ("fit train.csv --target label --out new --features step --leak 0.1", "does not apply"),
         ("fit train.csv --target label --out new --skip-rows 99999999999999999999", "--skip-rows"),
         ("fit train.csv --target label --out new --solver sgd --max-iter 999999999", "--max-iter"),
+        ("fit train.csv --target signal --out new --log-target", "above 0 in every row"),
+        ("score model words.csv", "needs: 'label'"),
         ("predict train.csv test.csv --out new", "not a randfeat model"),
         ("predict absent test.csv --out new", "absent: No such file"),
         ("predict model test.csv --out model", "overwrite an input"),

@@ -16,7 +16,7 @@ COMMANDS = [
     for kind, block in BLOCKS
     if kind == "sh"
     for line in block.splitlines()
-    if line.startswith(("randfeat fit", "randfeat predict", "randfeat compare"))
+    if line.startswith(("randfeat fit", "randfeat predict", "randfeat score", "randfeat compare"))
 ]
 
 
@@ -34,6 +34,8 @@ def test_the_first_examples(tmp_path, monkeypatch, capsys):
     printed = without_decimals("".join(capsys.readouterr()))
     for line in next(block for kind, block in BLOCKS if kind == "text").splitlines():
         assert without_decimals(line) in printed
+    exec([block for kind, block in BLOCKS if kind == "python"][-1], names := {})
+    assert len(names["cultivars"]) == 178
     assert len(Path("predictions.csv").read_text().splitlines()) == 1 + 178
     assert "noise" in Path("wine-study/verdict.txt").read_text()
 

@@ -82,8 +82,9 @@ def test_a_loaded_model_is_the_saved_one(tmp_path_factory, labels, name, feature
     data = split(labelled, None, seed, ReadOptions())
     given = {"features": features, "solver": solver, "n_components": 8, "gamma": 0.5, "alpha": 0.1}
     estimator = fitting.build(data.task, seed, **given)
-    fitting.tune(estimator, data)
-    model = fitting.finish(estimator, labelled, len(data.y_train))
+    model = fitting.finish(
+        fitting.tune(estimator, labelled.schema, data), labelled, len(data.y_train)
+    )
 
     storage.save(model, folder / "first")
     loaded = storage.load(folder / "first")

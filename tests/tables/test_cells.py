@@ -100,11 +100,17 @@ def test_other_letters_are_not_true_or_false(write):
         encoded(write(x=EVEN), write("b.csv", x=["n"]))
 
 
-def test_a_date_gives_its_place_in_the_week(write):
-    days = pd.date_range("2023-01-02", periods=N)
-    x = encoded(write(x=days.strftime("%Y-%m-%d"))).x_train
-    assert distinct_rows(x[:, 1:].round(3) + 0) == 7
-    np.testing.assert_allclose(x[7:, 1:], x[:-7, 1:], atol=1e-5)
+def test_a_date_gives_its_calendar_parts(write):
+    moments = pd.date_range("2023-01-02", periods=900, freq="29h")
+    x = encoded(write(rows=900, x=moments.strftime("%Y-%m-%d %H:%M"))).x_train
+    ranks = pd.DataFrame(x.round(4)).rank().to_numpy().T.tolist()
+    for part in (moments.hour, moments.day_of_week, moments.day, 100 * moments.month + moments.day):
+        assert pd.Series(part).rank().tolist() in ranks
+
+
+def test_a_part_that_never_varies_or_comes_round_is_no_input(write):
+    mondays = pd.date_range("2023-01-02", periods=8, freq="7D").strftime("%Y-%m-%d")
+    assert encoded(write(x=mondays)).x_train.shape[1] == 1
 
 
 def test_hundreds_of_common_levels_get_an_input_each(write):

@@ -15,6 +15,7 @@ from randfeat._cli.fit import fit
 from randfeat._cli.flags import FlagsOnce
 from randfeat._cli.predict import predict
 from randfeat._cli.replication import redraw, reproduce, verify
+from randfeat._cli.score import score
 from randfeat._errors import InputError
 
 _INTERRUPTED = 130
@@ -26,6 +27,7 @@ app = typer.Typer(
 )
 app.command(cls=FlagsOnce)(fit)
 app.command(cls=FlagsOnce)(predict)
+app.command(cls=FlagsOnce)(score)
 app.command(cls=FlagsOnce)(compare)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(reproduce)
 app.command()(verify)

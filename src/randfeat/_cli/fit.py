@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from randfeat._cli import console
+from randfeat._cli import console, scoreboard
 from randfeat._cli.flags import (
     File,
     Seed,
@@ -20,7 +20,6 @@ from randfeat._cli.outputs import writable
 from randfeat._errors import InputError
 
 if TYPE_CHECKING:
-    from randfeat._models.scores import Scores
     from randfeat._tables.options import ReadOptions
 
 
@@ -81,6 +80,9 @@ def fit(
         int | None,
         _setting("Steps of the logistic solver, or epochs of SGD.", "N", min=1, max=10**9),
     ] = None,
+    log_target: Annotated[
+        bool | None, _setting("Learn the target's logarithm. Default: if it is very skewed.")
+    ] = None,
     seed: Seed = 0,
     threads: Threads = None,
     options: "ReadOptions",
@@ -104,6 +106,7 @@ def fit(
         data = split(labelled, test, seed, options)
 
     from randfeat._models import fitting, storage
+    from randfeat._models.assessment import assess
 
     estimator = fitting.build(
         data.task,
@@ -120,19 +123,30 @@ def fit(
         learning_rate=learning_rate,
         max_iter=max_iter,
     )
+    if log_target and not fitting.has_logarithm(labelled):
+        raise InputError("--log-target needs a regression whose target is above 0 in every row")
     fitting.require_room(estimator, data)
     console.notes(data.notes)
     runtime.start(threads)
     n_train, n_test = len(data.y_train), len(data.y_test)
     with console.progress(f"Tuning on {n_train:,} rows"):
-        scores = fitting.tune(estimator, data)
-    console.note(f"Settings: {_as_flags(fitting.chosen(estimator))}")
-    heading = f"{data.task.capitalize()} of {labelled.schema.target!r}"
+        if log_target is None:
+            log_target = fitting.has_logarithm(labelled) and fitting.logarithm_is_better(data, seed)
+        tuned = fitting.tune(estimator, labelled.schema, data, log_target)
+    console.note(f"Settings: {_as_flags(fitting.chosen(estimator))}{' --log-target' * log_target}")
+    with console.progress(f"Scoring on {n_test:,} rows"):
+        assessment = assess(tuned, data, seed)
     del data  # the refit needs the memory
     with console.progress(f"Refitting on all {len(labelled.y):,} rows"):
-        storage.save(fitting.finish(estimator, labelled, n_train), destination)
+        storage.save(fitting.finish(tuned, labelled, n_train), destination)
+    heading = f"{labelled.schema.task.capitalize()} of {labelled.schema.target!r}"
     console.result(f"{heading}: trained on {n_train:,} rows, scored on {n_test:,} held out")
-    _show(scores)
+    scores = assessment.scores
+    scoreboard.show_scores(scores)
+    scoreboard.show_linear(scores, assessment.linear, assessment.linear_rows, n_train)
+    scoreboard.show_interval(scores)
+    if assessment.importances:
+        scoreboard.show_importances(scores, assessment.importances)
     console.note(f"Saved {out}, fitted to all {len(labelled.y):,} rows of {file.name}.")
 
 
@@ -141,12 +155,3 @@ def _as_flags(settings: dict[str, Any]) -> str:
         f"--{name.replace('_', '-')} {value if isinstance(value, str) else format(value, '.4g')}"
         for name, value in settings.items()
     )
-
-
-def _show(scores: "Scores") -> None:
-    def figures(values: dict[str, float]) -> list[str]:
-        return [format(value, ".5g" if name == "RMSE" else ".4f") for name, value in values.items()]
-
-    rows = zip(scores.model, figures(scores.model), figures(scores.baseline), strict=True)
-    console.table([("", "model", "baseline"), *rows])
-    console.result(f"The baseline is {scores.guess}.")

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx, Parquet, LIBSVM or npz.")
 ]
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from `randfeat fit`.")]
+OwnFamily = Annotated[
+    str | None,
+    typer.Option(metavar="SPEC", help="Your own family, as it was given to `randfeat fit`."),
+]
 Target = Annotated[
     str | None,
     typer.Option(metavar="COL", help="The column to predict: a name, a number from 1, or 'last'."),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from randfeat._cli import console
-from randfeat._cli.flags import File, Threads, family_of, reading_flags
+from randfeat._cli.flags import File, ModelFile, OwnFamily, Threads, family_of, reading_flags
 from randfeat._cli.outputs import writable
 from randfeat._errors import InputError
 from randfeat._files import atomic
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @reading_flags(training=False)
 def predict(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from `randfeat fit`.")],
+    model: ModelFile,
     file: File,
     *,
     out: Annotated[
@@ -34,10 +34,7 @@ def predict(
     skip_empty_rows: Annotated[
         bool, typer.Option("--skip-empty-rows", help="Leave out rows with no filled cell.")
     ] = False,
-    features: Annotated[
-        str | None,
-        typer.Option(metavar="SPEC", help="Your own family, as it was given to `randfeat fit`."),
-    ] = None,
+    features: OwnFamily = None,
     threads: Threads = None,
     options: "ReadOptions",
 ) -> None:

@@ -1,9 +1,10 @@
 """Tuning on some rows, scoring on the others, and refitting on all."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
 
 from randfeat._errors import InputError
 from randfeat._estimators.classifier import RandomFeaturesClassifier
@@ -12,14 +13,18 @@ from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.regressor import RandomFeaturesRegressor
 from randfeat._estimators.state import Model
 from randfeat._machine import require_memory
-from randfeat._models.model import TableModel
-from randfeat._models.scores import Scores, score
+from randfeat._models.model import TableModel, extremes_already_named
+from randfeat._models.scale import TargetScale
+from randfeat._seeds import stream
 from randfeat._tables.labelled import Labelled
 from randfeat._tables.options import Task
+from randfeat._tables.schema import Schema
 from randfeat._tables.split import Split, fit_encoder
 from randfeat._tables.table import Array
 
 _TUNED = ("gamma", "alpha", "learning_rate", "sampling")
+#: The size of the trial that decides whether a target's logarithm is learnt.
+_TRIAL_ROWS, _TRIAL_FEATURES = 2000, 200
 
 
 def build(task: Task, seed: int, **given: Any) -> Model:
@@ -61,10 +66,34 @@ def require_room(estimator: Model, data: Split) -> None:
     )
 
 
-def tune(estimator: Model, data: Split) -> Scores:
-    """Fit to the training rows, which alone decide the settings, and score the held-out ones."""
-    _fit(estimator, data.x_train, data.y_train, data)
-    return score(data, estimator.predict(data.x_test))
+def has_logarithm(data: Labelled) -> bool:
+    """Whether the target is a quantity above 0 in every row."""
+    return not data.schema.classes and bool(data.y.min() > 0)
+
+
+def logarithm_is_better(data: Split, seed: int) -> bool:
+    """Whether a positive target is very skewed, and predicted better through its logarithm.
+
+    Small models of both kinds are fitted to each half of some training rows, and judged by their
+    absolute error on the other half, since a few rows would decide the squared one.
+    """
+    x, y = data.x_train, data.y_train
+    if len(y) < 20 or y.mean() <= 2 * np.median(y):
+        return False
+    rows = stream(seed, "target scale").permutation(len(y))[:_TRIAL_ROWS]
+    halves, errors = np.array_split(rows, 2), {False: 0.0, True: 0.0}
+    for logarithm, (fit, judge) in product(errors, (halves, halves[::-1])):
+        small = build("regression", seed, n_components=_TRIAL_FEATURES)
+        scale = _fit(small, x[fit], y[fit], logarithm)
+        with extremes_already_named():
+            errors[logarithm] += np.abs(scale.restore(small.predict(x[judge])) - y[judge]).sum()
+    return bool(errors[True] < errors[False])
+
+
+def tune(estimator: Model, schema: Schema, data: Split, logarithm: bool = False) -> TableModel:
+    """The model of the training rows, which alone decide the settings."""
+    scale = _fit(estimator, data.x_train, data.y_train, logarithm, data.groups, data.times)
+    return TableModel(schema, data.encoder, estimator, scale)
 
 
 def chosen(estimator: Model) -> dict[str, Any]:
@@ -73,17 +102,31 @@ def chosen(estimator: Model) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
 
 
-def finish(tuned: Model, data: Labelled, rows_seen: int) -> TableModel:
+def finish(tuned: TableModel, data: Labelled, rows_seen: int) -> TableModel:
     """The model of all the file's rows, with the settings already chosen."""
+    if rows_seen == len(data.y):
+        return tuned
     rows = np.arange(len(data.y))
     encoder, y, _ = fit_encoder(data, rows)
-    if rows_seen < len(rows):
-        tuned = clone(tuned).set_params(**chosen(tuned))
-        _fit(tuned, encoder.transform(data.columns, rows), y, data)
-    return TableModel(data.schema, encoder, tuned)
+    estimator = clone(tuned.estimator).set_params(**chosen(tuned.estimator))
+    x = encoder.transform(data.columns, rows)
+    scale = _fit(estimator, x, y, tuned.scale.logarithm, data.groups, data.times)
+    return TableModel(data.schema, encoder, estimator, scale)
 
 
-def _fit(estimator: Model, x: Array, y: Array, data: Split | Labelled) -> None:
-    estimator.fit(x, y, groups=data.groups, times=data.times)
-    if not np.isfinite(estimator.coef_).all():  # such a model would not load again
-        raise InputError("training broke down; leave --gamma and --alpha to be tuned")
+def _fit(
+    estimator: Model,
+    x: Array,
+    y: Array,
+    logarithm: bool,
+    groups: Array | None = None,
+    times: Array | None = None,
+) -> TargetScale:
+    """Fit the estimator, and return the way from its outputs to predictions."""
+    with extremes_already_named():
+        estimator.fit(x, np.log(y) if logarithm else y, groups=groups, times=times)
+        if not np.isfinite(estimator.coef_).all():  # such a model would not load again
+            raise InputError("training broke down; leave --gamma and --alpha to be tuned")
+        if logarithm:
+            return TargetScale.logarithmic(y, estimator.predict(x))
+    return TargetScale.plain(y) if is_regressor(estimator) else TargetScale()

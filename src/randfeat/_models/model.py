@@ -1,13 +1,18 @@
-"""An estimator together with all that it takes to apply it to a file."""
+"""An estimator together with all that it takes to apply it to a table."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from randfeat._estimators.extremes import ExtremeValueWarning
 from randfeat._estimators.state import Model
+from randfeat._models.scale import TargetScale
 from randfeat._progress import listening, track
+from randfeat._tables.cells import Cells
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.kinds import Typed
 from randfeat._tables.options import ReadOptions
@@ -21,7 +26,7 @@ _CELLS_A_BATCH = 1 << 23
 
 @dataclass(frozen=True)
 class Inputs:
-    """A file to predict for: its cells, and the columns that the model reads."""
+    """A table to predict for: its cells, and the columns that the model reads."""
 
     table: Table
     columns: dict[str, Typed]
@@ -33,40 +38,58 @@ class TableModel:
     encoder: Encoder
     #: A classifier's classes are positions in `schema.classes`.
     estimator: Model
+    scale: TargetScale = field(default_factory=TargetScale)
 
     @property
     def has_probabilities(self) -> bool:
         return hasattr(self.estimator, "predict_proba")
 
     def read(self, path: Path, options: ReadOptions, *, skip_empty: bool = False) -> Inputs:
-        needed = [each.name for each in self.encoder.inputs]
         cells = self.schema.read(path, options, self.encoder, "prediction")
         table = cells.table
         if (empty := table.empty_rows()).any():
-            rows = _counted(table, empty, "empty row")
+            first = f"{table.unit} {table.lines[empty][0]}"
+            rows = f"{counted(empty.sum(), 'empty row')} (from {first})"
             if skip_empty:
                 table.notes.append(f"{table.source}: skipped {rows}.")
                 cells = replace(cells, table=table.take(np.flatnonzero(~empty)))
             else:
                 advice = "--skip-empty-rows leaves them out"
                 table.notes.append(f"{table.source}: predicted for {rows} too; {advice}.")
-        columns = parse_like(cells, self.schema.find(cells, needed), self.encoder)
-        table.notes.extend(on_cells(cells.table, columns, self.encoder))
+        return self.inputs(cells)
+
+    def inputs(self, cells: Cells) -> Inputs:
+        """Find and parse the model's columns. What is doubtful is added to the table's notes."""
+        found = self.schema.find(cells, [each.name for each in self.encoder.inputs])
+        columns = parse_like(cells, found, self.encoder)
+        cells.table.notes.extend(on_cells(cells.table, columns, self.encoder))
         return Inputs(cells.table, columns)
 
-    def predict(
-        self, inputs: Inputs, *, probabilities: bool = False
-    ) -> Iterator[tuple[Array, Array, Array | None]]:
-        """Batches, in order, of row numbers, predictions and probabilities if asked for."""
+    def batches(self, columns: Mapping[str, Typed], n_rows: int) -> Iterator[tuple[Array, Array]]:
+        """Row numbers, in order, and those rows encoded."""
         size = max(1, _CELLS_A_BATCH // max(self.encoder.width, 128))
-        for start in track("Predicting", range(0, len(inputs.table), size)):
-            rows = np.arange(start, min(start + size, len(inputs.table)))
-            x = self.encoder.transform(inputs.columns, rows)
-            with listening(None):
-                shares = self.estimator.predict_proba(x) if probabilities else None
-                predicted = self.estimator.predict(x) if shares is None else shares.argmax(axis=1)
-            yield rows, predicted, shares
+        for start in track("Predicting", range(0, n_rows, size)):
+            rows = np.arange(start, min(start + size, n_rows))
+            yield rows, self.encoder.transform(columns, rows)
+
+    def predict(self, x: Array) -> Array:
+        """For encoded rows: positions in `schema.classes`, or quantities."""
+        return self.scale.restore(self._call("predict", x))
+
+    def probabilities(self, x: Array) -> Array:
+        return self._call("predict_proba", x)
+
+    def margins(self, x: Array) -> Array:
+        """For two classes: the higher, the more a row is like the second."""
+        return self._call("decision_function", x)
+
+    def _call(self, method: str, x: Array) -> Array:
+        with listening(None), extremes_already_named():
+            return getattr(self.estimator, method)(x)
 
 
-def _counted(table: Table, marked: Array, noun: str) -> str:
-    return f"{counted(marked.sum(), noun)} (from {table.unit} {table.lines[marked][0]})"
+@contextmanager
+def extremes_already_named() -> Iterator[None]:
+    """The notes name extreme cells by line and column. An estimator knows only encoded ones."""
+    with warnings.catch_warnings(action="ignore", category=ExtremeValueWarning):
+        yield

@@ -20,7 +20,9 @@ def as_csv(
     yield ",".join(_cells([*theirs, *ours])) + "\n"
     labels = _cells(classes)
     carried = [(_cells(column.spellings().to_pylist()), column.codes) for column in kept]
-    for rows, predicted, shares in model.predict(inputs, probabilities=probabilities):
+    for rows, x in model.batches(inputs.columns, len(inputs.table)):
+        shares = model.probabilities(x) if probabilities else None
+        predicted = model.predict(x) if shares is None else shares.argmax(axis=1)
         columns = [cells[codes[rows]] for cells, codes in carried]
         columns.append(labels[predicted] if classes else predicted.astype(str))
         if shares is not None:

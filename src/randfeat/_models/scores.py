@@ -1,42 +1,96 @@
-"""A model's scores on held-out rows, beside those of always giving the same answer."""
+"""A model's scores on labelled rows, beside those of always giving the same answer."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics import accuracy_score, r2_score, recall_score, root_mean_squared_error
+from scipy.special import stdtrit
+from sklearn import metrics
 
-from randfeat._tables.split import Split
+from randfeat._models.model import TableModel
 from randfeat._tables.table import Array
 from randfeat._tables.wording import quoted
 
 
 @dataclass(frozen=True)
 class Scores:
-    #: The value of each measure, by its name.
+    #: The value of each measure, by its name. The main one is first.
     model: dict[str, float]
     baseline: dict[str, float]
     #: What the baseline predicts, in words.
     guess: str
+    #: The 95% interval of the model's main measure; NaN if the rows are too few.
+    interval: tuple[float, float]
+    predicted: Array
 
 
-def score(data: Split, predicted: Array) -> Scores:
-    """The baseline is the training rows' commonest class, or their mean."""
-    if data.task == "classification":
-        constant = np.bincount(data.y_train).argmax()
-        measure, guess = _classification, f"always {quoted(data.classes[constant])}"
+def score(
+    model: TableModel,
+    matrices: Iterable[Array],
+    truth: Array,
+    classes: tuple[str, ...],
+    known: Array,
+    groups: Array | None = None,
+) -> Scores:
+    """Score encoded rows. The baseline is the commonest class, or the mean, of `known` targets.
+
+    Rows of the same one of `groups` are not independent, which widens the interval.
+    """
+    has_auc = len(model.schema.classes) == 2 and np.array_equal(np.unique(truth), [0, 1])
+    parts = [(model.predict(x), model.margins(x) if has_auc else np.empty(0)) for x in matrices]
+    predicted, margins = map(np.concatenate, zip(*parts, strict=True))
+    groups = np.arange(len(truth)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    if classes:
+        constant = np.bincount(known).argmax()
+        measure, guess = _classification, f"always {quoted(classes[constant])}"
+        interval = accuracy_interval(truth == predicted, groups)
     else:
-        constant = data.y_train.mean()
+        constant = known.mean()
         measure, guess = _regression, f"always the mean, {constant:.6g}"
-    baseline = measure(data.y_test, np.full(len(data.y_test), constant))
-    return Scores(measure(data.y_test, predicted), baseline, guess)
+        interval = r2_interval(truth, predicted, groups)
+    ours, baseline = measure(truth, predicted), measure(truth, np.full(len(truth), constant))
+    if has_auc:
+        ours["AUC"], baseline["AUC"] = metrics.roc_auc_score(truth, margins), 0.5
+    return Scores(ours, baseline, guess, interval, predicted)
+
+
+def main_measure(truth: Array, predicted: Array, *, classes: bool) -> float:
+    """The accuracy, or R²."""
+    if classes:
+        return float(np.mean(truth == predicted))
+    return metrics.r2_score(truth, predicted) if np.ptp(truth) > 0 else np.nan
+
+
+def accuracy_interval(right: Array, groups: Array) -> tuple[float, float]:
+    """Wilson's interval, for as many independent rows as these groups, from 0, are worth."""
+    share, n = right.mean(), groups.max() + 1
+    if (variance := np.sum(np.bincount(groups, right - share) ** 2) / len(right) ** 2) > 1e-20:
+        n = min(share * (1 - share) / variance, len(right))
+    weight = 1.96**2 / n
+    half = np.sqrt(weight * share * (1 - share) + weight**2 / 4)
+    return (share + weight / 2 - half) / (1 + weight), (share + weight / 2 + half) / (1 + weight)
+
+
+def r2_interval(truth: Array, predicted: Array, groups: Array) -> tuple[float, float]:
+    """Student's interval for log(1 − R²), whose standard error is that of the delta method."""
+    errors, spread, n = (truth - predicted) ** 2, (truth - truth.mean()) ** 2, groups.max() + 1
+    if n < 3 or not errors.any() or np.ptp(truth) == 0:
+        return np.nan, np.nan
+    influence = np.bincount(groups, errors / errors.sum() - spread / spread.sum())
+    half = stdtrit(n - 1, 0.975) * np.sqrt(influence @ influence * n / (n - 1))
+    unexplained = errors.sum() / spread.sum()
+    return 1 - unexplained * np.exp(half), 1 - unexplained * np.exp(-half)
 
 
 def _classification(truth: Array, predicted: Array) -> dict[str, float]:
     # This is balanced_accuracy_score, without its warnings about classes that are not held out.
-    balanced = recall_score(truth, predicted, labels=np.unique(truth), average="macro")
-    return {"accuracy": accuracy_score(truth, predicted), "balanced accuracy": balanced}
+    balanced = metrics.recall_score(truth, predicted, labels=np.unique(truth), average="macro")
+    return {"accuracy": main_measure(truth, predicted, classes=True), "balanced accuracy": balanced}
 
 
 def _regression(truth: Array, predicted: Array) -> dict[str, float]:
-    explained = r2_score(truth, predicted) if np.ptp(truth) > 0 else np.nan
-    return {"R²": explained, "RMSE": root_mean_squared_error(truth, predicted)}
+    return {
+        "R²": main_measure(truth, predicted, classes=False),
+        "RMSE": metrics.root_mean_squared_error(truth, predicted),
+        "MAE": metrics.mean_absolute_error(truth, predicted),
+    }

@@ -18,6 +18,7 @@ from randfeat._estimators.state import FamilyError, export_state, restore_state
 from randfeat._files import atomic
 from randfeat._machine import require_memory
 from randfeat._models.model import TableModel
+from randfeat._models.scale import TargetScale
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.schema import Schema
 
@@ -33,6 +34,7 @@ def save(model: TableModel, path: Path) -> None:
         "version": VERSION,
         "schema": model.schema.model_dump(),
         "encoder": model.encoder.model_dump(),
+        "scale": model.scale.model_dump(),
         "estimator": state,
     }
     with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
@@ -96,7 +98,8 @@ def _assemble(
         or not {each.name for each in encoder.inputs} <= set(schema.columns)
     ):
         raise ValueError("its parts do not fit together")
-    return TableModel(schema, encoder, estimator)
+    scale = TargetScale.model_validate(manifest["scale"] if manifest["version"] > 1 else {})
+    return TableModel(schema, encoder, estimator, scale)
 
 
 def _damaged(path: Path, error: Exception) -> InputError:

@@ -1,7 +1,8 @@
 """From typed columns to a float32 matrix, using statistics of the training rows alone."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from randfeat._errors import InputError
 from randfeat._extremes import Range, follow_trend
 from randfeat._machine import require_memory
 from randfeat._settings import Settings
+from randfeat._tables.dates import PERIODS, Part, phase
 from randfeat._tables.kinds import Typed
 from randfeat._tables.levels import is_true_or_false, match_levels, truth
 from randfeat._tables.table import Array
@@ -19,8 +21,8 @@ from randfeat._tables.table import Array
 #: table keeps fewer, so that one column fills at most `_MOST_CELLS` of the matrix.
 MOST_LEVELS, _MOST_IF_LONG, _MOST_CELLS = 1000, 100, 20_000_000
 _FEWEST_ROWS, _SMALL_TABLE = 5, 200
-#: A day, a week and a year, in days.
-_CYCLES = (1, 7, 365.2425)
+#: These parts of a date run on smoothly past midnight and New Year, so they get a sine and cosine.
+_SMOOTH = ("time of day", "day of year")
 
 
 class Scaled(Settings):
@@ -39,12 +41,12 @@ class Scaled(Settings):
     is_flag: bool = False
     #: Whether a further input is 1 where the value is missing.
     marker: bool = False
-    #: For each of these periods, two further inputs: the sine and cosine of a date's phase.
-    cycles: tuple[Annotated[float, Field(gt=0)], ...] = ()
+    #: The parts of a date that are further inputs.
+    parts: tuple[Part, ...] = ()
 
     @property
     def width(self) -> int:
-        return 1 + self.marker + 2 * len(self.cycles)
+        return 1 + self.marker + sum(3 if part in _SMOOTH else 1 for part in self.parts)
 
     @property
     def is_binary(self) -> bool:
@@ -62,9 +64,10 @@ class Scaled(Settings):
         mended = self.range.mend(values) if self.range else values
         inputs = [np.clip((mended - self.centre) / self.scale, -self.limit, self.limit)]
         inputs += [gaps] * self.marker
-        for period in self.cycles:
-            angle = 2 * np.pi * (values % period) / period
-            inputs += [np.where(gaps, 0, wave(angle)) for wave in (np.sin, np.cos)]
+        for part in self.parts:
+            turn = phase(values, part)
+            waves = [np.sin(2 * np.pi * turn), np.cos(2 * np.pi * turn)] if part in _SMOOTH else []
+            inputs += [np.where(gaps, 0, each) for each in (np.sqrt(12) * (turn - 0.5), *waves)]
         for j, each in enumerate(inputs):
             out[:, j] = each.astype(np.float32)[codes]
 
@@ -126,6 +129,12 @@ class Encoder(Settings):
     def width(self) -> int:
         return sum(each.width for each in self.inputs)
 
+    def spans(self) -> Iterator[tuple[Scaled | OneHot, slice]]:
+        """Each column, and where its inputs are in the matrix."""
+        ends = accumulate(each.width for each in self.inputs)
+        for each, end in zip(self.inputs, ends, strict=True):
+            yield each, slice(end - each.width, end)
+
     def transform(self, columns: Mapping[str, Typed], rows: Array) -> Array:
         require_memory(
             4 * len(rows) * self.width,
@@ -133,10 +142,8 @@ class Encoder(Settings):
             "use fewer rows, or --drop columns",
         )
         matrix = np.zeros((len(rows), self.width), dtype=np.float32)
-        start = 0
-        for each in self.inputs:
-            each.encode(columns[each.name], rows, matrix[:, start : start + each.width])
-            start += each.width
+        for each, span in self.spans():
+            each.encode(columns[each.name], rows, matrix[:, span])
         return matrix
 
 
@@ -177,9 +184,9 @@ def _scaled(column: Typed, rows: Array, common_scale: float, y: Array | None) ->
     usual = ordinary_range(column.values[column.codes[rows]], [] if y is None else [y])
     fields |= {"range": usual, "marker": blanks >= _fewest(rows)}
     if column.kind == "date":
-        # A cycle needs two turns, and more than one phase: a series of Mondays has no week.
-        cycles = [period for period in _CYCLES if np.ptp(values) >= 2 * period]
-        fields["cycles"] = [period for period in cycles if np.ptp(values % period) > 1e-6]
+        # A part must come round twice, and vary: a series of Mondays has no weekday.
+        parts = [part for part, days in PERIODS.items() if np.ptp(values) >= 2 * days]
+        fields["parts"] = [part for part in parts if np.ptp(phase(values, part)) > 1e-6]
     if ((values == 0) | (values == 1)).all():
         return Scaled.model_validate(fields)
     values = usual.mend(values)

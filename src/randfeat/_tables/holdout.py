@@ -11,8 +11,9 @@ from randfeat._tables.table import Array
 HELD_OUT = 0.2
 
 
-def held_out(data: Labelled, rng: np.random.Generator) -> tuple[Array, list[str]]:
-    """Whether each row is held out, and notes on how they were chosen."""
+def held_out(data: Labelled, rng: np.random.Generator) -> tuple[Array, Array | None, list[str]]:
+    """Whether each row is held out, the groups that were kept whole, and notes on the choice."""
+    groups = data.groups
     if data.times is not None:
         moments, counts = np.unique(data.times, return_counts=True)
         earlier = np.cumsum(counts)[:-1]
@@ -23,16 +24,16 @@ def held_out(data: Labelled, rng: np.random.Generator) -> tuple[Array, list[str]
         sizes = len(np.unique(data.groups[held])), data.groups.max() + 1
         notes = ["Held out {:,} of {:,} groups whole.".format(*sizes)]
     else:
-        first = copies(data)
-        held = _fifth(data, first, rng)
+        groups = copies(data)
+        held = _fifth(data, groups, rng)
         # A row with very many copies would be the whole score.
-        few = held & (np.bincount(first)[first] <= HELD_OUT * len(held) / 2)
+        few = held & (np.bincount(groups)[groups] <= HELD_OUT * len(held) / 2)
         held = few if few.any() else held
-        count = np.count_nonzero(first != np.arange(len(first)))
+        count = np.count_nonzero(groups != np.arange(len(groups)))
         notes = [f"Rows that equal another ({count:,}) are held out only with it."] if count else []
     if np.ptp(data.y[~held]) == 0:
         raise InputError("the rows that are not held out all have the same target; pass --test")
-    return held, notes
+    return held, groups, notes
 
 
 def copies(*parts: Labelled) -> Array:

@@ -18,11 +18,11 @@ from xopen import xopen
 from randfeat._errors import InputError
 from randfeat._tables.arrays import read_arrays
 from randfeat._tables.delimited import read_delimited
+from randfeat._tables.frames import read_parquet
 from randfeat._tables.header import Expected
 from randfeat._tables.libsvm import is_libsvm, read_libsvm
 from randfeat._tables.limits import require_room
 from randfeat._tables.options import ReadOptions
-from randfeat._tables.parquet import read_parquet
 from randfeat._tables.table import Table, match_names
 from randfeat._tables.wording import counted, listed
 from randfeat._tables.workbook import read_workbook

@@ -52,21 +52,19 @@ class Schema(Settings):
         purpose: Literal["test", "prediction"],
     ) -> Cells:
         """Read another file as the training file was read, unless it shows itself to differ."""
-        spellings = {
-            "missing": self.missing + options.missing,
-            "not_missing": self.not_missing + options.not_missing,
-        }
-        options = options.model_copy(update=spellings)
         alone = purpose == "prediction" and len(encoder.inputs) == 1
         names = ((encoder.inputs[0].name,) if alone else self.columns) if self.named else ()
         expected = Expected(names, self.named, alone, purpose, self.reading)
         if purpose == "prediction":
-            could_be_data = partial(self._could_be_data, encoder, options)
+            could_be_data = partial(self._could_be_data, encoder, self._with_gaps(options))
             expected = replace(expected, could_be_data=could_be_data)
-        table = read_table(path, options, expected)
+        return self.cells(read_table(path, options, expected), options)
+
+    def cells(self, table: Table, options: ReadOptions) -> Cells:
+        """Another table, with what training has settled about the meaning of its cells."""
         own = match_names(self.columns, table.names) if table.named else {}
         learnt = {table.columns[j].name: self.conventions.get(name, "") for name, j in own.items()}
-        return Cells(table, options, self.reading, self.conventions | learnt)
+        return Cells(table, self._with_gaps(options), self.reading, self.conventions | learnt)
 
     def find(self, cells: Cells, needed: list[str]) -> dict[str, Column]:
         """The needed columns: by name, or by position if either file has no names."""
@@ -89,6 +87,11 @@ class Schema(Settings):
         self._refuse_shift(cells, found)
         cells.learnt.update({c.name: self.conventions.get(name, "") for name, c in found.items()})
         return found
+
+    def _with_gaps(self, options: ReadOptions) -> ReadOptions:
+        """The options, with training's spellings of a missing value added."""
+        missing, literal = self.missing + options.missing, self.not_missing + options.not_missing
+        return options.model_copy(update={"missing": missing, "not_missing": literal})
 
     def _could_be_data(
         self, encoder: Encoder, options: ReadOptions, names: list[str], row: list[str]

@@ -28,9 +28,12 @@ class Split:
     task: Task
     #: How the files were read, a sentence each.
     notes: list[str]
+    encoder: Encoder
     #: The group and the time of each training row, if the user named such a column.
     groups: Array | None = None
     times: Array | None = None
+    #: The group of each held-out row. A row and its copies are one too.
+    test_groups: Array | None = None
 
 
 def load_split(
@@ -50,9 +53,9 @@ def load_split(
 def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) -> Split:
     rows, test = np.arange(len(data.y)), test or data.test
     schema, notes = data.schema, list(data.origin.notes)
-    held = np.zeros(len(rows), dtype=bool)
+    held, whole = np.zeros(len(rows), dtype=bool), None
     if test is None:
-        held, how = held_out(data, stream(seed, "held-out rows"))
+        held, whole, how = held_out(data, stream(seed, "held-out rows"))
         notes += how
     train_rows, test_rows = rows[~held], rows[held]
     encoder, y_train, usual = fit_encoder(data, train_rows)
@@ -74,6 +77,8 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
         classes=other.schema.classes,
         task=schema.task,
         notes=notes,
+        encoder=encoder,
+        test_groups=None if whole is None else whole[test_rows],
         groups=None if data.groups is None else data.groups[train_rows],
         times=None if data.times is None else data.times[train_rows],
     )

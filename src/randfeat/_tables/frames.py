@@ -1,8 +1,10 @@
-"""Parquet files."""
+"""Tables whose columns have types: Parquet files and pandas's DataFrames."""
 
+from collections.abc import Collection
 from json import JSONDecodeError
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -45,6 +47,24 @@ def read_parquet(data: bytes, source: str) -> Table:
     return Table(
         source, columns, lines, ["Parquet"], "row", notes=notes, categorical=(*categorical,)
     )
+
+
+def read_frame(frame: pd.DataFrame, expected: Collection[str]) -> Table:
+    """Rows count from 0, as for `iloc`. An index with an expected name is a column too."""
+    if not len(frame):
+        raise InputError("DataFrame has no rows")
+    if levels := [n for n in frame.index.names if n in expected and n not in frame.columns]:
+        frame = frame.reset_index(levels)
+    names, columns = unique_names([str(name) for name in frame.columns]), []
+    for name, (_, cells) in zip(names, frame.items(), strict=True):
+        try:
+            columns.append(Column.of(name, _plain(pa.array(cells))))
+        except (pa.ArrowException, OverflowError):  # objects of several types
+            texts = cells.astype(object).map(str).mask(cells.isna(), "")
+            columns.append(Column.of(name, pa.array(texts.tolist(), pa.string())))
+    # pandas numbers the columns of a file that has no header.
+    named = list(frame.columns) != list(range(len(names))) or {*names} <= {*expected}
+    return Table("DataFrame", columns, np.arange(len(frame)), [], "row", named=named)
 
 
 def _plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -1,0 +1,44 @@
+"""`randfeat score`."""
+
+from typing import TYPE_CHECKING
+
+from randfeat._cli import console, scoreboard
+from randfeat._cli.flags import File, ModelFile, OwnFamily, Threads, family_of, reading_flags
+
+if TYPE_CHECKING:
+    from randfeat._tables.options import ReadOptions
+
+
+@reading_flags(training=False)
+def score(
+    model: ModelFile,
+    file: File,
+    *,
+    features: OwnFamily = None,
+    threads: Threads = None,
+    options: "ReadOptions",
+) -> None:
+    """Score a saved model on a file that has the target too."""
+    from randfeat._core import runtime
+
+    runtime.limit_threads(threads)
+
+    from randfeat._models import scores, storage
+    from randfeat._tables.labelled import load_test
+    from randfeat._tables.remarks import on_cells
+    from randfeat._tables.wording import counted
+
+    fitted = storage.load(model, None if features is None else family_of(features, threads))
+    with console.progress(f"Reading {file.name}"):
+        data = load_test(file, fitted.schema, fitted.encoder, options)
+    console.notes(data.origin.notes + on_cells(data.origin, data.columns, fitted.encoder))
+    schema = data.schema
+    with console.progress(file.name):
+        matrices = (x for _, x in fitted.batches(data.columns, len(data.y)))
+        found = scores.score(fitted, matrices, data.y, schema.classes, known=data.y)
+    rows = counted(len(data.y), "row")
+    console.result(f"{schema.task.capitalize()} of {schema.target!r}: scored on {rows}")
+    scoreboard.show_scores(found)
+    scoreboard.show_interval(found)
+    if schema.classes:
+        scoreboard.show_confusion(data.y, found.predicted, schema.classes)
