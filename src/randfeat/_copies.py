@@ -41,18 +41,28 @@ def originals(take: Take, targets: Array) -> Array:
         inputs[first], return_index=True, return_inverse=True, return_counts=True
     )
     # Inputs that occur with several targets evidently recur by chance. Then so do whole rows if
-    # the target is discrete, and never if it is continuous.
+    # the target is discrete, or as far as it is rounded.
     contested = n_targets[place] > 1
     discrete_target = len(np.unique(outputs)) <= _FEW_VALUES
+    expected: float = len(first) - len(shown)
+    if not discrete_target:
+        expected = _next_targets(inputs[first], targets[first, 0])
     if discrete_target or not contested.any():
         step = 1 + len(shown) * width // _MOST_CELLS
         some = take(first[shown][::step])
         some = (some.toarray() if hasattr(some, "toarray") else some).astype(np.float64)
-        expected = max(step**2 * _chance_repeats(some), len(first) - len(shown))
-        by_chance = len(own) - len(first) <= _LEEWAY * (expected + np.sqrt(expected))
-        if by_chance or _fill_a_grid(some, len(shown), len(own) / len(first)):
+        if _fill_a_grid(some, len(shown), len(own) / len(first)):
             return own
+        expected = max(expected, step**2 * _chance_repeats(some))
+    if len(own) - len(first) <= _LEEWAY * (expected + np.sqrt(expected)):
+        return own
     return np.where(contested[same] & discrete_target, own, first[same])
+
+
+def _next_targets(inputs: Array, y: Array) -> int:
+    """How many rows have another's inputs and a target just one step of its rounding higher."""
+    order, step = np.lexsort((y, inputs)), np.diff(np.unique(y)).min(initial=np.inf)
+    return int(np.sum((np.diff(inputs[order]) == 0) & (np.diff(y[order]) < 1.5 * step)))
 
 
 def _chance_repeats(distinct: Array) -> float:

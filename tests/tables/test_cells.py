@@ -104,13 +104,15 @@ def test_a_date_gives_its_calendar_parts(write):
     moments = pd.date_range("2023-01-02", periods=900, freq="29h")
     x = encoded(write(rows=900, x=moments.strftime("%Y-%m-%d %H:%M"))).x_train
     ranks = pd.DataFrame(x.round(4)).rank().to_numpy().T.tolist()
-    for part in (moments.hour, moments.day_of_week, moments.day, 100 * moments.month + moments.day):
+    weekdays = [moments.day_of_week == day for day in range(7)]
+    for part in (moments.hour, *weekdays, moments.day, 100 * moments.month + moments.day):
         assert pd.Series(part).rank().tolist() in ranks
 
 
-def test_a_part_that_never_varies_or_comes_round_is_no_input(write):
-    mondays = pd.date_range("2023-01-02", periods=8, freq="7D").strftime("%Y-%m-%d")
-    assert encoded(write(x=mondays)).x_train.shape[1] == 1
+@pytest.mark.parametrize("step", ["7D", "MS"])
+def test_a_part_that_never_varies_or_comes_round_is_no_input(write, step):
+    days = pd.date_range("2023-01-02", periods=8, freq=step).strftime("%Y-%m-%d")
+    assert encoded(write(x=days)).x_train.shape[1] == 1
 
 
 def test_hundreds_of_common_levels_get_an_input_each(write):

@@ -157,6 +157,7 @@ def test_gaps_unseen_levels_and_far_values_are_named(read):
     assert "unseen in training, in 'shop' (2 rows: 'west', '-')" in notes
     assert "pulled in to its edge: line 3 ('a' is 99999)." in notes
     assert "extrapolated: line 4 ('a' is 45)." in notes
+    assert "1 row (from line 6) with every input missing" in notes
 
 
 def test_a_batch_looks_only_at_its_own_levels(read, monkeypatch):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 #: With more classes than this, a confusion matrix is too wide to read.
 _MATRIX_CLASSES = 30
 #: A column that costs less of the score than this is not worth naming.
-_LEAST_FALL = 0.002
+_LEAST_FALL = 0.001
 
 
 def show_scores(scores: "Scores") -> None:
@@ -41,7 +41,9 @@ def show_importances(scores: "Scores", falls: dict[str, float]) -> None:
     """Name the five columns that matter most, given each one's fall, the largest first."""
     named = [f"{name!r} {fall:.3f}" for name, fall in falls.items() if fall >= _LEAST_FALL][:5]
     meaning = f"{_main(scores)} lost by shuffling"
-    console.result(f"Columns that matter most ({meaning}): {', '.join(named) or 'none'}.")
+    console.result(
+        f"Columns that matter most ({meaning}): {', '.join(named) or 'none beyond chance'}."
+    )
 
 
 def show_confusion(truth: "Array", predicted: "Array", classes: tuple[str, ...]) -> None:

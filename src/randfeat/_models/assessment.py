@@ -25,5 +25,6 @@ def assess(model: TableModel, data: Split, seed: int) -> Assessment:
     class_weight = getattr(model.estimator, "class_weight", None)
     linear = linear_score(data, seed, logarithm=model.scale.logarithm, class_weight=class_weight)
     can_rank = 1 < len(model.encoder.inputs) <= MOST_COLUMNS and not model.schema.image
+    can_rank = can_rank and data.y_test.min() < data.y_test.max()
     falls = importances(model, data.x_test, data.y_test, seed) if can_rank else {}
     return Assessment(scores, *linear, falls)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from randfeat._models.model import TableModel
-from randfeat._models.scores import main_measure
 from randfeat._seeds import stream
 from randfeat._tables.table import Array
 
@@ -16,17 +15,24 @@ def importances(model: TableModel, x: Array, y: Array, seed: int) -> dict[str, f
     """The fall in accuracy or R² on these encoded rows for each column, the largest first.
 
     All the inputs that come from one column are shuffled together. A few rows are used several
-    times over, so that no one shuffle decides.
+    times over, so that no one shuffle decides. A fall within two standard errors counts as 0.
     """
-    rng, classes = stream(seed, "importance"), bool(model.schema.classes)
+    rng = stream(seed, "importance")
     size = np.clip(_BUDGET // len(model.encoder.inputs), _FEWEST_ROWS, _MOST_ROWS)
     rows = np.resize(rng.permutation(len(y)), min(size, 20 * len(y)))
     x, y, donors = x[rows], y[rows], rng.permutation(len(rows))
-    intact = main_measure(y, model.predict(x), classes=classes)
-    falls = {}
+
+    def losses() -> Array:
+        """Their mean is 1 less the score."""
+        predicted = model.predict(x)
+        return 1.0 * (predicted != y) if model.schema.classes else (predicted - y) ** 2 / y.var()
+
+    intact, falls = losses(), {}
     for each, span in model.encoder.spans():
         own = x[:, span].copy()
         x[:, span] = own[donors]
-        falls[each.name] = intact - main_measure(y, model.predict(x), classes=classes)
+        rises = losses() - intact
         x[:, span] = own
+        error = np.linalg.norm(np.bincount(rows, rises - rises.mean())) / len(rows)
+        falls[each.name] = rises.mean() if rises.mean() > 2 * error else 0.0
     return dict(sorted(falls.items(), key=lambda item: -item[1]))

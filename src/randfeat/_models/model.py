@@ -48,8 +48,7 @@ class TableModel:
         cells = self.schema.read(path, options, self.encoder, "prediction")
         table = cells.table
         if (empty := table.empty_rows()).any():
-            first = f"{table.unit} {table.lines[empty][0]}"
-            rows = f"{counted(empty.sum(), 'empty row')} (from {first})"
+            rows = _counted(table, empty, "empty row")
             if skip_empty:
                 table.notes.append(f"{table.source}: skipped {rows}.")
                 cells = replace(cells, table=table.take(np.flatnonzero(~empty)))
@@ -62,8 +61,15 @@ class TableModel:
         """Find and parse the model's columns. What is doubtful is added to the table's notes."""
         found = self.schema.find(cells, [each.name for each in self.encoder.inputs])
         columns = parse_like(cells, found, self.encoder)
-        cells.table.notes.extend(on_cells(cells.table, columns, self.encoder))
-        return Inputs(cells.table, columns)
+        table = cells.table
+        table.notes.extend(on_cells(table, columns, self.encoder))
+        unfilled = ~table.empty_rows() & (len(columns) > 1)  # such as dashes for units
+        for column in columns.values():
+            unfilled &= column.gaps[column.codes]
+        if unfilled.any():
+            rows = _counted(table, unfilled, "row")
+            table.notes.append(f"{table.source}: predicted for {rows} with every input missing.")
+        return Inputs(table, columns)
 
     def batches(self, columns: Mapping[str, Typed], n_rows: int) -> Iterator[tuple[Array, Array]]:
         """Row numbers, in order, and those rows encoded."""
@@ -93,3 +99,7 @@ def extremes_already_named() -> Iterator[None]:
     """The notes name extreme cells by line and column. An estimator knows only encoded ones."""
     with warnings.catch_warnings(action="ignore", category=ExtremeValueWarning):
         yield
+
+
+def _counted(table: Table, marked: Array, noun: str) -> str:
+    return f"{counted(marked.sum(), noun)} (from {table.unit} {table.lines[marked][0]})"

@@ -1,7 +1,6 @@
 """Dates and times, as days since 1970. A time alone is a fraction of a day."""
 
 import warnings
-from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,23 +23,6 @@ _FIGURES = (
 )
 #: Tried before the general parser, which takes one value at a time and is far slower.
 _COMMON = ("%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p", "%d-%b-%Y", "%d %b %Y")
-
-Part: TypeAlias = Literal["time of day", "weekday", "day of month", "day of year"]
-#: After how many days each part of a date comes round again.
-PERIODS: dict[Part, int] = {"time of day": 1, "weekday": 7, "day of month": 31, "day of year": 365}
-
-
-def phase(days: Array, part: Part) -> Array:
-    """That part of each date, from 0 up to 1. Weeks start on Monday."""
-    whole = np.floor(days).astype(np.int64)
-    months = whole.astype("datetime64[D]").astype("datetime64[M]")
-    in_month = (whole - months.astype("datetime64[D]").astype(np.int64)) / 31
-    return {
-        "time of day": days - whole,
-        "weekday": (whole + 3) % 7 / 7,
-        "day of month": in_month,
-        "day of year": (months.astype(np.int64) % 12 + in_month) / 12,  # alike in a leap year
-    }[part]
 
 
 def readings(cells: pa.Array) -> dict[DateOrder, Array]:

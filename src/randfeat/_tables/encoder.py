@@ -12,7 +12,7 @@ from randfeat._errors import InputError
 from randfeat._extremes import Range, follow_trend
 from randfeat._machine import require_memory
 from randfeat._settings import Settings
-from randfeat._tables.dates import PERIODS, Part, phase
+from randfeat._tables.calendar import WIDTHS, Part, part_inputs, useful_parts
 from randfeat._tables.kinds import Typed
 from randfeat._tables.levels import is_true_or_false, match_levels, truth
 from randfeat._tables.table import Array
@@ -21,8 +21,6 @@ from randfeat._tables.table import Array
 #: table keeps fewer, so that one column fills at most `_MOST_CELLS` of the matrix.
 MOST_LEVELS, _MOST_IF_LONG, _MOST_CELLS = 1000, 100, 20_000_000
 _FEWEST_ROWS, _SMALL_TABLE = 5, 200
-#: These parts of a date run on smoothly past midnight and New Year, so they get a sine and cosine.
-_SMOOTH = ("time of day", "day of year")
 
 
 class Scaled(Settings):
@@ -46,7 +44,7 @@ class Scaled(Settings):
 
     @property
     def width(self) -> int:
-        return 1 + self.marker + sum(3 if part in _SMOOTH else 1 for part in self.parts)
+        return 1 + self.marker + sum(WIDTHS[part] for part in self.parts)
 
     @property
     def is_binary(self) -> bool:
@@ -65,9 +63,7 @@ class Scaled(Settings):
         inputs = [np.clip((mended - self.centre) / self.scale, -self.limit, self.limit)]
         inputs += [gaps] * self.marker
         for part in self.parts:
-            turn = phase(values, part)
-            waves = [np.sin(2 * np.pi * turn), np.cos(2 * np.pi * turn)] if part in _SMOOTH else []
-            inputs += [np.where(gaps, 0, each) for each in (np.sqrt(12) * (turn - 0.5), *waves)]
+            inputs += [np.where(gaps, 0, each) for each in part_inputs(values, part)]
         for j, each in enumerate(inputs):
             out[:, j] = each.astype(np.float32)[codes]
 
@@ -184,9 +180,7 @@ def _scaled(column: Typed, rows: Array, common_scale: float, y: Array | None) ->
     usual = ordinary_range(column.values[column.codes[rows]], [] if y is None else [y])
     fields |= {"range": usual, "marker": blanks >= _fewest(rows)}
     if column.kind == "date":
-        # A part must come round twice, and vary: a series of Mondays has no weekday.
-        parts = [part for part, days in PERIODS.items() if np.ptp(values) >= 2 * days]
-        fields["parts"] = [part for part in parts if np.ptp(phase(values, part)) > 1e-6]
+        fields["parts"] = useful_parts(values)
     if ((values == 0) | (values == 1)).all():
         return Scaled.model_validate(fields)
     values = usual.mend(values)
