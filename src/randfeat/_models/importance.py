@@ -31,8 +31,10 @@ def importances(model: TableModel, x: Array, y: Array, seed: int) -> dict[str, f
     for each, span in model.encoder.spans():
         own = x[:, span].copy()
         x[:, span] = own[donors]
-        rises = losses() - intact
+        shuffled = losses()
         x[:, span] = own
+        # Judged by absolute errors, since in a heavy tail the squared ones prove nothing.
+        rises = np.sqrt(shuffled) - np.sqrt(intact)
         error = np.linalg.norm(np.bincount(rows, rises - rises.mean())) / len(rows)
-        falls[each.name] = rises.mean() if rises.mean() > 2 * error else 0.0
+        falls[each.name] = np.mean(shuffled - intact) if rises.mean() > 2 * error else 0.0
     return dict(sorted(falls.items(), key=lambda item: -item[1]))
