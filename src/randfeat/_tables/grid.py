@@ -9,6 +9,7 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from randfeat._errors import InputError
 from randfeat._tables.header import (
@@ -125,7 +126,6 @@ class _Rows:
         self.remarks: dict[str, list[int]] = {}
         self._could_be_data = partial(expected.could_be_data, names if header else [])
         self._pending: list[list[str]] = []
-        #: Each batch holds its cells column after column.
         self._batches: list[pa.Array] = []
         self._batch_rows = max(_FEWEST_ROWS, _CELLS_A_BATCH // self.width)
         self._footer_rows = min(HEAD, self._batch_rows)
@@ -162,11 +162,8 @@ class _Rows:
     def finish(self, names: list[str]) -> list[Column]:
         self._drop_footer()
         self._flush(len(self._pending))
-        batches = [(batch, len(batch) // self.width) for batch in self._batches]
-        return [
-            Column.of(name, pa.chunked_array([batch.slice(j * n, n) for batch, n in batches]))
-            for j, name in enumerate(names)
-        ]
+        rows = pa.chunked_array(self._batches)
+        return [Column.of(name, pc.list_element(rows, j)) for j, name in enumerate(names)]
 
     def _remark(self, what: str, line: int) -> None:
         self.remarks.setdefault(what, []).append(line)
@@ -179,8 +176,7 @@ class _Rows:
                 if cells:
                     self._remark("{} with too few cells; the rest count as missing", line)
                 cells += [""] * (self.width - len(cells))
-        flat = pa.array(rows, pa.list_(pa.string())).flatten()
-        self._batches.append(flat.take(np.arange(len(flat)).reshape(count, self.width).T.ravel()))
+        self._batches.append(pa.array(rows, pa.list_(pa.string())))
 
     def _drop_footer(self) -> None:
         rows = self._pending
