@@ -1,5 +1,6 @@
 """What the classifier and the regressor share."""
 
+import inspect
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -11,7 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 from randfeat._core.backend import Array, using_tensorflow
 from randfeat._core.design import Rows
 from randfeat._core.features import FeatureMap
+from randfeat._errors import InputError
 from randfeat._estimators import stochastic
+from randfeat._estimators.auto.blend import Blend
+from randfeat._estimators.auto.choice import Choice
 from randfeat._estimators.extremes import Fences, Naming, trend_fences
 from randfeat._estimators.inference import feature_blocks, require_finite
 from randfeat._estimators.inputs import (
@@ -28,20 +32,22 @@ from randfeat._estimators.inputs import (
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.problem import Problem
 from randfeat._estimators.recipe import SAMPLINGS
-from randfeat._estimators.scaling import SCALINGS, is_scaled
-from randfeat._estimators.training import Options, Training
+from randfeat._estimators.scaling import SCALINGS, Columns, is_scaled
+from randfeat._estimators.training import Options, Training, check_unscaled
 from randfeat._machine import require_memory
 from randfeat._seeds import stream
 from randfeat._solvers.ridge import Linear
 
 _AUTO = one_of("auto")
+#: The arguments that `features="auto"` serves. The others speak of one family or one solver.
+_SERVED = {"features", "n_components", "scaling", "class_weight", "random_state"}
 
 
 class RandomFeaturesModel(BaseEstimator):
     """A linear model on random features of scaled columns."""
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "features": FAMILY,
+        "features": [*FAMILY, _AUTO],
         "n_components": [COUNT],
         "gamma": [POSITIVE, _AUTO],
         "alpha": [NOT_NEGATIVE, _AUTO],
@@ -53,24 +59,46 @@ class RandomFeaturesModel(BaseEstimator):
         "max_iter": [COUNT, None],
         "random_state": ["random_state"],
     }
+    features: Any
     solver: str
     max_iter: int | None
     random_state: Any
     n_features_in_: int
     coef_: Array
     intercept_: Array
+    gamma_: float | None
+    sampling_: str | None
     alpha_: float | None
     learning_rate_: float | None
     #: None where the columns are used as they are, and in models saved without fences.
     _fences: Fences | None = None
 
+    #: The model of `features="auto"`, which has no single map and no `coef_`.
+    _blend: Blend | None = None
+
+    @property
+    def n_components_(self) -> int:
+        """The number of features in the fitted model."""
+        check_is_fitted(self)
+        return self._map.size if self._blend is None else self._blend.n_features
+
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "coef_")
+        return hasattr(self, "coef_") or self._blend is not None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+    def _validate_params(self) -> None:
+        super()._validate_params()
+        for name, argument in inspect.signature(type(self)).parameters.items():
+            known = name in self._parameter_constraints and name not in _SERVED
+            if self.features == "auto" and known and getattr(self, name) != argument.default:
+                raise InputError(
+                    f'{name}={getattr(self, name)!r} does not apply to features="auto": '
+                    'leave it out, or name a family such as "relu".'
+                )
 
     def _uses_sgd(self) -> bool:
         if self.solver != "sgd":
@@ -79,8 +107,8 @@ class RandomFeaturesModel(BaseEstimator):
 
     def _forget(self) -> None:
         """So that a fit that fails leaves no old weights beside new classes or columns."""
-        if self.__sklearn_is_fitted__():
-            del self.coef_
+        for name in ("coef_", "intercept_", "random_weights_", "random_offset_", "_map", "_blend"):
+            vars(self).pop(name, None)
 
     def _mended_problem(self, X: Any, targets: Array, *rest: Any, regression: bool) -> Problem:
         """`Problem.of`, with the extreme cells mended. A first fit finds the fences."""
@@ -116,6 +144,9 @@ class RandomFeaturesModel(BaseEstimator):
     @using_tensorflow()
     def _fit(self, problem: Problem, loss: str) -> None:
         """Train anew. `loss` is the one that SGD would use."""
+        if self.features == "auto":
+            self._fit_blend(problem, classes=loss != "squared")
+            return
         training = self._prepare(problem)
         if self.solver != "sgd":
             model, self.alpha_, self.n_iter_ = training.converge()
@@ -125,6 +156,19 @@ class RandomFeaturesModel(BaseEstimator):
             batches = stochastic.epochs_of(stream(self._seed, "order"), len(problem), self.n_iter_)
             model = self._descend(problem, loss, model, batches)
         self._keep(model)
+
+    def _fit_blend(self, problem: Problem, *, classes: bool) -> None:
+        params, columns = self.get_params(), Columns.of(problem.rows, problem.weights)
+        scalings = ["columns", "global"] if params["scaling"] == "auto" else [params["scaling"]]
+        if scalings == ["none"]:
+            check_unscaled(columns)
+        self.scaling_, self._seed = scalings[0], master_seed(self.random_state)
+        self.center_, self.scale_ = columns.scaler(self.scaling_)
+        problem = problem.without_copies().scaled(self.center_, self.scale_)
+        choice = Choice(problem, params["n_components"], self._seed, classes=classes)
+        self._blend = choice.blend({s: self.scale_ / columns.scaler(s)[1] for s in scalings})
+        self.validation_scores_, self.n_iter_ = choice.log, 1
+        self.gamma_ = self.sampling_ = self.alpha_ = self.learning_rate_ = None
 
     @using_tensorflow()
     def _fit_further(self, problem: Problem, loss: str) -> None:
@@ -142,6 +186,7 @@ class RandomFeaturesModel(BaseEstimator):
         self._keep(model)
 
     def _prepare(self, problem: Problem) -> Training:
+        vars(self).pop("_blend", None)
         params = self.get_params()
         params["features"] = resolve_family(params["features"], params["leak"], params["sampling"])
         options = Options(**{name: params[name] for name in Options._fields if name in params})
@@ -177,8 +222,10 @@ class RandomFeaturesModel(BaseEstimator):
         check_is_fitted(self)
         X = self._mended(checked(self, X, reset=False))
         rows = Rows(X, np.arange(X.shape[0]), self.center_, self.scale_)
-        scores = np.empty((len(rows), len(self.coef_)))
         with np.errstate(over="ignore", invalid="ignore"):
+            if self._blend is not None:
+                return require_finite(self._blend.scores(rows))
+            scores = np.empty((len(rows), len(self.coef_)))
             for part, block in feature_blocks(self._map, rows):
                 scores[part] = block @ self.coef_.T.astype(block.dtype, copy=False)
         return require_finite(scores + self.intercept_)

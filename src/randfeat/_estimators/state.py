@@ -14,6 +14,12 @@ from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily, built_in_name
 from randfeat._core.plugins import activation_values
 from randfeat._errors import InputError
+from randfeat._estimators.auto.storage import (
+    SavedMember,
+    blend_shapes,
+    export_blend,
+    restore_blend,
+)
 from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.conventions import scaled_map
 from randfeat._estimators.extremes import Fences
@@ -47,25 +53,37 @@ class _State(BaseModel):
     flat: bool
     feature_names: list[str] | None
     seed: int
-    gamma: float
+    gamma: float | None
     alpha: float | None
     learning_rate: float | None
     scaling: str
-    sampling: str
+    sampling: str | None
     n_iter: int
     validation_scores: list[dict[str, str | float]]
     own_family: _OwnFamily | None = None
     has_fences: bool = False
+    #: Only for `features="auto"`.
+    members: list[SavedMember] | None = None
 
 
 def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
     """What `json.dumps` and `np.savez` can write, and `restore_state` turns into the same model."""
     check_is_fitted(model)
     params = {name: _plain(value) for name, value in model.get_params().items()}
-    family = model._map.family
-    built_in = built_in_name(family)
-    leak = getattr(family, "leak", 0.0) if built_in else 0.0
-    params.update(features=built_in, leak=leak, n_components=model._map.size)
+    members = own_family = None
+    if model._blend is not None:
+        members, arrays = export_blend(model._blend)
+        arrays |= {"center": model.center_, "scale": model.scale_}
+        params.update(features="auto")
+    else:
+        arrays = {name: getattr(model, f"{name}_") for name in _ARRAYS}
+        family = model._map.family
+        built_in = built_in_name(family)
+        leak = getattr(family, "leak", 0.0) if built_in else 0.0
+        params.update(features=built_in, leak=leak, n_components=model._map.size)
+        if not built_in:
+            values = activation_values(family).tolist()
+            own_family = _OwnFamily(name=type(family).__name__, activation_values=values)
     if not isinstance(params["random_state"], Integral):
         params["random_state"] = None
     if isinstance(weights := params.get("class_weight"), dict):
@@ -79,12 +97,10 @@ def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
         flat=getattr(model, "_flat", False),
         feature_names=None if names is None else list(names),
         seed=model._seed,
+        own_family=own_family,
+        members=members,
         **{name: getattr(model, f"{name}_") for name in _LEARNED},
     )
-    if not built_in:
-        values = activation_values(family).tolist()
-        state.own_family = _OwnFamily(name=type(family).__name__, activation_values=values)
-    arrays = {name: getattr(model, f"{name}_") for name in _ARRAYS}
     if model._fences is not None:
         state.has_fences, arrays["fences"] = True, np.array(model._fences)
     return state.model_dump(exclude_defaults=True), arrays
@@ -105,11 +121,15 @@ def restore_state(
     _check_family(state, family)
     model = _construct(state, family)
     _check_arrays(state, model.n_components, arrays)
-    inner = arrays["random_weights"], arrays["random_offset"]
-    features = scaled_map(resolve_family(model.features, model.leak), *inner)
-    model._set_features(features, arrays["center"], arrays["scale"])
-    model.coef_, model.intercept_, model._seed = arrays["coef"], arrays["intercept"], state.seed
-    model.n_features_in_ = len(arrays["center"])
+    if state.members is not None:
+        model._blend = restore_blend(state.members, arrays, classes=state.kind == "classifier")
+        model.center_, model.scale_ = arrays["center"], arrays["scale"]
+    else:
+        inner = arrays["random_weights"], arrays["random_offset"]
+        features = scaled_map(resolve_family(model.features, model.leak), *inner)
+        model._set_features(features, arrays["center"], arrays["scale"])
+        model.coef_, model.intercept_ = arrays["coef"], arrays["intercept"]
+    model.n_features_in_, model._seed = len(arrays["center"]), state.seed
     if state.has_fences:
         model._fences = Fences(*arrays["fences"])
     for name in _LEARNED:
@@ -147,18 +167,17 @@ def _construct(state: _State, family: FeatureFamily | None) -> Model:
         raise _damaged(str(error).rstrip(".")) from error
     if missing := {"features", "leak", "solver"} - set(params):
         raise _damaged(f"the argument {min(missing)} is missing")
+    if (model.features == "auto") == (state.members is None):
+        raise _damaged("its members do not fit its features")
+    if state.members is None and None in (state.gamma, state.sampling):
+        raise _damaged("its gamma or its sampling is missing")
     return model
 
 
 def _check_arrays(state: _State, n_features: int, arrays: dict[str, Array]) -> None:
-    names = (*_ARRAYS, "fences") if state.has_fences else _ARRAYS
-    for name in names:
-        if name not in arrays:
-            raise _damaged(f"the array {name} is missing")
-        if arrays[name].dtype not in (np.float32, np.float64) or not arrays[name].size:
+    for name in ("center", "intercept"):  # they give the other arrays' shapes
+        if not _numbers(arrays, name).size:
             raise _damaged(f"the array {name} holds no floating-point numbers")
-        if not np.isfinite(arrays[name]).all():
-            raise _damaged(f"the array {name} has values that are not finite")
     d = arrays["center"].size if state.feature_names is None else len(state.feature_names)
     k = 1 if state.flat else arrays["intercept"].size
     if state.kind == "classifier":
@@ -166,14 +185,33 @@ def _check_arrays(state: _State, n_features: int, arrays: dict[str, Array]) -> N
         if len(classes) < 2 or len(set(classes)) < len(classes):
             raise _damaged("its classes are too few or repeated")
         k = 1 if len(classes) == 2 else len(classes)
-    shapes = [(d,), (d,), (d, n_features), (n_features,), (k, n_features), (k,), (4, d)]
-    for name, shape in zip(names, shapes, strict=False):
-        if arrays[name].shape != shape:
+    shapes: dict[str, tuple[int, ...]] = {"center": (d,), "scale": (d,)}
+    if state.members is None:
+        own = [(d, n_features), (n_features,), (k, n_features), (k,)]
+        shapes |= zip(_ARRAYS[2:], own, strict=True)
+    else:
+        shapes |= blend_shapes(state.members, d, k, classes=state.kind == "classifier")
+    if state.has_fences:
+        shapes["fences"] = (4, d)
+    for name, shape in shapes.items():
+        if _numbers(arrays, name).shape != shape:
             raise _damaged(f"the array {name} has shape {arrays[name].shape} instead of {shape}")
+    if state.members is not None and (np.diff(arrays["knots"]) < 0).any():
+        raise _damaged("the array knots is out of order")
     if arrays["scale"].min() <= 0:
         raise _damaged("the array scale has values that are not positive")
     if state.has_fences and (arrays["fences"][1:] < arrays["fences"][:-1]).any():
         raise _damaged("the array fences is out of order")
+
+
+def _numbers(arrays: dict[str, Array], name: str) -> Array:
+    if name not in arrays:
+        raise _damaged(f"the array {name} is missing")
+    if arrays[name].dtype not in (np.float32, np.float64):
+        raise _damaged(f"the array {name} holds no floating-point numbers")
+    if not np.isfinite(arrays[name]).all():
+        raise _damaged(f"the array {name} has values that are not finite")
+    return arrays[name]
 
 
 def _plain(value: Any) -> Any:

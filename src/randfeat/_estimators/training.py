@@ -55,7 +55,7 @@ class Training:
         self.log: list[dict[str, Any]] = []
         columns = Columns.of(problem.rows, problem.weights)
         if not is_scaled(options.scaling, options.gamma):
-            _check_unscaled(columns)
+            check_unscaled(columns)
         distinct = problem.without_copies()
         self.recipe = self._choose_recipe(distinct, columns)
         #: Whether the features owe nothing to the targets.
@@ -171,7 +171,8 @@ class Training:
         return float(best[(len(best) - 1) // 2])
 
 
-def _check_unscaled(columns: Columns) -> None:
+def check_unscaled(columns: Columns) -> None:
+    """Refuse columns that would overflow if they were used as they are."""
     size = np.maximum(-columns.low, columns.high)
     if size.max() > LARGEST:
         raise InputError(

@@ -13,6 +13,9 @@ from randfeat._core.backend import Array, tf
 from randfeat._core.design import Design
 from randfeat._solvers.moments import moments
 
+#: A matrix of up to this many features is computed once, however often it is read.
+_KEPT_ENTRIES = 2**25
+
 
 class Linear(NamedTuple):
     """The outer weights."""
@@ -32,6 +35,32 @@ def fit_ridge(features: Design, targets: Array, weights: Array, alpha: float) ->
     _, mean, gram, cross = moments(features, weights, targets - level)
     coef = linalg.cho_solve((cholesky(gram, alpha), True), cross, check_finite=False)
     return Linear(coef, level - mean @ coef)
+
+
+def fit_leaving_out(
+    features: Design, targets: Array, weights: Array, penalty: float, judged: Array
+) -> tuple[Linear, Array]:
+    """A fit to all rows, and for each row in `judged` what a fit without it would predict.
+
+    α is `penalty` times the summed variance of the features, so their scale does not matter.
+    """
+    if features.n_rows * features.width <= _KEPT_ENTRIES:
+        features = Design.of(features.whole())
+    level = np.average(targets, axis=0, weights=weights)
+    total, mean, gram, cross = moments(features, weights, targets - level)
+    factor = cholesky(gram, max(penalty * np.trace(gram) / total, 1e-12))
+    coef = linalg.cho_solve((factor, True), cross, check_finite=False)
+    # With few rows for each feature, 1 − leverage needs all of float64.
+    dtype = np.float64 if features.n_rows <= features.width else np.float32
+    factor, predictions = factor.astype(dtype, copy=False), np.empty((len(judged), len(level)))
+    for part, block in features.subset(judged).blocks():
+        rows, centred = judged[part], np.asarray(block) - mean.astype(dtype)
+        errors = targets[rows] - level - centred @ coef.astype(dtype)
+        whitened = linalg.solve_triangular(factor, centred.T, lower=True, check_finite=False)
+        leverage = weights[rows] * (1 / total + np.einsum("ij,ij->j", whitened, whitened))
+        slack = np.maximum(1 - leverage, 10 * np.finfo(dtype).eps)
+        predictions[part] = targets[rows] - errors / slack[:, None]
+    return Linear(coef, level - mean @ coef), predictions
 
 
 def _fit_dual(matrix: Array, targets: Array, weights: Array, alpha: float, level: Array) -> Linear:

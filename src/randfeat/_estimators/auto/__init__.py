@@ -1,0 +1,1 @@
+"""`features="auto"`: a weighted average of ridge models on several kinds of random features."""

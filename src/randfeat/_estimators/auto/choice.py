@@ -1,0 +1,288 @@
+"""The fit of `auto`: weigh the columns, tune the candidates, draw members and blend them."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import optimize, special
+
+from randfeat._core.backend import Array
+from randfeat._estimators.auto import draws
+from randfeat._estimators.auto.blend import Blend, Member, bounded, evidence
+from randfeat._estimators.auto.candidates import Candidate, some_rows
+from randfeat._estimators.auto.ranks import Ranks
+from randfeat._estimators.auto.regions import Partition
+from randfeat._estimators.problem import FOLDS, Problem
+from randfeat._estimators.search import validate_ridge
+from randfeat._progress import listening, report
+from randfeat._seeds import stream
+
+#: Candidates are tuned on so many rows and features, and members judged on so many rows.
+_TUNING_ROWS, _TUNING_FEATURES, _JUDGED_ROWS = 3000, 400, 6000
+#: A global member is tried on at most this many rows.
+_TRIAL_ROWS = 40_000
+#: The members with regions may take this many bytes in all.
+_LOCAL_BYTES = 160 * 10**6
+_MOST_GLOBAL, _MOST_LOCAL = 3, 24
+#: A candidate gets more draws while they lower the blend's error by this share.
+_WORTHWHILE = 0.01
+_LEAST_SHARE = 0.03
+
+
+class Judge:
+    """Fits members, and predicts some rows as if the fit had not seen them."""
+
+    def __init__(self, problem: Problem, ranks: Ranks, seed: int) -> None:
+        self.problem, self._ranks, self._seed = problem, ranks, seed
+        self._trial = problem.sample(stream(seed, "trial rows"), _TRIAL_ROWS)
+        #: The judged rows, in the problem's order.
+        self.rows = self._trial.sample(stream(seed, "judged rows"), _JUDGED_ROWS)
+        folds = self.rows.folds(stream(seed, "folds"))
+        n_folds = min(FOLDS, math.ceil(FOLDS * 1000 / len(self.rows)))
+        self._tests = [test for _, test in self.rows.splits(folds, n_folds)]
+        if problem.groups is not None:
+            self._tests = [self.rows[test] for test in self._tests]
+            self.rows = self.rows[np.flatnonzero(folds < len(self._tests))]
+
+    def view(self, candidate: Candidate, problem: Problem) -> Problem:
+        """The rows as that candidate sees them."""
+        rows = self._ranks.applied_to(problem.rows) if candidate.ranked else problem.rows
+        return replace(problem, rows=rows)
+
+    def fit(self, candidate: Candidate, draw: int, problem: Problem) -> tuple[Member, Array]:
+        judged = np.isin(problem.rows.index, self.rows.rows.index) & (problem.groups is None)
+        rng = stream(self._seed, candidate.name, draw)
+        with listening(None):
+            return candidate.fit(rng, self.view(candidate, problem), judged)
+
+    def attempt(self, candidate: Candidate, draw: int) -> tuple[Member | None, Array]:
+        """The member, if this has fitted it to all rows, and its predictions for `rows`."""
+        problem = self.problem if candidate.region_rows else self._trial
+        member, predictions = None, np.empty(self.rows.targets.shape)
+        if problem.groups is None:
+            member, predictions = self.fit(candidate, draw, problem)
+        else:
+            for test in self._tests:
+                fitted, _ = self.fit(candidate, draw, problem.apart_from(test))
+                where = np.isin(self.rows.rows.index, test.rows.index)
+                predictions[where] = fitted.predict(self.view(candidate, test).rows)
+        return member if problem is self.problem else None, predictions
+
+    def score(self, predictions: Array) -> float:
+        return float(
+            self.rows.explained(self.rows.targets - predictions, np.arange(len(self.rows)))
+        )
+
+
+class Choice:
+    """One fit. Every score is appended to `log`."""
+
+    def __init__(self, problem: Problem, size: int, seed: int, *, classes: bool) -> None:
+        self._problem = problem = replace(problem, weights=problem.weights / problem.weights.mean())
+        self._size, self._seed, self._classes = min(size, max(100, 2 * len(problem))), seed, classes
+        self._ranks = Ranks.of(some_rows(stream(seed, "ranks"), problem.rows))
+        self._judge = Judge(problem, self._ranks, seed)
+        self._sample = problem.sample(stream(seed, "tuning rows"), _TUNING_ROWS)
+        self._level = np.average(problem.targets, axis=0, weights=problem.weights)
+        self.log: list[dict[str, Any]] = []
+
+    def blend(self, metrics: dict[str, Array]) -> Blend:
+        """`metrics` are factors of the columns under which they may all matter alike."""
+        if not self._sample.can_validate:
+            only = Candidate(
+                "ReLU",
+                "relu",
+                draws.all_columns,
+                np.ones(self._problem.rows.width),
+                False,
+                self._size,
+            )
+            members = [self._judge.fit(only, 0, self._problem)[0]]
+            return Blend(self._ranks, members, np.ones(1), self._level, self._link(None))
+        candidates = self._candidates(metrics)
+        drawn, shares = self._draw(candidates)
+        members, weights = [], []
+        for candidate, attempts, share in zip(candidates, drawn, shares, strict=True):
+            for draw, (member, _) in enumerate(attempts if share else ()):
+                report("Fitting the members", len(members))
+                members.append(member or self._judge.fit(candidate, draw, self._problem)[0])
+                weights.append(share / len(attempts))
+        link = self._link(self._level + self._averages(drawn) @ shares)
+        return Blend(self._ranks, members, np.array(weights), self._level, link)
+
+    def _candidates(self, metrics: dict[str, Array]) -> list[Candidate]:
+        """The best of each kind, unless it is far behind the best of all."""
+        weights, size = self._column_weights(), self._size
+        x = some_rows(stream(self._seed, "spreads"), self._ranks.applied_to(self._sample.rows))
+        kinds = [
+            [Candidate("few columns", "relu", draws.few_columns, weights, False, size)],
+            [Candidate("boxes", "box", draws.boxes, weights, True, 2 * size)],
+            [
+                Candidate(
+                    f"Fourier, pace {pace:g}",
+                    "fourier",
+                    partial(draws.waves, pace=pace),
+                    weights if pace <= 4 else np.sqrt(weights),
+                    False,
+                    size,
+                )
+                for pace in (0.5, 1.5, 4, 16, 64, 256)
+            ],
+            [
+                Candidate(
+                    "weighted", "relu", draws.all_columns, weights / draws.spreads(x), True, size
+                ),
+                *(
+                    Candidate(f"between rows, {i}", "relu", draws.between_rows, metric, False, size)
+                    for i, metric in metrics.items()
+                ),
+            ],
+        ]
+        tuned = [max(map(self._tune, kind), key=lambda pair: pair[0]) for kind in kinds]
+        least = 1 - max(score for score, _ in tuned)
+        kept = [candidate for score, candidate in tuned if 1 - score <= 1.5 * least + 1e-9]
+        dense = tuned[-1][1]
+        return [c for c in kept if c is not dense] + self._local(dense)
+
+    def _tune(self, candidate: Candidate) -> tuple[float, Candidate]:
+        """A global model's R² with few features on few rows, and the candidate with its penalty."""
+        report("Choosing the features", len(self.log))
+        sample, rng = self._judge.view(candidate, self._sample), stream(self._seed, "tuning")
+        small = candidate._replace(size=min(candidate.size, _TUNING_FEATURES))
+        inner = small.draw(rng, some_rows(rng, sample.rows), small.columns, small.size)
+        matrix = small.features(inner, sample.rows).whole()
+        alphas, scores = validate_ridge(matrix, sample, sample.splits(sample.folds(rng), FOLDS))
+        variance = matrix.var(axis=0, dtype=np.float64).sum() or 1
+        tuned = candidate._replace(penalty=float(alphas[scores.argmax()] / variance))
+        self._record("features", tuned, scores.max())
+        return scores.max(), tuned
+
+    def _column_weights(self) -> Array:
+        """How far shuffling each column moves a small model's output. Each round draws anew."""
+        rng = stream(self._seed, "column weights")
+        sample = replace(self._sample, rows=self._ranks.applied_to(self._sample.rows))
+        x = some_rows(rng, sample.rows)[:1000]
+        shifts = rng.permutation(x) - x
+        weights = np.sqrt(x.std(axis=0) / draws.spreads(x)) + 1e-6
+        size = min(self._size, _TUNING_FEATURES)
+        few = partial(draws.few_columns, sizes=(1, 2, 3))
+        candidate = self._tune(Candidate("first fit", "relu", few, weights, True, size))[1]
+        for _ in range(3):
+            with listening(None):
+                member, _ = candidate._replace(columns=weights).fit(
+                    rng, sample, np.zeros(len(sample), bool)
+                )
+            z, moved = x @ member.weights + member.biases, np.zeros(len(weights))
+            for j in np.flatnonzero(member.weights.any(axis=1)):
+                seen = np.flatnonzero(member.weights[j])
+                shifted = z[:, seen] + np.outer(shifts[:, j], member.weights[j, seen])
+                change = (shifted.clip(0) - z[:, seen].clip(0)) @ member.coef[0, seen]
+                moved[j] = np.linalg.norm(change.astype(np.float64))
+            weights = moved / (moved.mean() or 1) + 0.05
+        return weights
+
+    def _local(self, dense: Candidate) -> list[Candidate]:
+        """That candidate in regions, with its penalty chosen in a few of them.
+
+        The more directions the rows vary in, the more rows and features a region gets.
+        """
+        rng, problem = stream(self._seed, "regions"), self._judge.view(dense, self._problem)
+        x = some_rows(rng, problem.rows)[:500] * dense.columns
+        gram = (x - x.mean(axis=0)) @ (x - x.mean(axis=0)).T
+        directions = np.trace(gram) ** 2 / (np.sum(gram**2) or 1)
+        size = int(np.clip(64 * directions, self._size / 4, 2 * self._size)) or 1
+        local = dense._replace(
+            name=f"regions, {dense.name}", size=size, region_rows=max(2 * size, 64)
+        )
+        if not self._room(local):
+            return [dense]
+        depth = local.depth(len(problem))
+        regions = Partition.of(rng, problem.rows, local.columns, depth).regions(problem.rows)
+        chosen = rng.permutation(len(regions))[: max(1, _TUNING_ROWS * 2**depth // len(problem))]
+        few = self._problem[np.sort(np.concatenate([regions[i] for i in chosen]))]
+        if not few.can_validate:
+            return [local]
+        judge, scores = Judge(few, self._ranks, self._seed), {}
+        for penalty in 16 * 0.2 ** np.arange(9):
+            trial = local._replace(penalty=float(penalty))
+            scores[penalty] = judge.score(bounded(judge.attempt(trial, 0)[1], self._classes))
+            self._record("penalty", trial, scores[penalty])
+            if scores[penalty] < max(scores.values()):
+                break
+        # An average of many draws has less variance than one, and so needs less of a penalty.
+        return [local._replace(penalty=float(max(scores, key=scores.__getitem__)) / 2)]
+
+    def _room(self, candidate: Candidate) -> int:
+        """The most draws of it that the blend may have."""
+        if not candidate.region_rows:
+            return _MOST_GLOBAL
+        regions, columns = 2 ** candidate.depth(len(self._problem)), len(candidate.columns)
+        numbers = regions * (candidate.size * (len(self._level) + 1) + columns)
+        return min(_MOST_LOCAL, _LOCAL_BYTES // (4 * (numbers + columns * candidate.size)))
+
+    def _draw(self, candidates: list[Candidate]) -> tuple[list[list[Any]], Array]:
+        """Each candidate's attempts and its share. Their number doubles for as long as that pays."""
+        drawn: list[list[Any]] = [[] for _ in candidates]
+
+        def extend(i: int, count: int) -> None:
+            for draw in range(len(drawn[i]), min(count, self._room(candidates[i]))):
+                report("Drawing the members", sum(map(len, drawn)))
+                member, predictions = self._judge.attempt(candidates[i], draw)
+                drawn[i].append((member, bounded(predictions, self._classes)))
+
+        for i, candidate in enumerate(candidates):
+            extend(i, 2 if candidate.region_rows else 1)
+        shares, error = self._shares(drawn)
+        for i in reversed(range(len(candidates))):
+            while shares[i] > (0.1 if candidates[i].region_rows else 0.3):
+                extend(i, 2 * len(drawn[i]))
+                before, (shares, error) = error, self._shares(drawn)
+                if error >= (1 - _WORTHWHILE) * before:
+                    break
+        averages = self._level + np.moveaxis(self._averages(drawn), -1, 0)
+        for candidate, attempts, share, average in zip(
+            candidates, drawn, shares, averages, strict=True
+        ):
+            more = {"n_components": candidate.size, "draws": len(attempts), "share": float(share)}
+            self._record("members", candidate, self._judge.score(average), **more)
+        self.log.append({"stage": "blend", "score": 1 - error})
+        return drawn, shares
+
+    def _averages(self, drawn: list[list[Any]]) -> Array:
+        """(rows, outputs, candidates): the mean prediction of each one's draws, less the level."""
+        means = [np.mean([p for _, p in attempts], axis=0) - self._level for attempts in drawn]
+        return np.stack(means, axis=-1)
+
+    def _shares(self, drawn: list[list[Any]]) -> tuple[Array, float]:
+        """Stacking by non-negative least squares (Breiman, 1996), and the variance it leaves."""
+        averages, rows = self._averages(drawn), self._judge.rows
+        root = np.sqrt(rows.weights)[:, None]
+        matrix = (averages * root[:, :, None]).reshape(-1, len(drawn))
+        wanted = (root * (rows.targets - self._level)).ravel()
+        unit = np.linalg.norm(wanted) or 1
+        shares = optimize.nnls(matrix / unit, wanted / unit)[0]
+        kept = shares >= min(_LEAST_SHARE, shares.max())
+        shares[~kept], shares[kept] = 0, optimize.nnls(matrix[:, kept] / unit, wanted / unit)[0]
+        return shares, 1 - self._judge.score(self._level + averages @ shares)
+
+    def _link(self, estimates: Array | None) -> Array | None:
+        """The weights of `evidence` with the least log loss on the judged rows."""
+        start, rows = np.array([1.0, 1.0]), self._judge.rows
+        if not self._classes or estimates is None:
+            return start if self._classes else None
+        terms, targets = evidence(estimates), rows.targets
+        if targets.shape[1] == 1:
+            terms, targets = np.hstack([0 * terms, terms]), np.hstack([1 - targets, targets])
+
+        def loss(link: Array) -> float:
+            """The penalty keeps the link finite where no row is wrong."""
+            logs = np.sum(targets * special.log_softmax(terms @ link, axis=1), axis=1)
+            return float(0.05 * np.sum((link - start) ** 2) - rows.weights @ logs)
+
+        return optimize.minimize(loss, start, bounds=[(1e-3, None)] * 2).x
+
+    def _record(self, stage: str, candidate: Candidate, score: float, **more: float) -> None:
+        settings = {"candidate": candidate.name, "penalty": candidate.penalty, **more}
+        self.log.append({"stage": stage, **settings, "score": float(score)})

@@ -1,0 +1,114 @@
+"""The kinds of features that `auto` draws. None looks at the targets, but for column weights.
+
+A draw takes a generator, a sample x of the rows, a weight for each column and a number of
+features. It returns the inner weights and the biases.
+"""
+
+import math
+
+import numpy as np
+
+from randfeat._core.backend import Array, Tensor, tf
+from randfeat._core.families import FAMILIES, FeatureFamily
+
+Inner = tuple[Array, Array]
+#: The ramps in a box.
+SIDES = 3
+
+
+class Box(FeatureFamily):
+    """A product of three ramps, min(1, max(0, w·x + b)): a soft form of a small tree's leaf.
+
+    N features have 3N inner weights: all the first ramps, then the second, then the third.
+    """
+
+    def activation(self, z: Tensor) -> Tensor:
+        return math.prod(tf.split(tf.nn.relu6(6 * z) / 6, SIDES, axis=1))
+
+    def _numpy_activation(self, z: Array) -> Array:
+        return np.clip(z, 0, 1, out=z).reshape(len(z), SIDES, -1).prod(axis=1)
+
+
+#: Each family by the name under which it is saved, and its inner weights for each feature.
+ACTIVATIONS = {
+    "relu": (FAMILIES["relu"], 1),
+    "fourier": (FAMILIES["fourier"], 1),
+    "box": (Box(), SIDES),
+}
+
+
+def few_columns(
+    rng: np.random.Generator,
+    x: Array,
+    weights: Array,
+    count: int,
+    sizes: tuple[int, ...] = (1, 2, 3, 5, 8),
+) -> Inner:
+    """Each feature sees one of `sizes` columns, drawn by their weight, and is 0 at a row."""
+    columns = rng.choice(len(weights), (max(sizes), count), p=weights / weights.sum())
+    used = np.arange(max(sizes))[:, None] < rng.choice(sizes, count)
+    lengths = (np.sqrt(weights) / spreads(x))[columns] * used
+    inner = np.zeros((len(weights), count), np.float32)
+    np.add.at(inner, (columns, np.arange(count)), lengths * rng.standard_normal(used.shape))
+    inner /= np.sqrt(spreads(x) ** 2 @ inner**2)
+    return inner, through_rows(rng, x, inner)
+
+
+def waves(rng: np.random.Generator, x: Array, weights: Array, count: int, *, pace: float) -> Inner:
+    """Cosines that turn by about `pace` radians in a standard deviation.
+
+    Fast ones see one column each, since the rows are too few to follow them in more.
+    """
+    inner, _ = few_columns(rng, x, weights, count, (1,) if pace > 4 else (1, 2, 3, 5, 8))
+    return inner * pace * np.abs(rng.standard_normal(count)), rng.uniform(0, np.pi, count)
+
+
+def boxes(rng: np.random.Generator, x: Array, weights: Array, count: int) -> Inner:
+    """Products of one to three ramps, each along one column, that meet at a row.
+
+    A quarter are steps: a single ramp from a value of its column to the next.
+    """
+    shape = (SIDES, count)
+    columns = rng.choice(len(weights), shape, p=weights / weights.sum())
+    middle = x[rng.integers(len(x), size=count), columns]
+    width = spreads(x)[columns] * 2 ** rng.uniform(-2.5, 0.5, shape) * rng.choice([-1, 1], shape)
+    used = np.arange(SIDES)[:, None] < rng.integers(1, SIDES + 1, count) + (rng.random(count) < 0.3)
+    steps = np.arange(count) % 4 == 3
+    used[1:, steps] = False
+    for column in np.unique(columns):
+        values, here = np.unique(x[:, column]), columns == column
+        if len(values) == 2:  # the box mostly takes the side of its row
+            inside = (middle[here] == values[1]) | (rng.random(here.sum()) < 0.5)
+            middle[here], width[here] = values.mean(), np.where(inside, 1, -1) * np.ptp(values)
+        elif len(values) > 2:
+            below = rng.integers(len(values) - 1, size=(here := here & steps).sum())
+            width[here] = np.maximum(np.diff(values)[below], 1e-4 * np.ptp(values))
+            middle[here] = (values[below] + values[below + 1]) / 2
+    inner = np.zeros((len(weights), SIDES * count), np.float32)
+    inner[columns.ravel(), np.arange(SIDES * count)] = (used / width).ravel()
+    return inner, np.where(used, 0.5 - middle / width, 1).ravel()
+
+
+def all_columns(rng: np.random.Generator, x: Array, metric: Array, count: int) -> Inner:
+    """Normal directions, with the columns multiplied by `metric`. Each is 0 at a row."""
+    inner = metric[:, None] * rng.standard_normal((len(metric), count))
+    return inner, through_rows(rng, x, inner)
+
+
+def between_rows(rng: np.random.Generator, x: Array, metric: Array, count: int) -> Inner:
+    """Directions from one row to another, which keep to where the rows vary, as images do."""
+    first, second = x[rng.integers(len(x), size=(2, count))]
+    inner = ((first - second) * metric**2).T
+    return inner, through_rows(rng, x, inner)
+
+
+def through_rows(rng: np.random.Generator, x: Array, inner: Array) -> Array:
+    """Biases with which each x·w + b is 0 at one of the rows x, so that a ReLU bends there."""
+    return -np.einsum("ij,ji->i", x[rng.integers(len(x), size=inner.shape[1])], inner)
+
+
+def spreads(x: Array) -> Array:
+    """Each column's standard deviation, raised where a rare value would get a huge slope."""
+    deviation = x.std(axis=0)
+    raised = np.maximum(deviation, np.minimum(0.3 * np.ptp(x, axis=0), 0.3 * deviation.max()))
+    return np.where(raised > 0, raised, 1)

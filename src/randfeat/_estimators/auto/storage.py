@@ -1,0 +1,68 @@
+"""A blend as JSON and numeric arrays. Saved models depend on these names: never change them."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from randfeat._core.backend import Array
+from randfeat._estimators.auto.blend import Blend, Member
+from randfeat._estimators.auto.draws import ACTIVATIONS
+from randfeat._estimators.auto.ranks import KNOTS, Ranks
+from randfeat._estimators.auto.regions import Partition
+
+_MEMBER = ("directions", "thresholds", "weights", "biases", "coef", "intercept")
+
+
+class SavedMember(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    activation: Literal["relu", "fourier", "box"]
+    ranked: bool
+    share: float
+    size: int = Field(ge=1)
+    depth: int = Field(ge=0, le=40)
+
+
+def export_blend(blend: Blend) -> tuple[list[SavedMember], dict[str, Array]]:
+    arrays = {"knots": blend.ranks.knots, "levels": blend.ranks.levels, "intercept": blend.level}
+    if blend.link is not None:
+        arrays["link"] = blend.link
+    saved = []
+    for i, (member, share) in enumerate(zip(blend.members, blend.shares, strict=True)):
+        activation, ranked, partition, *rest = member
+        size, depth = member.coef.shape[1], len(partition.thresholds).bit_length()
+        saved.append(
+            SavedMember(activation=activation, ranked=ranked, share=share, size=size, depth=depth)
+        )
+        arrays |= zip(_names(i), (*partition, *rest), strict=True)
+    return saved, arrays
+
+
+def blend_shapes(
+    saved: list[SavedMember], n_columns: int, n_outputs: int, *, classes: bool
+) -> dict[str, tuple[int, ...]]:
+    """The shape that each of the blend's arrays must have."""
+    d, k = n_columns, n_outputs
+    shapes = {"knots": (d, KNOTS), "levels": (d, KNOTS), "intercept": (k,)}
+    for i, member in enumerate(saved):
+        r, n = 2**member.depth, member.size
+        inner = n * ACTIVATIONS[member.activation][1]
+        own = ((r - 1, d), (r - 1,), (d, inner), (r, inner), (r, n, k), (r, k))
+        shapes |= zip(_names(i), own, strict=True)
+    return shapes | ({"link": (2,)} if classes else {})
+
+
+def restore_blend(saved: list[SavedMember], arrays: dict[str, Array], *, classes: bool) -> Blend:
+    """From arrays whose shapes have been checked."""
+    members = []
+    for i, member in enumerate(saved):
+        directions, thresholds, *rest = (arrays[name] for name in _names(i))
+        partition = Partition(directions, thresholds)
+        members.append(Member(member.activation, member.ranked, partition, *rest))
+    ranks, shares = Ranks(arrays["knots"], arrays["levels"]), np.array([m.share for m in saved])
+    return Blend(ranks, members, shares, arrays["intercept"], arrays["link"] if classes else None)
+
+
+def _names(member: int) -> list[str]:
+    return [f"member{member}_{name}" for name in _MEMBER]
