@@ -184,9 +184,35 @@ def test_held_out_rows_have_no_say_in_tuning_but_are_in_the_saved_model(run, mon
         return fit(self, x, y, **order)
 
     monkeypatch.setattr(fitting.RandomFeaturesClassifier, "fit", watched)
-    run("fit train.csv --target label --out m --n-components 20")
+    run("fit train.csv --target label --out m --n-components 20 --features relu")
     saved = storage.load(Path("m")).estimator
     assert fits == [(160, "auto", "auto"), (200, saved.gamma_, saved.alpha_)]
+
+
+@pytest.mark.parametrize(
+    ("given", "features"),
+    [
+        ({}, "auto"),
+        ({"n_components": 50, "class_weight": "balanced"}, "auto"),
+        ({"gamma": 1}, "relu"),
+        ({"leak": 0.1}, "relu"),
+        ({"solver": "sgd"}, "relu"),
+        ({"features": "fourier"}, "fourier"),
+    ],
+)
+def test_the_features_are_auto_unless_a_setting_speaks_of_one_family(given, features):
+    assert fitting.build("classification", 0, **given).features == features
+
+
+def test_the_default_model_is_saved_whole_and_gives_probabilities(run):
+    line = "fit train.csv --target label --drop signal --test test.csv --out m --n-components 40"
+    out, err = run(line)
+    assert "Settings: --features auto\n" in err
+    found = parse(run("predict m test.csv --probabilities --features auto").out)
+    accuracy = accuracy_score(table(100, 1)["label"], found["prediction"].str.lstrip("'"))
+    assert figures(out, "accuracy")[0] == pytest.approx(accuracy, abs=1e-4)
+    assert accuracy > 0.8
+    np.testing.assert_allclose(found.iloc[:, 1:].astype(float).sum(axis=1), 1, atol=1e-5)
 
 
 def test_the_same_command_gives_the_same_file(run):
@@ -264,6 +290,7 @@ def test_in_a_file_of_one_column_a_blank_line_is_a_row(run):
         ("fit train.csv --target label --out new --skip-rows 99999999999999999999", "--skip-rows"),
         ("fit train.csv --target label --out new --solver sgd --max-iter 999999999", "--max-iter"),
         ("fit train.csv --target signal --out new --log-target", "above 0 in every row"),
+        ("fit train.csv --target label --out new --features auto --gamma 1", "--gamma does not"),
         ("score model words.csv", "needs: 'label'"),
         ("predict train.csv test.csv --out new", "not a randfeat model"),
         ("predict absent test.csv --out new", "absent: No such file"),

@@ -50,9 +50,13 @@ def fit(
         str | None, typer.Option(metavar="COL", help="Hold out the latest rows, by this column.")
     ] = None,
     features: Annotated[
-        str,
-        _setting("relu, fourier, orthogonal, laplace, step, or your own: mine.py:Tanh.", "SPEC"),
-    ] = "relu",
+        str | None,
+        _setting(
+            "auto, relu, fourier, orthogonal, laplace, step, or your own: mine.py:Tanh. "
+            "Default: auto, or relu with a flag such as --gamma or --solver.",
+            "SPEC",
+        ),
+    ] = None,
     n_components: Annotated[int, _setting("The number of features.", "N", min=1, max=10**9)] = 1000,
     gamma: Annotated[
         float | None, _setting("The bandwidth. Default: tuned.", "X", min=1e-12, max=1e12)
@@ -65,13 +69,13 @@ def fit(
         _setting("Default: logistic, which gives probabilities; ridge for regression."),
     ] = None,
     sampling: Annotated[
-        Literal["auto", "uniform", "pairs", "sparse"],
-        _setting("How features are drawn. The paper's way is uniform."),
-    ] = "auto",
+        Literal["auto", "uniform", "pairs", "sparse"] | None,
+        _setting("How features are drawn. The paper's way is uniform. Default: auto."),
+    ] = None,
     pool: Annotated[
-        int, _setting("Keep the best of N candidates a feature.", "N", min=1, max=10**4)
-    ] = 1,
-    leak: Annotated[float, _setting("ReLU's slope below zero.", "X", min=-1, max=1)] = 0.0,
+        int | None, _setting("Keep the best of N candidates a feature.", "N", min=1, max=10**4)
+    ] = None,
+    leak: Annotated[float | None, _setting("ReLU's slope below zero.", "X", min=-1, max=1)] = None,
     class_weight: Annotated[
         Literal["balanced"] | None, _setting("Give every class the same total weight.")
     ] = None,
@@ -96,7 +100,8 @@ def fit(
     from randfeat._core.families import FAMILIES
 
     runtime.limit_threads(threads)
-    family = features if features in FAMILIES else family_of(features, threads)
+    is_own = features not in ("auto", *FAMILIES)
+    family = family_of(features, threads) if features and is_own else features
 
     from randfeat._tables.labelled import load_training
     from randfeat._tables.split import split

@@ -55,6 +55,11 @@ def family_of(spec: str, threads: int | None) -> "FeatureFamily":
     return family
 
 
+def saved_family(spec: str | None, threads: int | None) -> "FeatureFamily | None":
+    """The family to open a model with. "auto" is no family, and its models need none."""
+    return None if spec is None or spec == "auto" else family_of(spec, threads)
+
+
 class FlagsOnce(TyperCommand):
     """A command that refuses a flag given twice. Typer would keep the last, and say nothing."""
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from randfeat._cli import console
-from randfeat._cli.flags import File, ModelFile, OwnFamily, Threads, family_of, reading_flags
+from randfeat._cli.flags import File, ModelFile, OwnFamily, Threads, reading_flags, saved_family
 from randfeat._cli.outputs import writable
 from randfeat._errors import InputError
 from randfeat._files import atomic
@@ -48,7 +48,7 @@ def predict(
     from randfeat._models.predictions import as_csv
     from randfeat._models.storage import load
 
-    fitted = load(model, None if features is None else family_of(features, threads))
+    fitted = load(model, saved_family(features, threads))
     if probabilities and not fitted.has_probabilities:
         raise InputError(
             f"{model} gives no probabilities; they need classification with --solver logistic"

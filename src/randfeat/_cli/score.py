@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from randfeat._cli import console, scoreboard
-from randfeat._cli.flags import File, ModelFile, OwnFamily, Threads, family_of, reading_flags
+from randfeat._cli.flags import File, ModelFile, OwnFamily, Threads, reading_flags, saved_family
 
 if TYPE_CHECKING:
     from randfeat._tables.options import ReadOptions
@@ -28,7 +28,7 @@ def score(
     from randfeat._tables.remarks import on_cells
     from randfeat._tables.wording import counted
 
-    fitted = storage.load(model, None if features is None else family_of(features, threads))
+    fitted = storage.load(model, saved_family(features, threads))
     with console.progress(f"Reading {file.name}"):
         data = load_test(file, fitted.schema, fitted.encoder, options)
     console.notes(data.origin.notes + on_cells(data.origin, data.columns, fitted.encoder))

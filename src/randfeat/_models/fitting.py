@@ -11,7 +11,7 @@ from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.inputs import resolve_family
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.regressor import RandomFeaturesRegressor
-from randfeat._estimators.state import Model
+from randfeat._estimators.state import Model, export_state
 from randfeat._machine import require_memory
 from randfeat._models.model import TableModel, extremes_already_named
 from randfeat._models.scale import TargetScale
@@ -23,13 +23,23 @@ from randfeat._tables.split import Split, fit_encoder
 from randfeat._tables.table import Array
 
 _TUNED = ("gamma", "alpha", "learning_rate", "sampling")
+_OF_ONE_FAMILY = (*_TUNED, "solver", "pool", "leak", "max_iter")
 #: The size of the trial that decides whether a target's logarithm is learnt.
 _TRIAL_ROWS, _TRIAL_FEATURES = 2000, 200
 
 
 def build(task: Task, seed: int, **given: Any) -> Model:
-    """The task's estimator. Settings that are None keep their defaults."""
+    """The task's estimator. Settings that are None keep their defaults.
+
+    The features are "auto", or else ReLUs if a setting is given that belongs to a single family.
+    """
     given = {name: value for name, value in given.items() if value is not None}
+    single = [name for name in _OF_ONE_FAMILY if name in given]
+    if given.setdefault("features", "relu" if single else "auto") == "auto" and single:
+        raise InputError(
+            f"--{single[0].replace('_', '-')} does not apply to --features auto; "
+            "leave it out, or name a family such as relu"
+        )
     if task == "regression" and (given.get("solver") == "logistic" or "class_weight" in given):
         option = "--class-weight" if "class_weight" in given else "--solver logistic"
         raise InputError(
@@ -45,7 +55,8 @@ def build(task: Task, seed: int, **given: Any) -> Model:
     estimator = kind(scaling="global", random_state=seed, **given)
     try:
         estimator._validate_params()
-        resolve_family(estimator.features, estimator.leak, estimator.sampling)
+        if estimator.features != "auto":
+            resolve_family(estimator.features, estimator.leak, estimator.sampling)
     except ValueError as error:
         raise InputError(str(error)) from error
     return estimator
@@ -83,7 +94,7 @@ def logarithm_is_better(data: Split, seed: int) -> bool:
     rows = stream(seed, "target scale").permutation(len(y))[:_TRIAL_ROWS]
     halves, errors = np.array_split(rows, 2), {False: 0.0, True: 0.0}
     for logarithm, (fit, judge) in product(errors, (halves, halves[::-1])):
-        small = build("regression", seed, n_components=_TRIAL_FEATURES)
+        small = build("regression", seed, features="relu", n_components=_TRIAL_FEATURES)
         scale = _fit(small, x[fit], y[fit], logarithm)
         with extremes_already_named():
             errors[logarithm] += np.abs(scale.restore(small.predict(x[judge])) - y[judge]).sum()
@@ -97,7 +108,9 @@ def tune(estimator: Model, schema: Schema, data: Split, logarithm: bool = False)
 
 
 def chosen(estimator: Model) -> dict[str, Any]:
-    """The tuned settings that the solver has."""
+    """The tuned settings that the solver has. With "auto", each fit makes its own choices."""
+    if estimator.features == "auto":
+        return {"features": "auto"}
     settings = {name: getattr(estimator, f"{name}_") for name in _TUNED}
     return {name: value for name, value in settings.items() if value is not None}
 
@@ -125,7 +138,8 @@ def _fit(
     """Fit the estimator, and return the way from its outputs to predictions."""
     with extremes_already_named():
         estimator.fit(x, np.log(y) if logarithm else y, groups=groups, times=times)
-        if not np.isfinite(estimator.coef_).all():  # such a model would not load again
+        # Such a model would not load again.
+        if not all(np.isfinite(array).all() for array in export_state(estimator)[1].values()):
             raise InputError("training broke down; leave --gamma and --alpha to be tuned")
         if logarithm:
             return TargetScale.logarithmic(y, estimator.predict(x))

@@ -34,7 +34,7 @@ def save(model: TableModel, path: Path) -> None:
         "version": VERSION,
         "schema": model.schema.model_dump(),
         "encoder": model.encoder.model_dump(),
-        "scale": model.scale.model_dump(),
+        "target_scale": model.scale.model_dump(),
         "estimator": state,
     }
     with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
@@ -98,7 +98,7 @@ def _assemble(
         or not {each.name for each in encoder.inputs} <= set(schema.columns)
     ):
         raise ValueError("its parts do not fit together")
-    scale = TargetScale.model_validate(manifest["scale"] if manifest["version"] > 1 else {})
+    scale = TargetScale.model_validate(manifest["target_scale"] if manifest["version"] > 1 else {})
     return TableModel(schema, encoder, estimator, scale)
 
 
