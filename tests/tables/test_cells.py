@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from randfeat._errors import InputError
-from randfeat._tables.extremes import Range
+from randfeat._extremes import Range
 from randfeat._tables.labelled import load_training
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.split import load_split
@@ -100,11 +100,19 @@ def test_other_letters_are_not_true_or_false(write):
         encoded(write(x=EVEN), write("b.csv", x=["n"]))
 
 
-def test_a_date_gives_its_place_in_the_week(write):
-    days = pd.date_range("2023-01-02", periods=N)
-    x = encoded(write(x=days.strftime("%Y-%m-%d"))).x_train
-    assert distinct_rows(x[:, 1:].round(3) + 0) == 7
-    np.testing.assert_allclose(x[7:, 1:], x[:-7, 1:], atol=1e-5)
+def test_a_date_gives_its_calendar_parts(write):
+    moments = pd.date_range("2023-01-02", periods=900, freq="29h")
+    x = encoded(write(rows=900, x=moments.strftime("%Y-%m-%d %H:%M"))).x_train
+    ranks = pd.DataFrame(x.round(4)).rank().to_numpy().T.tolist()
+    weekdays = [moments.day_of_week == day for day in range(7)]
+    for part in (moments.hour, *weekdays, moments.day, 100 * moments.month + moments.day):
+        assert pd.Series(part).rank().tolist() in ranks
+
+
+@pytest.mark.parametrize("step", ["7D", "MS"])
+def test_a_part_that_never_varies_or_comes_round_is_no_input(write, step):
+    days = pd.date_range("2023-01-02", periods=8, freq=step).strftime("%Y-%m-%d")
+    assert encoded(write(x=days)).x_train.shape[1] == 1
 
 
 def test_hundreds_of_common_levels_get_an_input_each(write):
@@ -205,11 +213,6 @@ def test_extreme_cells_that_follow_a_trend_are_kept(write):
     data = encoded(write(x=x, y=3 * x + NOISE))
     np.testing.assert_allclose(data.x_train[:, 0], (x - x.mean()) / x.std(), atol=1e-5)
     np.testing.assert_allclose(data.y_train, 3 * x + NOISE)
-
-
-def test_a_skewed_positive_target_gets_a_warning(write):
-    assert "its logarithm" in " ".join(encoded(write(x=EVEN, y=np.exp(2 * NOISE))).notes)
-    assert "its logarithm" not in " ".join(encoded(write(x=NOISE, y=EVEN + 1)).notes)
 
 
 @pytest.mark.parametrize("size", [30, 300, 10_000])

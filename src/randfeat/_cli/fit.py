@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from randfeat._cli import console
+from randfeat._cli import console, scoreboard
 from randfeat._cli.flags import (
     File,
     Seed,
@@ -20,7 +20,6 @@ from randfeat._cli.outputs import writable
 from randfeat._errors import InputError
 
 if TYPE_CHECKING:
-    from randfeat._models.scores import Scores
     from randfeat._tables.options import ReadOptions
 
 
@@ -51,9 +50,13 @@ def fit(
         str | None, typer.Option(metavar="COL", help="Hold out the latest rows, by this column.")
     ] = None,
     features: Annotated[
-        str,
-        _setting("relu, fourier, orthogonal, laplace, step, or your own: mine.py:Tanh.", "SPEC"),
-    ] = "relu",
+        str | None,
+        _setting(
+            "auto, relu, fourier, orthogonal, laplace, step, or your own: mine.py:Tanh. "
+            "Default: auto, or relu with a flag such as --gamma or --solver.",
+            "SPEC",
+        ),
+    ] = None,
     n_components: Annotated[int, _setting("The number of features.", "N", min=1, max=10**9)] = 1000,
     gamma: Annotated[
         float | None, _setting("The bandwidth. Default: tuned.", "X", min=1e-12, max=1e12)
@@ -66,13 +69,13 @@ def fit(
         _setting("Default: logistic, which gives probabilities; ridge for regression."),
     ] = None,
     sampling: Annotated[
-        Literal["auto", "uniform", "pairs", "sparse"],
-        _setting("How features are drawn. The paper's way is uniform."),
-    ] = "auto",
+        Literal["auto", "uniform", "pairs", "sparse"] | None,
+        _setting("How features are drawn. The paper's way is uniform. Default: auto."),
+    ] = None,
     pool: Annotated[
-        int, _setting("Keep the best of N candidates a feature.", "N", min=1, max=10**4)
-    ] = 1,
-    leak: Annotated[float, _setting("ReLU's slope below zero.", "X", min=-1, max=1)] = 0.0,
+        int | None, _setting("Keep the best of N candidates a feature.", "N", min=1, max=10**4)
+    ] = None,
+    leak: Annotated[float | None, _setting("ReLU's slope below zero.", "X", min=-1, max=1)] = None,
     class_weight: Annotated[
         Literal["balanced"] | None, _setting("Give every class the same total weight.")
     ] = None,
@@ -80,6 +83,9 @@ def fit(
     max_iter: Annotated[
         int | None,
         _setting("Steps of the logistic solver, or epochs of SGD.", "N", min=1, max=10**9),
+    ] = None,
+    log_target: Annotated[
+        bool | None, _setting("Learn the target's logarithm. Default: if it is very skewed.")
     ] = None,
     seed: Seed = 0,
     threads: Threads = None,
@@ -94,7 +100,8 @@ def fit(
     from randfeat._core.families import FAMILIES
 
     runtime.limit_threads(threads)
-    family = features if features in FAMILIES else family_of(features, threads)
+    is_own = features not in ("auto", *FAMILIES)
+    family = family_of(features, threads) if features and is_own else features
 
     from randfeat._tables.labelled import load_training
     from randfeat._tables.split import split
@@ -104,6 +111,7 @@ def fit(
         data = split(labelled, test, seed, options)
 
     from randfeat._models import fitting, storage
+    from randfeat._models.assessment import assess
 
     estimator = fitting.build(
         data.task,
@@ -120,19 +128,30 @@ def fit(
         learning_rate=learning_rate,
         max_iter=max_iter,
     )
+    if log_target and not fitting.has_logarithm(labelled):
+        raise InputError("--log-target needs a regression whose target is above 0 in every row")
     fitting.require_room(estimator, data)
     console.notes(data.notes)
     runtime.start(threads)
     n_train, n_test = len(data.y_train), len(data.y_test)
     with console.progress(f"Tuning on {n_train:,} rows"):
-        scores = fitting.tune(estimator, data)
-    console.note(f"Settings: {_as_flags(fitting.chosen(estimator))}")
-    heading = f"{data.task.capitalize()} of {labelled.schema.target!r}"
+        if log_target is None:
+            log_target = fitting.has_logarithm(labelled) and fitting.logarithm_is_better(data, seed)
+        tuned = fitting.tune(estimator, labelled.schema, data, log_target)
+    console.note(f"Settings: {_as_flags(fitting.chosen(estimator))}{' --log-target' * log_target}")
+    with console.progress(f"Scoring on {n_test:,} rows"):
+        assessment = assess(tuned, data, seed)
     del data  # the refit needs the memory
     with console.progress(f"Refitting on all {len(labelled.y):,} rows"):
-        storage.save(fitting.finish(estimator, labelled, n_train), destination)
+        storage.save(fitting.finish(tuned, labelled, n_train), destination)
+    heading = f"{labelled.schema.task.capitalize()} of {labelled.schema.target!r}"
     console.result(f"{heading}: trained on {n_train:,} rows, scored on {n_test:,} held out")
-    _show(scores)
+    scores = assessment.scores
+    scoreboard.show_scores(scores)
+    scoreboard.show_linear(scores, assessment.linear, assessment.linear_rows, n_train)
+    scoreboard.show_interval(scores)
+    if assessment.importances:
+        scoreboard.show_importances(scores, assessment.importances)
     console.note(f"Saved {out}, fitted to all {len(labelled.y):,} rows of {file.name}.")
 
 
@@ -141,12 +160,3 @@ def _as_flags(settings: dict[str, Any]) -> str:
         f"--{name.replace('_', '-')} {value if isinstance(value, str) else format(value, '.4g')}"
         for name, value in settings.items()
     )
-
-
-def _show(scores: "Scores") -> None:
-    def figures(values: dict[str, float]) -> list[str]:
-        return [format(value, ".5g" if name == "RMSE" else ".4f") for name, value in values.items()]
-
-    rows = zip(scores.model, figures(scores.model), figures(scores.baseline), strict=True)
-    console.table([("", "model", "baseline"), *rows])
-    console.result(f"The baseline is {scores.guess}.")

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx, Parquet, LIBSVM or npz.")
 ]
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from `randfeat fit`.")]
+OwnFamily = Annotated[
+    str | None,
+    typer.Option(metavar="SPEC", help="Your own family, as it was given to `randfeat fit`."),
+]
 Target = Annotated[
     str | None,
     typer.Option(metavar="COL", help="The column to predict: a name, a number from 1, or 'last'."),
@@ -48,6 +53,11 @@ def family_of(spec: str, threads: int | None) -> "FeatureFamily":
     family = plugins.load_family(spec)
     plugins.check_family(family)
     return family
+
+
+def saved_family(spec: str | None, threads: int | None) -> "FeatureFamily | None":
+    """The family to open a model with. "auto" is no family, and its models need none."""
+    return None if spec is None or spec == "auto" else family_of(spec, threads)
 
 
 class FlagsOnce(TyperCommand):

@@ -1,14 +1,15 @@
 """A user's file as training and held-out matrices."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from randfeat._extremes import Range
 from randfeat._seeds import stream
 from randfeat._tables import remarks
-from randfeat._tables.encoder import Encoder
-from randfeat._tables.extremes import Range, on_trend
+from randfeat._tables.encoder import Encoder, ordinary_range
 from randfeat._tables.holdout import copies, held_out
 from randfeat._tables.labelled import Labelled, load_test, load_training
 from randfeat._tables.options import ReadOptions, Task
@@ -27,9 +28,12 @@ class Split:
     task: Task
     #: How the files were read, a sentence each.
     notes: list[str]
+    encoder: Encoder
     #: The group and the time of each training row, if the user named such a column.
     groups: Array | None = None
     times: Array | None = None
+    #: The group of each held-out row. A row and its copies are one too.
+    test_groups: Array | None = None
 
 
 def load_split(
@@ -49,9 +53,9 @@ def load_split(
 def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) -> Split:
     rows, test = np.arange(len(data.y)), test or data.test
     schema, notes = data.schema, list(data.origin.notes)
-    held = np.zeros(len(rows), dtype=bool)
+    held, whole = np.zeros(len(rows), dtype=bool), None
     if test is None:
-        held, how = held_out(data, stream(seed, "held-out rows"))
+        held, whole, how = held_out(data, stream(seed, "held-out rows"))
         notes += how
     train_rows, test_rows = rows[~held], rows[held]
     encoder, y_train, usual = fit_encoder(data, train_rows)
@@ -60,7 +64,6 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
     notes += remarks.on_leaks(data.columns, data.y, classes=bool(schema.classes))
     if usual:
         notes += remarks.on_quantities(data.origin, schema.target, data.y, usual)
-        notes += remarks.on_skew(schema.target, y_train)
     other = data
     if test is not None:
         other = load_test(test, schema, encoder, options)
@@ -74,6 +77,8 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
         classes=other.schema.classes,
         task=schema.task,
         notes=notes,
+        encoder=encoder,
+        test_groups=None if whole is None else whole[test_rows],
         groups=None if data.groups is None else data.groups[train_rows],
         times=None if data.times is None else data.times[train_rows],
     )
@@ -84,12 +89,12 @@ def fit_encoder(data: Labelled, rows: Array) -> tuple[Encoder, Array, Range | No
 
     A few extreme quantities are pulled in to that range.
     """
-    columns, y, usual, trusted = list(data.columns.values()), data.y[rows], None, None
-    if not data.schema.classes:
-        trusted = on_trend(y, (c.values[c.codes[rows]] for c in columns if c.kind != "category"))
-        usual = Range.of(y, trusted)
-        y = usual.tame(y)
-    return Encoder.fit(columns, rows, pixels=bool(data.schema.image), trusted=trusted), y, usual
+    columns, y = list(data.columns.values()), data.y[rows]
+    fit = partial(Encoder.fit, columns, rows, pixels=bool(data.schema.image))
+    if data.schema.classes:
+        return fit(), y, None
+    usual = ordinary_range(y, (c.values[c.codes[rows]] for c in columns if c.kind != "category"))
+    return fit(y=y), usual.mend(y), usual
 
 
 def _on_test(data: Labelled, test: Labelled, encoder: Encoder, usual: Range | None) -> list[str]:
