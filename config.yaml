@@ -220,7 +220,8 @@ tuned:
   # The most trees a class that gradient boosting may grow.
   boosting_rounds: 100
   # For each set:
-  #   methods          of the built-in families, nystroem (+ ridge) and boosting
+  #   methods          of the built-in families, nystroem (+ ridge) and boosting; and auto,
+  #                      one fit of features="auto", which takes none of the settings below
   #   n_features       N of the trials
   #   fewer_features   smaller N that get one fit each, for the figure
   #   solver, pool,    arguments of RandomFeaturesClassifier
@@ -241,7 +242,7 @@ tuned:
     square: *tuned_plane
     checkboard: *tuned_plane
     adult: &tuned_real
-      methods: [fourier, relu, nystroem, boosting]
+      methods: [fourier, relu, nystroem, boosting, auto]
       n_features: 2000
       fewer_features: [125, 500]
       solver: logistic

@@ -13,7 +13,7 @@ from randfeat._datasets.registry import load
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.tuned.compute import run_method
 from randfeat._studies.tuned.peers import NystroemRidge
-from randfeat._studies.tuned.report import draw, table
+from randfeat._studies.tuned.report import auto_table, draw, table
 from randfeat._studies.tuned.settings import TUNED, StudySettings
 from randfeat._tidy import write_csv
 
@@ -48,6 +48,17 @@ def test_the_test_labels_change_the_accuracy_and_nothing_else(rows, method):
     own = rows[rows["method"] == method]
     np.testing.assert_allclose(flipped["accuracy"], 1 - own["accuracy"])
     assert flipped["settings"].equals(own["settings"])
+
+
+def test_auto_is_shown_apart_with_its_own_number_of_features(rows):
+    auto = run("auto", DATA)
+    assert auto["accuracy"].item() > 0.95
+    both = pd.concat([rows, auto], ignore_index=True)
+    assert table(both) == table(rows.reset_index())
+    ((name, n_features, accuracy, _, boosting, _),) = auto_table(both).rows
+    assert (name, accuracy) == ("sine", f"{auto['accuracy'].item():.4f}")
+    assert int(n_features.replace(",", "")) > SINE["n_features"]
+    assert float(boosting) == pytest.approx(rows["accuracy"].iloc[-1])
 
 
 def test_the_blocked_peer_is_scikit_learns_pipeline():

@@ -15,7 +15,7 @@ from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.converged import PATH_FEATURES
 from randfeat._seeds import random_state, stream
 from randfeat._studies.tuned import peers
-from randfeat._studies.tuned.settings import TUNED, Model, Protocol
+from randfeat._studies.tuned.settings import AUTO, TUNED, Model, Protocol
 
 
 def run_method(
@@ -26,6 +26,8 @@ def run_method(
     The trials have the set's N. Each smaller N gets one fit with the same settings, and so does
     boosting, whose `n_features` is 0.
     """
+    if method == AUTO:
+        return _run_auto(dataset, data, seed)
     rows = stream(seed, dataset, "tuning rows").permutation(len(data.y_train))[: study.tuning_rows]
     # One seed for all methods, so that the two families are validated on the same rows.
     tuning_seed = random_state(seed, dataset, "tuning")
@@ -45,6 +47,16 @@ def run_method(
         accuracy = model.score(data.x_test, data.y_test)
         records.append((dataset, method, n, trial, accuracy, seconds, tuning, score, settings))
     return pd.DataFrame(records, columns=TUNED)
+
+
+def _run_auto(dataset: str, data: Dataset, seed: int) -> pd.DataFrame:
+    """One fit that makes all its own choices, its number of features too. Its time covers them."""
+    model = RandomFeaturesClassifier(AUTO, random_state=random_state(seed, dataset, AUTO))
+    began = time.process_time()
+    model.fit(data.x_train, data.y_train)
+    seconds, accuracy = time.process_time() - began, model.score(data.x_test, data.y_test)
+    record = (dataset, AUTO, model.n_components_, 0, accuracy, seconds, 0.0, math.nan, "defaults")
+    return pd.DataFrame([record], columns=TUNED)
 
 
 def _tune(

@@ -11,7 +11,7 @@ from randfeat._presentation.table import TextTable
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.paper.printed import TABLE_1
 from randfeat._studies.paper.results import label
-from randfeat._studies.tuned.settings import PEERS
+from randfeat._studies.tuned.settings import AUTO, PEERS
 
 _TABLES = {"tuned.csv": "At the paper's N", "tuned_wide.csv": "With more features"}
 _PAPER = "Paper's best"
@@ -22,6 +22,7 @@ def table(rows: pd.DataFrame) -> TextTable:
 
     "Ours" is the family with the better validation score, whichever did better in the test.
     """
+    rows = rows[rows["method"] != AUTO]
     labels, lines = _labels(rows), []
     for name, own in rows.groupby("dataset", sort=False):
         widest = own["n_features"].max()
@@ -36,12 +37,27 @@ def table(rows: pd.DataFrame) -> TextTable:
     return TextTable(["Set", "N", _PAPER, "Ours", *labels.values()], lines)
 
 
+def auto_table(rows: pd.DataFrame) -> TextTable:
+    """The fits of `features="auto"`, each beside boosting's on the same set."""
+    lines = []
+    for auto in rows[rows["method"] == AUTO].itertuples():
+        boosting = rows[(rows["dataset"] == auto.dataset) & (rows["method"] == "boosting")]
+        line = [auto.dataset, f"{auto.n_features:,}"]
+        for fit in (auto, *boosting.itertuples()):
+            line += [f"{fit.accuracy:.4f}", f"{fit.train_cpu_seconds + fit.tune_cpu_seconds:.0f}"]
+        lines.append(line + ["–"] * (6 - len(line)))
+    header = ["Set", "Features", "Accuracy", "CPU seconds", "Boosting's accuracy", "Its seconds"]
+    return TextTable(header, lines, "One fit each. The times include all tuning.")
+
+
 def section(run: RunFolder) -> str:
     tables = "".join(
         f"### {heading}\n\n{table(rows).markdown()}\n"
         for name, heading in _TABLES.items()
         if (rows := run.table(name)) is not None
     )
+    if (rows := run.table("tuned.csv")) is not None and (auto := auto_table(rows)).rows:
+        tables += f'### With `features="auto"`, at any N\n\n{auto.markdown()}\n'
     description = "Test accuracy against the number of features and against training time"
     return f"""\
 ## Beyond the replication: a tuned track
@@ -57,6 +73,7 @@ the column "Ours", is made on training data alone. The peers are scikit-learn's.
 def draw(run: RunFolder) -> None:
     """For each set, accuracy against N, and beside it accuracy against training time."""
     rows = pd.concat(run.table(name) for name in _TABLES)
+    rows = rows[rows["method"] != AUTO]
     sets, labels = list(rows.groupby("dataset", sort=False)), _labels(rows)
     file, empty = run.figure_file("tuned"), "None of the tuned track's sets was run."
     with file.panels(2 * len(sets), 4, (2.6, 2.1), empty, in_twos=True) as axes:

@@ -14,6 +14,8 @@ TUNED = [
     *("dataset", "method", "n_features", "trial", "accuracy", "train_cpu_seconds"),
     *("tune_cpu_seconds", "validation_score", "settings"),
 ]
+#: The classifier with `features="auto"` and no other setting.
+AUTO = "auto"
 PEERS = {"nystroem": "Nystroem + ridge", "boosting": "Gradient boosting"}
 
 
@@ -50,7 +52,9 @@ class StudySettings(Protocol, BaseStudySettings):
     def check(self, config: PaperSettings) -> None:
         config.require_sets("datasets of the tuned track", list(self.datasets))
         for name, own in self.datasets.items():
-            require_known(f"the tuned track's methods on {name}", own.methods, [*FAMILIES, *PEERS])
+            require_known(
+                f"the tuned track's methods on {name}", own.methods, [*FAMILIES, *PEERS, AUTO]
+            )
 
     def cost(self, config: PaperSettings, name: str) -> Cost:
         """A fit takes about what a Gram matrix does, and as much again for the rest."""
