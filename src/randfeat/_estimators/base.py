@@ -108,7 +108,7 @@ class RandomFeaturesModel(BaseEstimator):
     def _forget(self) -> None:
         """So that a fit that fails leaves no old weights beside new classes or columns."""
         for name in ("coef_", "intercept_", "random_weights_", "random_offset_", "_map", "_blend"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _mended_problem(self, X: Any, targets: Array, *rest: Any, regression: bool) -> Problem:
         """`Problem.of`, with the extreme cells mended. A first fit finds the fences."""
@@ -137,7 +137,8 @@ class RandomFeaturesModel(BaseEstimator):
     def _require_memory(self, n_rows: int, n_outputs: int) -> None:
         params = self.get_params()
         sizes = (n_rows, self.n_features_in_, params["n_components"], n_outputs)
-        needed = working_bytes(*sizes, solver=self.solver, pool=params["pool"])
+        solver = "auto" if self.features == "auto" else self.solver
+        needed = working_bytes(*sizes, solver=solver, pool=params["pool"])
         what = f"A fit of {sizes[2]:,} features to {n_rows:,} rows and {n_outputs:,} outputs"
         require_memory(needed, what, "lower n_components, or use fewer rows.")
 
@@ -186,7 +187,7 @@ class RandomFeaturesModel(BaseEstimator):
         self._keep(model)
 
     def _prepare(self, problem: Problem) -> Training:
-        vars(self).pop("_blend", None)
+        self._blend = None
         params = self.get_params()
         params["features"] = resolve_family(params["features"], params["leak"], params["sampling"])
         options = Options(**{name: params[name] for name in Options._fields if name in params})

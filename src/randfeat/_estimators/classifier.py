@@ -30,7 +30,10 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
     ----------
     features : str or FeatureFamily, default="relu"
         The family: "relu", "fourier", "orthogonal", "laplace", "step", or one of your own. Only
-        the first two take `leak`, and can be drawn from pairs of rows.
+        the first two take `leak`, and can be drawn from pairs of rows. "auto" blends several
+        kinds of features by validation, and is the most accurate on tables. It takes only
+        `n_components`, `scaling`, `class_weight` and `random_state`, and has no
+        `coef_`, `intercept_`, `random_weights_` or `random_offset_`.
     n_components : int, default=1000
         N, the number of features.
     gamma : float or "auto", default="auto"
@@ -76,6 +79,8 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
     random_weights_, random_offset_ : ndarray of shape (n_features, N) and (N,)
     coef_, intercept_ : ndarray of shape (n_outputs, N) and (n_outputs,)
         Two classes have one output.
+    n_components_ : int
+        The features in the model: N, or with "auto" those of all its draws and regions.
     n_iter_ : int
 
     Examples

@@ -1,6 +1,7 @@
 """How much memory a fit takes, so that one that cannot finish is refused before it starts."""
 
 from randfeat._core.design import is_held
+from randfeat._estimators.auto.choice import LOCAL_BYTES
 from randfeat._estimators.converged import PATH_FEATURES, PATH_ROWS, SELECTION_ROWS
 from randfeat._solvers.logistic import hessian_blocks
 from randfeat._solvers.selection import batch_size
@@ -19,8 +20,12 @@ def working_bytes(
 ) -> int:
     """An estimate of a fit's peak beyond its input, TensorFlow included.
 
-    `n_outputs` is the number of classes or of regression targets.
+    `n_outputs` is the number of classes or of regression targets. The solver "auto" stands for
+    `features="auto"`.
     """
+    if solver == "auto":  # its widest members have 2N features, and boxes three weights for each
+        kept = LOCAL_BYTES + 100 * n_columns * n_components
+        return kept + working_bytes(n_rows, n_columns, 2 * n_components, n_outputs, solver="ridge")
     n, width = n_rows, n_components
     # Inner weights (drawn in float64), blocks of rows and features, and what is kept for each row.
     always = 24 * n_columns * width + 16 * 1024 * (n_columns + width) + n * (56 + 12 * n_outputs)

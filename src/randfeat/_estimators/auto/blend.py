@@ -68,7 +68,7 @@ def bounded(outputs: Array, classes: bool) -> Array:
 def evidence(estimates: Array) -> Array:
     """(rows, outputs, 2): two increasing functions of least squares' estimate of a probability.
 
-    A class's score is a weighted sum of them. A single output is the second class against the first.
+    A class's score is a weighted sum of them. One output stands against its complement.
     """
 
     def terms(p: Array) -> Array:

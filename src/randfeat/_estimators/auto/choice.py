@@ -1,6 +1,5 @@
 """The fit of `auto`: weigh the columns, tune the candidates, draw members and blend them."""
 
-import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,6 +11,7 @@ from randfeat._core.backend import Array
 from randfeat._estimators.auto import draws
 from randfeat._estimators.auto.blend import Blend, Member, bounded, evidence
 from randfeat._estimators.auto.candidates import Candidate, some_rows
+from randfeat._estimators.auto.judge import Judge
 from randfeat._estimators.auto.ranks import Ranks
 from randfeat._estimators.auto.regions import Partition
 from randfeat._estimators.problem import FOLDS, Problem
@@ -19,61 +19,20 @@ from randfeat._estimators.search import validate_ridge
 from randfeat._progress import listening, report
 from randfeat._seeds import stream
 
-#: Candidates are tuned on so many rows and features, and members judged on so many rows.
-_TUNING_ROWS, _TUNING_FEATURES, _JUDGED_ROWS = 3000, 400, 6000
-#: A global member is tried on at most this many rows.
-_TRIAL_ROWS = 40_000
+#: Candidates are tuned on so many rows and features.
+_TUNING_ROWS, _TUNING_FEATURES = 3000, 400
 #: The members with regions may take this many bytes in all.
-_LOCAL_BYTES = 160 * 10**6
+LOCAL_BYTES = 160 * 10**6
+#: A candidate's draws may take this many multiplications in all, counted as rows × features².
+_WORK = 1.6e12
 _MOST_GLOBAL, _MOST_LOCAL = 3, 24
 #: A candidate gets more draws while they lower the blend's error by this share.
 _WORTHWHILE = 0.01
-_LEAST_SHARE = 0.03
+#: A candidate with a smaller share of the blend is left out.
+_LEAST_SHARE = 0.05
 
-
-class Judge:
-    """Fits members, and predicts some rows as if the fit had not seen them."""
-
-    def __init__(self, problem: Problem, ranks: Ranks, seed: int) -> None:
-        self.problem, self._ranks, self._seed = problem, ranks, seed
-        self._trial = problem.sample(stream(seed, "trial rows"), _TRIAL_ROWS)
-        #: The judged rows, in the problem's order.
-        self.rows = self._trial.sample(stream(seed, "judged rows"), _JUDGED_ROWS)
-        folds = self.rows.folds(stream(seed, "folds"))
-        n_folds = min(FOLDS, math.ceil(FOLDS * 1000 / len(self.rows)))
-        self._tests = [test for _, test in self.rows.splits(folds, n_folds)]
-        if problem.groups is not None:
-            self._tests = [self.rows[test] for test in self._tests]
-            self.rows = self.rows[np.flatnonzero(folds < len(self._tests))]
-
-    def view(self, candidate: Candidate, problem: Problem) -> Problem:
-        """The rows as that candidate sees them."""
-        rows = self._ranks.applied_to(problem.rows) if candidate.ranked else problem.rows
-        return replace(problem, rows=rows)
-
-    def fit(self, candidate: Candidate, draw: int, problem: Problem) -> tuple[Member, Array]:
-        judged = np.isin(problem.rows.index, self.rows.rows.index) & (problem.groups is None)
-        rng = stream(self._seed, candidate.name, draw)
-        with listening(None):
-            return candidate.fit(rng, self.view(candidate, problem), judged)
-
-    def attempt(self, candidate: Candidate, draw: int) -> tuple[Member | None, Array]:
-        """The member, if this has fitted it to all rows, and its predictions for `rows`."""
-        problem = self.problem if candidate.region_rows else self._trial
-        member, predictions = None, np.empty(self.rows.targets.shape)
-        if problem.groups is None:
-            member, predictions = self.fit(candidate, draw, problem)
-        else:
-            for test in self._tests:
-                fitted, _ = self.fit(candidate, draw, problem.apart_from(test))
-                where = np.isin(self.rows.rows.index, test.rows.index)
-                predictions[where] = fitted.predict(self.view(candidate, test).rows)
-        return member if problem is self.problem else None, predictions
-
-    def score(self, predictions: Array) -> float:
-        return float(
-            self.rows.explained(self.rows.targets - predictions, np.arange(len(self.rows)))
-        )
+#: A candidate's members, where they have been fitted to all rows, and their judged predictions.
+_Draws = list[tuple[Member | None, Array]]
 
 
 class Choice:
@@ -89,7 +48,7 @@ class Choice:
         self.log: list[dict[str, Any]] = []
 
     def blend(self, metrics: dict[str, Array]) -> Blend:
-        """`metrics` are factors of the columns under which they may all matter alike."""
+        """The model. `metrics` has, for each scaling to try, the factors that give it."""
         if not self._sample.can_validate:
             only = Candidate(
                 "ReLU",
@@ -216,15 +175,17 @@ class Choice:
 
     def _room(self, candidate: Candidate) -> int:
         """The most draws of it that the blend may have."""
+        affordable = max(1, int(_WORK / (len(self._problem) * candidate.size**2)))
         if not candidate.region_rows:
-            return _MOST_GLOBAL
+            return min(_MOST_GLOBAL, affordable)
         regions, columns = 2 ** candidate.depth(len(self._problem)), len(candidate.columns)
         numbers = regions * (candidate.size * (len(self._level) + 1) + columns)
-        return min(_MOST_LOCAL, _LOCAL_BYTES // (4 * (numbers + columns * candidate.size)))
+        storable = LOCAL_BYTES // (4 * (numbers + columns * candidate.size))
+        return min(_MOST_LOCAL, affordable, storable)
 
-    def _draw(self, candidates: list[Candidate]) -> tuple[list[list[Any]], Array]:
-        """Each candidate's attempts and its share. Their number doubles for as long as that pays."""
-        drawn: list[list[Any]] = [[] for _ in candidates]
+    def _draw(self, candidates: list[Candidate]) -> tuple[list[_Draws], Array]:
+        """Each candidate's attempts and its share. Their number doubles while that pays."""
+        drawn: list[_Draws] = [[] for _ in candidates]
 
         def extend(i: int, count: int) -> None:
             for draw in range(len(drawn[i]), min(count, self._room(candidates[i]))):
@@ -250,12 +211,12 @@ class Choice:
         self.log.append({"stage": "blend", "score": 1 - error})
         return drawn, shares
 
-    def _averages(self, drawn: list[list[Any]]) -> Array:
+    def _averages(self, drawn: list[_Draws]) -> Array:
         """(rows, outputs, candidates): the mean prediction of each one's draws, less the level."""
         means = [np.mean([p for _, p in attempts], axis=0) - self._level for attempts in drawn]
         return np.stack(means, axis=-1)
 
-    def _shares(self, drawn: list[list[Any]]) -> tuple[Array, float]:
+    def _shares(self, drawn: list[_Draws]) -> tuple[Array, float]:
         """Stacking by non-negative least squares (Breiman, 1996), and the variance it leaves."""
         averages, rows = self._averages(drawn), self._judge.rows
         root = np.sqrt(rows.weights)[:, None]
