@@ -101,13 +101,13 @@ def _linear(data: Split) -> Any:
 
 
 def _nystroem(data: Split) -> Any:
-    """1,000 Gaussian kernels, with the bandwidth and the penalty chosen on three folds."""
-    size = min(1000, len(data.y_train) // 2)
-    grid = {"nystroem__gamma": 4.0 ** np.arange(-2, 3) / data.x_train.var(axis=0).sum()}
+    """500 Gaussian kernels, with the bandwidth and the penalty chosen on three folds."""
+    size = min(500, len(data.y_train) // 2)
+    grid = {"nystroem__gamma": 4.0 ** np.arange(-2, 2) / data.x_train.var(axis=0).sum()}
     outer: Any = RidgeCV(np.logspace(-5, 2, 8))
     if data.classes:
         outer = LogisticRegression(max_iter=1000)
-        grid["logisticregression__C"] = np.logspace(0, 3, 4)
+        grid["logisticregression__C"] = np.logspace(0, 2, 3)
     pipeline = make_pipeline(Nystroem(n_components=size, random_state=0), outer)
     return GridSearchCV(pipeline, grid, scoring="neg_log_loss" if data.classes else "r2", cv=3)
 
