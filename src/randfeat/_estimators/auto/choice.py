@@ -75,7 +75,9 @@ class Choice:
         """The best of each kind, unless it is far behind the best of all."""
         weights, size = self._column_weights(), self._size
         x = some_rows(stream(self._seed, "spreads"), self._ranks.applied_to(self._sample.rows))
+        width = min(size, len(weights))
         kinds = [
+            [Candidate("linear", "linear", draws.plain_columns, weights, False, width)],
             [Candidate("few columns", "relu", draws.few_columns, weights, False, size)],
             [Candidate("boxes", "box", draws.boxes, weights, True, 2 * size)],
             [
@@ -163,15 +165,25 @@ class Choice:
         few = self._problem[np.sort(np.concatenate([regions[i] for i in chosen]))]
         if not few.can_validate:
             return [local]
-        judge, scores = Judge(few, self._ranks, self._seed), {}
+        judge = Judge(few, self._ranks, self._seed)
+
+        def score(trial: Candidate) -> float:
+            value = judge.score(bounded(judge.attempt(trial, 0)[1], self._classes))
+            self._record("regions", trial, value)
+            return value
+
+        best, best_score = local, -np.inf
         for penalty in 16 * 0.2 ** np.arange(9):
             trial = local._replace(penalty=float(penalty))
-            scores[penalty] = judge.score(bounded(judge.attempt(trial, 0)[1], self._classes))
-            self._record("penalty", trial, scores[penalty])
-            if scores[penalty] < max(scores.values()):
+            if (value := score(trial)) < best_score:
                 break
+            best, best_score = trial, value
+        # Within a region, the strongest columns vary little and the others matter more.
+        milder = best._replace(name=f"{best.name}, milder", columns=np.sqrt(best.columns))
+        if np.ptp(best.columns) and score(milder) > best_score:
+            best = milder
         # An average of many draws has less variance than one, and so needs less of a penalty.
-        return [local._replace(penalty=float(max(scores, key=scores.__getitem__)) / 2)]
+        return [best._replace(penalty=best.penalty / 2)]
 
     def _room(self, candidate: Candidate) -> int:
         """The most draws of it that the blend may have."""

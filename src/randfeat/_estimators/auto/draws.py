@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from randfeat._core.backend import Array, Tensor, tf
-from randfeat._core.families import FAMILIES, FeatureFamily
+from randfeat._core.families import FAMILIES, FeatureFamily, relu
 
 Inner = tuple[Array, Array]
 #: The ramps in a box.
@@ -32,6 +32,7 @@ class Box(FeatureFamily):
 #: Each family by the name under which it is saved, and its inner weights for each feature.
 ACTIVATIONS = {
     "relu": (FAMILIES["relu"], 1),
+    "linear": (relu(1.0), 1),
     "fourier": (FAMILIES["fourier"], 1),
     "box": (Box(), SIDES),
 }
@@ -52,6 +53,14 @@ def few_columns(
     np.add.at(inner, (columns, np.arange(count)), lengths * rng.standard_normal(used.shape))
     inner /= np.sqrt(spreads(x) ** 2 @ inner**2)
     return inner, through_rows(rng, x, inner)
+
+
+def plain_columns(rng: np.random.Generator, x: Array, weights: Array, count: int) -> Inner:
+    """The columns of most weight themselves. Their linear model carries a trend on unbent."""
+    columns = np.argsort(-weights, kind="stable")[:count]
+    inner = np.zeros((len(weights), count), np.float32)
+    inner[columns, np.arange(count)] = (np.sqrt(weights) / spreads(x))[columns]
+    return inner, np.zeros(count)
 
 
 def waves(rng: np.random.Generator, x: Array, weights: Array, count: int, *, pace: float) -> Inner:

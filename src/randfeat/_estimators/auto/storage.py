@@ -17,7 +17,7 @@ _MEMBER = ("directions", "thresholds", "weights", "biases", "coef", "intercept")
 class SavedMember(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    activation: Literal["relu", "fourier", "box"]
+    activation: Literal["relu", "linear", "fourier", "box"]
     ranked: bool
     share: float
     size: int = Field(ge=1)
