@@ -108,6 +108,10 @@ def test_with_times_a_trend_goes_on():
     assert np.abs(model.predict(t[500:, None]) - t[500:] / 100).max() < 0.4
 
 
+def test_a_given_alpha_is_used():
+    assert Regressor(**SMALL, alpha=7).fit(X, X[:, 0]).validation_scores_[-2]["penalty"] == 7
+
+
 def test_heavy_rows_decide():
     x = np.random.default_rng(0).normal(size=(400, 2))
     heavy = np.arange(400) % 2 == 0
@@ -138,7 +142,7 @@ def test_mostly_zero_columns_are_learnt_from():
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("gamma", 1), ("alpha", 1), ("leak", 0.1), ("solver", "sgd"), ("pool", 2), ("max_iter", 9)],
+    [("gamma", 1), ("leak", 0.1), ("solver", "sgd"), ("pool", 2), ("sampling", "pairs")],
 )
 def test_an_option_of_one_family_is_refused_by_name(name, value):
     with pytest.raises(InputError, match=f'{name}=.* does not apply to features="auto"'):

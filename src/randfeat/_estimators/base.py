@@ -40,7 +40,15 @@ from randfeat._solvers.ridge import Linear
 
 _AUTO = one_of("auto")
 #: The arguments that `features="auto"` serves. The others speak of one family or one solver.
-_SERVED = {"features", "n_components", "scaling", "class_weight", "random_state"}
+_SERVED = {
+    "features",
+    "n_components",
+    "alpha",
+    "scaling",
+    "class_weight",
+    "max_iter",
+    "random_state",
+}
 
 
 class RandomFeaturesModel(BaseEstimator):
@@ -166,10 +174,13 @@ class RandomFeaturesModel(BaseEstimator):
         self.scaling_, self._seed = scalings[0], master_seed(self.random_state)
         self.center_, self.scale_ = columns.scaler(self.scaling_)
         problem = problem.without_copies().scaled(self.center_, self.scale_)
-        choice = Choice(problem, params["n_components"], self._seed, classes=classes)
+        alpha = None if params["alpha"] == "auto" else float(params["alpha"])
+        size, steps = params["n_components"], self.max_iter
+        choice = Choice(problem, size, self._seed, classes=classes, penalty=alpha, max_iter=steps)
         self._blend = choice.blend({s: self.scale_ / columns.scaler(s)[1] for s in scalings})
         self.validation_scores_, self.n_iter_ = choice.log, 1
-        self.gamma_ = self.sampling_ = self.alpha_ = self.learning_rate_ = None
+        self.gamma_ = self.sampling_ = self.learning_rate_ = None
+        self.alpha_ = alpha
 
     @using_tensorflow()
     def _fit_further(self, problem: Problem, loss: str) -> None:

@@ -32,8 +32,8 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         The family: "relu", "fourier", "orthogonal", "laplace", "step", or one of your own. Only
         the first two take `leak`, and can be drawn from pairs of rows. "auto" blends several
         kinds of features by validation, and is the most accurate on tables. It takes only
-        `n_components`, `scaling`, `class_weight` and `random_state`, and has no
-        `coef_`, `intercept_`, `random_weights_` or `random_offset_`.
+        `n_components`, `alpha`, `scaling`, `class_weight`, `max_iter` and `random_state`, and has
+        no `coef_`, `intercept_`, `random_weights_` or `random_offset_`.
     n_components : int, default=1000
         N, the number of features.
     gamma : float or "auto", default="auto"

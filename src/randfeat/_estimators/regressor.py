@@ -30,7 +30,7 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         The family: "relu", "fourier", "orthogonal", "laplace", "step", or one of your own. Only
         the first two take `leak`, and can be drawn from pairs of rows. "auto" blends several
         kinds of features by validation, and is the most accurate on tables. It takes only
-        `n_components`, `scaling` and `random_state`, and has no
+        `n_components`, `alpha`, `scaling`, `max_iter` and `random_state`, and has no
         `coef_`, `intercept_`, `random_weights_` or `random_offset_`.
     n_components : int, default=1000
         N, the number of features.

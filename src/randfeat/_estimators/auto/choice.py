@@ -38,7 +38,18 @@ _Draws = list[tuple[Member | None, Array]]
 class Choice:
     """One fit. Every score is appended to `log`."""
 
-    def __init__(self, problem: Problem, size: int, seed: int, *, classes: bool) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        size: int,
+        seed: int,
+        *,
+        classes: bool,
+        penalty: float | None = None,
+        max_iter: int | None = None,
+    ) -> None:
+        """A given `penalty` is every member's. `max_iter` limits the steps that fit the link."""
+        self._penalty, self._max_iter = penalty, max_iter or 300
         self._problem = problem = replace(problem, weights=problem.weights / problem.weights.mean())
         self._size, self._seed, self._classes = min(size, max(100, 2 * len(problem))), seed, classes
         self._ranks = Ranks.of(some_rows(stream(seed, "ranks"), problem.rows))
@@ -58,6 +69,7 @@ class Choice:
                 False,
                 self._size,
             )
+            only = only if self._penalty is None else only._replace(penalty=self._penalty)
             members = [self._judge.fit(only, 0, self._problem)[0]]
             return Blend(self._ranks, members, np.ones(1), self._level, self._link(None))
         candidates = self._candidates(metrics)
@@ -116,7 +128,8 @@ class Choice:
         matrix = small.features(inner, sample.rows).whole()
         alphas, scores = validate_ridge(matrix, sample, sample.splits(sample.folds(rng), FOLDS))
         variance = matrix.var(axis=0, dtype=np.float64).sum() or 1
-        tuned = candidate._replace(penalty=float(alphas[scores.argmax()] / variance))
+        best = float(alphas[scores.argmax()] / variance)
+        tuned = candidate._replace(penalty=best if self._penalty is None else self._penalty)
         self._record("features", tuned, scores.max())
         return scores.max(), tuned
 
@@ -163,7 +176,7 @@ class Choice:
         regions = Partition.of(rng, problem.rows, local.columns, depth).regions(problem.rows)
         chosen = rng.permutation(len(regions))[: max(1, _TUNING_ROWS * 2**depth // len(problem))]
         few = self._problem[np.sort(np.concatenate([regions[i] for i in chosen]))]
-        if not few.can_validate:
+        if self._penalty is not None or not few.can_validate:
             return [local]
         judge = Judge(few, self._ranks, self._seed)
 
@@ -254,7 +267,9 @@ class Choice:
             logs = np.sum(targets * special.log_softmax(terms @ link, axis=1), axis=1)
             return float(0.05 * np.sum((link - start) ** 2) - rows.weights @ logs)
 
-        return optimize.minimize(loss, start, bounds=[(1e-3, None)] * 2).x
+        return optimize.minimize(
+            loss, start, bounds=[(1e-3, None)] * 2, options={"maxiter": self._max_iter}
+        ).x
 
     def _record(self, stage: str, candidate: Candidate, score: float, **more: float) -> None:
         settings = {"candidate": candidate.name, "penalty": candidate.penalty, **more}
