@@ -16,7 +16,7 @@ rule illustrate:
         ENVIRONMENT
     threads: CONFIG.threads
     resources:
-        **needs(theorem_cost, CONFIG.threads),
+        **resources_for(theorem_cost, CONFIG.threads),
     params:
         code=code("illustrate.py"),
         settings=lambda wildcards: getattr(CONFIG.theory, wildcards.theorem).model_dump(),
@@ -32,7 +32,7 @@ ROWS["theory"] = {name: [output_of(rules.illustrate, theorem=name)] for name, _ 
 rule collect_theory:
     """Give the theorems' tables their fixed names."""
     input:
-        **ROWS["theory"],
+        **rows_to_collect("theory"),
     output:
         tables_of("theory"),
     log:

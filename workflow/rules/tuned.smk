@@ -20,14 +20,14 @@ rule tune:
         ENVIRONMENT
     threads: lambda wildcards: track(wildcards).threads
     resources:
-        **needs(tuning_cost, lambda wildcards: track(wildcards).threads),
+        **resources_for(tuning_cost, lambda wildcards: track(wildcards).threads),
     params:
         code=code("tune.py"),
         recipe=recipe,
         protocol=lambda w: track(w).model_dump(include=set(Protocol.model_fields)),
         model=lambda w: tuned_set(w).model_dump(include=set(Model.model_fields)),
         checksums=checksums,
-        places=places,
+        locations=locations,
         tensorflow_threads=lambda wildcards: track(wildcards).threads,
     script:
         "../scripts/tune.py"
@@ -47,7 +47,7 @@ for study in ("tuned", "tuned_wide"):
 rule collect_tuned:
     """Gather the tuned track's fits."""
     input:
-        **ROWS["tuned"],
+        **rows_to_collect("tuned"),
     output:
         tables_of("tuned"),
     log:
@@ -65,7 +65,7 @@ rule collect_tuned:
 
 use rule collect_tuned as collect_tuned_wide with:
     input:
-        **ROWS["tuned_wide"],
+        **rows_to_collect("tuned_wide"),
     output:
         tables_of("tuned_wide"),
     log:
