@@ -128,6 +128,19 @@ def copy_of_checkout(folder):
     return folder
 
 
+def parent_workflow(folder, rules):
+    """A workflow with those rules, which imports ours as a module under the prefix "inner"."""
+    (folder / "Snakefile").write_text(f"""
+module randfeat:
+    snakefile: {str(REPO / "Snakefile")!r}
+    config: {TINY!r}
+    prefix: "inner"
+
+use rule * from randfeat as rf_*
+{rules}""")
+    return Run(folder, home=folder)
+
+
 class Run:
     """The real `snakemake`, on the tiny config, in a folder of its own."""
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import REPO, TINY, Run
+from support import REPO, Run, parent_workflow
 
 
 def test_the_rule_graph_is_the_picture_in_the_docs(tmp_path):
@@ -42,14 +42,9 @@ def test_the_graph_follows_from_the_files_however_they_are_asked_for(tmp_path, t
 
 
 def test_a_parent_workflow_keeps_those_dependencies(tmp_path):
-    (tmp_path / "Snakefile").write_text(f"""
-module randfeat:
-    snakefile: {str(REPO / "Snakefile")!r}
-    config: {TINY!r}
-    prefix: "inner"
-
-use rule * from randfeat as rf_*
-
+    run = parent_workflow(
+        tmp_path,
+        """
 rule slides:
     input: "inner/figures/tuned.png"
     output: touch("slides.pdf")
@@ -57,8 +52,9 @@ rule slides:
 rule all:
     default_target: True
     input: "slides.pdf", "inner/results/report.md"
-""")
-    printed = Run(tmp_path, home=tmp_path)("--dry-run")
+""",
+    )
+    printed = run("--dry-run")
     assert "inner/results/jobs/tune/tuned/sine/relu/" in printed
     assert "inner/results/tuned.csv" in re.search(r"rule rf_write_report:\n(.*)", printed)[1]
 

@@ -12,7 +12,7 @@ import venv
 import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
-from support import REPO, TINY, Run, copy_of_checkout, covtype_config, mirror
+from support import REPO, Run, copy_of_checkout, covtype_config, mirror, parent_workflow
 
 from randfeat._run.digests import slug
 
@@ -55,19 +55,14 @@ def test_a_user_s_file_joins_the_run(tmp_path):
 
 @pytest.mark.slow
 def test_another_workflow_imports_this_one(tmp_path):
-    (tmp_path / "Snakefile").write_text(f"""
-module randfeat:
-    snakefile: {str(REPO / "Snakefile")!r}
-    config: {TINY!r}
-    prefix: "inner"
-
-use rule * from randfeat as rf_*
-
+    run = parent_workflow(
+        tmp_path,
+        """
 rule all:
     default_target: True
     input: rules.rf_paper.input
-""")
-    run = Run(tmp_path, home=tmp_path)
+""",
+    )
     run()
     assert len(pd.read_csv(tmp_path / "inner/results/trials.csv")) == 4
     assert "| sine |" in (tmp_path / "inner/results/report.md").read_text()
