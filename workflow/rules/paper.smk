@@ -142,6 +142,7 @@ use rule figure1 as figure2 with:
         figure_files("figure2", "Figures"),
     log:
         "logs/figure2.log",
+    localrule: True
 
 
 # The whole screen.
@@ -150,6 +151,7 @@ use rule figure1 as heatmaps with:
         figure_files("heatmaps", "Figures"),
     log:
         "logs/heatmaps.log",
+    localrule: True
 
 
 # What the trials predict across the plane.
@@ -158,3 +160,4 @@ use rule figure1 as boundaries with:
         figure_files("boundaries", "Figures"),
     log:
         "logs/boundaries.log",
+    localrule: True

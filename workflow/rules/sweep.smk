@@ -66,6 +66,7 @@ use rule figure1 as sweep_figure with:
         figure_files("sweep"),
     log:
         "logs/sweep_figure.log",
+    localrule: True
 
 
 rule sweep:

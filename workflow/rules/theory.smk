@@ -53,6 +53,7 @@ use rule figure1 as theory_figure with:
         figure_files("theory"),
     log:
         "logs/theory_figure.log",
+    localrule: True
 
 
 rule theory:

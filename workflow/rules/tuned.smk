@@ -70,6 +70,7 @@ use rule collect_tuned as collect_tuned_wide with:
         tables_of("tuned_wide"),
     log:
         "logs/collect_tuned_wide.log",
+    localrule: True
 
 
 use rule figure1 as tuned_figure with:
@@ -80,6 +81,7 @@ use rule figure1 as tuned_figure with:
         figure_files("tuned"),
     log:
         "logs/tuned_figure.log",
+    localrule: True
 
 
 rule tuned:
