@@ -55,6 +55,7 @@ publish: $(ENVIRONMENT)
 	$(BIN)/snakemake publish --cores 8
 
 bench: $(ENVIRONMENT)
+	$(BIN)/python -m pip install --quiet --constraint envs/pins.txt -e ".[panel]"
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # As root, with Debian's slurmctld, slurmd, slurm-client and munge installed.

@@ -66,7 +66,8 @@ def require_room(estimator: Model, data: Split) -> None:
     """Refuse now what would fail at the refit, which is the largest step."""
     rows, width = len(data.x_train) + len(data.x_test), data.x_train.shape[1]
     size, outputs = estimator.n_components, max(len(data.classes), 1)
-    work = working_bytes(rows, width, size, outputs, solver=estimator.solver, pool=estimator.pool)
+    solver = "auto" if estimator.features == "auto" else estimator.solver
+    work = working_bytes(rows, width, size, outputs, solver=solver, pool=estimator.pool)
     if estimator.solver == "sgd" and estimator.max_iter:  # the order of all epochs is drawn at once
         what = f"the order of {rows:,} rows in {estimator.max_iter:,} epochs"
         require_memory(16 * rows * estimator.max_iter, what, "lower --max-iter")
