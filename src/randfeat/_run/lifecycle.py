@@ -15,6 +15,7 @@ from randfeat._machine import usable_cpus, usable_memory
 from randfeat._run import config as configs
 from randfeat._run import internals, tidying
 from randfeat._run.digests import slug
+from randfeat._run.job import is_absence_mark
 from randfeat._run.progress import Display
 from randfeat._studies.paper import tables
 from randfeat._studies.paper.results import Results
@@ -33,8 +34,8 @@ class Run:
     def __init__(self, workflow: Any, defaults: Path, overrides: Mapping[str, Any]) -> None:
         self._workflow = workflow
         self._display: Display | None = None
-        self._is_main = internals.is_main_process(workflow)
-        if self._is_main:
+        is_main = internals.is_main_process(workflow)
+        if is_main:
             os.environ[START_VARIABLE] = str(workflow.rundir)
         self.root = internals.root(workflow)
         self.config = config = configs.load(defaults, overrides)
@@ -47,7 +48,7 @@ class Run:
             key = "data_dir" if config.data_dir else "RANDFEAT_DATA"
             raise InputError(f"{key}: there is no folder {self.local}")
         self.cpus = usable_cpus()
-        if self._is_main:
+        if is_main:
             lacking = self._lacking_files()  # a wrong file is an error even if no job needs it
             self.cpus = internals.default_limit(workflow, "local_cpus", self.cpus)
             share = int(_MEMORY_SHARE * usable_memory() / 1e6)
@@ -78,15 +79,14 @@ class Run:
         """Stop showing progress, and leave the folder ready for the next run."""
         if self._display:
             self._display.close()
-        tidying.remove_absence_marks(self.root)
-        tidying.restore_copies(self.root)
+        tidying.leave_ready(self.root)
 
     def succeed(self, collected: Collection[str]) -> None:
         """Print Table 1, the verdicts and the outputs' paths, and loudly whatever was not run.
 
         `collected` names the studies whose tables match this config and code.
         """
-        marks = [p for p in self.root.glob("data/jobs/download/*/*") if not p.stat().st_size]
+        any_absent = any(map(is_absence_mark, tidying.downloads(self.root)))
         self.end()
         results = self.root / "results"
         if "paper" in collected:
@@ -96,7 +96,7 @@ class Run:
         there = [name for name, study in STUDIES.items() if (results / study.tables[0]).exists()]
         if outdated := [name for name in there if name not in collected]:
             print(f"Out of date there, from another seed, config or code: {', '.join(outdated)}.")
-        if marks and (lacking := self._lacking_files()):
+        if any_absent and (lacking := self._lacking_files()):
             print(self._not_run(lacking), file=sys.stderr)
             if self.config.require_all:
                 sys.exit("Error: require_all is set, and not every data set was run.")
@@ -122,10 +122,10 @@ class Run:
             if not is_dry_run:
                 tidying.set_aside(path)
         if not is_dry_run:
-            self.end()  # of the last run, if it never got there
+            tidying.leave_ready(self.root)  # the last run may never have got there
             tidying.remove_abandoned_files(self.root)
             for name in lacking:
-                tidying.remove(self.root.glob(f"data/jobs/download/{slug(name)}/*"))
+                tidying.remove(tidying.downloads(self.root, slug(name)))
 
     def _lacking_files(self) -> dict[str, list[Path]]:
         """For each set to be downloaded that lacks any, where its files belong."""

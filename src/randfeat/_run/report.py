@@ -3,6 +3,7 @@
 import base64
 import itertools
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -32,17 +33,20 @@ _CONTENTS = "<!-- contents -->"
 
 def draw(run: RunFolder, name: str) -> None:
     """Make the figure, the tables or the report whose first file has that stem."""
-    if name == "report":
-        write(run)
-    for study in run.studies:
-        if drawing := getattr(STUDIES[study].report, "DRAWINGS", {}).get(name):
-            return drawing(run)
+    _drawings(run)[name](run)
 
 
 def draw_all(run: RunFolder) -> None:
-    names = (n for study in run.studies for n in getattr(STUDIES[study].report, "DRAWINGS", {}))
-    for name in [*dict.fromkeys(names), "report"]:
-        draw(run, name)
+    for drawing in _drawings(run).values():
+        drawing(run)
+
+
+def _drawings(run: RunFolder) -> dict[str, Callable[[RunFolder], None]]:
+    """The report comes last, since its page holds the figures."""
+    drawings: dict[str, Callable[[RunFolder], None]] = {}
+    for study in run.studies:
+        drawings |= getattr(STUDIES[study].report, "DRAWINGS", {})
+    return drawings | {"report": write}
 
 
 def publish(run: RunFolder) -> None:

@@ -66,7 +66,7 @@ def keep_copy(rows: Path) -> None:
     shutil.copy2(rows, rows.with_name(f"{rows.name}.kept"))
 
 
-def restore_copies(root: Path) -> None:
+def _restore_copies(root: Path) -> None:
     """Put back the guarded rows whose job then failed, or found its data absent."""
     for copy in list(root.glob("results/jobs/**/*.csv.kept")):
         if copy.with_suffix("").exists():
@@ -96,9 +96,15 @@ def set_aside(damaged: Path) -> None:
     damaged.replace(damaged.with_name(f"{damaged.name}.damaged"))
 
 
-def remove_absence_marks(root: Path) -> None:
-    """Remove the empty files that stand for absent data, so that the next run tries again."""
+def leave_ready(root: Path) -> None:
+    """Put back guarded rows, and remove the marks of absent data, so the next run tries again."""
     remove(path for path in _job_outputs(root) if is_absence_mark(path))
+    _restore_copies(root)
+
+
+def downloads(root: Path, dataset: str = "*") -> Iterator[Path]:
+    """The outputs of the rule `download`: a set's checksums, or the mark of its absence."""
+    return root.glob(f"data/jobs/download/{dataset}/*")
 
 
 def remove_abandoned_files(root: Path) -> None:
