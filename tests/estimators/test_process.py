@@ -158,3 +158,16 @@ assert counts() == {2}
 
 def test_threads_are_limited_in_libraries_that_load_before_or_after():
     run(THREADS)
+
+
+MANY_FAMILIES = """
+import numpy as np
+from randfeat import RandomFeaturesRegressor
+x = np.random.default_rng(0).normal(size=(3000, 2))
+for leak in np.arange(8) / 10:
+    RandomFeaturesRegressor(n_components=50, leak=leak, gamma=1, alpha=1).fit(x, x[:, 0])
+"""
+
+
+def test_fits_with_many_families_print_nothing():
+    assert run(MANY_FAMILIES) == ""

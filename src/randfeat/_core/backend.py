@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import logging
 import os
 import sys
 import threading
@@ -69,11 +70,18 @@ def using_tensorflow() -> Iterator[None]:
     # By default, recent GPUs round the factors of a float32 product to three digits (TF32).
     rounds = tf.config.experimental.tensor_float_32_execution_enabled()
     tf.config.experimental.enable_tensor_float_32_execution(False)
+    tf.get_logger().addFilter(_is_not_about_retracing)
     try:
         yield
     finally:
+        tf.get_logger().removeFilter(_is_not_about_retracing)
         if rounds:
             tf.config.experimental.enable_tensor_float_32_execution(True)
+
+
+def _is_not_about_retracing(record: logging.LogRecord) -> bool:
+    """Each family of features needs its own trace, which TensorFlow takes for a mistake."""
+    return "triggered tf.function retracing" not in record.getMessage()
 
 
 @functools.cache
