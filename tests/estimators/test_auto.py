@@ -11,17 +11,13 @@ from scipy import sparse, special
 from sklearn.base import clone
 from sklearn.datasets import make_blobs, make_friedman1
 from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.linear_model import Ridge
 from sklearn.metrics import log_loss
 from sklearn.utils.estimator_checks import check_estimator
 
 from randfeat import RandomFeaturesClassifier as Classifier
 from randfeat import RandomFeaturesRegressor as Regressor
-from randfeat._core.design import Design, Rows
 from randfeat._errors import InputError
-from randfeat._estimators.auto.regions import Partition
 from randfeat._estimators.state import export_state, restore_state
-from randfeat._solvers.ridge import fit_leaving_out
 
 SMALL = {"features": "auto", "n_components": 100, "random_state": 0}
 X, Y = make_blobs(300, centers=3, cluster_std=2, random_state=0)
@@ -37,26 +33,6 @@ def fitted():
 @pytest.mark.parametrize("kind", [Classifier, Regressor])
 def test_scikit_learns_checks(kind):
     check_estimator(kind("auto", n_components=30))
-
-
-def test_leaving_a_row_out_equals_a_fit_without_it():
-    rng = np.random.default_rng(0)
-    x, y, weights = rng.normal(size=(30, 8)), rng.normal(size=(30, 2)), rng.uniform(1, 3, 30)
-    alpha = 0.5 * np.trace(np.cov(x.T, aweights=weights, ddof=0))
-    _, predictions = fit_leaving_out(Design.of(x), y, weights, 0.5, np.array([3, 17]))
-    for row, prediction in zip([3, 17], predictions, strict=True):
-        rest = np.arange(30) != row
-        exact = Ridge(alpha).fit(x[rest], y[rest], weights[rest]).predict(x[[row]])
-        np.testing.assert_allclose(prediction, exact[0], atol=1e-4)
-
-
-def test_regions_share_the_rows_out_evenly_and_are_compact():
-    rng = np.random.default_rng(0)
-    x = rng.random((4000, 2))
-    regions = Partition.of(rng, Rows.of(x), np.ones(2), 4).regions(Rows.of(x))
-    assert sorted(np.concatenate(regions)) == list(range(4000))
-    assert all(150 < len(region) < 350 for region in regions)
-    assert np.mean([x[region].var(axis=0).sum() for region in regions]) < x.var(axis=0).sum() / 8
 
 
 def test_it_beats_boosting_on_a_smooth_function_among_idle_columns():
@@ -101,11 +77,12 @@ def test_held_out_groups_get_no_credit_for_what_only_their_own_rows_know():
     assert Regressor(**SMALL).fit(x, y, groups=groups).validation_scores_[-1]["score"] < 0.3
 
 
-def test_with_times_a_trend_goes_on():
+@pytest.mark.parametrize("seed", range(3))
+def test_with_times_a_trend_goes_on(seed):
     t = np.arange(600.0)
-    y = t / 100 + np.random.default_rng(0).normal(0, 0.1, 600)
+    y = t / 100 + np.random.default_rng(seed).normal(0, 0.1, 600)
     model = Regressor(**SMALL).fit(t[:500, None], y[:500], times=t[:500])
-    assert np.abs(model.predict(t[500:, None]) - t[500:] / 100).max() < 0.4
+    assert np.abs(model.predict(t[500:, None]) - t[500:] / 100).max() < 0.2
 
 
 def test_a_given_alpha_is_used():

@@ -23,7 +23,7 @@ def working_bytes(
     `n_outputs` is the number of classes or of regression targets. The solver "auto" stands for
     `features="auto"`.
     """
-    if solver == "auto":  # its widest members have 2N features, and boxes three weights for each
+    if solver == "auto":  # its widest members have 2N features, and its boxes 9N inner weights
         kept = LOCAL_BYTES + 100 * n_columns * n_components
         return kept + working_bytes(n_rows, n_columns, 2 * n_components, n_outputs, solver="ridge")
     n, width = n_rows, n_components

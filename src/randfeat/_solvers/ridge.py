@@ -37,6 +37,12 @@ def fit_ridge(features: Design, targets: Array, weights: Array, alpha: float) ->
     return Linear(coef, level - mean @ coef)
 
 
+def kept_if_small(features: Design) -> Design:
+    """The same matrix, for a caller that reads it more than once."""
+    small = features.n_rows * features.width <= _KEPT_ENTRIES
+    return Design.of(features.whole()) if small else features
+
+
 def fit_leaving_out(
     features: Design, targets: Array, weights: Array, penalty: float, judged: Array
 ) -> tuple[Linear, Array]:
@@ -44,8 +50,7 @@ def fit_leaving_out(
 
     α is `penalty` times the summed variance of the features, so their scale does not matter.
     """
-    if features.n_rows * features.width <= _KEPT_ENTRIES:
-        features = Design.of(features.whole())
+    features = kept_if_small(features) if len(judged) else features
     level = np.average(targets, axis=0, weights=weights)
     total, mean, gram, cross = moments(features, weights, targets - level)
     factor = cholesky(gram, max(penalty * np.trace(gram) / total, 1e-12))

@@ -3,14 +3,24 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows
+from randfeat._core.families import FAMILIES, relu
 from randfeat._core.features import FeatureMap, feature_map
-from randfeat._estimators.auto.draws import ACTIVATIONS
+from randfeat._estimators.auto.boxes import SIDES, Box
 from randfeat._estimators.auto.ranks import Ranks
 from randfeat._estimators.auto.regions import Partition
 from randfeat._estimators.inference import feature_blocks
+
+#: Each family by the name under which it is saved, and its inner weights for each feature.
+ACTIVATIONS = {
+    "relu": (FAMILIES["relu"], 1),
+    "linear": (relu(1.0), 1),
+    "fourier": (FAMILIES["fourier"], 1),
+    "box": (Box(), SIDES),
+}
 
 
 class Member(NamedTuple):
@@ -19,11 +29,15 @@ class Member(NamedTuple):
     activation: str
     #: Whether it sees the columns moved halfway to their ranks.
     ranked: bool
+    #: Whether the linear model gives log-odds.
+    logistic: bool
     partition: Partition
     weights: Array  # (columns, N), which the regions share
     biases: Array  # (regions, N)
     coef: Array  # (regions, N, outputs)
     intercept: Array  # (regions, outputs)
+    #: (regions, 2, outputs): the least and most that a region predicts, if there are several.
+    limits: Array
 
     def features(self, region: int) -> FeatureMap:
         family, _ = ACTIVATIONS[self.activation]
@@ -36,7 +50,21 @@ class Member(NamedTuple):
             if len(index):
                 for part, block in feature_blocks(self.features(region), rows[index]):
                     outputs[index[part]] = block @ self.coef[region] + self.intercept[region]
-        return outputs
+                outputs[index] = self.limited(outputs[index], region)
+        return special.expit(outputs) if self.logistic else outputs
+
+    def limited(self, outputs: Array, region: int) -> Array:
+        """A region's outputs within its limits.
+
+        A model of a few close rows is steep, and would be far off at a row unlike them.
+        """
+        return outputs if len(self.limits) == 1 else _clipped(outputs, *self.limits[region])
+
+
+def limits_of(targets: Array) -> Array:
+    """(2, outputs): the targets' range, widened by a quarter at each end."""
+    margin = np.ptp(targets, axis=0) / 4
+    return np.array([targets.min(axis=0) - margin, targets.max(axis=0) + margin])
 
 
 class Blend(NamedTuple):
@@ -62,7 +90,12 @@ class Blend(NamedTuple):
 
 def bounded(outputs: Array, classes: bool) -> Array:
     """Estimates of 0 or 1 kept near that range, so that no member outvotes all the others."""
-    return np.where(np.isfinite(outputs), outputs.clip(-0.25, 1.25), np.nan) if classes else outputs
+    return _clipped(outputs, -0.25, 1.25) if classes else outputs
+
+
+def _clipped(outputs: Array, low: Array | float, high: Array | float) -> Array:
+    """An overflow becomes NaN, so that it is still noticed."""
+    return np.where(np.isfinite(outputs), outputs.clip(low, high), np.nan)
 
 
 def evidence(estimates: Array) -> Array:

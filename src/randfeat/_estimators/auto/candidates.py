@@ -9,8 +9,8 @@ import numpy as np
 from randfeat._core.backend import Array
 from randfeat._core.design import Design, Rows, design
 from randfeat._core.features import feature_map
-from randfeat._estimators.auto.blend import Member
-from randfeat._estimators.auto.draws import ACTIVATIONS, Inner, through_rows
+from randfeat._estimators.auto.blend import ACTIVATIONS, Member, limits_of
+from randfeat._estimators.auto.draws import Inner, through_rows
 from randfeat._estimators.auto.regions import Partition
 from randfeat._estimators.problem import Problem
 from randfeat._solvers.ridge import fit_leaving_out
@@ -38,13 +38,16 @@ class Candidate(NamedTuple):
     region_rows: int | None = None
     #: α over the summed variance of a region's features.
     penalty: float = 1e-2
+    #: Whether two classes are fitted with the logistic loss, which only boxes offer.
+    logistic: bool = False
 
     def depth(self, n_rows: int) -> int:
         return ((n_rows - 1) // (self.region_rows or n_rows)).bit_length()
 
     def features(self, inner: Inner, rows: Rows) -> Design:
-        family, _ = ACTIVATIONS[self.activation]
-        return replace(design(feature_map(family, *inner, scale=1), rows), width=self.size)
+        family, sides = ACTIVATIONS[self.activation]
+        matrix = design(feature_map(family, *inner, scale=1), rows)
+        return replace(matrix, width=matrix.width // sides)
 
     def fit(
         self, rng: np.random.Generator, problem: Problem, judged: Array
@@ -57,17 +60,20 @@ class Candidate(NamedTuple):
         member = Member(
             self.activation,
             self.ranked,
+            False,
             partition,
             np.ascontiguousarray(weights, np.float32),
             np.tile(biases.astype(np.float32), (len(regions), 1)),
             np.zeros((len(regions), self.size, len(level)), np.float32),
             np.tile(level, (len(regions), 1)),
+            np.tile(level, (len(regions), 2, 1)),
         )
         left_out, place = np.tile(level, (judged.sum(), 1)), np.cumsum(judged) - 1
         for region, index in enumerate(regions):
             if len(index) < 2:
                 continue
             part, asked = problem[index], judged[index]
+            member.limits[region] = limits_of(part.targets)
             if not np.ptp(part.targets, axis=0).any():
                 member.intercept[region] = left_out[place[index[asked]]] = part.targets[0]
                 continue
@@ -75,9 +81,8 @@ class Candidate(NamedTuple):
                 x = some_rows(rng, part.rows)
                 member.biases[region] = through_rows(rng, x, member.weights)
             matrix = self.features((member.weights, member.biases[region]), part.rows)
-            (member.coef[region], member.intercept[region]), left_out[place[index[asked]]] = (
-                fit_leaving_out(
-                    matrix, part.targets, part.weights, self.penalty, np.flatnonzero(asked)
-                )
+            (member.coef[region], member.intercept[region]), predictions = fit_leaving_out(
+                matrix, part.targets, part.weights, self.penalty, np.flatnonzero(asked)
             )
+            left_out[place[index[asked]]] = member.limited(predictions, region)
         return member, left_out

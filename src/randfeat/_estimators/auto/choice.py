@@ -9,11 +9,14 @@ from scipy import optimize, special
 
 from randfeat._core.backend import Array
 from randfeat._estimators.auto import draws
+from randfeat._estimators.auto.bandwidths import local_metric
 from randfeat._estimators.auto.blend import Blend, Member, bounded, evidence
+from randfeat._estimators.auto.boxes import random_boxes
 from randfeat._estimators.auto.candidates import Candidate, some_rows
 from randfeat._estimators.auto.judge import Judge
 from randfeat._estimators.auto.ranks import Ranks
 from randfeat._estimators.auto.regions import Partition
+from randfeat._estimators.auto.resampling import ResampledBoxes
 from randfeat._estimators.problem import FOLDS, Problem
 from randfeat._estimators.search import validate_ridge
 from randfeat._progress import listening, report
@@ -25,11 +28,13 @@ _TUNING_ROWS, _TUNING_FEATURES = 3000, 400
 LOCAL_BYTES = 160 * 10**6
 #: A candidate's draws may take this many multiplications in all, counted as rows × features².
 _WORK = 1.6e12
-_MOST_GLOBAL, _MOST_LOCAL = 3, 24
+_MOST_GLOBAL, _MOST_LOCAL = 3, 8
+#: A candidate with over so many times the best one's squared error in tuning is dropped.
+_FAR_BEHIND = 1.5
 #: A candidate gets more draws while they lower the blend's error by this share.
 _WORTHWHILE = 0.01
-#: A candidate with a smaller share of the blend is left out.
-_LEAST_SHARE = 0.05
+#: The blend leaves out a candidate with a smaller share, or so many times the least squared error.
+_LEAST_SHARE, _POOR = 0.05, 2
 
 #: A candidate's members, where they have been fitted to all rows, and their judged predictions.
 _Draws = list[tuple[Member | None, Array]]
@@ -48,7 +53,7 @@ class Choice:
         penalty: float | None = None,
         max_iter: int | None = None,
     ) -> None:
-        """A given `penalty` is every member's. `max_iter` limits the steps that fit the link."""
+        """A given `penalty` replaces the tuned ones. `max_iter` limits the fit of the link."""
         self._penalty, self._max_iter = penalty, max_iter or 300
         self._problem = problem = replace(problem, weights=problem.weights / problem.weights.mean())
         self._size, self._seed, self._classes = min(size, max(100, 2 * len(problem))), seed, classes
@@ -56,6 +61,7 @@ class Choice:
         self._judge = Judge(problem, self._ranks, seed)
         self._sample = problem.sample(stream(seed, "tuning rows"), _TUNING_ROWS)
         self._level = np.average(problem.targets, axis=0, weights=problem.weights)
+        self._local_bytes = LOCAL_BYTES
         self.log: list[dict[str, Any]] = []
 
     def blend(self, metrics: dict[str, Array]) -> Blend:
@@ -84,14 +90,15 @@ class Choice:
         return Blend(self._ranks, members, np.array(weights), self._level, link)
 
     def _candidates(self, metrics: dict[str, Array]) -> list[Candidate]:
-        """The best of each kind, unless it is far behind the best of all."""
+        """The best of each global kind, unless it is far behind; then the kinds with regions."""
         weights, size = self._column_weights(), self._size
         x = some_rows(stream(self._seed, "spreads"), self._ranks.applied_to(self._sample.rows))
-        width = min(size, len(weights))
-        kinds = [
+        spreads = draws.spreads(x)
+        width, binary = min(size, len(weights)), self._classes and len(self._level) == 1
+        kinds: list[list[Candidate]] = [
             [Candidate("linear", "linear", draws.plain_columns, weights, False, width)],
             [Candidate("few columns", "relu", draws.few_columns, weights, False, size)],
-            [Candidate("boxes", "box", draws.boxes, weights, True, 2 * size)],
+            [ResampledBoxes("boxes", "box", random_boxes, weights, True, size, logistic=binary)],
             [
                 Candidate(
                     f"Fourier, pace {pace:g}",
@@ -103,21 +110,22 @@ class Choice:
                 )
                 for pace in (0.5, 1.5, 4, 16, 64, 256)
             ],
+            [Candidate("weighted", "relu", draws.all_columns, weights / spreads, True, size)],
             [
-                Candidate(
-                    "weighted", "relu", draws.all_columns, weights / draws.spreads(x), True, size
-                ),
-                *(
-                    Candidate(f"between rows, {i}", "relu", draws.between_rows, metric, False, size)
-                    for i, metric in metrics.items()
-                ),
+                Candidate(f"between rows, {i}", "relu", draws.between_rows, metric, False, size)
+                for i, metric in metrics.items()
             ],
         ]
         tuned = [max(map(self._tune, kind), key=lambda pair: pair[0]) for kind in kinds]
-        least = 1 - max(score for score, _ in tuned)
-        kept = [candidate for score, candidate in tuned if 1 - score <= 1.5 * least + 1e-9]
-        dense = tuned[-1][1]
-        return [c for c in kept if c is not dense] + self._local(dense)
+        worst = 1 - _FAR_BEHIND * (1 - max(score for score, _ in tuned)) - 1e-9
+        *others, (weighted_score, weighted), (between_score, between) = tuned
+        kept = [candidate for score, candidate in others if score >= worst]
+        dense = [between] if between_score > weighted_score else []
+        if weighted_score >= min(worst, between_score):
+            rng, rows = stream(self._seed, "metric"), self._judge.view(weighted, self._problem)
+            dense.append(weighted._replace(columns=local_metric(rng, rows, weighted.columns)))
+        self._local_bytes = LOCAL_BYTES // len(dense)
+        return kept + [self._local(candidate) for candidate in dense]
 
     def _tune(self, candidate: Candidate) -> tuple[float, Candidate]:
         """A global model's R² with few features on few rows, and the candidate with its penalty."""
@@ -157,7 +165,7 @@ class Choice:
             weights = moved / (moved.mean() or 1) + 0.05
         return weights
 
-    def _local(self, dense: Candidate) -> list[Candidate]:
+    def _local(self, dense: Candidate) -> Candidate:
         """That candidate in regions, with its penalty chosen in a few of them.
 
         The more directions the rows vary in, the more rows and features a region gets.
@@ -171,41 +179,34 @@ class Choice:
             name=f"regions, {dense.name}", size=size, region_rows=max(2 * size, 64)
         )
         if not self._room(local):
-            return [dense]
+            return dense
         depth = local.depth(len(problem))
         regions = Partition.of(rng, problem.rows, local.columns, depth).regions(problem.rows)
         chosen = rng.permutation(len(regions))[: max(1, _TUNING_ROWS * 2**depth // len(problem))]
         few = self._problem[np.sort(np.concatenate([regions[i] for i in chosen]))]
         if self._penalty is not None or not few.can_validate:
-            return [local]
-        judge = Judge(few, self._ranks, self._seed)
-
-        def score(trial: Candidate) -> float:
-            value = judge.score(bounded(judge.attempt(trial, 0)[1], self._classes))
-            self._record("regions", trial, value)
-            return value
-
-        best, best_score = local, -np.inf
+            return local
+        judge, best, best_score = Judge(few, self._ranks, self._seed), local, -np.inf
         for penalty in 16 * 0.2 ** np.arange(9):
             trial = local._replace(penalty=float(penalty))
-            if (value := score(trial)) < best_score:
+            score = judge.score(bounded(judge.attempt(trial, 0)[1], self._classes))
+            self._record("regions", trial, score)
+            if score < best_score:
                 break
-            best, best_score = trial, value
-        # Within a region, the strongest columns vary little and the others matter more.
-        milder = best._replace(name=f"{best.name}, milder", columns=np.sqrt(best.columns))
-        if np.ptp(best.columns) and score(milder) > best_score:
-            best = milder
+            best, best_score = trial, score
         # An average of many draws has less variance than one, and so needs less of a penalty.
-        return [best._replace(penalty=best.penalty / 2)]
+        return best._replace(penalty=best.penalty / 2)
 
     def _room(self, candidate: Candidate) -> int:
         """The most draws of it that the blend may have."""
         affordable = max(1, int(_WORK / (len(self._problem) * candidate.size**2)))
+        if isinstance(candidate, ResampledBoxes):  # one draw is an average of several already
+            return 1
         if not candidate.region_rows:
             return min(_MOST_GLOBAL, affordable)
         regions, columns = 2 ** candidate.depth(len(self._problem)), len(candidate.columns)
         numbers = regions * (candidate.size * (len(self._level) + 1) + columns)
-        storable = LOCAL_BYTES // (4 * (numbers + columns * candidate.size))
+        storable = self._local_bytes // (4 * (numbers + columns * candidate.size))
         return min(_MOST_LOCAL, affordable, storable)
 
     def _draw(self, candidates: list[Candidate]) -> tuple[list[_Draws], Array]:
@@ -248,8 +249,12 @@ class Choice:
         matrix = (averages * root[:, :, None]).reshape(-1, len(drawn))
         wanted = (root * (rows.targets - self._level)).ravel()
         unit = np.linalg.norm(wanted) or 1
-        shares = optimize.nnls(matrix / unit, wanted / unit)[0]
-        kept = shares >= min(_LEAST_SHARE, shares.max())
+        # Poor members whose errors cancel on the judged rows, as in one stretch of time, would
+        # displace a good one.
+        errors = np.sum((matrix - wanted[:, None]) ** 2, axis=0)
+        shares, good = np.zeros(len(drawn)), errors <= _POOR * errors.min()
+        shares[good] = optimize.nnls(matrix[:, good] / unit, wanted / unit)[0]
+        kept = good & (shares >= min(_LEAST_SHARE, shares.max()))
         shares[~kept], shares[kept] = 0, optimize.nnls(matrix[:, kept] / unit, wanted / unit)[0]
         return shares, 1 - self._judge.score(self._level + averages @ shares)
 

@@ -1,41 +1,14 @@
-"""The kinds of features that `auto` draws. None looks at the targets, but for column weights.
+"""The ReLUs and cosines that `auto` draws. None looks at the targets, but for column weights.
 
 A draw takes a generator, a sample x of the rows, a weight for each column and a number of
 features. It returns the inner weights and the biases.
 """
 
-import math
-
 import numpy as np
 
-from randfeat._core.backend import Array, Tensor, tf
-from randfeat._core.families import FAMILIES, FeatureFamily, relu
+from randfeat._core.backend import Array
 
 Inner = tuple[Array, Array]
-#: The ramps in a box.
-SIDES = 3
-
-
-class Box(FeatureFamily):
-    """A product of three ramps, min(1, max(0, w·x + b)): a soft form of a small tree's leaf.
-
-    N features have 3N inner weights: all the first ramps, then the second, then the third.
-    """
-
-    def activation(self, z: Tensor) -> Tensor:
-        return math.prod(tf.split(tf.nn.relu6(6 * z) / 6, SIDES, axis=1))
-
-    def _numpy_activation(self, z: Array) -> Array:
-        return np.clip(z, 0, 1, out=z).reshape(len(z), SIDES, -1).prod(axis=1)
-
-
-#: Each family by the name under which it is saved, and its inner weights for each feature.
-ACTIVATIONS = {
-    "relu": (FAMILIES["relu"], 1),
-    "linear": (relu(1.0), 1),
-    "fourier": (FAMILIES["fourier"], 1),
-    "box": (Box(), SIDES),
-}
 
 
 def few_columns(
@@ -70,32 +43,6 @@ def waves(rng: np.random.Generator, x: Array, weights: Array, count: int, *, pac
     """
     inner, _ = few_columns(rng, x, weights, count, (1,) if pace > 4 else (1, 2, 3, 5, 8))
     return inner * pace * np.abs(rng.standard_normal(count)), rng.uniform(0, np.pi, count)
-
-
-def boxes(rng: np.random.Generator, x: Array, weights: Array, count: int) -> Inner:
-    """Products of one to three ramps, each along one column, that meet at a row.
-
-    A quarter are steps: a single ramp from a value of its column to the next.
-    """
-    shape = (SIDES, count)
-    columns = rng.choice(len(weights), shape, p=weights / weights.sum())
-    middle = x[rng.integers(len(x), size=count), columns]
-    width = spreads(x)[columns] * 2 ** rng.uniform(-2.5, 0.5, shape) * rng.choice([-1, 1], shape)
-    used = np.arange(SIDES)[:, None] < rng.integers(1, SIDES + 1, count) + (rng.random(count) < 0.3)
-    steps = np.arange(count) % 4 == 3
-    used[1:, steps] = False
-    for column in np.unique(columns):
-        values, here = np.unique(x[:, column]), columns == column
-        if len(values) == 2:  # the box mostly takes the side of its row
-            inside = (middle[here] == values[1]) | (rng.random(here.sum()) < 0.5)
-            middle[here], width[here] = values.mean(), np.where(inside, 1, -1) * np.ptp(values)
-        elif len(values) > 2:
-            below = rng.integers(len(values) - 1, size=(here := here & steps).sum())
-            width[here] = np.maximum(np.diff(values)[below], 1e-4 * np.ptp(values))
-            middle[here] = (values[below] + values[below + 1]) / 2
-    inner = np.zeros((len(weights), SIDES * count), np.float32)
-    inner[columns.ravel(), np.arange(SIDES * count)] = (used / width).ravel()
-    return inner, np.where(used, 0.5 - middle / width, 1).ravel()
 
 
 def all_columns(rng: np.random.Generator, x: Array, metric: Array, count: int) -> Inner:

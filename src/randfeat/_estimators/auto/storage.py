@@ -6,12 +6,11 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from randfeat._core.backend import Array
-from randfeat._estimators.auto.blend import Blend, Member
-from randfeat._estimators.auto.draws import ACTIVATIONS
+from randfeat._estimators.auto.blend import ACTIVATIONS, Blend, Member
 from randfeat._estimators.auto.ranks import KNOTS, Ranks
 from randfeat._estimators.auto.regions import Partition
 
-_MEMBER = ("directions", "thresholds", "weights", "biases", "coef", "intercept")
+_MEMBER = ("directions", "thresholds", "weights", "biases", "coef", "intercept", "limits")
 
 
 class SavedMember(BaseModel):
@@ -19,6 +18,7 @@ class SavedMember(BaseModel):
 
     activation: Literal["relu", "linear", "fourier", "box"]
     ranked: bool
+    logistic: bool
     share: float
     size: int = Field(ge=1)
     depth: int = Field(ge=0, le=40)
@@ -30,10 +30,17 @@ def export_blend(blend: Blend) -> tuple[list[SavedMember], dict[str, Array]]:
         arrays["link"] = blend.link
     saved = []
     for i, (member, share) in enumerate(zip(blend.members, blend.shares, strict=True)):
-        activation, ranked, partition, *rest = member
+        activation, ranked, logistic, partition, *rest = member
         size, depth = member.coef.shape[1], len(partition.thresholds).bit_length()
         saved.append(
-            SavedMember(activation=activation, ranked=ranked, share=share, size=size, depth=depth)
+            SavedMember(
+                activation=activation,
+                ranked=ranked,
+                logistic=logistic,
+                share=share,
+                size=size,
+                depth=depth,
+            )
         )
         arrays |= zip(_names(i), (*partition, *rest), strict=True)
     return saved, arrays
@@ -48,7 +55,7 @@ def blend_shapes(
     for i, member in enumerate(saved):
         r, n = 2**member.depth, member.size
         inner = n * ACTIVATIONS[member.activation][1]
-        own = ((r - 1, d), (r - 1,), (d, inner), (r, inner), (r, n, k), (r, k))
+        own = ((r - 1, d), (r - 1,), (d, inner), (r, inner), (r, n, k), (r, k), (r, 2, k))
         shapes |= zip(_names(i), own, strict=True)
     return shapes | ({"link": (2,)} if classes else {})
 
@@ -59,7 +66,7 @@ def restore_blend(saved: list[SavedMember], arrays: dict[str, Array], *, classes
     for i, member in enumerate(saved):
         directions, thresholds, *rest = (arrays[name] for name in _names(i))
         partition = Partition(directions, thresholds)
-        members.append(Member(member.activation, member.ranked, partition, *rest))
+        members.append(Member(member.activation, member.ranked, member.logistic, partition, *rest))
     ranks, shares = Ranks(arrays["knots"], arrays["levels"]), np.array([m.share for m in saved])
     return Blend(ranks, members, shares, arrays["intercept"], arrays["link"] if classes else None)
 
