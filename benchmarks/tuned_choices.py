@@ -49,7 +49,9 @@ def ideas(data: Dataset, method: str, n: int) -> Iterator[tuple[str, float]]:
 
     def through_rows(rng: np.random.Generator, d: int, count: int) -> tuple[Any, Any]:
         weights, _ = plain(rng, d, count)
-        return weights, -np.sum(rng.choice(scaled, count).T * weights, axis=0)
+        # An estimator first tries a family out with another d than the data's.
+        rows = np.resize(rng.choice(scaled, count), (count, d))
+        return weights, -np.sum(rows.T * weights, axis=0)
 
     def run(**given: Any) -> float:
         return accuracy(data, method, n, scaling=rough.scaling_, **given)
