@@ -85,6 +85,35 @@ def test_with_times_a_trend_goes_on(seed):
     assert np.abs(model.predict(t[500:, None]) - t[500:] / 100).max() < 0.2
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_columns_that_match_noise_by_chance_are_not_believed(seed):
+    rng = np.random.default_rng(seed)
+    x, y = rng.normal(size=(1100, 200)), rng.integers(2, size=1100)
+    chances = Classifier(**SMALL).fit(x[:100], y[:100]).predict_proba(x[100:])
+    assert log_loss(y[100:], chances) < 1.1 * np.log(2)
+
+
+def test_a_few_real_columns_are_found_among_more_than_there_are_rows():
+    x = np.random.default_rng(0).normal(size=(700, 300))
+    y = 2 * x[:, 0] + x[:, 1]
+    model = Regressor("auto", n_components=400, random_state=0).fit(x[:200], y[:200])
+    assert model.score(x[200:], y[200:]) > 0.9
+
+
+@pytest.mark.parametrize("unit", [2.0**-40, 2.0**70])
+def test_a_target_s_unit_changes_nothing_else(unit):
+    x, y = make_friedman1(300, random_state=0)
+    targets, units = np.c_[y, x[:, 9]], np.array([1, unit])
+    plain, scaled = (Regressor(**SMALL).fit(x, t).predict(x) for t in (targets, targets * units))
+    np.testing.assert_allclose(scaled, plain * units)
+
+
+@pytest.mark.parametrize("name", ["groups", "times"])
+def test_a_fold_may_leave_one_row_to_fit(name):
+    model = Regressor(**SMALL).fit(X, X[:, 0], **{name: np.minimum(np.arange(300), 1)})
+    assert np.isfinite(model.predict(X)).all()
+
+
 def test_a_given_alpha_is_used():
     assert Regressor(**SMALL, alpha=7).fit(X, X[:, 0]).validation_scores_[-2]["penalty"] == 7
 

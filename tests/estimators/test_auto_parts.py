@@ -57,6 +57,12 @@ def test_a_region_does_not_carry_its_slope_to_a_far_row():
     assert 1 < far[0, 0] <= 1.25 and -0.25 <= far[1, 0] < 0
 
 
+def test_a_column_that_is_constant_in_the_sample_gets_no_steep_feature():
+    x = np.c_[np.arange(1000) / 300, np.full(1000, -0.001)].astype(np.float32)
+    assert x[:, 1:].repeat(2, axis=1).std(axis=0).all()
+    np.testing.assert_allclose(draws.spreads(x), [x[:, 0].std(), 1], rtol=1e-4)
+
+
 def test_the_smoother_has_the_error_of_its_formula_and_that_error_s_gradient():
     rng = np.random.default_rng(0)
     x, y, weights = rng.normal(size=(40, 3)), rng.normal(size=(40, 2)), rng.uniform(1, 3, 40)

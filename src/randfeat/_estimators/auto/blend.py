@@ -74,6 +74,8 @@ class Blend(NamedTuple):
     members: list[Member]
     shares: Array
     level: Array
+    #: The unit of each target, in which the level and the members' outputs are measured.
+    spread: Array
     link: Array | None
 
     @property
@@ -85,7 +87,7 @@ class Blend(NamedTuple):
         for member, share in zip(self.members, self.shares, strict=True):
             outputs = member.predict(self.ranks.applied_to(rows) if member.ranked else rows)
             total += share * (bounded(outputs, self.link is not None) - self.level)
-        return total if self.link is None else evidence(total) @ self.link
+        return total * self.spread if self.link is None else evidence(total) @ self.link
 
 
 def bounded(outputs: Array, classes: bool) -> Array:

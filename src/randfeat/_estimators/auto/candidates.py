@@ -12,11 +12,14 @@ from randfeat._core.features import feature_map
 from randfeat._estimators.auto.blend import ACTIVATIONS, Member, limits_of
 from randfeat._estimators.auto.draws import Inner, through_rows
 from randfeat._estimators.auto.regions import Partition
-from randfeat._estimators.problem import Problem
+from randfeat._estimators.problem import FOLDS, Problem
+from randfeat._estimators.search import validate_ridge
 from randfeat._solvers.ridge import fit_leaving_out
 
 #: Features are placed with a sample of at most this many rows and entries.
 _ROWS, _ENTRIES = 30_000, 2**22
+#: A candidate is tuned with so many features.
+TUNING_FEATURES = 400
 
 
 def some_rows(rng: np.random.Generator, rows: Rows) -> Array:
@@ -48,6 +51,15 @@ class Candidate(NamedTuple):
         family, sides = ACTIVATIONS[self.activation]
         matrix = design(feature_map(family, *inner, scale=1), rows)
         return replace(matrix, width=matrix.width // sides)
+
+    def tuned(self, rng: np.random.Generator, sample: Problem) -> tuple[float, "Candidate"]:
+        """The best R² of a global model with few features, and this candidate with its penalty."""
+        size = min(self.size, TUNING_FEATURES)
+        inner = self.draw(rng, some_rows(rng, sample.rows), self.columns, size)
+        matrix = self.features(inner, sample.rows).whole()
+        alphas, scores = validate_ridge(matrix, sample, sample.splits(sample.folds(rng), FOLDS))
+        variance = matrix.var(axis=0, dtype=np.float64).sum() or 1
+        return scores.max(), self._replace(penalty=float(alphas[scores.argmax()] / variance))
 
     def fit(
         self, rng: np.random.Generator, problem: Problem, judged: Array

@@ -8,22 +8,23 @@ import numpy as np
 from scipy import optimize, special
 
 from randfeat._core.backend import Array
-from randfeat._estimators.auto import draws
+from randfeat._estimators.auto import draws, importance
 from randfeat._estimators.auto.bandwidths import local_metric
 from randfeat._estimators.auto.blend import Blend, Member, bounded, evidence
 from randfeat._estimators.auto.boxes import random_boxes
-from randfeat._estimators.auto.candidates import Candidate, some_rows
+from randfeat._estimators.auto.candidates import TUNING_FEATURES, Candidate, some_rows
 from randfeat._estimators.auto.judge import Judge
 from randfeat._estimators.auto.ranks import Ranks
 from randfeat._estimators.auto.regions import Partition
 from randfeat._estimators.auto.resampling import ResampledBoxes
-from randfeat._estimators.problem import FOLDS, Problem
-from randfeat._estimators.search import validate_ridge
-from randfeat._progress import listening, report
+from randfeat._estimators.problem import Problem
+from randfeat._progress import report
 from randfeat._seeds import stream
 
-#: Candidates are tuned on so many rows and features.
-_TUNING_ROWS, _TUNING_FEATURES = 3000, 400
+#: Candidates are tuned on so many rows.
+_TUNING_ROWS = 3000
+#: A table with fewer rows than this for each column is short: some columns may match by chance.
+_ROWS_PER_COLUMN = 10
 #: The members with regions may take this many bytes in all.
 LOCAL_BYTES = 160 * 10**6
 #: A candidate's draws may take this many multiplications in all, counted as rows × features².
@@ -55,7 +56,10 @@ class Choice:
     ) -> None:
         """A given `penalty` replaces the tuned ones. `max_iter` limits the fit of the link."""
         self._penalty, self._max_iter = penalty, max_iter or 300
-        self._problem = problem = replace(problem, weights=problem.weights / problem.weights.mean())
+        self._spread = np.ones(problem.targets.shape[1]) if classes else _spread(problem)
+        targets, weights = problem.targets / self._spread, problem.weights / problem.weights.mean()
+        self._problem = problem = replace(problem, targets=targets, weights=weights)
+        self._is_short = len(problem) < _ROWS_PER_COLUMN * problem.rows.width
         self._size, self._seed, self._classes = min(size, max(100, 2 * len(problem))), seed, classes
         self._ranks = Ranks.of(some_rows(stream(seed, "ranks"), problem.rows))
         self._judge = Judge(problem, self._ranks, seed)
@@ -77,7 +81,9 @@ class Choice:
             )
             only = only if self._penalty is None else only._replace(penalty=self._penalty)
             members = [self._judge.fit(only, 0, self._problem)[0]]
-            return Blend(self._ranks, members, np.ones(1), self._level, self._link(None))
+            return Blend(
+                self._ranks, members, np.ones(1), self._level, self._spread, self._link(None)
+            )
         candidates = self._candidates(metrics)
         drawn, shares = self._draw(candidates)
         members, weights = [], []
@@ -87,7 +93,7 @@ class Choice:
                 members.append(member or self._judge.fit(candidate, draw, self._problem)[0])
                 weights.append(share / len(attempts))
         link = self._link(self._level + self._averages(drawn) @ shares)
-        return Blend(self._ranks, members, np.array(weights), self._level, link)
+        return Blend(self._ranks, members, np.array(weights), self._level, self._spread, link)
 
     def _candidates(self, metrics: dict[str, Array]) -> list[Candidate]:
         """The best of each global kind, unless it is far behind; then the kinds with regions."""
@@ -122,48 +128,32 @@ class Choice:
         kept = [candidate for score, candidate in others if score >= worst]
         dense = [between] if between_score > weighted_score else []
         if weighted_score >= min(worst, between_score):
-            rng, rows = stream(self._seed, "metric"), self._judge.view(weighted, self._problem)
-            dense.append(weighted._replace(columns=local_metric(rng, rows, weighted.columns)))
+            dense.append(weighted if self._is_short else self._with_local_metric(weighted))
         self._local_bytes = LOCAL_BYTES // len(dense)
         return kept + [self._local(candidate) for candidate in dense]
 
     def _tune(self, candidate: Candidate) -> tuple[float, Candidate]:
-        """A global model's R² with few features on few rows, and the candidate with its penalty."""
+        """Its R² on the tuning rows, and the candidate with its penalty."""
         report("Choosing the features", len(self.log))
-        sample, rng = self._judge.view(candidate, self._sample), stream(self._seed, "tuning")
-        small = candidate._replace(size=min(candidate.size, _TUNING_FEATURES))
-        inner = small.draw(rng, some_rows(rng, sample.rows), small.columns, small.size)
-        matrix = small.features(inner, sample.rows).whole()
-        alphas, scores = validate_ridge(matrix, sample, sample.splits(sample.folds(rng), FOLDS))
-        variance = matrix.var(axis=0, dtype=np.float64).sum() or 1
-        best = float(alphas[scores.argmax()] / variance)
-        tuned = candidate._replace(penalty=best if self._penalty is None else self._penalty)
-        self._record("features", tuned, scores.max())
-        return scores.max(), tuned
+        sample = self._judge.view(candidate, self._sample)
+        score, tuned = candidate.tuned(stream(self._seed, "tuning"), sample)
+        tuned = tuned if self._penalty is None else tuned._replace(penalty=self._penalty)
+        self._record("features", tuned, score)
+        return score, tuned
 
     def _column_weights(self) -> Array:
-        """How far shuffling each column moves a small model's output. Each round draws anew."""
+        """Learnt from the targets, unless the table is short and folds speak against that."""
         rng = stream(self._seed, "column weights")
         sample = replace(self._sample, rows=self._ranks.applied_to(self._sample.rows))
         x = some_rows(rng, sample.rows)[:1000]
-        shifts = rng.permutation(x) - x
-        weights = np.sqrt(x.std(axis=0) / draws.spreads(x)) + 1e-6
-        size = min(self._size, _TUNING_FEATURES)
-        few = partial(draws.few_columns, sizes=(1, 2, 3))
-        candidate = self._tune(Candidate("first fit", "relu", few, weights, True, size))[1]
-        for _ in range(3):
-            with listening(None):
-                member, _ = candidate._replace(columns=weights).fit(
-                    rng, sample, np.zeros(len(sample), bool)
-                )
-            z, moved = x @ member.weights + member.biases, np.zeros(len(weights))
-            for j in np.flatnonzero(member.weights.any(axis=1)):
-                seen = np.flatnonzero(member.weights[j])
-                shifted = z[:, seen] + np.outer(shifts[:, j], member.weights[j, seen])
-                change = (shifted.clip(0) - z[:, seen].clip(0)) @ member.coef[0, seen]
-                moved[j] = np.linalg.norm(change.astype(np.float64))
-            weights = moved / (moved.mean() or 1) + 0.05
-        return weights
+        _, first = self._tune(importance.first_fit(x, min(self._size, TUNING_FEATURES)))
+        weights = importance.column_weights(rng, first, sample, x)
+        doubtful = self._is_short and not importance.weights_help(rng, first, sample, x)
+        return first.columns if doubtful else weights
+
+    def _with_local_metric(self, dense: Candidate) -> Candidate:
+        rng, problem = stream(self._seed, "metric"), self._judge.view(dense, self._problem)
+        return dense._replace(columns=local_metric(rng, problem, dense.columns))
 
     def _local(self, dense: Candidate) -> Candidate:
         """That candidate in regions, with its penalty chosen in a few of them.
@@ -266,9 +256,11 @@ class Choice:
         terms, targets = evidence(estimates), rows.targets
         if targets.shape[1] == 1:
             terms, targets = np.hstack([0 * terms, terms]), np.hstack([1 - targets, targets])
+        # As in Platt's scaling, a few rows cannot make the model certain.
+        targets = (len(rows) * targets + 4 / targets.shape[1]) / (len(rows) + 4)
 
         def loss(link: Array) -> float:
-            """The penalty keeps the link finite where no row is wrong."""
+            """The penalty settles what the rows leave open."""
             logs = np.sum(targets * special.log_softmax(terms @ link, axis=1), axis=1)
             return float(0.05 * np.sum((link - start) ** 2) - rows.weights @ logs)
 
@@ -279,3 +271,10 @@ class Choice:
     def _record(self, stage: str, candidate: Candidate, score: float, **more: float) -> None:
         settings = {"candidate": candidate.name, "penalty": candidate.penalty, **more}
         self.log.append({"stage": stage, **settings, "score": float(score)})
+
+
+def _spread(problem: Problem) -> Array:
+    """Each target's standard deviation. In these units, all targets count alike in every choice."""
+    centred = problem.targets - np.average(problem.targets, axis=0, weights=problem.weights)
+    deviation = np.sqrt(np.average(centred**2, axis=0, weights=problem.weights))
+    return np.where((np.ptp(problem.targets, axis=0) > 0) & (deviation > 0), deviation, 1)

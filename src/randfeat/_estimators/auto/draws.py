@@ -65,6 +65,6 @@ def through_rows(rng: np.random.Generator, x: Array, inner: Array) -> Array:
 
 def spreads(x: Array) -> Array:
     """Each column's standard deviation, raised where a rare value would get a huge slope."""
-    deviation = x.std(axis=0)
+    deviation = np.minimum(x.std(axis=0), np.ptp(x, axis=0))  # rounding leaves a constant's above 0
     raised = np.maximum(deviation, np.minimum(0.3 * np.ptp(x, axis=0), 0.3 * deviation.max()))
     return np.where(raised > 0, raised, 1)

@@ -43,8 +43,8 @@ class ResampledBoxes(Candidate):
         left_out = np.empty((judged.sum(), problem.targets.shape[1]))
         drawn, models = [], []
         for part in range(_PARTS):
-            sample = problem[np.flatnonzero(parts != part)].sample(rng, _ROWS)
-            boxes, scores = self._resample(rng, sample, problem)
+            others = problem[np.flatnonzero(parts != part)] if len(problem) > 1 else problem
+            boxes, scores = self._resample(rng, others.sample(rng, _ROWS), problem)
             features = kept_if_small(self._features(boxes, problem))
             if self.logistic:
                 scores = self._step(features, problem, scores)[0].scores(features)

@@ -26,6 +26,7 @@ class SavedMember(BaseModel):
 
 def export_blend(blend: Blend) -> tuple[list[SavedMember], dict[str, Array]]:
     arrays = {"knots": blend.ranks.knots, "levels": blend.ranks.levels, "intercept": blend.level}
+    arrays["spread"] = blend.spread
     if blend.link is not None:
         arrays["link"] = blend.link
     saved = []
@@ -51,7 +52,7 @@ def blend_shapes(
 ) -> dict[str, tuple[int, ...]]:
     """The shape that each of the blend's arrays must have."""
     d, k = n_columns, n_outputs
-    shapes = {"knots": (d, KNOTS), "levels": (d, KNOTS), "intercept": (k,)}
+    shapes = {"knots": (d, KNOTS), "levels": (d, KNOTS), "intercept": (k,), "spread": (k,)}
     for i, member in enumerate(saved):
         r, n = 2**member.depth, member.size
         inner = n * ACTIVATIONS[member.activation][1]
@@ -68,7 +69,8 @@ def restore_blend(saved: list[SavedMember], arrays: dict[str, Array], *, classes
         partition = Partition(directions, thresholds)
         members.append(Member(member.activation, member.ranked, member.logistic, partition, *rest))
     ranks, shares = Ranks(arrays["knots"], arrays["levels"]), np.array([m.share for m in saved])
-    return Blend(ranks, members, shares, arrays["intercept"], arrays["link"] if classes else None)
+    link = arrays["link"] if classes else None
+    return Blend(ranks, members, shares, arrays["intercept"], arrays["spread"], link)
 
 
 def _names(member: int) -> list[str]:
