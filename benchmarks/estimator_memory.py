@@ -1,6 +1,6 @@
 """Peak memory, beyond the input, of fitting and predicting with the default settings.
 
-    python benchmarks/estimator_memory.py [--rows 2000000] [--solver logistic]
+    python benchmarks/estimator_memory.py [--rows 2000000] [--solver logistic | --features auto]
 
 The peak includes loading scikit-learn and TensorFlow. Exits with 1 if it exceeds the limit.
 """
@@ -35,6 +35,7 @@ def main() -> int:
     parser.add_argument("--classes", type=int, default=7)
     parser.add_argument("--n-components", type=int, default=2000)
     parser.add_argument("--solver", choices=["logistic", "ridge", "sgd"], default="logistic")
+    parser.add_argument("--features", default="relu")
     parser.add_argument("--limit-gb", type=float, default=2.0)
     args = parser.parse_args()
 
@@ -42,14 +43,14 @@ def main() -> int:
     with_input = psutil.Process().memory_info().rss
     began = time.perf_counter()
     model = randfeat.RandomFeaturesClassifier(
-        n_components=args.n_components, solver=args.solver, random_state=0
+        args.features, n_components=args.n_components, solver=args.solver, random_state=0
     ).fit(x, y)
     seconds = time.perf_counter() - began
     accuracy = model.score(x, y)
     beyond = (peak_memory() - with_input) / 1e9
 
     print(f"{args.rows:,} rows × {args.columns} columns × {args.n_components:,} features")
-    print(f"solver {args.solver}: fitted in {seconds:.0f} s, training accuracy {accuracy:.3f}")
+    print(f"fitted in {seconds:.0f} s, training accuracy {accuracy:.3f}")
     print(f"peak beyond the input: {beyond:.2f} GB (limit {args.limit_gb:g} GB)")
     print(f"all the features would take: {4 * args.rows * args.n_components / 1e9:.1f} GB")
     return int(beyond > args.limit_gb)

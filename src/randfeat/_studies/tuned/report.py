@@ -47,7 +47,11 @@ def auto_table(rows: pd.DataFrame) -> TextTable:
             line += [f"{fit.accuracy:.4f}", f"{fit.train_cpu_seconds + fit.tune_cpu_seconds:.0f}"]
         lines.append(line + ["–"] * (6 - len(line)))
     header = ["Set", "Features", "Accuracy", "CPU seconds", "Boosting's accuracy", "Its seconds"]
-    return TextTable(header, lines, "One fit each. The times include all tuning.")
+    caption = (
+        "One fit each. The times include all tuning. Besides the number of features, that chooses "
+        "a bandwidth for each column, by gradient descent."
+    )
+    return TextTable(header, lines, caption)
 
 
 def section(run: RunFolder) -> str:
