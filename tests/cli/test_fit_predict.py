@@ -289,7 +289,7 @@ def test_in_a_file_of_one_column_a_blank_line_is_a_row(run):
         ("fit train.csv --target label --out new --features step --leak 0.1", "does not apply"),
         ("fit train.csv --target label --out new --skip-rows 99999999999999999999", "--skip-rows"),
         ("fit train.csv --target label --out new --solver sgd --max-iter 999999999", "--max-iter"),
-        ("fit train.csv --target signal --out new --log-target", "above 0 in every row"),
+        ("fit train.csv --target signal --out new --log-target", "never negative"),
         ("fit train.csv --target label --out new --features auto --gamma 1", "--gamma does not"),
         ("score model words.csv", "needs: 'label'"),
         ("predict train.csv test.csv --out new", "not a randfeat model"),

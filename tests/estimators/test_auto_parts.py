@@ -14,7 +14,7 @@ from randfeat._estimators.auto.boxes import Boxes, random_boxes
 from randfeat._estimators.auto.candidates import Candidate
 from randfeat._estimators.auto.regions import Partition
 from randfeat._estimators.auto.resampling import ResampledBoxes
-from randfeat._estimators.problem import Problem
+from randfeat._solvers.problem import Problem
 from randfeat._solvers.ridge import fit_leaving_out
 
 

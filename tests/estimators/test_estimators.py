@@ -20,8 +20,8 @@ from randfeat import RandomFeaturesClassifier as Classifier
 from randfeat import RandomFeaturesRegressor as Regressor
 from randfeat._errors import InputError
 from randfeat._estimators.memory import working_bytes
-from randfeat._estimators.problem import Problem
 from randfeat._progress import listening
+from randfeat._solvers.problem import Problem
 
 X, Y = make_moons(300, noise=0.15, random_state=0)
 X_NEW, Y_NEW = make_moons(1000, noise=0.15, random_state=1)
@@ -76,6 +76,19 @@ def test_the_search_finds_a_bandwidth_far_from_the_usual_one():
     x = np.random.default_rng(0).uniform(-1, 1, (600, 1))
     y = np.sin(40 * x[:, 0])
     assert Regressor("fourier", **SMALL).fit(x[:400], y[:400]).score(x[400:], y[400:]) > 0.99
+
+
+def test_the_search_goes_on_where_no_usual_bandwidth_beats_the_mean():
+    x = np.random.default_rng(0).random((1500, 1))
+    y = np.sin(2 * np.pi * 50 * x[:, 0])
+    model = Regressor("fourier", n_components=200, random_state=0).fit(x[:900], y[:900])
+    assert model.score(x[900:], y[900:]) > 0.95
+
+
+def test_a_target_s_unit_does_not_decide_the_settings():
+    y = np.c_[X[:, 0] + np.random.default_rng(0).normal(size=300), np.sin(6 * X[:, 1])]
+    plain, scaled = (Regressor(**SMALL).fit(X, y * [unit, 1]).predict(X) for unit in (1, 1024))
+    np.testing.assert_allclose(scaled, plain * [1024, 1], rtol=1e-4, atol=1e-4)
 
 
 def test_rows_that_recur_are_not_validated_as_one():

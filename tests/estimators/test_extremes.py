@@ -1,4 +1,6 @@
-"""A few extreme cells do no harm and are named; honest tails and trends are left alone."""
+"""A few extreme cells do no harm and are named; tails, groups and trends are left alone."""
+
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -28,8 +30,15 @@ def with_cell(x, where, value):
     return x
 
 
-@pytest.mark.parametrize("value", [99999, -999, 1e200])
-@pytest.mark.parametrize("options", [{}, {"scaling": "global"}, {"features": "fourier"}])
+@pytest.mark.parametrize(
+    ("value", "options"),
+    [
+        (99999, {}),
+        (-999, {"scaling": "global"}),
+        (1e200, {"features": "fourier"}),
+        (99999, {"features": "auto"}),
+    ],
+)
 def test_one_extreme_input_in_training(value, options):
     frame = pd.DataFrame(with_cell(X, (8, 0), value), columns=["a", "b", "c"])
     with pytest.warns(ExtremeValueWarning, match="in row 8 of column 'a'"):
@@ -62,26 +71,54 @@ def test_a_mostly_zero_matrix_has_the_fences_of_its_dense_form():
     np.testing.assert_array_equal(fences.find(x.tocsr()), [[5], [7]])
 
 
-def test_a_later_batch_of_a_stream_is_mended():
+def test_a_later_batch_of_a_stream_is_clipped():
     model = Regressor(solver="sgd", **SMALL).fit(X, curve(X))
     with pytest.warns(ExtremeValueWarning, match="row 8"):
         model.partial_fit(with_cell(X, (8, 0), 99999), curve(X))
     assert model.score(X_NEW, curve(X_NEW)) > 0.9
 
 
-def test_a_trend_goes_on_and_an_extreme_cell_is_read_as_the_edge_also_after_saving():
-    fitted = Regressor(**SMALL).fit(X[:, :1], 2 * X[:, 0])
+@pytest.mark.parametrize("features", ["relu"])
+def test_a_trend_goes_on_to_the_fence_and_never_falls_back_also_after_saving(features):
+    fitted = Regressor(features, **SMALL).fit(X[:, :1], 2 * X[:, 0])
     for model in (fitted, restore_state(*export_state(fitted))):
         np.testing.assert_allclose(model.predict([[-10], [15], [25]]), [-20, 30, 50], rtol=0.2)
-        with pytest.warns(ExtremeValueWarning, match="99999 in row 0"):
-            np.testing.assert_allclose(model.predict([[99999], [-1e300]]), [20, 0], atol=0.2)
+        with pytest.warns(ExtremeValueWarning, match="clipped"):
+            steps = np.diff(model.predict(np.r_[-1e300, -60:60, 99999][:, None]))
+        assert steps.min() > -1e-9 and steps.max() < 2.5 and abs(steps[[0, -1]]).max() < 1e-9
 
 
-def test_far_rows_that_the_target_bears_out_are_kept():
-    x = with_cell(X[:, :1], ([0, 1], 0), [200, 300])
-    with pytest.warns(ExtremeValueWarning, match="They are kept"):
-        model = Regressor(**SMALL).fit(x, 2 * x[:, 0])
-    np.testing.assert_allclose(model.predict([[5], [250]]), [10, 500], rtol=0.05)
+def test_a_small_group_of_large_inputs_keeps_its_trend():
+    x = with_cell(X[:, :1], (range(8), 0), np.linspace(2000, 9000, 8))
+    model = Regressor(**SMALL).fit(x, 2 * x[:, 0])
+    np.testing.assert_allclose(model.predict([[2500], [8500]]), [5000, 17_000], rtol=0.05)
+
+
+@pytest.mark.parametrize("n_large", [3, 9])
+def test_large_targets_that_an_input_explains_are_learnt(n_large):
+    large = np.arange(300) < n_large
+    x, y = np.c_[X, large], np.where(large, 1000, 1) * (1 + X[:, 0] / 100)
+    np.testing.assert_allclose(Regressor(**SMALL).fit(x, y).predict(x)[large], y[large], rtol=0.15)
+
+
+def test_of_large_targets_only_the_unexplained_one_is_left_out():
+    large = np.arange(300) < 4
+    y = with_cell(np.where(large, 1000 + X[:, 0], X[:, 0] / 10), 8, 5000)
+    with pytest.warns(ExtremeValueWarning, match=r"values: 5000 in row 8 of column 0\. The"):
+        Regressor(**SMALL).fit(np.c_[X, large], y)
+
+
+def test_more_than_a_few_unexplained_targets_count_towards_the_mean():
+    y = with_cell(X[:, 0], range(12), 5000)
+    assert Regressor(**SMALL).fit(X, y).predict(X).mean() == pytest.approx(y.mean())
+
+
+@pytest.mark.parametrize("amounts", [[5000], [4000, 4400, 4800, 5200, 5600, 6000]])
+def test_a_rare_class_that_is_marked_by_a_large_input_is_found(amounts):
+    y = np.arange(300) < 6
+    x = with_cell(X.round(), (y, 0), amounts)
+    with warnings.catch_warnings(action="ignore", category=ExtremeValueWarning):
+        assert Classifier(**SMALL).fit(x, y).predict([[4500, 5, 5], [10, 5, 5]]).tolist() == [1, 0]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from sklearn.model_selection import train_test_split
 
 from randfeat import RandomFeaturesClassifier as Classifier
 from randfeat import RandomFeaturesRegressor as Regressor
-from randfeat._estimators.problem import Problem
+from randfeat._core.design import Rows
+from randfeat._solvers.problem import Problem
 from randfeat._solvers.ridge import held_out_predictions
 
 SMALL = {"n_components": 150, "random_state": 0}
@@ -48,8 +49,7 @@ def test_copies_do_not_change_what_is_learnt(copies):
 @pytest.mark.parametrize("kind", [np.array, sparse.csr_array])
 def test_copies_in_a_large_table_are_merged_and_no_other_rows(kind):
     rng = np.random.default_rng(0)
-    x = np.zeros((4000, 200))
-    x[np.arange(4000), rng.integers(200, size=4000)] = rng.normal(size=4000)
+    x = sparse.random(4000, 1000, 0.015, random_state=0).toarray()
     x[0], x[1] = 0, -x[2]
     rows = rng.integers(4000, size=9000)
     problem = Problem.of(kind(x[rows]), rows[:, None] * 0.0, np.ones(9000), rows * 0)
@@ -65,6 +65,32 @@ def test_discrete_rows_that_recur_are_learnt_by_heart(noise):
     parity = x.sum(axis=1) % 2  # no row tells anything of its neighbours
     y = parity ^ (rng.random(900) < noise)
     assert Classifier("fourier", **SMALL).fit(x, y).score(x, parity) > 0.97
+
+
+@pytest.mark.parametrize("levels", [3, 30])
+def test_rows_of_one_category_are_no_copies(levels):
+    level = np.arange(600) % levels
+    problem = Problem(Rows.of(np.eye(levels)[level]), level[:, None] % 2, np.ones(600), level % 2)
+    assert len(problem.without_copies()) == 600
+
+
+@pytest.mark.parametrize("features", ["relu"])
+def test_a_row_that_is_repeated_is_a_row_of_that_weight(features):
+    y = np.arange(400) % 20 == 0
+    x, counts = np.random.default_rng(0).normal(size=(400, 3)) + y[:, None], np.where(y, 19, 1)
+    model = Classifier(features, n_components=60, random_state=0)
+    repeated = model.fit(x.repeat(counts, axis=0), y.repeat(counts)).predict_proba(x)
+    np.testing.assert_allclose(repeated, model.fit(x, y, counts).predict_proba(x), atol=0.02)
+
+
+@pytest.mark.parametrize("features", ["relu", "auto"])
+def test_idle_rows_are_predicted_by_their_mean(features):
+    rng = np.random.default_rng(0)
+    active = rng.random(1000) < 0.3
+    x = np.abs(rng.normal(size=(1000, 3))) * active[:, None]
+    y = rng.gamma(4, 25, 1000) * (rng.random(1000) < np.where(active, 0.5, 0.05))
+    model = Regressor(features, n_components=60, random_state=0).fit(x, y)
+    assert model.predict([[0, 0, 0]])[0] == pytest.approx(y[~active].mean(), abs=1.5)
 
 
 def test_a_table_of_many_whole_numbers_is_learnt_by_heart():

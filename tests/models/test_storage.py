@@ -39,11 +39,15 @@ def rewritten(path, change):
     return path
 
 
-@pytest.mark.parametrize("name", ["classifier", "regressor"])
-def test_version_1_predicts_as_it_did_when_saved(name):
-    found = predictions(storage.load(FIXTURES / f"{name}.model"), ROWS)
+@pytest.mark.parametrize(
+    "path",
+    sorted(FIXTURES.parent.glob("version*/*.model")),
+    ids=lambda p: f"{p.parent.name}-{p.stem}",
+)
+def test_a_released_file_predicts_as_it_did_when_saved(path):
+    found = predictions(storage.load(path), path.with_name("rows.csv"))
     pd.testing.assert_frame_equal(
-        pd.read_csv(io.StringIO(found)), pd.read_csv(FIXTURES / f"{name}.csv"), atol=1e-4
+        pd.read_csv(io.StringIO(found)), pd.read_csv(path.with_suffix(".csv")), atol=1e-4
     )
 
 

@@ -1,4 +1,4 @@
-"""What the first release promised. Its code wrote the files beside this one: never renew them."""
+"""What the releases promised. Their code wrote the files beside this one: never renew them."""
 
 import inspect
 import json
@@ -20,6 +20,7 @@ HERE = Path(__file__).parent
 X = np.random.default_rng(0).normal(size=(60, 3))
 LABELS = np.array(["low", "middle", "high"])[np.digitize(X[:, 0], [-0.5, 0.5])]
 METHODS = ("transform", "predict", "predict_proba", "decision_function")
+SECOND_RELEASE = sorted(f"estimators2/{p.stem}" for p in HERE.glob("estimators2/*.pickle"))
 
 
 def released(part):
@@ -75,7 +76,7 @@ def test_a_config_with_every_released_key_is_accepted():
     assert config.selected[-1] == "mine"
 
 
-@pytest.mark.parametrize("name", released("attributes"))
+@pytest.mark.parametrize("name", [*released("attributes"), *SECOND_RELEASE])
 def test_a_pickled_estimator_gives_what_it_gave(name):
     estimator, outputs = pickled(name)
     assert outputs
@@ -94,8 +95,9 @@ def test_a_pickled_estimator_fits_again_with_the_same_attributes(name):
     assert all(hasattr(estimator, attribute) for attribute in released("attributes")[name])
 
 
-def test_a_pickled_estimator_trains_further():
-    estimator, _ = pickled("classifier-sgd")
+@pytest.mark.parametrize("name", ["classifier-sgd", "estimators2/classifier-sgd"])
+def test_a_pickled_estimator_trains_further(name):
+    estimator, _ = pickled(name)
     before = estimator.coef_.copy()
     assert estimator.partial_fit(X, LABELS).score(X, LABELS) > 0.8
     assert not np.array_equal(estimator.coef_, before)

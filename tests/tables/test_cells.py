@@ -195,21 +195,21 @@ def test_symbols_survive_each_encoding(tmp_path, encoding, word):
 
 
 @pytest.mark.parametrize("slips", [[99999], [-999, 500, 1e12], [999] * 8])
-def test_a_few_extreme_cells_are_named_and_leave_the_scale_alone(write, slips):
+def test_a_few_extreme_cells_are_named_and_clipped(write, slips):
     data = encoded(write(x=[*slips, *EVEN[len(slips) :]], z=NOISE))
-    assert data.x_train[len(slips) :, 0].std() > 0.9
-    assert np.abs(data.x_train[:, 0]).max() < 3
+    assert data.x_train[len(slips) :, 0].std() > 0.5
+    assert np.abs(data.x_train[:, 0]).max() < 8
     assert f"line 2 ('x' is {slips[0]})" in " ".join(data.notes)
 
 
-def test_an_extreme_target_is_pulled_in_for_training_alone(write):
+def test_an_extreme_target_is_named_and_left_as_written(write):
     data = encoded(write(x=NOISE, y=[99999, *EVEN[1:]]))
-    assert (data.y_train.max() < 13, data.y_test.max()) == (True, 99999)
+    assert data.y_train.max() == data.y_test.max() == 99999
     assert "line 2 ('y' is 99999)" in " ".join(data.notes)
 
 
-def test_extreme_cells_that_follow_a_trend_are_kept(write):
-    x = np.r_[200, 300, EVEN[2:]]
+def test_a_small_group_of_large_values_is_kept(write):
+    x = np.r_[200:300:15, EVEN[7:]]
     data = encoded(write(x=x, y=3 * x + NOISE))
     np.testing.assert_allclose(data.x_train[:, 0], (x - x.mean()) / x.std(), atol=1e-5)
     np.testing.assert_allclose(data.y_train, 3 * x + NOISE)

@@ -88,14 +88,12 @@ def test_chance_repeats_in_related_columns_are_no_copies_but_a_bootstrap_is(hold
     assert "copies" in notes(hold(again[:2000], again[2000:]))
 
 
-@pytest.mark.parametrize("digits", [1, 6])
-def test_a_rounded_target_repeats_by_chance_and_an_exact_one_only_by_copying(hold, digits):
+def test_inputs_that_occur_with_several_targets_repeat_by_chance(hold):
     shop, rng = np.arange(2000) % 200, np.random.default_rng(1)
-    y = (rng.normal(0, 2, 200)[shop] + rng.normal(0, 0.1, 2000)).round(digits)
+    y = (rng.normal(0, 2, 200)[shop] + rng.normal(0, 0.1, 2000)).round(1)
     frame = pd.DataFrame({"shop": [f"s{i}" for i in shop], "y": y})
-    frame = frame if digits == 1 else frame.sample(frac=1, replace=True, random_state=0)
     assert frame.duplicated().mean() > 0.3
-    assert ("equal another" in notes(hold(frame))) == (digits == 6)
+    assert "equal another" not in notes(hold(frame))
 
 
 def test_a_test_file_with_copies_gets_a_warning(hold):

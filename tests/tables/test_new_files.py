@@ -155,7 +155,7 @@ def test_gaps_unseen_levels_and_far_values_are_named(read):
     _, notes = read(SHOPS, "shop,a,b\nnorth,20,\nwest,99999,\nsüd,45,\n-,-,\n?,-,\n")
     assert "8 missing values, in 'shop', 'a', 'b' (every row)" in notes
     assert "unseen in training, in 'shop' (2 rows: 'west', '-')" in notes
-    assert "pulled in to its edge: line 3 ('a' is 99999)." in notes
+    assert "clipped at its fence: line 3 ('a' is 99999)." in notes
     assert "extrapolated: line 4 ('a' is 45)." in notes
     assert "1 row (from line 6) with every input missing" in notes
 

@@ -129,7 +129,7 @@ def fit(
         max_iter=max_iter,
     )
     if log_target and not fitting.has_logarithm(labelled):
-        raise InputError("--log-target needs a regression whose target is above 0 in every row")
+        raise InputError("--log-target needs a regression whose target is never negative")
     fitting.require_room(estimator, data)
     console.notes(data.notes)
     runtime.start(threads)

@@ -16,7 +16,7 @@ from randfeat._errors import InputError
 from randfeat._estimators import stochastic
 from randfeat._estimators.auto.blend import Blend
 from randfeat._estimators.auto.choice import Choice
-from randfeat._estimators.extremes import Fences, Naming, trend_fences
+from randfeat._estimators.extremes import Fences, wild_targets
 from randfeat._estimators.inference import feature_blocks, require_finite
 from randfeat._estimators.inputs import (
     COUNT,
@@ -30,12 +30,12 @@ from randfeat._estimators.inputs import (
     resolve_family,
 )
 from randfeat._estimators.memory import working_bytes
-from randfeat._estimators.problem import Problem
 from randfeat._estimators.recipe import SAMPLINGS
 from randfeat._estimators.scaling import SCALINGS, Columns, is_scaled
 from randfeat._estimators.training import Options, Training, check_unscaled
 from randfeat._machine import require_memory
 from randfeat._seeds import stream
+from randfeat._solvers.problem import Problem
 from randfeat._solvers.ridge import Linear
 
 _AUTO = one_of("auto")
@@ -80,7 +80,8 @@ class RandomFeaturesModel(BaseEstimator):
     learning_rate_: float | None
     #: None where the columns are used as they are, and in models saved without fences.
     _fences: Fences | None = None
-
+    #: False for a table's model, whose encoder has clipped the columns already.
+    _clips = True
     #: The model of `features="auto"`, which has no single map and no `coef_`.
     _blend: Blend | None = None
 
@@ -118,29 +119,29 @@ class RandomFeaturesModel(BaseEstimator):
         for name in ("coef_", "intercept_", "random_weights_", "random_offset_", "_map", "_blend"):
             self.__dict__.pop(name, None)
 
-    def _mended_problem(self, X: Any, targets: Array, *rest: Any, regression: bool) -> Problem:
-        """`Problem.of`, with the extreme cells mended. A first fit finds the fences."""
-        params = self.get_params()
-        if self.__sklearn_is_fitted__():
-            return Problem.of(self._mended(X), targets, *rest)
-        problem, self._fences = Problem.of(X, targets, *rest), None
-        if not is_scaled(params["scaling"], params["gamma"]):
-            return problem
-        distinct, y = problem.without_copies(), targets
-        if regression:
-            outputs, naming = Rows.of(distinct.targets), Naming("y", range(targets.shape[1]))
-            self._fences = trend_fences(distinct.rows, outputs, X, self._naming())
-            y = trend_fences(outputs, distinct.rows, targets, naming).mend(targets, naming)
-        else:
-            self._fences = Fences.of(distinct.rows)
-        x = self._mended(X)
-        return problem if x is X and y is targets else Problem.of(x, y, *rest)
+    def _training_rows(
+        self, X: Any, targets: Array, weights: Array, *rest: Any, regression: bool
+    ) -> Problem:
+        """`Problem.of`, with extreme inputs clipped and wild targets left out.
 
-    def _mended(self, X: Any) -> Any:
-        return X if self._fences is None else self._fences.mend(X, self._naming())
+        A first fit finds the fences. Columns that are not to be scaled are taken as they are.
+        """
+        params, problem = self.get_params(), Problem.of(X, targets, weights, *rest)
+        scaled = is_scaled(params["scaling"], params["gamma"])
+        if not self.__sklearn_is_fitted__():
+            self._fences = Fences.of(problem.rows) if scaled and self._clips else None
+        if (clipped := self._clipped(X)) is not X:
+            problem = Problem.of(clipped, targets, weights, *rest)
+        if regression and scaled:
+            with using_tensorflow():
+                wild = wild_targets(problem, targets)
+            if wild.any():
+                problem = Problem.of(clipped, targets, weights * ~wild, *rest)
+        return problem
 
-    def _naming(self) -> Naming:
-        return Naming("X", getattr(self, "feature_names_in_", range(self.n_features_in_)))
+    def _clipped(self, X: Any) -> Any:
+        names = getattr(self, "feature_names_in_", range(self.n_features_in_))
+        return X if self._fences is None else self._fences.clip(X, names)
 
     def _require_memory(self, n_rows: int, n_outputs: int) -> None:
         params = self.get_params()
@@ -232,7 +233,7 @@ class RandomFeaturesModel(BaseEstimator):
     def _scores(self, X: Any) -> Array:
         """(rows, outputs)."""
         check_is_fitted(self)
-        X = self._mended(checked(self, X, reset=False))
+        X = self._clipped(checked(self, X, reset=False))
         rows = Rows(X, np.arange(X.shape[0]), self.center_, self.scale_)
         with np.errstate(over="ignore", invalid="ignore"):
             if self._blend is not None:

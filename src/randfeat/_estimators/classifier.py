@@ -14,8 +14,8 @@ from randfeat._core.losses import decode, encode
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
 from randfeat._estimators.inputs import POSITIVE, checked, one_of, row_groups, row_weights
-from randfeat._estimators.problem import Problem
 from randfeat._solvers.logistic import probabilities
+from randfeat._solvers.problem import Problem
 
 #: Time and memory grow with the classes, and more than this are likely a quantity or an identifier.
 MOST_CLASSES = 2000
@@ -232,4 +232,4 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         self._require_memory(len(y), 1 if len(self.classes_) == 2 else len(self.classes_))
         loss, targets = encode(labels, len(self.classes_))
         np.maximum(targets, 0, out=targets)
-        return self._mended_problem(X, targets, weights, labels, *grouping, regression=False), loss
+        return self._training_rows(X, targets, weights, labels, *grouping, regression=False), loss

@@ -11,11 +11,11 @@ from randfeat._core.backend import Array
 from randfeat._core.design import Design, design
 from randfeat._core.features import FeatureMap
 from randfeat._estimators.conventions import scaled_map
-from randfeat._estimators.problem import FOLDS, Problem, Split
-from randfeat._estimators.search import validate_ridge
 from randfeat._progress import listening, report
 from randfeat._solvers.logistic import fit_logistic, probabilities
+from randfeat._solvers.problem import FOLDS, Problem, Split
 from randfeat._solvers.ridge import Linear
+from randfeat._solvers.validation import validate_ridge
 
 PATH_ROWS, PATH_FEATURES = 24_000, 2048
 SELECTION_ROWS = 80_000

@@ -1,36 +1,30 @@
-"""Finding, naming and mending the extreme cells of an estimator's inputs and targets."""
+"""An estimator's extreme inputs, which are clipped, and its wild targets, which are left out."""
 
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from randfeat._core.backend import Array
-from randfeat._core.design import Rows, row_blocks
-from randfeat._extremes import Range, follow_trend
+from randfeat._core.design import Rows, design, row_blocks
+from randfeat._core.families import FAMILIES
+from randfeat._estimators.recipe import Recipe
+from randfeat._estimators.scaling import Columns
+from randfeat._extremes import Range
+from randfeat._seeds import stream
+from randfeat._solvers.problem import Problem
+from randfeat._solvers.ridge import RidgePath
+from randfeat._solvers.validation import alpha_grid
+
+#: The size of the model that asks whether the inputs explain extreme targets.
+_ROWS, _FEATURES = 2000, 300
 
 
 class ExtremeValueWarning(UserWarning):
     """Some cells lie far from the rest of their column."""
-
-
-class Naming(NamedTuple):
-    """What the user calls a matrix and its columns."""
-
-    matrix: str
-    columns: Sequence[str | int]
-
-    def warn(self, x: Any, rows: Array, columns: Array, done: str) -> None:
-        """Name the first few of those cells, and say what was done about them."""
-        cells = [
-            f"{x[i, j]:g} in row {i} of column {self.columns[j]!r}"
-            for i, j in zip(rows[:5], columns[:5], strict=True)
-        ]
-        more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
-        message = f"{self.matrix} has extreme values: {', '.join(cells)}{more}. {done}"
-        warnings.warn(message, ExtremeValueWarning, stacklevel=2)
 
 
 class Fences(NamedTuple):
@@ -59,37 +53,64 @@ class Fences(NamedTuple):
             cells.append(part.start * x.shape[1] + beyond)
         return np.divmod(np.concatenate(cells), x.shape[1])
 
-    def mend(self, x: Any, naming: Naming) -> Any:
-        """The matrix with its extreme cells in the ordinary range: a copy, if it has any."""
+    def clip(self, x: Any, names: Sequence[str | int]) -> Any:
+        """The matrix within the fences: a copy, with a warning, if it has extreme cells."""
         rows, columns = self.find(x)
         if not len(rows):
             return x
-        naming.warn(x, rows, columns, "Each is read as the nearest ordinary value of its column.")
-        mended = x.astype(np.float32 if x.dtype == np.float32 else np.float64)
-        values = np.clip(np.ravel(x[rows, columns]), self.low[columns], self.high[columns])
+        _warn("X", x, rows, columns, names, "Each is clipped at its column's fence.")
+        clipped = x.astype(np.float32 if x.dtype == np.float32 else np.float64)
+        values = np.clip(np.ravel(x[rows, columns]), self.lower[columns], self.upper[columns])
         with warnings.catch_warnings(action="ignore", category=sparse.SparseEfficiencyWarning):
-            mended[rows, columns] = values
-        return mended
+            clipped[rows, columns] = values
+        return clipped
 
 
-def trend_fences(rows: Rows, others: Rows, x: Any, naming: Naming) -> Fences:
-    """Fences for a regression's inputs, with its targets as `others`, or the other way round.
+def wild_targets(problem: Problem, targets: Array) -> Array:
+    """Which of the user's `targets` are extreme and unexplained, with a warning that names them.
 
-    Extreme cells whose rows stand apart in the other variables too follow a trend, and are let in.
-    The rows are those of the user's matrix x, in which such cells are named.
+    They get the weight 0, as in reweighted least squares. More than five, or one in a thousand,
+    are a trait of the data and are all kept.
     """
-    found = Fences.of(rows)
-    widened, (row, column) = np.array(found), found.find(rows.x)
-    for j in np.unique(column):
-        odd = np.isin(rows.index, row[column == j])
-        values = Rows.of(rows.x[:, [j]])[rows.index].dense(np.float64)
-        if odd.any() and _stand_apart(others, odd, values[odd]):
-            widened[:, j] = Range.spanning(values)
-    if (kept := (widened != found).any(axis=0)).any():
-        row, column = found.find(x)
-        done = "They are kept, since the inputs and the target are both unusual in those rows."
-        naming.warn(x, row[kept[column]], column[kept[column]], done)
-    return Fences(*widened)
+    fences, wild = Fences.of(Rows.of(problem.targets)), np.zeros(targets.shape, bool)
+    sides = 1 * (problem.targets > fences.upper) - (problem.targets < fences.lower)
+    for j, side in enumerate(sides.T):
+        if 0 < np.count_nonzero(side) <= max(5, len(problem) // 1000):
+            wild[:, j] = np.isin(targets[:, j], problem.targets[_unexplained(problem, side), j])
+    if wild.any():
+        done = "The inputs do not explain them, so their rows are left out."
+        _warn("y", targets, *np.nonzero(wild), range(targets.shape[1]), done)
+    return wild.any(axis=1)
+
+
+def _unexplained(problem: Problem, side: Array) -> Array:
+    """The rows whose side, 1 above the fences and −1 below, a ridge fit to the others misses.
+
+    It must predict a fifth of that. So large targets stay if their rows resemble each other.
+    """
+    rng, extreme = stream(0, "wild targets"), np.flatnonzero(side)
+    index = np.r_[extreme, rng.permutation(np.flatnonzero(side == 0))[:_ROWS]]
+    some, wanted = problem.rows[index], 1.0 * side[index, None]
+    mean, variance, _, _ = Columns.of(some, np.ones(len(index)))
+    some = replace(some, centre=mean, spread=np.where(variance, np.sqrt(variance), 1))
+    features = Recipe(FAMILIES["relu"], 0.5 / some.width).draw_uniform(rng, some.width, _FEATURES)
+    path = RidgePath(design(features, some).whole(), wanted, np.ones(len(index)))
+    residuals = path.residuals(alpha_grid(path.trace))
+    predicted = wanted - residuals[np.sum(residuals**2, axis=(1, 2)).argmin()]
+    return extreme[(predicted * wanted)[: len(extreme), 0] < 0.2]
+
+
+def _warn(
+    name: str, x: Any, rows: Array, columns: Array, names: Sequence[str | int], done: str
+) -> None:
+    """Name the first few of those cells, and say what was done about them."""
+    cells = [
+        f"{x[i, j]:g} in row {i} of column {names[j]!r}"
+        for i, j in zip(rows[:5], columns[:5], strict=True)
+    ]
+    more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
+    message = f"{name} has extreme values: {', '.join(cells)}{more}. {done}"
+    warnings.warn(message, ExtremeValueWarning, stacklevel=2)
 
 
 def _columns(rows: Rows) -> Iterator[Array]:
@@ -106,9 +127,3 @@ def _columns(rows: Rows) -> Iterator[Array]:
             block = rows.x[:, start : start + width][rows.index]
             for column in (block.toarray() if sparse.issparse(block) else block).T:
                 yield column.astype(np.float64)
-
-
-def _stand_apart(rows: Rows, odd: Array, extreme: Array) -> bool:
-    """Whether the odd rows, which have those extreme cells elsewhere, stand apart here too."""
-    low, high = np.array([(column.min(), column.max()) for column in _columns(rows[~odd])]).T
-    return follow_trend(extreme, rows[odd].dense(np.float64), low, high)

@@ -12,7 +12,7 @@ from randfeat._core.families import FeatureFamily
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
 from randfeat._estimators.inputs import checked, one_of, row_groups, row_weights
-from randfeat._estimators.problem import Problem
+from randfeat._solvers.problem import Problem
 
 #: Sums of targets times features are taken in float32.
 _LARGEST_TARGET = 1e30
@@ -158,4 +158,4 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         weights = row_weights(sample_weight, len(y))
         strata, grouping = np.zeros(len(y), np.intp), row_groups(groups, times, weights)
         self._require_memory(*targets.shape)
-        return self._mended_problem(X, targets, weights, strata, *grouping, regression=True)
+        return self._training_rows(X, targets, weights, strata, *grouping, regression=True)

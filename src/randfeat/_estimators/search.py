@@ -10,56 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from randfeat._core.backend import Array
 from randfeat._core.design import design
-from randfeat._estimators.problem import FOLDS, Problem, Split
 from randfeat._estimators.recipe import Recipe
 from randfeat._estimators.scaling import Columns
-from randfeat._progress import listening, report
+from randfeat._progress import report
 from randfeat._seeds import stream
-from randfeat._solvers.ridge import RidgePath, held_out_predictions
+from randfeat._solvers.problem import FOLDS, Problem, Split
+from randfeat._solvers.validation import validate_ridge
 
 SEARCH_ROWS, SEARCH_FEATURES = 6000, 750
-#: log₁₀ of the least α, relative to the features' variance, that each solver can make use of.
-#: Without it the search would favour nearly collinear features that only an exact solver fits.
-_LEAST_ALPHA = {"ridge": -8, "logistic": -5, "sgd": -3}
-
-
-def ridge_scores(
-    features: Array, problem: Problem, judged: Array, solver: str = "ridge"
-) -> tuple[Array, Array]:
-    """A grid of α, largest first, and the leave-one-out R² of each on the judged rows."""
-    with listening(None):
-        path = RidgePath(features, problem.targets, problem.weights)
-    alphas = _alphas(path.trace, solver)
-    # In parts, since the residuals are (alphas, rows, outputs).
-    parts = np.array_split(alphas, min(len(alphas), 1 + problem.targets.size // 2**18))
-    scores = [problem.explained(path.residuals(part)[:, judged], judged) for part in parts]
-    return alphas, np.concatenate(scores)
-
-
-def validate_ridge(
-    features: Array, problem: Problem, splits: list[Split], solver: str = "ridge"
-) -> tuple[Array, Array]:
-    """A grid of α and their R² on the held-out rows, left out singly unless they are in groups."""
-    judged = np.concatenate([test for _, test in splits])
-    if problem.groups is None:
-        return ridge_scores(features, problem, np.sort(judged), solver)
-    variance = features[:: 1 + len(features) // 2000].var(axis=0, dtype=np.float64).sum()
-    alphas = _alphas(variance * problem.weights.sum(), solver)
-    scores, shares = [], []
-    for fit, test in splits:
-        with listening(None):
-            predictions = held_out_predictions(
-                features, problem.targets, problem.weights, fit, test, alphas
-            )
-        scores.append([problem.explained(problem.targets[test] - p, test) for p in predictions])
-        shares.append(problem.weights[test].sum())
-    return alphas, np.average(scores, axis=0, weights=shares)
-
-
-def _alphas(trace: float, solver: str) -> Array:
-    return (trace or 1) * 10 ** np.arange(1, _LEAST_ALPHA[solver] - 0.1, -0.5)
 
 
 class Search:
@@ -102,16 +61,22 @@ class Search:
             return at(0), 0
         low, high = recipe.family._search.limits
         k = max(first, key=lambda k: self._score(at(k)))
+        if self._score(at(k)) < self._margin:  # no better than the mean: try narrower ones
+            narrow = max(range(k, high + 1, 2), key=lambda k: self._score(at(k)))
+            k = narrow if self._beats(at(narrow), at(k)) else k
         for stride in recipe.family._search.strides:
             for step in (stride, -stride):
                 while low <= k + step <= high and self._beats(at(k + step), at(k)):
                     k += step
         return at(k), k
 
+    @property
+    def _margin(self) -> float:
+        """The share of the unexplained variance that noise may seem to explain."""
+        return 0.2 / math.sqrt(sum(len(test) for _, test in self._splits))
+
     def _beats(self, rival: Recipe, holder: Recipe) -> bool:
-        """Whether it cuts the unexplained variance by more than a margin for noise."""
-        margin = 0.2 / math.sqrt(sum(len(test) for _, test in self._splits))
-        return (1 - self._score(holder)) * (1 - margin) > 1 - self._score(rival)
+        return (1 - self._score(holder)) * (1 - self._margin) > 1 - self._score(rival)
 
     def _score(self, recipe: Recipe) -> float:
         if recipe not in self._scores:

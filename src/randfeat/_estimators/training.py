@@ -18,11 +18,11 @@ from randfeat._estimators.converged import (
     alpha_scores,
     converge_logistic,
 )
-from randfeat._estimators.problem import FOLDS, Problem
 from randfeat._estimators.recipe import GUIDED, SAMPLINGS, Recipe
 from randfeat._estimators.scaling import Columns, is_scaled
 from randfeat._estimators.search import Search, entry
 from randfeat._seeds import stream
+from randfeat._solvers.problem import FOLDS, Problem
 from randfeat._solvers.ridge import Linear, fit_ridge
 from randfeat._solvers.selection import select
 
@@ -57,6 +57,8 @@ class Training:
         if not is_scaled(options.scaling, options.gamma):
             check_unscaled(columns)
         distinct = problem.without_copies()
+        if problem.targets.shape[1] > 1 and not problem.strata.any():  # a regression's targets
+            distinct = replace(distinct, targets=distinct.targets / distinct.target_units())
         self.recipe = self._choose_recipe(distinct, columns)
         #: Whether the features owe nothing to the targets.
         self._blind = self.recipe.sampling == "uniform" and options.pool == 1
@@ -100,7 +102,8 @@ class Training:
             batches = stochastic.epochs_of(rng, n_rows, epochs or stochastic.default_epochs(n_rows))
             # A step grows with its rows' weights, which merging copies has raised.
             weights = sample.weights * (self.problem.weights.mean() / self._distinct.weights.mean())
-            centred = replace(sample, targets=sample.targets - level, weights=weights)
+            mean = np.average(sample.targets, axis=0, weights=weights) * (loss == "squared")
+            centred = replace(sample, targets=sample.targets - mean, weights=weights)
             rates, scores = stochastic.rate_scores(
                 self.features, centred, loss, start, self._folds, batches
             )
@@ -130,7 +133,7 @@ class Training:
         options, seen = self._options, self._distinct
         validating = options.learning_rate if options.solver == "sgd" else options.alpha
         if validating == "auto" and not self._blind and self._sample.can_validate:
-            # Fold 0 judges these features later, so its targets must have no part in them.
+            # Fold 0 validates these features later, so its targets must have no part in them.
             seen = seen.apart_from(self._sample[np.flatnonzero(self._folds == 0)])
         rng, count = stream(self._seed, "features"), options.n_components
         if options.pool == 1:

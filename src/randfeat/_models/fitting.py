@@ -14,7 +14,7 @@ from randfeat._estimators.regressor import RandomFeaturesRegressor
 from randfeat._estimators.state import Model, export_state
 from randfeat._machine import require_memory
 from randfeat._models.model import TableModel, extremes_already_named
-from randfeat._models.scale import TargetScale
+from randfeat._models.scale import TargetScale, log_target
 from randfeat._seeds import stream
 from randfeat._tables.labelled import Labelled
 from randfeat._tables.options import Task
@@ -23,7 +23,7 @@ from randfeat._tables.split import Split, fit_encoder
 from randfeat._tables.table import Array
 
 _TUNED = ("gamma", "alpha", "learning_rate", "sampling")
-_OF_ONE_FAMILY = (*_TUNED, "solver", "pool", "leak", "max_iter")
+_OF_ONE_FAMILY = ("gamma", "learning_rate", "sampling", "solver", "pool", "leak")
 #: The size of the trial that decides whether a target's logarithm is learnt.
 _TRIAL_ROWS, _TRIAL_FEATURES = 2000, 200
 
@@ -35,7 +35,8 @@ def build(task: Task, seed: int, **given: Any) -> Model:
     """
     given = {name: value for name, value in given.items() if value is not None}
     single = [name for name in _OF_ONE_FAMILY if name in given]
-    if given.setdefault("features", "relu" if single else "auto") == "auto" and single:
+    default = "relu" if single or {"alpha", "max_iter"} & set(given) else "auto"
+    if given.setdefault("features", default) == "auto" and single:
         raise InputError(
             f"--{single[0].replace('_', '-')} does not apply to --features auto; "
             "leave it out, or name a family such as relu"
@@ -79,18 +80,18 @@ def require_room(estimator: Model, data: Split) -> None:
 
 
 def has_logarithm(data: Labelled) -> bool:
-    """Whether the target is a quantity above 0 in every row."""
-    return not data.schema.classes and bool(data.y.min() > 0)
+    """Whether the target is a quantity that is never negative."""
+    return not data.schema.classes and bool(data.y.min() >= 0)
 
 
 def logarithm_is_better(data: Split, seed: int) -> bool:
-    """Whether a positive target is very skewed, and predicted better through its logarithm.
+    """Whether the target is very skewed, seldom 0, and predicted better through its logarithm.
 
     Small models of both kinds are fitted to each half of some training rows, and judged by their
     absolute error on the other half, since a few rows would decide the squared one.
     """
     x, y = data.x_train, data.y_train
-    if len(y) < 20 or y.mean() <= 2 * np.median(y):
+    if len(y) < 20 or np.mean(y == 0) > 0.1 or y.mean() <= 2 * np.median(y):
         return False
     rows = stream(seed, "target scale").permutation(len(y))[:_TRIAL_ROWS]
     halves, errors = np.array_split(rows, 2), {False: 0.0, True: 0.0}
@@ -111,7 +112,7 @@ def tune(estimator: Model, schema: Schema, data: Split, logarithm: bool = False)
 def chosen(estimator: Model) -> dict[str, Any]:
     """The tuned settings that the solver has. With "auto", each fit makes its own choices."""
     if estimator.features == "auto":
-        return {"features": "auto"}
+        return {"features": "auto"} | ({"alpha": estimator.alpha_} if estimator.alpha_ else {})
     settings = {name: getattr(estimator, f"{name}_") for name in _TUNED}
     return {name: value for name, value in settings.items() if value is not None}
 
@@ -137,8 +138,9 @@ def _fit(
     times: Array | None = None,
 ) -> TargetScale:
     """Fit the estimator, and return the way from its outputs to predictions."""
+    estimator._clips = False
     with extremes_already_named():
-        estimator.fit(x, np.log(y) if logarithm else y, groups=groups, times=times)
+        estimator.fit(x, log_target(y) if logarithm else y, groups=groups, times=times)
         # Such a model would not load again.
         if not all(np.isfinite(array).all() for array in export_state(estimator)[1].values()):
             raise InputError("training broke down; leave --gamma and --alpha to be tuned")

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, RidgeCV
 
-from randfeat._models.scale import TargetScale
+from randfeat._models.scale import TargetScale, log_target
 from randfeat._models.scores import main_measure
 from randfeat._seeds import stream
 from randfeat._tables.split import Split
@@ -29,7 +29,7 @@ def linear_score(
             predicted = model.fit(data.x_train[rows], data.y_train[rows]).predict(data.x_test)
     else:
         x, y = data.x_train[rows].astype(np.float64), data.y_train[rows]
-        model = RidgeCV(np.logspace(-3, 4, 15)).fit(x, np.log(y) if logarithm else y)
+        model = RidgeCV(np.logspace(-3, 4, 15)).fit(x, log_target(y) if logarithm else y)
         scale = TargetScale.logarithmic(y, model.predict(x)) if logarithm else TargetScale.plain(y)
         predicted = scale.restore(model.predict(data.x_test))
     return main_measure(data.y_test, predicted, classes=bool(data.classes)), len(rows)

@@ -10,6 +10,11 @@ from randfeat._tables.table import Array
 _HEADROOM = 10
 
 
+def log_target(y: Array) -> Array:
+    """log(y). A zero counts as the 2% quantile of the other values, as if below detection."""
+    return np.log(np.where(y > 0, y, np.quantile(y[y > 0], 0.02) if y.any() else 1))
+
+
 class TargetScale(Settings):
     """By default the target is learnt as it is, and predictions have no bounds."""
 
@@ -26,8 +31,8 @@ class TargetScale(Settings):
 
     @classmethod
     def logarithmic(cls, y: Array, fitted: Array) -> "TargetScale":
-        """For a model of log(y), given its outputs for those training rows."""
-        factor = np.mean(np.exp(np.minimum(np.log(y) - fitted, 50)))
+        """For a model of `log_target(y)`, given its outputs for those training rows."""
+        factor = np.mean((y > 0) * np.exp(np.minimum(log_target(y) - fitted, 50))) or 1
         return cls(logarithm=True, factor=factor, most=_HEADROOM * y.max())
 
     def restore(self, outputs: Array) -> Array:

@@ -1,7 +1,7 @@
 """From typed columns to a float32 matrix, using statistics of the training rows alone."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Annotated, Any, Literal, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from randfeat._errors import InputError
-from randfeat._extremes import Range, follow_trend
+from randfeat._extremes import Range
 from randfeat._machine import require_memory
 from randfeat._settings import Settings
 from randfeat._tables.calendar import WIDTHS, Part, part_inputs, useful_parts
@@ -51,7 +51,7 @@ class Scaled(Settings):
         return (self.centre, self.scale) == (0, 1)
 
     def outliers(self, values: Array) -> tuple[Array, Array]:
-        """Which values lie far outside the training range, and which are replaced for that."""
+        """Which values lie far outside the training range, and which are clipped."""
         if self.range:
             return self.range.is_far(values), self.range.is_extreme(values)
         return np.abs(values - self.centre) > 20 * self.scale, np.zeros(len(values), dtype=bool)
@@ -59,8 +59,8 @@ class Scaled(Settings):
     def encode(self, column: Typed, rows: Array, out: Array) -> None:
         values, gaps, codes = column.distinct(rows)
         values = np.where(gaps, self.fill, values)
-        mended = self.range.mend(values) if self.range else values
-        inputs = [np.clip((mended - self.centre) / self.scale, -self.limit, self.limit)]
+        clipped = self.range.clip(values) if self.range else values
+        inputs = [np.clip((clipped - self.centre) / self.scale, -self.limit, self.limit)]
         inputs += [gaps] * self.marker
         for part in self.parts:
             inputs += [np.where(gaps, 0, each) for each in part_inputs(values, part)]
@@ -104,17 +104,12 @@ class Encoder(Settings):
     inputs: tuple[Annotated[Scaled | OneHot, Field(discriminator="kind")], ...]
 
     @classmethod
-    def fit(
-        cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False, y: Array | None = None
-    ) -> "Encoder":
-        """Columns that do not vary in these rows are left out. Pixels share one scale.
-
-        `y` holds the rows' targets in a regression, which may bear extreme cells out.
-        """
+    def fit(cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False) -> "Encoder":
+        """Columns that do not vary in these rows are left out. Pixels share one scale."""
         numbers = [column for column in columns if column.kind == "number"] if pixels else []
         scale = np.sqrt(np.mean([_known(c, rows).var() for c in numbers if not c.gaps.all()] or 0))
         fitted = [
-            _one_hot(column, rows) if column.kind == "category" else _scaled(column, rows, scale, y)
+            _one_hot(column, rows) if column.kind == "category" else _scaled(column, rows, scale)
             for column in columns
         ]
         if not (inputs := tuple(each for each in fitted if each is not None)):
@@ -153,18 +148,7 @@ def _known(column: Typed, rows: Array) -> Array:
     return values[~np.isnan(values)]
 
 
-def ordinary_range(values: Array, others: Iterable[Array]) -> Range:
-    """The range of a column with gaps. It takes in extreme cells that another column bears out."""
-    known = values[~np.isnan(values)]
-    odd = (found := Range.of(known)).is_extreme(values)
-    for other in others if odd.any() else ():
-        rest = other[~odd & ~np.isnan(other)]
-        if rest.size and follow_trend(values[odd], other[odd], rest.min(), rest.max()):
-            return Range.spanning(known)
-    return found
-
-
-def _scaled(column: Typed, rows: Array, common_scale: float, y: Array | None) -> Scaled | None:
+def _scaled(column: Typed, rows: Array, common_scale: float) -> Scaled | None:
     values = _known(column, rows)
     blanks = len(rows) - len(values)
     fields: dict[str, Any] = {"kind": column.kind, "name": column.name}
@@ -177,20 +161,18 @@ def _scaled(column: Typed, rows: Array, common_scale: float, y: Array | None) ->
     fields["fill"] = median = float(np.median(values))
     if common_scale:
         return Scaled(**fields, centre=values.mean(), scale=common_scale)
-    usual = ordinary_range(column.values[column.codes[rows]], [] if y is None else [y])
+    usual = Range.of(values)
     fields |= {"range": usual, "marker": blanks >= _fewest(rows)}
     if column.kind == "date":
         fields["parts"] = useful_parts(values)
     if ((values == 0) | (values == 1)).all():
         return Scaled.model_validate(fields)
-    values = usual.mend(values)
+    values = usual.clip(values)
     # A column that is nearly always at its median, like a border pixel, has a tiny deviation.
-    # Its other values are scaled to a typical size of 2 instead, and new ones kept near that.
+    # Its other values are scaled to a typical size of 2 instead.
     unusual = values[values != median] - median
     floor = np.sqrt(np.mean(unusual**2)) / 2
-    fields |= {"centre": values.mean(), "scale": (scale := max(values.std(), floor, 1e-150))}
-    if floor > values.std():
-        fields["limit"] = max(np.abs(values - values.mean()).max() / scale, 6)
+    fields |= {"centre": values.mean(), "scale": max(values.std(), floor, 1e-150)}
     return Scaled.model_validate(fields)
 
 

@@ -62,7 +62,7 @@ def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> li
         notes.append(f"imputed {counted(sum(imputed.values()), 'missing value')}, in {some(where)}")
     if unseen:
         notes.append(f"levels that were rare or unseen in training, in {some(unseen)}")
-    notes += _places(table, extreme, "cell", "far outside the usual range, pulled in to its edge")
+    notes += _places(table, extreme, "cell", "far outside the usual range, clipped at its fence")
     notes += _places(table, far, "cell", "far outside the training range, so extrapolated")
     return [f"{table.source}: {note}." for note in notes]
 
@@ -71,7 +71,8 @@ def on_quantities(table: Table, name: str, y: Array, usual: Range) -> list[str]:
     """The targets that would outweigh all others."""
     column = Typed(name, "number", y, np.arange(len(y)), np.isnan(y))
     cells = [(column, np.flatnonzero(usual.is_extreme(y)))]
-    what = "far outside the usual range, pulled in for training but scored as written"
+    what = "far outside the usual range, scored as written (training leaves out up to a few "
+    what += "that the inputs do not explain)"
     return [f"{table.source}: {note}." for note in _places(table, cells, "target", what)]
 
 

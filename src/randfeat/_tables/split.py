@@ -1,7 +1,6 @@
 """A user's file as training and held-out matrices."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from randfeat._extremes import Range
 from randfeat._seeds import stream
 from randfeat._tables import remarks
-from randfeat._tables.encoder import Encoder, ordinary_range
+from randfeat._tables.encoder import Encoder
 from randfeat._tables.holdout import copies, held_out
 from randfeat._tables.labelled import Labelled, load_test, load_training
 from randfeat._tables.options import ReadOptions, Task
@@ -85,16 +84,9 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
 
 
 def fit_encoder(data: Labelled, rows: Array) -> tuple[Encoder, Array, Range | None]:
-    """What these training rows give: the encoder, the targets, and the range of quantities.
-
-    A few extreme quantities are pulled in to that range.
-    """
-    columns, y = list(data.columns.values()), data.y[rows]
-    fit = partial(Encoder.fit, columns, rows, pixels=bool(data.schema.image))
-    if data.schema.classes:
-        return fit(), y, None
-    usual = ordinary_range(y, (c.values[c.codes[rows]] for c in columns if c.kind != "category"))
-    return fit(y=y), usual.mend(y), usual
+    """What these training rows give: the encoder, the targets, and the range of quantities."""
+    encoder = Encoder.fit(list(data.columns.values()), rows, pixels=bool(data.schema.image))
+    return encoder, data.y[rows], None if data.schema.classes else Range.of(data.y[rows])
 
 
 def _on_test(data: Labelled, test: Labelled, encoder: Encoder, usual: Range | None) -> list[str]:

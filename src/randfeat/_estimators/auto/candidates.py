@@ -12,9 +12,9 @@ from randfeat._core.features import feature_map
 from randfeat._estimators.auto.blend import ACTIVATIONS, Member, limits_of
 from randfeat._estimators.auto.draws import Inner, through_rows
 from randfeat._estimators.auto.regions import Partition
-from randfeat._estimators.problem import FOLDS, Problem
-from randfeat._estimators.search import validate_ridge
+from randfeat._solvers.problem import FOLDS, Problem
 from randfeat._solvers.ridge import fit_leaving_out
+from randfeat._solvers.validation import validate_ridge
 
 #: Features are placed with a sample of at most this many rows and entries.
 _ROWS, _ENTRIES = 30_000, 2**22

@@ -17,9 +17,9 @@ from randfeat._estimators.auto.judge import Judge
 from randfeat._estimators.auto.ranks import Ranks
 from randfeat._estimators.auto.regions import Partition
 from randfeat._estimators.auto.resampling import ResampledBoxes
-from randfeat._estimators.problem import Problem
 from randfeat._progress import report
 from randfeat._seeds import stream
+from randfeat._solvers.problem import Problem
 
 #: Candidates are tuned on so many rows.
 _TUNING_ROWS = 3000
@@ -56,7 +56,7 @@ class Choice:
     ) -> None:
         """A given `penalty` replaces the tuned ones. `max_iter` limits the fit of the link."""
         self._penalty, self._max_iter = penalty, max_iter or 300
-        self._spread = np.ones(problem.targets.shape[1]) if classes else _spread(problem)
+        self._spread = np.ones(problem.targets.shape[1]) if classes else problem.target_units()
         targets, weights = problem.targets / self._spread, problem.weights / problem.weights.mean()
         self._problem = problem = replace(problem, targets=targets, weights=weights)
         self._is_short = len(problem) < _ROWS_PER_COLUMN * problem.rows.width
@@ -271,10 +271,3 @@ class Choice:
     def _record(self, stage: str, candidate: Candidate, score: float, **more: float) -> None:
         settings = {"candidate": candidate.name, "penalty": candidate.penalty, **more}
         self.log.append({"stage": stage, **settings, "score": float(score)})
-
-
-def _spread(problem: Problem) -> Array:
-    """Each target's standard deviation. In these units, all targets count alike in every choice."""
-    centred = problem.targets - np.average(problem.targets, axis=0, weights=problem.weights)
-    deviation = np.sqrt(np.average(centred**2, axis=0, weights=problem.weights))
-    return np.where((np.ptp(problem.targets, axis=0) > 0) & (deviation > 0), deviation, 1)

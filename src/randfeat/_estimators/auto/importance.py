@@ -8,8 +8,8 @@ from randfeat._core.backend import Array
 from randfeat._estimators.auto import draws
 from randfeat._estimators.auto.blend import Member
 from randfeat._estimators.auto.candidates import Candidate
-from randfeat._estimators.problem import FOLDS, Problem
 from randfeat._progress import listening
+from randfeat._solvers.problem import FOLDS, Problem
 
 _ROUNDS = 3
 

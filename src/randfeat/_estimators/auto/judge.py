@@ -9,9 +9,9 @@ from randfeat._core.backend import Array
 from randfeat._estimators.auto.blend import Member
 from randfeat._estimators.auto.candidates import Candidate
 from randfeat._estimators.auto.ranks import Ranks
-from randfeat._estimators.problem import FOLDS, Problem
 from randfeat._progress import listening
 from randfeat._seeds import stream
+from randfeat._solvers.problem import FOLDS, Problem
 
 #: A global member is tried on at most about so many rows, and any member is judged on so many.
 _TRIAL_ROWS, _JUDGED_ROWS = 16_000, 6000

@@ -13,7 +13,7 @@ from randfeat._estimators.auto.blend import Member, limits_of
 from randfeat._estimators.auto.boxes import Boxes
 from randfeat._estimators.auto.candidates import Candidate, some_rows
 from randfeat._estimators.auto.regions import Partition
-from randfeat._estimators.problem import Problem
+from randfeat._solvers.problem import Problem
 from randfeat._solvers.ridge import Linear, fit_leaving_out, kept_if_small
 
 #: A member is the average of so many draws, each of which is resampled without a part of the rows.

@@ -13,9 +13,10 @@ from sklearn.model_selection import train_test_split
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows, row_blocks
 from randfeat._estimators.converged import PATH_FEATURES, PATH_ROWS
-from randfeat._estimators.problem import Problem
 from randfeat._estimators.scaling import Columns
-from randfeat._estimators.search import SEARCH_FEATURES, SEARCH_ROWS, ridge_scores
+from randfeat._estimators.search import SEARCH_FEATURES, SEARCH_ROWS
+from randfeat._solvers.problem import Problem
+from randfeat._solvers.validation import ridge_scores
 
 
 class NystroemRidge:

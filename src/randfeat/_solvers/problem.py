@@ -1,13 +1,14 @@
 """Training data as the solvers see it, and the samples of it on which settings are chosen."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from randfeat._copies import originals
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows
-from randfeat._estimators.copies import originals
 
 FOLDS = 4
 #: Inputs of up to this many rows and entries are put in a canonical order.
@@ -16,8 +17,10 @@ _SORTED_ROWS, _SORTED_ENTRIES = 5000, 2**22
 _FEW_COPIES = 5
 #: With fewer rows than this, nothing can be validated.
 _LEAST_ROWS = 4
+#: In a validation score, no row weighs more than the last of so many heaviest rows.
+_HEAVIEST = 10
 
-#: The rows that a model is fitted to, and the rows that judge it.
+#: The rows that a model is fitted to, and the rows that validate it.
 Split = tuple[Array, Array]
 
 
@@ -62,21 +65,27 @@ class Problem:
     def can_validate(self) -> bool:
         return len(self) >= _LEAST_ROWS and (self.groups is None or np.ptp(self.groups) > 0)
 
-    def without_copies(self) -> "Problem":
-        """Each row and its copies as one heavier row, so that none can vouch for another.
+    @cached_property
+    def validation_weights(self) -> Array:
+        """The weights, winsorised so that no single row decides a setting."""
+        return np.minimum(self.weights, np.sort(self.weights)[-1 - min(_HEAVIEST, len(self) // 20)])
 
-        A row with far more copies than the others is made lighter, or it alone would be the judge.
-        """
-        first, copy_of, counts = np.unique(
-            originals(self.rows, self.targets), return_inverse=True, return_counts=True
-        )
+    def without_copies(self) -> "Problem":
+        """Each row and its copies as one row of their summed weight, so none validates another."""
+        found = originals(lambda some: self.rows.x[self.rows.index[some]], self.targets)
+        first, copy_of = np.unique(found, return_inverse=True)
         if len(first) == len(self):
             return self
-        share = np.minimum(1, _FEW_COPIES * np.median(counts) / counts)
-        merged = replace(self[first], weights=share * np.bincount(copy_of, self.weights))
+        merged = replace(self[first], weights=np.bincount(copy_of, self.weights))
         if merged.groups is not None and self.groups is not None:  # its earliest time
             np.minimum.at(merged.groups, copy_of, self.groups)
         return merged
+
+    def target_units(self) -> Array:
+        """Each target's standard deviation. In these units, all count alike in every choice."""
+        centred = self.targets - np.average(self.targets, axis=0, weights=self.weights)
+        deviation = np.sqrt(np.average(centred**2, axis=0, weights=self.weights))
+        return np.where((np.ptp(self.targets, axis=0) > 0) & (deviation > 0), deviation, 1)
 
     def scaled(self, centre: Array, spread: Array) -> Self:
         return replace(self, rows=replace(self.rows, centre=centre, spread=spread))
@@ -112,7 +121,7 @@ class Problem:
         return [(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in held]
 
     def apart_from(self, held: "Problem") -> "Problem":
-        """The rows that may shape a model which some of these rows, `held`, are to judge."""
+        """The rows that may shape a model which some of these rows, `held`, are to validate."""
         if self.groups is None or held.groups is None:
             hidden = np.isin(self.rows.index, held.rows.index)
         elif self.in_time:
@@ -122,8 +131,14 @@ class Problem:
         return self[np.flatnonzero(~hidden)]
 
     def explained(self, residuals: Array, where: Array) -> Array:
-        """R² of the targets, given the residuals (..., rows, outputs) of the rows `where`."""
-        shares = self.weights / self.weights.sum()
+        """R² of the targets, given the residuals (..., rows, outputs) of the rows `where`.
+
+        A quantity's predictions count as clipped to its range, or one far row would decide.
+        """
+        if not self.strata.any():
+            y = self.targets
+            residuals = np.clip(residuals, y[where] - y.max(axis=0), y[where] - y.min(axis=0))
+        shares = self.validation_weights / self.validation_weights.sum()
         variance = shares @ np.sum((self.targets - shares @ self.targets) ** 2, axis=1)
         error = np.sum(np.square(residuals), axis=-1) @ shares[where] / shares[where].sum()
         return 1 - error / (variance or 1)
