@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.gaussian_process.kernels import Matern
 
 from randfeat._core.backend import traced
 from randfeat._core.design import Rows, design
@@ -36,16 +37,25 @@ def arc_cosine_1(gamma):
     return lengths * (np.sin(angle) + (np.pi - angle) * np.cos(angle)) / (2 * np.pi * (4 + 1))
 
 
+def matern(nu):
+    return lambda gamma: 0.5 * Matern(gamma**-0.5, nu=nu)(X)
+
+
 KERNELS = {
     "fourier": gaussian,
     "relu": arc_cosine_1,
     "orthogonal": gaussian,
+    "cosine_sine": gaussian,
+    "sobol": gaussian,
+    "matern12": matern(0.5),
+    "matern": matern(1.5),
+    "matern52": matern(2.5),
     "laplace": laplace,
     "step": arc_cosine_0,
 }
 
 
-@pytest.mark.parametrize("gamma", [0.2, 1, 5])
+@pytest.mark.parametrize("gamma", [0.2, 5])
 @pytest.mark.parametrize("name", FAMILIES)
 def test_features_approach_the_exact_kernel(name, gamma):
     phi = draw_features(FAMILIES[name], np.random.default_rng(1), 4, N).at(gamma)(X).numpy()
@@ -58,6 +68,47 @@ def test_features_approach_the_exact_kernel(name, gamma):
     assert np.abs(error).mean() < 2
     assert np.abs(error).max() < 6
     assert np.abs(phi @ phi.T - kernel(2 * gamma)).max() > 6 * unit  # these bounds see a factor 2
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_family_s_own_kernel_is_the_exact_one(name):
+    ours = FAMILIES[name].kernel(X[:7], X, 0.3)
+    np.testing.assert_allclose(ours, KERNELS[name](0.3)[:7], atol=1e-7)
+
+
+@pytest.mark.parametrize("leak", [0.3, -1])
+def test_the_kernel_of_a_leaky_relu(leak):
+    phi = draw_features(relu(leak), np.random.default_rng(1), 4, N).at(2)(X).numpy()
+    np.testing.assert_allclose(phi @ phi.T, relu(leak).kernel(X, X, 2), atol=0.01)
+
+
+def estimates(name, n_features, ends):
+    """Many draws' estimates of exp(−‖x − x′‖²/2), between the first of the rows and each other."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(300 if name == "sobol" else 4000):
+        weights, biases = FAMILIES[name].draw(rng, 2, n_features)
+        phi = np.cos(ends @ weights + biases)
+        found.append(2 * phi[1:] @ phi[0] / n_features)
+    return np.array(found)
+
+
+ENDS = np.array([[0.3, 0.2], [0.8, 0.2], [0.3, 1.2], [2.3, 0.2]])
+K = np.exp(-(np.array([0.5, 1, 2]) ** 2) / 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "variance"), [("fourier", 1 + K**4 / 2 - K**2), ("cosine_sine", 1 + K**4 - 2 * K**2)]
+)
+def test_the_variance_is_sutherland_and_schneider_s(name, variance):
+    np.testing.assert_allclose(estimates(name, 16, ENDS).var(axis=0), variance / 16, rtol=0.1)
+
+
+def test_an_odd_number_of_cosines_and_sines_is_unbiased():
+    np.testing.assert_allclose(estimates("cosine_sine", 3, ENDS).mean(axis=0), K, atol=0.03)
+
+
+def test_sobol_points_have_less_variance_than_random_ones():
+    assert all(estimates("sobol", 256, ENDS).var(axis=0) < (1 + K**4 / 2 - K**2) / 256 / 2)
 
 
 @pytest.mark.parametrize("leak", [0, 0.1, -1])

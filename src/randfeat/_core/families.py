@@ -27,7 +27,8 @@ class FeatureFamily:
     """A kind of random feature, x ↦ activation(√γ x·w + b), with a law for (w, b).
 
     Subclass it and write `draw` and `activation`. Override `bandwidth` if γ should enter in
-    another way. An instance can be the `features` of any estimator of this package.
+    another way, and write `kernel` if you know it. An instance can be the `features` of any
+    estimator of this package, or a method of `compare_features`.
 
     Attributes
     ----------
@@ -78,6 +79,18 @@ class FeatureFamily:
     def bandwidth(self, gamma: float) -> tuple[float, float]:
         """Return the factors of x·W and of b at the bandwidth γ."""
         return gamma**0.5, 1.0
+
+    def kernel(self, x: Array, y: Array, gamma: float) -> Array:
+        """Return the exact kernel (n, m) of the rows x (n, d) and y (m, d) at the bandwidth γ.
+
+        That is the mean of activation(z) · activation(z′) over all draws of (w, b), and so the
+        limit of φ(x)·φ(y) for N features of scale 1/√N. Writing it is optional.
+        """
+        raise NotImplementedError("it has no method kernel")
+
+    def _typical_gamma(self, deviations: Array) -> float:
+        """The γ at which a feature bends about once across columns of these standard deviations."""
+        return float(1 / np.sum(deviations**2))
 
     def _compiled_activation(self, z: Tensor) -> Tensor:
         """The same function, in the form that XLA compiles best."""
@@ -148,6 +161,13 @@ class ReLU(PairFamily):
     def bandwidth(self, gamma: float) -> tuple[float, float]:
         return 1.0, 1 / gamma**0.5
 
+    def kernel(self, x: Array, y: Array, gamma: float) -> Array:
+        lengths, angle = _lengths_and_angles(x, y, gamma)
+        arc_cosine = (np.sin(angle) + (np.pi - angle) * np.cos(angle)) / (2 * np.pi)
+        # A leaky ReLU is (1 − leak) σ(z) + leak · z, and the line adds its own kernel.
+        mixed = (1 - self.leak) ** 2 * arc_cosine + self.leak * np.cos(angle)
+        return lengths * mixed / (np.shape(x)[1] + 1)
+
     def draw_between(
         self, rng: np.random.Generator, directions: Array, points: Array
     ) -> tuple[Array, Array]:
@@ -188,7 +208,14 @@ class _Cosine(FeatureFamily):
         return angle * series
 
 
-class Fourier(_Cosine, PairFamily):
+class _Gaussian(_Cosine):
+    """Cosines whose frequencies are each standard normal. They differ in how those are coupled."""
+
+    def kernel(self, x: Array, y: Array, gamma: float) -> Array:
+        return np.exp(-gamma / 2 * _squared_distances(x, y)) / 2
+
+
+class Fourier(_Gaussian, PairFamily):
     """Random Fourier features (Rahimi and Recht, 2007), with which the paper compares ReLU's.
 
     x ↦ cos(√γ w·x + b), with w standard normal. The kernel is ½ exp(−γ‖x − x′‖²/2).
@@ -210,7 +237,7 @@ class Fourier(_Cosine, PairFamily):
         return (directions * lengths).T, rng.uniform(0, np.pi, (count,))
 
 
-class Orthogonal(_Cosine):
+class Orthogonal(_Gaussian):
     """Orthogonal random features (Yu et al., 2016).
 
     These are Fourier features whose frequencies are at right angles within each block of d. Each
@@ -227,6 +254,72 @@ class Orthogonal(_Cosine):
         return np.hstack(list(frames))[:, :n_features] * lengths
 
 
+class CosineSine(_Gaussian):
+    """Fourier features in pairs, a cosine and a sine of each of N/2 frequencies.
+
+    They estimate the Gaussian kernel with less variance than N cosines do (Sutherland and
+    Schneider, 2015). A pair's shared phase cancels in φ(x)·φ(x′), but keeps an odd N unbiased.
+    """
+
+    label = "cosine-sine"
+
+    def draw(self, rng: np.random.Generator, n_inputs: int, n_features: int) -> tuple[Array, Array]:
+        weights, phases = Fourier().draw(rng, n_inputs, math.ceil(n_features / 2))
+        pair, is_sine = np.divmod(np.arange(n_features), 2)
+        return weights[:, pair], phases[pair] - is_sine * np.pi / 2
+
+
+class Sobol(_Gaussian):
+    """Quasi-random Fourier features (Avron, Sindhwani, Yang and Mahoney, 2016).
+
+    Each (w, b) is a point of a scrambled Sobol sequence, mapped to the law of Fourier features.
+    The points cover that law most evenly when N is a power of 2.
+    """
+
+    label = "Sobol"
+
+    def draw(self, rng: np.random.Generator, n_inputs: int, n_features: int) -> tuple[Array, Array]:
+        from scipy.stats import norm, qmc
+
+        sequence = qmc.Sobol(n_inputs + 1, bits=30, seed=int(rng.integers(2**63)))
+        points = sequence.random_base2(math.ceil(math.log2(n_features)))[:n_features].T
+        points += 2.0**-31  # to the middle of their cells, since the quantile of 0 is infinite
+        return norm.ppf(points[:-1]), np.pi * points[-1]
+
+
+class Matern(_Cosine):
+    """Fourier features whose frequencies follow Student's law with 2ν degrees of freedom.
+
+    The kernel is half of Matérn's, with smoothness ν and length scale 1/√γ. Here ν is 3/2, so it
+    is ½ (1 + r) exp(−r), where r = √(2νγ) ‖x − x′‖.
+    """
+
+    label = "Matérn 3/2"
+    nu: ClassVar = 1.5
+    #: The coefficients of the polynomial in r, highest power first.
+    _polynomial: ClassVar[tuple[float, ...]] = (1, 1)
+
+    def frequencies(self, rng: np.random.Generator, n_inputs: int, n_features: int) -> Array:
+        normal = rng.standard_normal((n_inputs, n_features))
+        return normal * np.sqrt(2 * self.nu / rng.chisquare(2 * self.nu, n_features))
+
+    def kernel(self, x: Array, y: Array, gamma: float) -> Array:
+        r = np.sqrt(2 * self.nu * gamma * _squared_distances(x, y))
+        return np.polyval(self._polynomial, r) * np.exp(-r) / 2
+
+
+class Matern12(Matern):
+    """The roughest Matérn kernel, ½ exp(−r)."""
+
+    label, nu, _polynomial = "Matérn 1/2", 0.5, (1,)
+
+
+class Matern52(Matern):
+    """A smoother Matérn kernel, ½ (1 + r + r²/3) exp(−r)."""
+
+    label, nu, _polynomial = "Matérn 5/2", 2.5, (1 / 3, 1, 1)
+
+
 class Laplace(_Cosine):
     """Fourier features with Cauchy frequencies. The kernel is ½ exp(−√γ ‖x − x′‖₁)."""
 
@@ -236,6 +329,14 @@ class Laplace(_Cosine):
 
     def frequencies(self, rng: np.random.Generator, n_inputs: int, n_features: int) -> Array:
         return rng.standard_cauchy((n_inputs, n_features))
+
+    def kernel(self, x: Array, y: Array, gamma: float) -> Array:
+        from scipy.spatial.distance import cdist
+
+        return np.exp(-(gamma**0.5) * cdist(x, y, "cityblock")) / 2
+
+    def _typical_gamma(self, deviations: Array) -> float:
+        return float(1 / np.sum(deviations) ** 2)
 
 
 class Step(FeatureFamily):
@@ -257,11 +358,29 @@ class Step(FeatureFamily):
     def _numpy_activation(self, z: Array) -> Array:
         return np.heaviside(z, 0, out=z)
 
+    def kernel(self, x: Array, y: Array, gamma: float) -> Array:
+        _, angle = _lengths_and_angles(x, y, gamma)
+        return (np.pi - angle) / (2 * np.pi)
+
 
 def _on_sphere(rng: np.random.Generator, n_inputs: int, n_features: int) -> tuple[Array, Array]:
     nodes = rng.standard_normal((n_inputs + 1, n_features))
     nodes /= np.linalg.norm(nodes, axis=0)
     return nodes[:-1], nodes[-1]
+
+
+def _squared_distances(x: Array, y: Array) -> Array:
+    """‖x − y‖² for each pair of rows, by one matrix product."""
+    centre = np.mean(x, axis=0, dtype=float)  # or a large offset would cancel the digits
+    x, y = x - centre, y - centre
+    return np.maximum(np.sum(x**2, axis=1)[:, None] + np.sum(y**2, axis=1) - 2 * x @ y.T, 0)
+
+
+def _lengths_and_angles(x: Array, y: Array, gamma: float) -> tuple[Array, Array]:
+    """‖u‖‖v‖ and the angle between u = (x, 1/√γ) and v = (y, 1/√γ), for each pair of rows."""
+    u, v = (np.column_stack([rows, np.full(len(rows), gamma**-0.5)]) for rows in (x, y))
+    lengths = np.outer(np.linalg.norm(u, axis=1), np.linalg.norm(v, axis=1))
+    return lengths, np.arccos(np.clip(u @ v.T / lengths, -1, 1))
 
 
 @functools.cache
@@ -275,6 +394,11 @@ FAMILIES: dict[str, FeatureFamily] = {
     "fourier": Fourier(),
     "relu": relu(0.0),
     "orthogonal": Orthogonal(),
+    "cosine_sine": CosineSine(),
+    "sobol": Sobol(),
+    "matern12": Matern12(),
+    "matern": Matern(),
+    "matern52": Matern52(),
     "laplace": Laplace(),
     "step": Step(),
 }

@@ -1,6 +1,7 @@
 """A user's own family of features: finding its code, loading it, and trying it before any work.
 
-A family is named by a built-in name, by "mine.py:Tanh" for a file, or by "module:Tanh".
+A family is named by a built-in name, by "mine.py:Tanh" for a file, or by "module:Tanh". A
+transformer for the comparison is named and loaded in the same way.
 """
 
 import importlib
@@ -8,6 +9,7 @@ import importlib.util
 import sys
 from importlib.machinery import PathFinder
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,21 +19,19 @@ from randfeat._core.features import draw_features
 from randfeat._errors import InputError, blamed_on
 
 
-def locate(spec: str, start: Path) -> tuple[Path, Path]:
+def locate(spec: str, start: Path, what: str = "family") -> tuple[Path, Path]:
     """The file that holds a user's family, and the folder from which it imports. Nothing is run.
 
-    A relative path begins at `start`, and a module may lie there too.
+    A relative path begins at `start`, and a module may lie there too. Errors call it `what`.
     """
     place, _, name = spec.rpartition(":")
     if not (place and name.isidentifier()):
-        raise InputError(
-            f"{spec!r} is not a family: give one of {', '.join(FAMILIES)}, "
-            "or a class as in mine.py:Tanh"
-        )
+        built_in = f"one of {', '.join(FAMILIES)}, or " if what == "family" else ""
+        raise InputError(f"{spec!r} is not a {what}: give {built_in}a class as in mine.py:Tanh")
     if place.endswith(".py"):
         file = (start / Path(place).expanduser()).absolute()
         if not file.is_file():
-            raise InputError(f"The family {spec} cannot be imported: there is no file {file}")
+            raise InputError(f"The {what} {spec} cannot be imported: there is no file {file}")
         return file, file.parent
     top, *rest = place.split(".")
     found = top and (PathFinder.find_spec(top, [str(start)]) or importlib.util.find_spec(top))
@@ -41,18 +41,28 @@ def locate(spec: str, start: Path) -> tuple[Path, Path]:
         for file in (stem / "__init__.py", stem.with_suffix(".py")):
             if file.is_file():
                 return file, folder
-    raise InputError(f"The family {spec} cannot be imported: there is no module {place}")
+    raise InputError(f"The {what} {spec} cannot be imported: there is no module {place}")
 
 
 def load_family(spec: str, start: Path = Path()) -> FeatureFamily:
     """The family that `spec` names. This runs the user's file or module."""
     if spec in FAMILIES:
         return FAMILIES[spec]
-    file, folder = locate(spec, start)
+    kind = load_named(spec, start)
+    with blamed_on(f"The family {spec} cannot be imported"):
+        if not (isinstance(kind, type) and issubclass(kind, FeatureFamily)):
+            file, name = locate(spec, start)[0], spec.rpartition(":")[2]
+            raise InputError(f"{file} has no subclass of randfeat.FeatureFamily called {name}")
+        return kind()
+
+
+def load_named(spec: str, start: Path, what: str = "family") -> Any:
+    """Run the file or module of `spec`, and return what it has under that name, or else None."""
+    file, folder = locate(spec, start, what)
     place, _, name = spec.rpartition(":")
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
-    with blamed_on(f"The family {spec} cannot be imported"):
+    with blamed_on(f"The {what} {spec} cannot be imported"):
         if place.endswith(".py"):
             # Under a name of its own, since the file may be called like one of Python's modules.
             found = importlib.util.spec_from_file_location(f"randfeat_family_{file.stem}", file)
@@ -61,10 +71,7 @@ def load_family(spec: str, start: Path = Path()) -> FeatureFamily:
             found.loader.exec_module(module)
         else:
             module = importlib.import_module(place)
-        kind = getattr(module, name, None)
-        if not (isinstance(kind, type) and issubclass(kind, FeatureFamily)):
-            raise InputError(f"{file} has no subclass of randfeat.FeatureFamily called {name}")
-        return kind()
+        return getattr(module, name, None)
 
 
 def check_family(family: FeatureFamily, *, xla: bool = False) -> None:

@@ -20,6 +20,7 @@ from randfeat._datasets.registry import GENERATORS, PARSERS
 from randfeat._settings import Settings, require_known
 from randfeat._studies.paper.settings import (
     PAPER_METHODS,
+    RESERVED_NAMES,
     Cell,
     Experiment,
     FamilySettings,
@@ -178,7 +179,7 @@ class PaperSettings(Settings):
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
         for name, family in self.families.items():
-            if name in FAMILIES and family.features:
+            if name in RESERVED_NAMES and family.features:
                 raise ValueError(f"families.{name}: that name is built in, so choose another")
             if name not in FAMILIES and not family.features:
                 raise ValueError(f"families.{name}.features: give a class, as in mine.py:Tanh")

@@ -27,6 +27,8 @@ BOUNDARIES = ["dataset", "method", "trial", "boundary"]
 
 #: The methods that the paper compares.
 PAPER_METHODS = ("fourier", "relu")
+#: A user's family may take the name of any other built-in one, and then stands in its place.
+RESERVED_NAMES = (*PAPER_METHODS, "orthogonal", "laplace", "step")
 
 #: A base-10 logarithm whose power float32 can hold.
 Log10 = Annotated[float, Field(ge=-30, le=30)]
