@@ -77,10 +77,11 @@ def wild_targets(problem: Problem, targets: Array) -> Array:
     for j, side in enumerate(sides.T):
         if 0 < np.count_nonzero(side) <= max(5, len(problem) // 1000):
             wild[:, j] = np.isin(targets[:, j], problem.targets[_unexplained(problem, side), j])
-    if wild.any():
+    rows, columns = np.nonzero(wild)
+    if len(rows):
         done = "The inputs do not explain them, so their rows are left out."
-        _warn("y", targets, *np.nonzero(wild), range(targets.shape[1]), done)
-    return wild.any(axis=1)
+        _warn("y", targets, rows, columns, range(targets.shape[1]), done)
+    return np.isin(np.arange(len(targets)), rows)
 
 
 def _unexplained(problem: Problem, side: Array) -> Array:
