@@ -21,7 +21,9 @@ __all__ = ["RandomFeatures"]
 class RandomFeatures(keras.layers.Layer):
     """√(2/N) · activation(√(2·gamma) w·x + b) along the last axis, with w and b frozen.
 
-    With the same `seed`, it gives the features of `randfeat.RandomFeatures`.
+    With the same `seed`, it gives the features of `randfeat.RandomFeatures`. A mask is passed on.
+    Under mixed precision it computes in float32 and rounds only its output, since the cosine of
+    a large, rounded angle is noise.
 
     Parameters
     ----------
@@ -31,11 +33,11 @@ class RandomFeatures(keras.layers.Layer):
     n_components : int, default=100
         N, the number of features.
     gamma : float, default=1.0
-        The bandwidth, or its first value if it is trained.
+        The bandwidth's first value. The weight `log_gamma` holds it, so loading weights sets it.
     seed : int or None, default=None
         Fixes the draw.
     trainable_gamma : bool, default=False
-        Whether the bandwidth is trained, through its logarithm `log_gamma`.
+        Whether `log_gamma` is trained.
     """
 
     def __init__(
@@ -60,10 +62,14 @@ class RandomFeatures(keras.layers.Layer):
         self.features, self.n_components, self.gamma = features, int(n_components), float(gamma)
         self.seed, self.trainable_gamma = seed, trainable_gamma
         self._family = resolve_family(features)
+        self.supports_masking, self.autocast = True, False
         if trainable_gamma:
             self._require_gradient()
 
     def build(self, input_shape: tuple[Any, ...]) -> None:
+        if input_shape[-1] is None:
+            raise InputError(f"The size of the inputs' last axis must be known: {input_shape}.")
+        self.input_spec = keras.InputSpec(axes={-1: input_shape[-1]})
         rng = stream(master_seed(self.seed), "features")
         weights, biases = draw_inner(self._family, rng, input_shape[-1], self.n_components)
         self.kernel = self._add("kernel", weights)
@@ -71,11 +77,11 @@ class RandomFeatures(keras.layers.Layer):
         self.log_gamma = self._add("log_gamma", np.log(self.gamma), self.trainable_gamma)
 
     def call(self, inputs: Tensor) -> Tensor:
-        gamma = tf.exp(self.log_gamma) if self.trainable_gamma else self.gamma
-        stretch, shift = self._family.bandwidth(paper_gamma(gamma))
-        x = tf.cast(inputs, self.compute_dtype)
+        stretch, shift = self._bandwidth_factors()
+        x = tf.cast(inputs, self.kernel.dtype)
         z = stretch * keras.ops.matmul(x, self.kernel) + shift * self.bias
-        return feature_scale(self.n_components) * tf.cast(self._family.activation(z), z.dtype)
+        features = feature_scale(self.n_components) * tf.cast(self._family.activation(z), z.dtype)
+        return tf.cast(features, self.compute_dtype)
 
     def compute_output_shape(self, input_shape: tuple[Any, ...]) -> tuple[Any, ...]:
         return (*input_shape[:-1], self.n_components)
@@ -98,10 +104,35 @@ class RandomFeatures(keras.layers.Layer):
             config = config | {"features": family}
         return cls(**config)
 
+    def load_own_variables(self, store: Any) -> None:
+        """Keras saves trainable weights first, so their order depends on `trainable_gamma`."""
+        saved = [store[key] for key in store.keys()]  # noqa: SIM118 (Keras's store is no dict)
+        saved.sort(key=lambda value: -np.ndim(value))
+        own = sorted(self.weights, key=lambda weight: -weight.ndim)
+        if len(saved) != len(own):
+            super().load_own_variables(store)  # which explains the mismatch
+        for weight, value in zip(own, saved, strict=True):
+            weight.assign(value)
+
     def _add(self, name: str, value: Any, trainable: bool = False) -> Any:
-        weight = self.add_weight(np.shape(value), "zeros", name=name, trainable=trainable)
-        weight.assign(value)
-        return weight
+        """Keras may build a layer symbolically, and then only an initializer sets a weight."""
+        return self.add_weight(
+            shape=np.shape(value),
+            initializer=lambda shape, dtype: tf.constant(value, dtype),
+            dtype="float64" if self.variable_dtype == "float64" else "float32",
+            trainable=trainable,
+            autocast=False,
+            name=name,
+        )
+
+    def _bandwidth_factors(self) -> tuple[Tensor, Tensor]:
+        """The family's factors of x·w and of b, at the stored bandwidth."""
+        try:
+            return self._family.bandwidth(paper_gamma(tf.exp(self.log_gamma)))
+        except (TypeError, NotImplementedError):  # `math` and NumPy take no symbolic tensor
+            advice = "The loaded weights have another gamma; give it to RandomFeatures too."
+            tf.debugging.assert_near(self.log_gamma, math.log(self.gamma), 0, 1e-2, message=advice)
+            return self._family.bandwidth(paper_gamma(self.gamma))
 
     def _require_gradient(self) -> None:
         """Refuse to train a bandwidth on which the features have no gradient, as for steps."""

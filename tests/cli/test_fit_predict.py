@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from rich.text import Text
 from sklearn import metrics
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, r2_score
@@ -437,7 +438,8 @@ assert pyarrow.cpu_count() == 1
 
 def test_every_reading_option_is_a_flag_and_every_flag_is_documented(run, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
-    flags = set(re.findall(r"--[a-z-]+", run("fit --help").out + run("predict --help").out))
+    shown = Text.from_ansi(run("fit --help").out + run("predict --help").out).plain  # CI has colour
+    flags = set(re.findall(r"--[a-z-]+", shown))
     assert {"--" + name.replace("_", "-") for name in ReadOptions.model_fields} <= flags
     assert flags <= set(re.findall(r"--[a-z-]+", PAGE.read_text(encoding="utf-8")))
 

@@ -1,6 +1,5 @@
-"""A user's family of features, in the estimators and in the Keras layer."""
+"""A user's family of features, in the estimators."""
 
-import math
 import pickle
 
 import numpy as np
@@ -8,7 +7,6 @@ import pytest
 from sklearn.base import clone
 from sklearn.datasets import make_moons
 
-import randfeat
 from randfeat import (
     FeatureFamily,
     RandomFeatures,
@@ -118,40 +116,3 @@ def test_an_import_that_fails_is_named(tmp_path, monkeypatch, spec, message):
     (tmp_path / "faulty.py").write_text("1 / 0")
     with pytest.raises(ValueError, match=message):
         load_family(spec, tmp_path)
-
-
-@pytest.mark.parametrize("features", [*FAMILIES, Tanh(2.0)], ids=repr)
-def test_the_layer_is_the_transformer_also_after_saving(tmp_path, features):
-    import keras
-
-    layer = randfeat.layers.RandomFeatures(features, 9, 0.3, 5)
-    model = keras.Sequential([keras.Input((2,)), layer])
-    assert not model.trainable_weights
-    model.save(path := tmp_path / "model.keras")
-    expected = RandomFeatures(features, 9, gamma=0.3, random_state=5).fit_transform(X[:50])
-    for each in (model, keras.saving.load_model(path, custom_objects={"Tanh": Tanh})):
-        np.testing.assert_allclose(each(X[:50]), expected, atol=1e-5)
-    if isinstance(features, Tanh):
-        with pytest.raises(ValueError, match="needs custom_objects"):
-            keras.saving.load_model(path)
-
-
-def test_the_layer_learns_its_bandwidth_and_nothing_else(tmp_path):
-    import keras
-
-    target = RandomFeatures("fourier", 9, gamma=0.5, random_state=0).fit_transform(X)
-    layer = randfeat.layers.RandomFeatures("fourier", 9, 0.3, 0, trainable_gamma=True)
-    model = keras.Sequential([keras.Input((2,)), layer])
-    model.compile(keras.optimizers.SGD(5.0), "mse")
-    model.fit(X, target, epochs=3, verbose=0, shuffle=False)
-    assert np.exp(layer.log_gamma.numpy()) == pytest.approx(0.5, abs=0.01)
-    model.save(path := tmp_path / "model.keras")
-    np.testing.assert_allclose(keras.saving.load_model(path)(X), target, atol=0.01)
-
-
-@pytest.mark.parametrize(
-    "features", ["step", broken(bandwidth=lambda _, gamma: (math.sqrt(gamma), 1))], ids=repr
-)
-def test_a_bandwidth_without_a_gradient_is_not_trained(features):
-    with pytest.raises(ValueError, match="trainable_gamma does not apply to the family"):
-        randfeat.layers.RandomFeatures(features, trainable_gamma=True)

@@ -103,3 +103,21 @@ np.testing.assert_allclose(found, pd.read_csv("regressor.csv")["prediction"], at
 assert "tensorflow" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], cwd=FIXTURES, check=True)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_older_model_reads_new_files_as_its_release_did(version):
+    """4dcdbf6 and 7b99fee wrote these. They took times in UTC, periods and 20230131 for numbers,
+    NA for a gap, and a workbook's _x000D_ for a part of the level, which a reader now drops."""
+    folder = FIXTURES.with_name("older_readings")
+    model = randfeat.load_model(folder / f"version{version}.model")
+    frame = pd.read_parquet(folder / "rows.parquet")
+    expected = pd.read_csv(folder / f"version{version}.csv")["prediction"]
+    for rows in (frame, frame.assign(site=frame["site"].str.removesuffix("_x000D_"))):
+        np.testing.assert_allclose(model.predict(rows), expected, atol=1e-4)
+
+
+def test_periods_are_read_as_their_text_is(regression):
+    model, printed = regression
+    found = model.predict(FRAME.assign(day=FRAME["day"].dt.to_period("D")))
+    np.testing.assert_allclose(found, printed["prediction"], rtol=1e-6)

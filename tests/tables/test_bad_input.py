@@ -12,6 +12,7 @@ from support import gzipped
 
 from randfeat import _machine
 from randfeat._errors import InputError
+from randfeat._tables import limits
 from randfeat._tables.split import load_split
 
 ROWS = "".join(f"{i * 7 % 23}.5,{'ab'[i % 2]}\n" for i in range(20))
@@ -96,3 +97,25 @@ def test_a_mangled_file_is_read_or_refused(tmp_path_factory, base, edits):
         data = load_split(path, "last", test=path)
         assert np.isfinite(data.x_train).all()
         assert len(data.x_train) == len(data.y_train) >= 10
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+@pytest.mark.parametrize("place", [0.03, 0.1, 0.5])
+def test_a_damaged_npz_file_is_called_so(tmp_path, save, place):
+    x = np.random.default_rng(0).normal(size=(50, 8))
+    save(path := tmp_path / "a.npz", x=x, y=x[:, 0])
+    content = bytearray(path.read_bytes())
+    content[int(place * len(content))] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(InputError, match="is damaged"):
+        load_split(path, None)
+
+
+@pytest.mark.parametrize("form", [GOOD, GOOD.strip(), b"A title\n\n" + GOOD + b"\n\n"])
+def test_the_limit_counts_rows_of_data(tmp_path, monkeypatch, form):
+    (path := tmp_path / "a.csv").write_bytes(form)
+    monkeypatch.setitem(limits.MOST, "rows", 20)
+    load_split(path, "label")
+    monkeypatch.setitem(limits.MOST, "rows", 19)
+    with pytest.raises(InputError, match="has 20 rows, and the limit is 19"):
+        load_split(path, "label")

@@ -3,6 +3,7 @@
 import bz2
 import io
 import zipfile
+from datetime import timedelta
 
 import numpy as np
 import openpyxl
@@ -234,3 +235,22 @@ def test_a_heavy_tail_is_seldom_taken_for_slips(size):
 def test_a_trend_may_go_on_beyond_the_training_range(write):
     data = encoded(write(x=EVEN), write("b.csv", 2, x=[-8, 20]))
     np.testing.assert_allclose(data.x_test[:, 0] * EVEN.std() + EVEN.mean(), [-8, 20], atol=1e-4)
+
+
+def test_a_workbooks_durations_errors_and_escapes(tmp_path):
+    book, sheet = sheet_of()
+    for row in range(2, 22):
+        sheet[f"A{row}"] = timedelta(hours=3 * row)
+        sheet[f"B{row}"] = "north_x000D_" if row % 2 else "a_x000D_\nb"
+    sheet["A21"], sheet["B1"] = "#CALC!", "z_x000D_"
+    book.save(tmp_path / "a")
+    np.testing.assert_allclose(values(tmp_path / "a"), [*(3 * 3600 * np.arange(2, 21)), np.nan])
+    assert set(values(tmp_path / "a", "z")) == {"north", "a b"}
+
+
+@pytest.mark.parametrize("frequency", ["W", "M", "Q"])
+def test_periods_are_their_first_days(tmp_path, frequency):
+    periods = pd.Series(pd.period_range("2015-01-05", periods=20, freq=frequency)).shift()
+    pd.DataFrame({"x": periods, "y": NOISE[:20]}).to_parquet(tmp_path / "a")
+    days = (periods.dt.start_time - pd.Timestamp(0)).dt.days
+    np.testing.assert_array_equal(values(tmp_path / "a"), days)

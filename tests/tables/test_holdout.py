@@ -135,3 +135,22 @@ def test_the_latest_rows_are_held_out_with_their_ties(hold):
 def test_an_unusable_group_or_time_is_refused(hold, cells, columns, message):
     with pytest.raises(InputError, match=message):
         hold(FRAME.assign(c=np.resize(cells, 200)), **columns)
+
+
+@pytest.mark.parametrize("name", ["subject_number", "Patient No.", "participantCode", "speaker"])
+def test_a_column_of_subjects_gets_a_warning_and_one_of_their_traits_does_not(hold, name):
+    assert "--group" in notes(hold(FRAME.assign(**{name: np.arange(200) % 40})))
+    assert "--group" not in notes(hold(FRAME.assign(**{f"{name} age": np.arange(200) % 40})))
+
+
+def test_a_test_files_groups_count_for_the_interval(hold):
+    frame = FRAME.assign(who=np.arange(200) // 10)
+    groups = hold(frame[:150], frame[150:], group="who").test_groups
+    assert pd.factorize(groups)[0].tolist() == (np.arange(50) // 10).tolist()
+
+
+def test_times_with_zones_are_ordered_as_instants(hold):
+    instants = pd.date_range("2024-01-01", periods=200, freq="min", tz="UTC")
+    zones = np.resize(["Asia/Tokyo", "America/Lima"], 200)
+    when = [each.tz_convert(zone).isoformat() for each, zone in zip(instants, zones, strict=True)]
+    assert hold(FRAME.assign(when=when), time="when").y_test.tolist() == FRAME["y"][160:].tolist()

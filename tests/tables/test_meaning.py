@@ -1,6 +1,7 @@
 """What cells, columns and targets are taken to mean."""
 
 import os
+import re
 from datetime import date
 from pathlib import Path
 
@@ -63,6 +64,14 @@ def day(*parts):
         (["1500-01-01", "9999-12-31"], [day(1500, 1, 1), day(9999, 12, 31)]),
         (["2024-03", "Mar 2023"], [day(2024, 3, 1), day(2023, 3, 1)]),
         (["6:00", "18:00:00"], [0.25, 0.75]),
+        (["2024-03-30T06:00+01:00", "1/1/2024 6:00 -0800"], [day(2024, 3, 30) + 0.25, 19723.25]),
+        (["09:00-17:00", "10:00-18:00"], ["09:00-17:00", "10:00-18:00"]),
+        (["20230131", "19991231.0"], [day(2023, 1, 31), day(1999, 12, 31)]),
+        (["20230131", "20230231"], [20230131, 20230231]),
+        (["2023Q2", "2024-01-01/2024-01-07"], [day(2023, 4, 1), day(2024, 1, 1)]),
+        (["48:00:00", "6:00:00", "1 day, 0:00:00"], [172_800, 21_600, 86_400]),
+        (["-1 days +18:00:00", "0 days 12:00:00"], [-21_600, 43_200]),
+        (["#win!", "#fail!"], ["#win!", "#fail!"]),
         (["007", "12"], ["007", "12"]),
         (["Ｒｅｄ", " red ", "None", "NA", "A", "a"], ["red", "red", "none", "na", "A", "a"]),
     ],
@@ -203,3 +212,60 @@ def test_the_publishers_adult_files():
     assert data.classes == ("<=50K", ">50K")
     assert np.bincount(data.y_train).tolist() == [24720, 7841]
     assert np.bincount(data.y_test).tolist() == [12435, 3846]
+
+
+def notes_on(path, **options):
+    return " ".join(load_split(path, "y", options=ReadOptions(**options)).notes)
+
+
+@pytest.mark.parametrize("column", ["x", "y"])
+@pytest.mark.parametrize(
+    ("values", "code"), [(25 + NOISE, -9999), (1e5 * np.abs(NOISE), -999), (NOISE, 888)]
+)
+def test_a_number_that_looks_like_a_code_gets_a_note(write, column, values, code):
+    path = write(**{"x": NOISE, "y": NOISE[::-1], column: [*[code] * 6, *values[6:]]})
+    assert re.search(rf"{code} in '{column}' \(6 rows\).*--missing", notes_on(path))
+    assert "a code" not in notes_on(path, missing=[str(code)])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [[0] * 30 + [*(100 + NOISE)], [1, 2, 3, 12], [0, 99], [99] * 5 + [*range(45, 99)], [-1, 0, 1]],
+    ids=["zeros", "few values", "two values", "a ceiling", "signs"],
+)
+def test_ordinary_repeats_look_like_no_code(write, cells):
+    assert "a code" not in notes_on(write(x=cells))
+
+
+@pytest.mark.parametrize("unit", [1, 1000])
+def test_unix_time_gets_a_note(write, unit):
+    seconds = 1_700_000_000 + 4000 * np.arange(N)
+    assert "'x' looks like a time" in notes_on(write(x=seconds * unit))
+    assert "like a time" not in notes_on(write(x=1e9 * np.exp(NOISE)))
+
+
+def test_the_words_that_make_a_measurement_labels_are_named(write):
+    assert "'y' is mostly numbers, but has '<1', '>9'" in notes_on(
+        write(x=NOISE, y=["<1", ">9", *range(1, 10)])
+    )
+    with pytest.raises(InputError, match="mostly numbers, but has '<1', '<2'"):
+        load(write(x=NOISE, y=["<1", "<2", ">8", ">9", *NOISE]))
+
+
+def test_na_among_codes_is_a_level_and_a_blank_is_not_it(write):
+    train = write(rows=301, x=["", *["US", "US", "EU", "NA"] * 75])
+    data = load_split(train, "y", test=write("b.csv", 3, x=["NA", "", "US"]))
+    assert data.x_test.tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 1]]
+    assert " ".join(data.notes).count("imputed 1 missing value") == 2
+    assert "imputed 76 missing values" in notes_on(train, missing=["NA"])
+
+
+def test_na_among_codes_may_come_back_from_pandas_as_a_blank(write):
+    test = write("b.csv", 2, x=["NA", ""])
+    data = load_split(write(x=["US", "US", "EU", "NA"]), "y", test=test)
+    assert data.x_test.tolist() == [[0, 1, 0]] * 2
+
+
+def test_a_level_of_few_rows_has_its_own_input(write):
+    path = write(rows=300, x=[f"shop{i}" for i in range(100)])
+    assert len(np.unique(load_split(path, "y", test=path).x_train, axis=0)) == 100

@@ -35,12 +35,12 @@ def read(tmp_path):
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return tmp_path / name
 
-    def read(training, new, **options):
+    def read(training, new, flags=None, **options):
         data = load_training(save("old", training), "last", ReadOptions(**options), None)
         encoder = Encoder.fit(list(data.columns.values()), range(len(data.y)))
         schema = data.schema.model_validate_json(data.schema.model_dump_json())
         read.model = TableModel(schema, encoder, None)
-        read.inputs = inputs = read.model.read(save("new", new), ReadOptions())
+        read.inputs = inputs = read.model.read(save("new", new), ReadOptions(**flags or {}))
         values = {name: c.values[c.codes].tolist() for name, c in inputs.columns.items()}
         return values, " ".join(inputs.table.notes)
 
@@ -168,3 +168,60 @@ def test_a_batch_looks_only_at_its_own_levels(read, monkeypatch):
     )
     read.model.encoder.transform(read.inputs.columns, range(10))
     assert sizes == [10]
+
+
+def test_a_first_row_that_may_be_data_or_units_needs_a_flag(read):
+    new = "shop,a,b\nwest,n.d.,n.d.\n" + "north,11,0.1\n" * 12
+    with pytest.raises(InputError, match=r"line 2: .*--annotations skip.*--missing"):
+        read(SHOPS, new)
+    assert len(read(SHOPS, new, {"missing": ["n.d."]})[0]["a"]) == 13
+    assert len(read(SHOPS, new, {"annotations": "skip"})[0]["a"]) == 12
+
+
+def test_a_second_heading_is_skipped_if_training_had_one(read):
+    training = SHOPS.replace("\n", "\nname,kg,m,class\n", 1)
+    values, notes = read(training, training)
+    assert len(values["a"]) == 40
+    assert "(from line 2); if that is data, pass --annotations keep" in notes
+
+
+@pytest.mark.parametrize("last", ["east", "Total,240,1.2", "# 7,11"])
+def test_a_row_that_is_skipped_names_the_flag_that_keeps_it(read, last):
+    new = "shop,a,b\n" + "north,20,0.1\n" * 12 + last
+    assert "(from line 14); if that is data, pass --annotations keep" in read(SHOPS, new)[1]
+    assert len(read(SHOPS, new, {"annotations": "keep"})[0]["a"]) == 13
+    assert len(read(SHOPS, new, annotations="keep")[0]["a"]) == 13
+
+
+def test_whole_numbers_that_repeat_are_no_row_counter(read):
+    training = lines("{n},{a},1{a},{y}").replace("p", "0").replace("q", "1")
+    with pytest.raises(InputError, match="seem to have shifted"):
+        read(training, "11,111,0\n11,112,1\n12,111,1\n")
+    assert read(training, "7,11,111\n7,12,111\n8,13,111\n")[0]["column2"] == [11, 12, 13]
+
+
+@pytest.mark.parametrize(("old", "new"), [(0, 1), (1, 0)])
+def test_the_base_of_a_sparse_libsvm_file_may_need_the_flag(read, old, new):
+    training = lines(f"{{y}} {old + 1}:{{a}}") + lines(f"{{y}} {old}:{{a}} {old + 2}:{{a}}", 9)
+    content = f"p {new}:5 {new + 1}:6 {new + 2}:7\n"
+    with pytest.raises(InputError, match="pass --first-index 0 or --first-index 1"):
+        read(training, content)
+    assert [*read(training, content, {"first_index": new})[0].values()] == [[5], [6], [7]]
+    alike = [[0], [5], [6]] if new else [[6], [7], [0]]
+    assert [*read(training, content, {"first_index": old})[0].values()] == alike
+
+
+def test_summer_time_keeps_its_hour_and_a_change_to_utc_gets_a_warning(read):
+    training = "t,b,y\n" + lines("1970-01-{a}T06:00+01:00,{a},{y}")
+    values, notes = read(training, "t,b\n1970-01-11T06:00+02:00,11\n")
+    assert (values["t"], "warning" in notes) == ([10.25], False)
+    notes = read(training, "t,b\n1970-01-11T05:00Z,11\n")[1]
+    assert "'t' in UTC, and training had it in local time" in notes
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "value"), [("{a}:00:00", "1:00:00", 3600), ("1:{a}:00", "36:00:00", 1.5)]
+)
+def test_durations_are_read_in_the_unit_of_training(read, old, new, value):
+    values, _ = read("t,b,y\n" + lines(old + ",{a},{y}"), f"t,b\n{new},11\n")
+    assert values["t"] == [pytest.approx(value)]

@@ -90,6 +90,8 @@ _FORM = [
     _flag("sheet", str, "A workbook's sheet, by name or number.", "NAME"),
     _flag("decimal", Literal["point", "comma"], "Settles 1,234 and 1.234."),
     _flag("date_order", Literal["dmy", "mdy", "ymd"], "Settles 01/02/2024."),
+    _flag("annotations", Literal["keep", "skip"], "Settles rows like units, totals or notes."),
+    _flag("first_index", int, "Whether a LIBSVM file to test or predict counts from 0 or 1.", "N"),
     _flag("missing", list[str], "A further spelling of a missing value. Repeatable.", "TEXT"),
     _flag("not_missing", list[str], "Take this, such as NA, literally. Repeatable.", "TEXT"),
 ]

@@ -35,7 +35,7 @@ def score(
     schema = data.schema
     with console.progress(file.name):
         matrices = (x for _, x in fitted.batches(data.columns, len(data.y)))
-        found = scores.score(fitted, matrices, data.y, schema.classes, known=data.y)
+        found = scores.score(fitted, matrices, data.y, schema.classes, data.y, data.groups)
     rows = counted(len(data.y), "row")
     console.result(f"{schema.task.capitalize()} of {schema.target!r}: scored on {rows}")
     scoreboard.show_scores(found)

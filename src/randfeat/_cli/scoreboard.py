@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 _MATRIX_CLASSES = 30
 #: A column that costs less of the score than this is not worth naming.
 _LEAST_FALL = 0.001
+#: Where a few rows decide R², its lower bound may have dozens of digits.
+_LOWEST = -10
 
 
 def show_scores(scores: "Scores") -> None:
@@ -33,8 +35,10 @@ def show_linear(scores: "Scores", linear: float, n_used: int, n_train: int) -> N
 
 def show_interval(scores: "Scores") -> None:
     low, high = scores.interval
-    if not math.isnan(low):
-        console.result(f"The 95% interval of the model's {_main(scores)}: {low:.4f} to {high:.4f}.")
+    bounds = f"{low:.4f} to {high:.4f}" if low > _LOWEST else f"below {_LOWEST} to {high:.4f}"
+    if math.isnan(low):
+        bounds = "none, since too few rows or groups decide the score"
+    console.result(f"The 95% interval of the model's {_main(scores)}: {bounds}.")
 
 
 def show_importances(scores: "Scores", falls: dict[str, float]) -> None:

@@ -59,7 +59,7 @@ class TableModel:
 
     def inputs(self, cells: Cells) -> Inputs:
         """Find and parse the model's columns. What is doubtful is added to the table's notes."""
-        found = self.schema.find(cells, [each.name for each in self.encoder.inputs])
+        found = self.schema.find(cells, self.encoder)
         columns = parse_like(cells, found, self.encoder)
         table = cells.table
         table.notes.extend(on_cells(table, columns, self.encoder))

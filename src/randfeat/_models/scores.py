@@ -11,6 +11,9 @@ from randfeat._models.model import TableModel
 from randfeat._tables.table import Array
 from randfeat._tables.wording import quoted
 
+#: An interval needs this many groups, and with many it can estimate how alike their rows are.
+_FEWEST_GROUPS, _MANY_GROUPS = 3, 10
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -19,7 +22,7 @@ class Scores:
     baseline: dict[str, float]
     #: What the baseline predicts, in words.
     guess: str
-    #: The 95% interval of the model's main measure; NaN if the rows are too few.
+    #: The 95% interval of the model's main measure; NaN if it rests on too few rows or groups.
     interval: tuple[float, float]
     predicted: Array
 
@@ -62,22 +65,42 @@ def main_measure(truth: Array, predicted: Array, *, classes: bool) -> float:
 
 
 def accuracy_interval(right: Array, groups: Array) -> tuple[float, float]:
-    """Wilson's interval, for as many independent rows as these groups, from 0, are worth."""
-    share, n = right.mean(), groups.max() + 1
-    if (variance := np.sum(np.bincount(groups, right - share) ** 2) / len(right) ** 2) > 1e-20:
-        n = min(share * (1 - share) / variance, len(right))
+    """Wilson's interval, for as many independent rows as these groups, from 0, are worth.
+
+    That number is Korn and Graubard's effective sample size. A few groups cannot show how much
+    groups differ, so each is then worth one row, the least that it can be.
+    """
+    sizes, rows, share = np.bincount(groups), len(right), right.mean()
+    if len(sizes) < _FEWEST_GROUPS:
+        return np.nan, np.nan
+    n = rows**2 / (sizes @ sizes)  # Kish's count of groups, which is lower if their sizes differ
+    variance = np.sum(np.bincount(groups, right - share) ** 2 / (1 - sizes / rows)) / rows**2
+    if _MANY_GROUPS <= len(sizes) < rows and variance > 1e-20:
+        widening = stdtrit(max(n - 1, 1), 0.975) / stdtrit(rows - 1, 0.975)
+        n = max(n, min(share * (1 - share) / variance, rows) / widening**2)
     weight = 1.96**2 / n
     half = np.sqrt(weight * share * (1 - share) + weight**2 / 4)
     return (share + weight / 2 - half) / (1 + weight), (share + weight / 2 + half) / (1 + weight)
 
 
 def r2_interval(truth: Array, predicted: Array, groups: Array) -> tuple[float, float]:
-    """Student's interval for log(1 − R²), whose standard error is that of the delta method."""
-    errors, spread, n = (truth - predicted) ** 2, (truth - truth.mean()) ** 2, groups.max() + 1
-    if n < 3 or not errors.any() or np.ptp(truth) == 0:
+    """Student's interval for log(1 − R²), with the jackknife's standard error over the groups.
+
+    The degrees of freedom are Satterthwaite's, and so are few where a few groups decide the score.
+    """
+    centred, sizes = truth - truth.mean(), np.bincount(groups)
+    errors, spread = np.bincount(groups, (truth - predicted) ** 2), np.bincount(groups, centred**2)
+    if (n := len(sizes)) < _FEWEST_GROUPS:
         return np.nan, np.nan
-    influence = np.bincount(groups, errors / errors.sum() - spread / spread.sum())
-    half = stdtrit(n - 1, 0.975) * np.sqrt(influence @ influence * n / (n - 1))
+    # Both sums of squares without each group in turn. Leaving one out also moves the mean.
+    other_errors = errors.sum() - errors
+    other_spread = spread.sum() - spread - np.bincount(groups, centred) ** 2 / (len(truth) - sizes)
+    if other_errors.min() <= 0 or other_spread.min() <= 1e-12 * spread.sum():
+        return np.nan, np.nan
+    logs = np.log(other_errors / other_spread)
+    squares = (logs - logs.mean()) ** 2
+    freedom = min(n - 1, squares.sum() ** 2 / (squares @ squares)) if squares.any() else n - 1
+    half = stdtrit(freedom, 0.975) * np.sqrt(squares.sum() * (n - 1) / n)
     unexplained = errors.sum() / spread.sum()
     return 1 - unexplained * np.exp(half), 1 - unexplained * np.exp(-half)
 

@@ -1,6 +1,7 @@
 """NumPy's .npz files: `x` and `y`, or Keras's `x_train`, `y_train`, `x_test` and `y_test`."""
 
 import io
+import zipfile
 
 import numpy as np
 import pyarrow as pa
@@ -13,20 +14,18 @@ from randfeat._tables.wording import listed
 
 def read_arrays(data: bytes, source: str, *, training: bool) -> Table:
     """A column for each entry of a row of x, then y. Of two parts, `training` picks the first."""
-    archive = np.load(io.BytesIO(data), allow_pickle=False)
-    names = {name.lower(): name for name in archive.files}
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    stems = [name.removesuffix(".npy") for name in archive.namelist()]
+    names = {name.lower(): name for name in stems}
     parts = ("_train", "") if training else ("_test", "", "_train")
     part = next((part for part in parts if f"x{part}" in names), None)
     if part is None or (training and f"y{part}" not in names):
         raise InputError(
-            f"{source} holds {listed(archive.files)}; name the arrays x and y, "
+            f"{source} holds {listed(stems)}; name the arrays x and y, "
             "or x_train, y_train, x_test and y_test"
         )
     used = [names[name] for name in (f"x{part}", f"y{part}") if name in names]
-    try:
-        x, *y = (archive[name] for name in used)
-    except ValueError as error:  # such as an array of objects, which would need pickle
-        raise InputError(f"{source} must hold plain arrays of numbers or text: {error}") from error
+    x, *y = (_array(archive, name, source) for name in used)
     if x.dtype.kind not in "biuf" or not x.ndim or not x.size:
         raise InputError(f"{source}: {used[0]} must hold rows of numbers, not {x.dtype} {x.shape}")
     require_room(source, 0, len(x), x[0].size)
@@ -44,6 +43,19 @@ def read_arrays(data: bytes, source: str, *, training: bool) -> Table:
         image=shape if len(shape) > 1 or x.dtype == np.uint8 else (),
         has_test=training and "x_test" in names,
     )
+
+
+def _array(archive: zipfile.ZipFile, name: str, source: str) -> Array:
+    try:
+        content = archive.read(f"{name}.npy")  # whole, so that its checksum is verified
+    except MemoryError:
+        raise
+    except Exception as error:  # zipfile and zlib each have errors of their own
+        raise InputError(f"{source} is damaged or cut short: {error}") from error
+    try:
+        return np.load(io.BytesIO(content), allow_pickle=False)
+    except (ValueError, EOFError) as error:  # such as an array of objects, which would need pickle
+        raise InputError(f"{source} must hold plain arrays of numbers or text: {error}") from error
 
 
 def _targets(y: Array, rows: int, where: str) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -29,6 +30,8 @@ class Cells:
     learnt: dict[str, str] = field(default_factory=dict)
     #: The same for this file's columns, filled in as they are read.
     conventions: dict[str, str] = field(default_factory=dict)
+    #: Whether times are converted to UTC, and periods count from 1970, as older models expect.
+    absolute_times: bool = False
 
     def gaps(self, column: Column, spellings: frozenset[str] = AMONG_FIGURES) -> Array:
         if self.table.sheet and (formulas := mask(pc.equal(column.values, UNCALCULATED))).any():
@@ -37,6 +40,9 @@ class Cells:
         return gaps(column, spellings, self.options)
 
     def number_readings(self, column: Column) -> Readings:
+        if self.absolute_times and (frequency := self.table.periods.get(column.name)):
+            periods = pd.PeriodIndex(column.texts().to_pylist(), freq=frequency)
+            return {"point": np.where(periods.isna(), np.nan, periods.asi8)}
         if not column.is_text:
             values = column.values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
             return {"point": np.where(self.gaps(column), np.nan, values)}
@@ -44,7 +50,16 @@ class Cells:
         return {"point": point, "comma": comma}
 
     def date_readings(self, column: Column) -> Readings:
-        return {str(order): days for order, days in dates.readings(self._texts(column)).items()}
+        readings = dates.readings(self._texts(column), utc=self.absolute_times)
+        return {str(order): days for order, days in readings.items()}
+
+    def durations(self, column: Column) -> Array:
+        """In seconds, which is how the readers of Parquet and DataFrames give them."""
+        if not column.is_text:
+            return self.numbers(column)
+        seconds = 86_400 * dates.durations(self._texts(column))
+        self._require(column, {"": seconds}, "a duration")
+        return seconds
 
     def numbers(self, column: Column, readings: Readings | None = None) -> Array:
         """NaN where missing. Anything else that is not a finite number is an error."""

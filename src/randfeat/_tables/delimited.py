@@ -11,7 +11,6 @@ from itertools import islice
 from randfeat._errors import InputError
 from randfeat._tables.grid import assemble
 from randfeat._tables.header import HEAD, Expected, Record, is_word
-from randfeat._tables.limits import require_room
 from randfeat._tables.options import DELIMITERS, ReadOptions
 from randfeat._tables.table import Table, name_key
 
@@ -24,8 +23,8 @@ _LONGEST_CELL = 1 << 26
 
 
 def read_delimited(data: bytes, source: str, options: ReadOptions, expected: Expected) -> Table:
-    skip, size = options.skip_rows, (len(data), max(data.count(b"\n"), data.count(b"\r")))
-    require_room(source, *size)
+    end = len(data.rstrip(b"\r\n"))
+    skip, size = options.skip_rows, (end, 1 + max(data.count(mark, 0, end) for mark in b"\r\n"))
     if declared := re.match(rb'"?sep=([ -~\t])"?[\r\n]', data, re.IGNORECASE):  # Excel's hint
         delimiter, skip = declared[1].decode(), max(skip, 1)
     else:

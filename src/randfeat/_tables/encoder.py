@@ -17,8 +17,8 @@ from randfeat._tables.kinds import Typed
 from randfeat._tables.levels import is_true_or_false, match_levels, truth
 from randfeat._tables.table import Array
 
-#: A column's commonest levels get an input each, if they occur often enough to learn from. A long
-#: table keeps fewer, so that one column fills at most `_MOST_CELLS` of the matrix.
+#: A column's commonest levels get an input each, if they occur more than once. A long table keeps
+#: fewer, so that one column fills at most `_MOST_CELLS` of the matrix.
 MOST_LEVELS, _MOST_IF_LONG, _MOST_CELLS = 1000, 100, 20_000_000
 _FEWEST_ROWS, _SMALL_TABLE = 5, 200
 
@@ -26,7 +26,7 @@ _FEWEST_ROWS, _SMALL_TABLE = 5, 200
 class Scaled(Settings):
     """A number or a date: (value − centre) / scale, within ±limit."""
 
-    kind: Literal["number", "date"]
+    kind: Literal["number", "date", "duration"]
     name: str
     fill: float
     centre: float = 0
@@ -204,13 +204,14 @@ def _one_hot(column: Typed, rows: Array) -> OneHot | None:
         counts[spelling] += found[level]
     ranked = sorted(counts, key=lambda level: (-counts[level], level))
     most = min(MOST_LEVELS, max(_MOST_IF_LONG, _MOST_CELLS // len(rows)))
-    common = [level for level in ranked[:most] if counts[level] >= fewest]
+    common = [level for level in ranked[:most] if counts[level] >= (2 if level else fewest)]
     pooled = bool(set(counts) - set(common) - {""})
     if len(common) + pooled < 2:
         return None
     levels = tuple(sorted(common))
-    fill = levels.index("" if "" in levels else common[0])
-    return OneHot(name=column.name, levels=levels, pooled=pooled, fill=fill)
+    # Where training has NA and no blank, a later blank is that NA after a pass through pandas.
+    fill = next(level for level in ("" if "" in counts else "na", *common) if level in levels)
+    return OneHot(name=column.name, levels=levels, pooled=pooled, fill=levels.index(fill))
 
 
 def _spellings(counts: Counter[str], gaps: set[str], fewest: int) -> dict[str, str]:

@@ -19,6 +19,7 @@ from randfeat._tables.header import (
     counts_columns,
     extent,
     filled,
+    fills_text_column,
     is_second_heading,
     is_word,
     locate,
@@ -26,7 +27,7 @@ from randfeat._tables.header import (
 from randfeat._tables.limits import require_room
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.table import Column, Table, unique_names
-from randfeat._tables.wording import counted
+from randfeat._tables.wording import counted, listed
 
 _CELLS_A_BATCH = 1 << 18
 #: Of a very wide table, only this many rows are looked at or collected at a time.
@@ -34,6 +35,7 @@ _FEWEST_ROWS = 12
 #: In fewer rows than this, a last column may be empty by chance.
 _TELLING_ROWS = 5
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+_IF_DATA = "if that is data, pass --annotations keep"
 
 
 def assemble(
@@ -56,17 +58,25 @@ def assemble(
     start, top = content[first]
     body = [cells for _, cells in content[first + named :]]
     names = _names(top, body) if named else [""] * _usual_width(body)
-    require_room(source, *size, len(names))
+    require_room(source, size[0], size[1] - (start + named - 1), len(names))
 
     form = ["header" if named else "no header"]
     if first:
         form.append(f"{counted(first, 'line')} above the table skipped")
-    rows = _Rows(source, names, top if named else None, expected)
-    if named and is_second_heading(body) and not rows.keeps(*content[first + 1]):
+    rows = _Rows(source, names, top if named else None, expected, options.annotations)
+    second_heading = named and is_second_heading(body) and not rows.keeps(*content[first + 1])
+    if second_heading:
         start = content[first + 1][0]
-        form.append("a second heading, such as units, skipped")
-    if not named and counts_columns(top):
-        rows.keeps(start, top)
+        is_new = expected.purpose == "prediction" and expected.second_heading is False
+        if is_new and not options.annotations and fills_text_column(body):
+            raise InputError(
+                f"{source}, line {start}: {listed(filter(is_word, body[0]), 4)} may be a second "
+                "heading, or a row with words for missing values; pass --annotations skip, "
+                "or pass those words to --missing"
+            )
+        rows.remark("skipped {} like a second heading, such as units", start, _IF_DATA)
+    if not named and counts_columns(top) and expected.could_be_data([], top):
+        rows.remark("kept {} that could be data, though like a header", start, "--header skips it")
     if not named and not first:  # the data may open with rows of empty cells
         start = next(line for line, cells in head if cells)
     for line, cells in chain(head, records):
@@ -81,10 +91,14 @@ def assemble(
     elif len(body) >= _TELLING_ROWS and not columns[-1].is_filled:
         columns.pop()
     notes = [
-        f"{source}: {what.format(counted(len(lines), 'line'))} (from line {min(lines)})."
-        for what, lines in rows.remarks.items()
+        f"{source}: {what.format(counted(len(lines), 'line'))} (from line {min(lines)})"
+        + (f"; {advice}." if advice else ".")
+        for (what, advice), lines in rows.remarks.items()
     ]
-    return Table(source, columns, np.asarray(rows.lines), form, named=named, notes=notes)
+    lines = np.asarray(rows.lines)
+    return Table(
+        source, columns, lines, form, named=named, second_heading=second_heading, notes=notes
+    )
 
 
 def _head(records: Iterator[Record]) -> list[Record]:
@@ -119,11 +133,17 @@ class _Rows:
     """Collects rows in Arrow batches, which take a tenth of the memory of Python's strings."""
 
     def __init__(
-        self, source: str, names: list[str], header: list[str] | None, expected: Expected
+        self,
+        source: str,
+        names: list[str],
+        header: list[str] | None,
+        expected: Expected,
+        annotations: str | None,
     ) -> None:
         self.source, self.width, self.header = source, len(names), header
         self.lines = array("I")
-        self.remarks: dict[str, list[int]] = {}
+        self.remarks: dict[tuple[str, str], list[int]] = {}
+        self._annotations = annotations
         self._could_be_data = partial(expected.could_be_data, names if header else [])
         self._pending: list[list[str]] = []
         self._batches: list[pa.Array] = []
@@ -132,19 +152,23 @@ class _Rows:
 
     def keeps(self, line: int, cells: list[str]) -> bool:
         """Whether a row that looks like units, totals or a note is a row all the same."""
+        if self._annotations:
+            return self._annotations == "keep"
         if kept := self._could_be_data(cells):
-            self._remark("kept {} that could be data, though like a heading or footer", line)
+            what = "kept {} that could be data, though like a heading or footer"
+            self.remark(what, line, "if it is none, pass --annotations skip")
         return kept
 
     def add(self, line: int, cells: list[str]) -> None:
         if cells == self.header and self.width > 1:
-            self._remark("skipped {} repeating the header", line)
+            self.remark("skipped {} repeating the header", line)
             return
         if len(cells) != self.width and self.width > 1:
             if len(cells) <= 1 and not filled(cells):
                 return
-            if cells[0].startswith("#") and not cells[0][1:2].isalnum():
-                self._remark("skipped {} of comments", line)
+            is_comment = cells[0].startswith("#") and not cells[0][1:2].isalnum()
+            if is_comment and self._annotations != "keep":
+                self.remark("skipped {} of comments", line, _IF_DATA)
                 return
         if len(cells) > self.width:
             if extent(cells) > self.width:
@@ -165,8 +189,8 @@ class _Rows:
         rows = pa.chunked_array(self._batches)
         return [Column.of(name, pc.list_element(rows, j)) for j, name in enumerate(names)]
 
-    def _remark(self, what: str, line: int) -> None:
-        self.remarks.setdefault(what, []).append(line)
+    def remark(self, what: str, line: int, advice: str = "") -> None:
+        self.remarks.setdefault((what, advice), []).append(line)
 
     def _flush(self, count: int) -> None:
         rows, lines = self._pending[:count], self.lines[len(self.lines) - len(self._pending) :]
@@ -174,7 +198,7 @@ class _Rows:
         for line, cells in zip(lines, rows, strict=False):
             if len(cells) < self.width:
                 if cells:
-                    self._remark("{} with too few cells; the rest count as missing", line)
+                    self.remark("{} with too few cells; the rest count as missing", line)
                 cells += [""] * (self.width - len(cells))
         self._batches.append(pa.array(rows, pa.list_(pa.string())))
 
@@ -193,7 +217,7 @@ class _Rows:
         while len(rows) > end:
             line = self.lines.pop()
             if filled(rows.pop()):
-                self._remark("skipped {} of totals or notes below the table", line)
+                self.remark("skipped {} of totals or notes below the table", line, _IF_DATA)
 
     def _is_footer(self, i: int) -> bool:
         cells = self._pending[i]

@@ -33,6 +33,8 @@ class Expected:
     purpose: Literal["training", "test", "prediction"] = "training"
     #: How the training file was read.
     usual: ReadOptions = field(default_factory=ReadOptions)
+    #: Whether the training file had a second heading. None if that is not known.
+    second_heading: bool | None = None
     #: Given the header, or none, and a row that looks like a heading or a footer: must it be kept?
     could_be_data: Callable[[list[str], list[str]], bool] = lambda names, cells: False
 
@@ -116,6 +118,11 @@ def is_second_heading(rows: list[list[str]]) -> bool:
     if not (words > 1 or 1 == words == filled(top) < len(top)):  # else it may be a row with a slip
         return False
     return not any(_recurs(rows, j) for j in range(len(top)))
+
+
+def fills_text_column(rows: list[list[str]]) -> bool:
+    """Whether the first row has a word above words, as a row's own name or level would be."""
+    return sum(map(is_word, rows[0])) > _above_figures(rows)[0]
 
 
 def _is_header(rows: list[list[str]], default: bool) -> bool:

@@ -1,19 +1,20 @@
 """Which columns are numbers, dates or categories, and which are of no use as inputs."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 import pyarrow.compute as pc
 
 from randfeat._tables.cells import Cells, Readings, readable, sample
+from randfeat._tables.dates import durations
 from randfeat._tables.levels import tidy, truth
-from randfeat._tables.missing import LIKELY
+from randfeat._tables.missing import LIKELY, is_na_code
 from randfeat._tables.table import Array, Column, Table, mask
 from randfeat._tables.wording import listed, quoted
 
-Kind: TypeAlias = Literal["number", "date", "category"]
+Kind: TypeAlias = Literal["number", "date", "duration", "category"]
 
 ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uid|uuid)$|^id[\W_]|^(unnamed: \d+|#|n[or]\.?|row|index|idx|key)$)"
@@ -58,6 +59,8 @@ def parse(cells: Cells, column: Column, kind: Kind, *, binary: bool = True) -> T
         values = np.array([_level(text) for text in column.texts().to_pylist()], dtype=object)
         values[cells.gaps(column, frozenset())] = ""
         return Typed(column.name, kind, values, column.codes, cells.gaps(column, LIKELY))
+    if kind == "duration":
+        return Typed.of(column, kind, cells.durations(column))
     if kind == "date":
         return Typed.of(column, kind, cells.dates(column))
     readings = cells.number_readings(column)
@@ -72,15 +75,31 @@ def parse(cells: Cells, column: Column, kind: Kind, *, binary: bool = True) -> T
 def infer(cells: Cells, column: Column) -> Typed:
     """Read the column as the kind that its values have."""
     if column.name in cells.table.categorical:
-        return parse(cells, column, "category")
+        return infer_levels(cells, column)
     if (readings := as_numbers(cells, column)) is not None:
-        return Typed.of(column, "number", cells.numbers(column, readings))
+        numbers = Typed.of(column, "number", cells.numbers(column, readings))
+        return parse(cells, column, "date") if _is_compact_date(cells, column, numbers) else numbers
     if readable(cells.date_readings(sample(column))).any():
-        readings = cells.date_readings(column)
-        if _prevails(readings, column, cells.gaps(column)):
+        days, missing = durations(column.texts()), cells.gaps(column)
+        if ((days < 0) | (days > 1)).any() and _prevails({"": days}, column, missing):
+            return parse(cells, column, "duration")  # no time of day is that large
+        if _prevails(readings := cells.date_readings(column), column, missing):
             return Typed.of(column, "date", cells.dates(column, readings))
-    _note_strays(cells, column)
-    return parse(cells, column, "category")
+    if words := words_among_numbers(cells, column):
+        cells.table.notes.append(
+            f"{quoted(column.name)} is mostly numbers but is read as text, because of {words}; "
+            "if that means no value, pass it to --missing."
+        )
+    return infer_levels(cells, column)
+
+
+def infer_levels(cells: Cells, column: Column) -> Typed:
+    """Read a training column as categories. Among codes such as EU, NA is one of them."""
+    typed = parse(cells, column, "category")
+    if (code := is_na_code(column) & (typed.values != "")).any():
+        advice = "if it means no value, pass it to --missing"
+        cells.table.notes.append(f"'NA' is taken as a level of {quoted(column.name)}; {advice}.")
+    return replace(typed, gaps=typed.gaps & ~code)
 
 
 def as_numbers(cells: Cells, column: Column) -> Readings | None:
@@ -119,7 +138,7 @@ def is_row_number(column: Typed, table: Table) -> bool:
 
 def is_identifier(column: Typed) -> bool:
     """Whether it names rows rather than describes them."""
-    if column.kind == "date":
+    if column.kind in ("date", "duration"):
         return False
     if column.kind == "category":
         counts = np.bincount(column.codes)[~column.gaps]
@@ -148,16 +167,20 @@ def _prevails(readings: Readings, column: Column, missing: Array) -> bool:
     return bool(good.sum() > 10 and (share >= 0.95 or (stray.sum() <= 3 and share >= 0.5)))
 
 
-def _note_strays(cells: Cells, column: Column) -> None:
-    """Say why a column that is mostly numbers is taken for text."""
+def _is_compact_date(cells: Cells, column: Column, numbers: Typed) -> bool:
+    """Whether every number is a day of the calendar, written as 20240131."""
+    known = numbers.values[~numbers.gaps]
+    if cells.table.target or not known.size or known.min() < 19e6 or known.max() > 21e6:
+        return False
+    return bool((readable(cells.date_readings(column)) | numbers.gaps).all())
+
+
+def words_among_numbers(cells: Cells, column: Column) -> str:
+    """The first few words of a column that is mostly numbers, listed. Empty for any other."""
     good, counts = readable(cells.number_readings(column)), column.counts()
     stray = ~good & ~cells.gaps(column)
-    if 0 < counts[stray].sum() < counts[good].sum():
-        words = listed(column.texts().filter(stray).to_pylist(), 3)
-        cells.table.notes.append(
-            f"{quoted(column.name)} is mostly numbers but is read as text, because of {words}; "
-            "if that means no value, pass it to --missing."
-        )
+    mostly = counts[stray].sum() < counts[good].sum()
+    return listed(column.texts().filter(stray).to_pylist(), 4) if mostly else ""
 
 
 def _level(text: str) -> str:

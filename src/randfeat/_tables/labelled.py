@@ -1,7 +1,8 @@
 """A file's rows that have a target, with their columns typed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +12,15 @@ from randfeat._errors import InputError
 from randfeat._tables import remarks
 from randfeat._tables import target as targets
 from randfeat._tables.cells import Cells, readable, sample
+from randfeat._tables.dates import clock
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.header import Expected
-from randfeat._tables.kinds import Kind, Typed, infer, is_identifier, is_row_number, parse
+from randfeat._tables.kinds import Typed, infer, infer_levels, is_identifier, is_row_number, parse
 from randfeat._tables.missing import gaps
 from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.read import read_table
 from randfeat._tables.schema import Schema, parse_like
-from randfeat._tables.table import Array, Column, Table, mask
+from randfeat._tables.table import Array, Column, Table, mask, match_names
 from randfeat._tables.wording import counted, listed, quoted
 
 FEWEST_ROWS = 10
@@ -39,6 +41,11 @@ class Labelled:
     #: Each row's group, numbered from 0, and its time.
     groups: Array | None = None
     times: Array | None = None
+
+    @property
+    def quantities(self) -> dict[str, Array]:
+        """The target of a regression, under its name."""
+        return {} if self.schema.classes else {self.schema.target: self.y}
 
 
 def load_training(
@@ -72,13 +79,14 @@ def load_training(
     elif np.ptp(y := targets.quantities(cells, column)) == 0:
         raise InputError(f"{quoted(name)} has the same value in every row of {table.source}")
     groups = None if group is None else _ranks(cells, group, "--group", name)
-    times = None if time is None else _ranks(cells, time, "--time", name)
+    instants = replace(cells, absolute_times=True, conventions={})
+    times = None if time is None else _ranks(instants, time, "--time", name)
     if group is None and time is None:
         notes += remarks.on_subjects(table, name)
     unset = [c.name for c in table.columns if table.sparse and len(c.values) == 1]
-    inputs, identifiers = _inputs(
-        cells, name, {*unset, *([table.find(group).name] if group else [])}
-    )
+    group = group and table.find(group).name
+    inputs, identifiers = _inputs(cells, name, {*unset, group or name})
+    dated = [c for c in table.columns if c.name in inputs and inputs[c.name].kind == "date"]
     found = {"delimiter": table.delimiter, "encoding": table.encoding, "sheet": table.sheet}
     schema = Schema(
         columns=tuple(table.names),
@@ -93,6 +101,9 @@ def load_training(
         identifiers=tuple(identifiers),
         reading=options.model_copy(update=found),
         conventions=cells.conventions,
+        group=group,
+        second_heading=table.second_heading,
+        clocks={c.name: own for c in dated if (own := clock(c.texts()))},
     )
     test = path if table.has_test else None
     return Labelled(schema, inputs, y, replace(table, columns=[]), unset, test, groups, times)
@@ -101,7 +112,10 @@ def load_training(
 def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions) -> Labelled:
     """Held-out rows from a file of their own, which may be saved in another way."""
     cells = schema.read(path, options, encoder, "test")
-    found = schema.find(cells, [*(each.name for each in encoder.inputs), schema.target])
+    found = schema.find(cells, encoder, target=True)
+    if schema.group and cells.table.named:
+        places = match_names([schema.group], cells.table.names)
+        found |= {name: cells.table.columns[j] for name, j in places.items()}
     table = replace(cells.table, columns=list(found.values()))
     absent = targets.unlabelled_like(cells, found[schema.target], schema.classes)
     table = _with_target(table, found[schema.target], absent)
@@ -113,7 +127,9 @@ def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions
         schema = schema.model_copy(update={"classes": classes})
     else:
         y = targets.quantities(cells, found[schema.target])
-    return Labelled(schema, parse_like(cells, found, encoder), y, replace(table, columns=[]))
+    groups = found[schema.group].codes if schema.group in found else None
+    inputs = parse_like(cells, found, encoder)
+    return Labelled(schema, inputs, y, replace(table, columns=[]), groups=groups)
 
 
 def _target_name(table: Table, target: str | None) -> str:
@@ -171,13 +187,10 @@ def _inputs(cells: Cells, target: str, unused: set[str]) -> tuple[dict[str, Type
     """The columns to learn from, and the names of those left out as identifiers."""
     table, options, notes = cells.table, cells.options, cells.table.notes
     dropped = {target, *unused, *(table.find(name).name for name in options.drop)}
-    forced: dict[str, Kind] = {table.find(name).name: "number" for name in options.numeric}
-    forced |= {table.find(name).name: "category" for name in options.categorical}
-    columns = [
-        parse(cells, column, forced[column.name]) if column.name in forced else infer(cells, column)
-        for column in table.columns
-        if column.name not in dropped
-    ]
+    forced: dict[str, Callable[[Cells, Column], Typed]]
+    forced = {table.find(name).name: partial(parse, kind="number") for name in options.numeric}
+    forced |= {table.find(name).name: infer_levels for name in options.categorical}
+    columns = [forced.get(c.name, infer)(cells, c) for c in table.columns if c.name not in dropped]
     identifiers = [
         c.name
         for c in columns

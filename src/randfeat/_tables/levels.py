@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from randfeat._tables.table import Array
+from randfeat._tables.table import ESCAPED_CONTROL, Array
 
 _PLAIN_TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 #: These mean true and false only where all the levels do: F is also female, and N north.
@@ -22,7 +22,7 @@ def tidy(text: str) -> str:
 
 def loose(text: str) -> str:
     """What survives a spreadsheet: no case, leading zeros, ".0" or final full stop."""
-    text = tidy(text).casefold().removesuffix(".")
+    text = tidy(ESCAPED_CONTROL.sub(" ", text)).casefold().removesuffix(".")
     text = re.sub(r'^="(.*)"$|^\'(.*)$', r"\1\2", text)
     if re.fullmatch(r"[-+]?\d{1,25}([.,]\d{1,25})?", text):
         return f"{(Decimal(text.replace(',', '.')) + 0).normalize():f}"  # + 0 turns -0 into 0

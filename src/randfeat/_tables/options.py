@@ -26,6 +26,10 @@ class ReadOptions(Settings):
     #: These two settle only the values that can be read both ways, such as 1,234 and 01/02/2024.
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
+    #: What to do with rows that look like units, comments, totals or notes.
+    annotations: Literal["keep", "skip"] | None = None
+    #: The index that stands for training's first input, in a LIBSVM file to test or predict on.
+    first_index: int | None = Field(default=None, ge=0, le=1)
     #: Further spellings of a missing value, and usual ones that are to be taken literally.
     missing: tuple[str, ...] = ()
     not_missing: tuple[str, ...] = ()

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -16,8 +17,12 @@ from randfeat._tables.wording import counted, listed, quoted, some
 #: Some cells: each column with the rows in question.
 Marked: TypeAlias = list[tuple[Typed, Array]]
 
-_SUBJECT_NAME = re.compile(r"(?i)subject|patient|participant|speaker")
+_SUBJECT_NAME = re.compile(
+    r"(?i)(subject|subj|patient|participant|speaker|person|respondent|user|customer)"
+    r"[\W_]*(id|number|num|n[or]\.?|code|name)?"
+)
 _SAMPLE = 5000
+_SUBSECONDS = (1, 1e3, 1e6, 1e9)
 
 
 def on_inputs(columns: Mapping[str, Typed], encoder: Encoder, idle: list[str]) -> list[str]:
@@ -25,13 +30,31 @@ def on_inputs(columns: Mapping[str, Typed], encoder: Encoder, idle: list[str]) -
     kinds = Counter(each.kind for each in encoder.inputs)
     used = {each.name for each in encoder.inputs}
     parts = [counted(kinds["number"], "numeric column")] if kinds["number"] else []
-    for kind, noun in (("date", "date column"), ("category", "text column")):
+    for kind, noun in (("date", "date"), ("duration", "duration"), ("category", "text")):
         if names := [each.name for each in encoder.inputs if each.kind == kind]:
-            parts.append(f"{counted(len(names), noun)} ({listed(names, 4)})")
+            parts.append(f"{counted(len(names), f'{noun} column')} ({listed(names, 4)})")
     notes = [f"Inputs: {', '.join(parts)}; {encoder.width:,} after encoding."]
     if idle := [name for name in columns if name not in used] + idle:
         notes.append(f"Left out as constant, empty or all rare levels: {listed(idle)}.")
+    if stamps := [name for name, column in columns.items() if _is_like_unix_time(column)]:
+        notes.append(
+            f"{listed(stamps)} looks like a time counted from 1970, but is read as a number; "
+            "write it as 2024-01-31 08:00 for its hour and weekday to be inputs."
+        )
     return notes
+
+
+def on_codes(table: Table, columns: Mapping[str, Typed], targets: Mapping[str, Array]) -> list[str]:
+    """Warn of numbers such as −9999 that may stand for a missing value."""
+    numbers = (c for c in columns.values() if c.kind == "number" and not table.image)
+    found = [
+        f"{code:.15g} in {quoted(name)} ({counted(count, 'row')})"
+        for name, values in chain(targets.items(), ((c.name, c.values[c.codes]) for c in numbers))
+        for code, count in _codes(values[~np.isnan(values)])
+    ]
+    advice = "if it is a code for no value, pass it to --missing"
+    warning = f"warning: {table.source} has {some(found)}, far from all other values; {advice}."
+    return [warning] if found else []
 
 
 def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> list[str]:
@@ -45,7 +68,8 @@ def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> li
         gaps = column.gaps
         if isinstance(each, OneHot):
             positions = each.positions(column.values, gaps)
-            gaps = gaps & (positions == each.fill)
+            is_level = np.isin(column.values, [level for level in each.levels if level])
+            gaps = gaps & (positions == each.fill) & ~is_level
             if rows := _rows(column, positions < 0).size:
                 levels = listed(dict.fromkeys(column.values[positions < 0]), 3)
                 unseen.append(f"{quoted(each.name)} ({counted(rows, 'row')}: {levels})")
@@ -109,6 +133,29 @@ def on_subjects(table: Table, target: str) -> list[str]:
                 "ones; to score new ones, pass the column to the --group of `randfeat fit`."
             ]
     return []
+
+
+def _codes(values: Array) -> Iterator[tuple[float, int]]:
+    """The least or greatest value, with its count, if it recurs and stands apart from the rest.
+
+    It does if the gap is wider than the rest's range, or if it is −99… and the rest are positive.
+    Among a few different values, only one made of nines counts.
+    """
+    for end in (values.min(), values.max()) if values.size else ():
+        rest = values[values != end]
+        if (count := len(values) - len(rest)) < 3 or not end or not rest.size:
+            continue
+        nines = re.fullmatch(r"-?99+\d?(\.9+)?", f"{end:.15g}")
+        apart = np.abs(rest - end).min() > np.ptp(rest) > 0 or (nines and end < 0 <= rest.min())
+        if apart and (nines or len(np.unique(rest)) >= 10):
+            yield end, count
+
+
+def _is_like_unix_time(column: Typed) -> bool:
+    """Whether all are seconds, or a finer unit, from 1970 to some moment from 2001 to 2039."""
+    if column.kind != "number" or len(values := column.values[~column.gaps]) < 10:
+        return False
+    return any(1e9 <= values.min() / unit <= values.max() / unit < 2.2e9 for unit in _SUBSECONDS)
 
 
 def _rows(column: Typed, marked: Array) -> Array:

@@ -12,6 +12,7 @@ from pydantic import Field
 from randfeat._errors import InputError
 from randfeat._settings import Settings
 from randfeat._tables.cells import Cells
+from randfeat._tables.dates import Clock, clock
 from randfeat._tables.encoder import Encoder, OneHot, Scaled
 from randfeat._tables.header import Expected
 from randfeat._tables.kinds import Typed, parse
@@ -43,6 +44,12 @@ class Schema(Settings):
     reading: ReadOptions = ReadOptions()
     #: Each column's decimal mark or order of dates, where it had one.
     conventions: dict[str, str] = Field(default_factory=dict)
+    #: The column given to --group.
+    group: str | None = None
+    #: Whether the file had a row of units below its header. None in older models.
+    second_heading: bool | None = None
+    #: The clock of each column of times with a zone. None in older models, which convert to UTC.
+    clocks: dict[str, Clock] | None = None
 
     def read(
         self,
@@ -54,7 +61,9 @@ class Schema(Settings):
         """Read another file as the training file was read, unless it shows itself to differ."""
         alone = purpose == "prediction" and len(encoder.inputs) == 1
         names = ((encoder.inputs[0].name,) if alone else self.columns) if self.named else ()
-        expected = Expected(names, self.named, alone, purpose, self.reading)
+        expected = Expected(names, self.named, alone, purpose, self.reading, self.second_heading)
+        if self.reading.annotations == "keep" and not options.annotations:
+            options = options.model_copy(update={"annotations": "keep"})
         if purpose == "prediction":
             could_be_data = partial(self._could_be_data, encoder, self._with_gaps(options))
             expected = replace(expected, could_be_data=could_be_data)
@@ -64,13 +73,27 @@ class Schema(Settings):
         """Another table, with what training has settled about the meaning of its cells."""
         own = match_names(self.columns, table.names) if table.named else {}
         learnt = {table.columns[j].name: self.conventions.get(name, "") for name, j in own.items()}
-        return Cells(table, self._with_gaps(options), self.reading, self.conventions | learnt)
+        options, learnt = self._with_gaps(options), self.conventions | learnt
+        return Cells(table, options, self.reading, learnt, absolute_times=self.clocks is None)
 
-    def find(self, cells: Cells, needed: list[str]) -> dict[str, Column]:
-        """The needed columns: by name, or by position if either file has no names."""
-        table = cells.table
+    def find(self, cells: Cells, encoder: Encoder, *, target: bool = False) -> dict[str, Column]:
+        """The encoder's columns: by name, or by position if either file has no names."""
+        table, needed = cells.table, [each.name for each in encoder.inputs] + [self.target] * target
+        if table.sparse:
+            return self._find_sparse(cells, encoder, needed)
         if table.target:
-            return (self._find_sparse if table.sparse else self._find_arrays)(table, needed)
+            return self._find_arrays(table, needed)
+        found = self._find_in_table(cells, needed)
+        for name, ours in (self.clocks or {}).items():
+            if name in found and (theirs := clock(found[name].texts())) not in (None, ours):
+                table.notes.append(
+                    f"warning: {table.source} has {quoted(name)} in {theirs}, and training had it "
+                    f"in {ours}; hours are taken as written, so write both files alike."
+                )
+        return found
+
+    def _find_in_table(self, cells: Cells, needed: list[str]) -> dict[str, Column]:
+        table = cells.table
         by_name = match_names(self.columns, table.names) if table.named else {}
         if table.named and (self.named or set(needed) <= set(by_name)):
             if absent := [name for name in needed if name not in by_name]:
@@ -151,17 +174,27 @@ class Schema(Settings):
         )
 
     def _refuse_shift(self, cells: Cells, found: dict[str, Column]) -> None:
-        """Fractions in the place of an identifier or of the labels show that columns have moved."""
+        """Refuse cells in the place of an identifier or of the labels that cannot be such.
+
+        Fractions cannot. Nor can repeats, if the file may lack the identifier and not the target.
+        """
+        others = [name for name in self.columns if name not in self.identifiers]
+        may_lack_identifier = self.target not in found and len(others) == len(found)
+        if may_lack_identifier and self.classes:
+            labels = cells.table.columns[others.index(self.target)].texts().to_pylist()
+            may_lack_identifier = bool((match_levels(labels, self.classes) >= 0).all())
         for name in found.keys() & {*self.identifiers, *([self.target] if self.classes else [])}:
             column = found[name]
             numbers = np.fmax.reduce(list(cells.number_readings(column).values()))
             strange = numbers > np.floor(numbers)
             if name == self.target:
                 strange &= match_levels(column.texts().to_pylist(), self.classes) < 0
+            elif may_lack_identifier and len(column.values) > 1:
+                strange |= (column.counts() > 1) & ~cells.gaps(column)
             if column.counts()[strange].sum() > len(column.codes) / 2:
                 what = "the labels" if name == self.target else "an identifier"
                 problem = f"is where training had {what}, so the columns seem to have shifted"
-                advice = "give the training file's columns in order, with or without the target"
+                advice = "give all the training file's inputs in order, or name them in a header"
                 raise cells.table.fault(column, strange, f"{problem}; {advice}")
 
     def _find_arrays(self, table: Table, needed: list[str]) -> dict[str, Column]:
@@ -176,20 +209,31 @@ class Schema(Settings):
     def _inputs(self) -> list[str]:
         return [name for name in self.columns if name != self.target]
 
-    def _find_sparse(self, table: Table, needed: list[str]) -> dict[str, Column]:
-        """LIBSVM counts from 0 or from 1, and only a file's outermost indices tell which."""
+    def _find_sparse(self, cells: Cells, encoder: Encoder, needed: list[str]) -> dict[str, Column]:
+        """LIBSVM counts from 0 or from 1, and a file does not say which."""
+        table, given = cells.table, cells.options.first_index
         (label, *inputs), names = table.columns, self._inputs()
         first = int(not inputs or inputs[0].name != "column0")
         base = int(names[0] != "column0") if self.sparse else first
-        # The same number of columns from the other base is the same table, counted otherwise.
+        unclear = first < base or (len(inputs) > len(names) and not self.sparse)
         if first != base and len(inputs) == len(names):
-            base = first
-        if first < base or (len(inputs) > len(names) and not self.sparse):
+            # Counted as in training, it never sets one end's index. That is no chance if most
+            # training rows set it, as a median other than 0 shows.
+            end = names[0 if first else -1]
+            unclear = not any(each.name == end and each.fill for each in encoder.inputs)
+            base = base if unclear else first
+        if given is not None:
+            base = given
+        elif unclear:
             raise InputError(
                 f"{table.source} has the indices {first} to {first + len(inputs) - 1}, and "
-                f"training had {counted(len(names), 'input')}, from {base}; number them alike"
+                f"training had {counted(len(names), 'input')}, from {base}; it is unclear whether "
+                "they count alike, so pass --first-index 0 or --first-index 1"
             )
-        if not self.sparse or names[0] != f"column{first}":
+        if first < base:
+            table.notes.append(f"{table.source}: ignored the index 0, which training never had.")
+            inputs, first = inputs[1:], base
+        if not self.sparse or names[0] != f"column{base}":
             table.notes.append(f"{table.source}: index {base} is taken for {quoted(names[0])}.")
         if (last := first + len(inputs) - 1) >= base + len(names):
             unseen = f"the indices from {base + len(names)} to {last}, which training never had"

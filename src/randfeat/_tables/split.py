@@ -61,13 +61,14 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
     encoder, y_train, usual = fit_encoder(data, train_rows)
     notes += remarks.on_inputs(data.columns, encoder, data.unset)
     notes += remarks.on_cells(data.origin, data.columns, encoder)
+    notes += remarks.on_codes(data.origin, data.columns, data.quantities)
     notes += remarks.on_leaks(data.columns, data.y, classes=bool(schema.classes))
     if usual:
         notes += remarks.on_quantities(data.origin, schema.target, data.y, usual)
     other = data
     if test is not None:
         other = load_test(test, schema, encoder, options)
-        test_rows = np.arange(len(other.y))
+        test_rows, whole = np.arange(len(other.y)), other.groups
         notes += _on_test(data, other, encoder, usual)
     return Split(
         x_train=encoder.transform(data.columns, train_rows),

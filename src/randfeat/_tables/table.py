@@ -19,6 +19,8 @@ from randfeat._tables.wording import listed, quoted
 Array: TypeAlias = NDArray[Any]
 #: The name of the target in the formats that set it apart: LIBSVM and npz.
 LABEL = "label"
+#: How a workbook stores a control character: _x000D_ is a carriage return.
+ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9a-f])_", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,10 @@ class Table:
     has_points: bool = False
     #: The columns that the file itself declares to be categories.
     categorical: tuple[str, ...] = ()
+    #: The columns of pandas's periods, with their frequencies.
+    periods: dict[str, str] = field(default_factory=dict)
+    #: Whether a row below the header, such as one of units, was skipped.
+    second_heading: bool = False
     notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -154,6 +160,7 @@ def mask(flags: pa.Array) -> Array:
 
 def name_key(name: str) -> str:
     """What is left of a name without letter case, spaces and their stand-ins."""
+    name = ESCAPED_CONTROL.sub("", name)  # which stored models may have in their columns' names
     return re.sub(r"[\s_\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from randfeat._errors import InputError
 from randfeat._tables.cells import Cells, readable
-from randfeat._tables.kinds import as_numbers
+from randfeat._tables.kinds import as_numbers, words_among_numbers
 from randfeat._tables.levels import is_true_or_false, loose, match_levels, tidy, truth
 from randfeat._tables.limits import require_within
-from randfeat._tables.missing import CERTAIN, LIKELY
+from randfeat._tables.missing import CERTAIN, LIKELY, is_na_code
 from randfeat._tables.options import Task
 from randfeat._tables.table import Array, Column
 from randfeat._tables.wording import counted, listed, quoted
@@ -36,8 +36,7 @@ def unlabelled(cells: Cells, column: Column) -> Array:
         return likely
     # Among words, NA is a label if it has company such as EU, or is as common as labels are.
     counts = column.counts()
-    coded = any(re.fullmatch("[A-Z]{2,5}", text) for text in others)
-    label = (coded & (texts == "NA")) | (counts >= 0.5 * counts[~possible].mean())
+    label = is_na_code(column) | (counts >= 0.5 * counts[~possible].mean())
     return certain | (likely & ~label)
 
 
@@ -92,12 +91,16 @@ def labels(cells: Cells, column: Column, notes: list[str]) -> tuple[tuple[str, .
     order = dict(zip(texts, np.nan_to_num(values, nan=np.inf), strict=True))
     classes = tuple(sorted(spelling.values(), key=lambda text: (order[text], text)))
     where = f"{quoted(column.name)} in {cells.table.source}"
+    if words := words_among_numbers(cells, column):
+        words = f"is mostly numbers, but has {words}; for regression, correct such cells or pass "
+        words += "them to --missing"
+        notes.append(f"warning: {quoted(column.name)} {words}.")
     if len(classes) == 1:
         raise InputError(f"{where} has only one class, {quoted(classes[0])}; two are needed")
     if len(classes) > len(column.codes) / 2:
         raise InputError(
             f"{where} has {len(classes):,} classes in {counted(len(column.codes), 'row')}, too few "
-            "rows a class to learn from; is it the right target?"
+            f"rows a class to learn from; {f'it {words}' if words else 'is it the right target?'}"
         )
     require_within(where, classes=len(classes))
     if key is truth and (others := sorted({*texts} - {*classes})):

@@ -13,7 +13,7 @@ from randfeat._tables.grid import assemble
 from randfeat._tables.header import HEAD, Expected, Record, is_figure
 from randfeat._tables.missing import UNCALCULATED
 from randfeat._tables.options import ReadOptions
-from randfeat._tables.table import Table, match_names, name_key
+from randfeat._tables.table import ESCAPED_CONTROL, Table, match_names, name_key
 from randfeat._tables.wording import listed, quoted
 
 #: The filled cells, by row and then by column, both counted from 1.
@@ -37,7 +37,7 @@ def read_workbook(data: bytes, source: str, options: ReadOptions, expected: Expe
             f"{source} is not an xlsx workbook, or is damaged; save the table as xlsx or CSV"
         ) from error
     rows = {line: cells for line, cells in rows.items() if line > options.skip_rows}
-    table = assemble(_records(rows, source), source, options, expected, (0, len(rows)))
+    table = assemble(_records(rows, source), source, options, expected, (0, max(rows, default=0)))
     which = f"sheet {quoted(sheet.title)}"
     if len(book.worksheets) > 1:
         which += f" of {len(book.worksheets)} (--sheet picks another)"
@@ -132,4 +132,5 @@ def _text(value: Any) -> str:
         return ""
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
-    return str(value).removesuffix(" 00:00:00")
+    text = ESCAPED_CONTROL.sub(lambda code: chr(int(code[1], 16)), str(value))
+    return text.removesuffix(" 00:00:00")
