@@ -25,6 +25,7 @@ def without_decimals(text):
     return " ".join(re.sub(r"-?\d+\.\d+(e-?\d+)?", "#", text).split())
 
 
+@pytest.mark.slow
 def test_the_first_examples(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(next(block for kind, block in BLOCKS if kind == "python"), {})

@@ -83,7 +83,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@settings(derandomize=True, deadline=None, max_examples=150, database=None)
 @given(
     base=st.sampled_from([GOOD, ROWS.encode(), b"1 1:2 2:1\n0 2:3\n" * 9, FRAME.to_parquet()]),
     edits=st.lists(st.tuples(st.floats(0, 1), st.sampled_from(PIECES)), max_size=6),

@@ -165,11 +165,11 @@ def test_a_stray_cell_is_named(tmp_path):
 
 
 def test_libsvm_with_very_long_lines_or_a_stray_index(tmp_path):
-    pairs = " ".join(f"{i}:0.{'5' * 3000}" for i in range(2, 100))
+    pairs = " ".join(f"{i}:0.{'5' * 30_000}" for i in range(2, 12))
     text = "".join(f"{i % 2} 1:{NOISE[i]} {pairs}\n" for i in range(12))
     (tmp_path / "a").write_text(text + "1 1:1 90000:1\n")
     data = load_training(tmp_path / "a", None, ReadOptions(), None)
-    assert (len(data.y), len(data.columns)) == (13, 100)
+    assert (len(data.y), len(data.columns)) == (13, 12)
 
 
 def test_a_zip_gives_its_one_table_or_lists_its_members(write, tmp_path):
