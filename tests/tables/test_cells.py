@@ -3,6 +3,7 @@
 import bz2
 import io
 import zipfile
+from datetime import timedelta
 
 import numpy as np
 import openpyxl
@@ -164,11 +165,11 @@ def test_a_stray_cell_is_named(tmp_path):
 
 
 def test_libsvm_with_very_long_lines_or_a_stray_index(tmp_path):
-    pairs = " ".join(f"{i}:0.{'5' * 3000}" for i in range(2, 100))
+    pairs = " ".join(f"{i}:0.{'5' * 30_000}" for i in range(2, 12))
     text = "".join(f"{i % 2} 1:{NOISE[i]} {pairs}\n" for i in range(12))
     (tmp_path / "a").write_text(text + "1 1:1 90000:1\n")
     data = load_training(tmp_path / "a", None, ReadOptions(), None)
-    assert (len(data.y), len(data.columns)) == (13, 100)
+    assert (len(data.y), len(data.columns)) == (13, 12)
 
 
 def test_a_zip_gives_its_one_table_or_lists_its_members(write, tmp_path):
@@ -234,3 +235,22 @@ def test_a_heavy_tail_is_seldom_taken_for_slips(size):
 def test_a_trend_may_go_on_beyond_the_training_range(write):
     data = encoded(write(x=EVEN), write("b.csv", 2, x=[-8, 20]))
     np.testing.assert_allclose(data.x_test[:, 0] * EVEN.std() + EVEN.mean(), [-8, 20], atol=1e-4)
+
+
+def test_a_workbooks_durations_errors_and_escapes(tmp_path):
+    book, sheet = sheet_of()
+    for row in range(2, 22):
+        sheet[f"A{row}"] = timedelta(hours=3 * row)
+        sheet[f"B{row}"] = "north_x000D_" if row % 2 else "a_x000D_\nb"
+    sheet["A21"], sheet["B1"] = "#CALC!", "z_x000D_"
+    book.save(tmp_path / "a")
+    np.testing.assert_allclose(values(tmp_path / "a"), [*(3 * 3600 * np.arange(2, 21)), np.nan])
+    assert set(values(tmp_path / "a", "z")) == {"north", "a b"}
+
+
+@pytest.mark.parametrize("frequency", ["W", "M", "Q"])
+def test_periods_are_their_first_days(tmp_path, frequency):
+    periods = pd.Series(pd.period_range("2015-01-05", periods=20, freq=frequency)).shift()
+    pd.DataFrame({"x": periods, "y": NOISE[:20]}).to_parquet(tmp_path / "a")
+    days = (periods.dt.start_time - pd.Timestamp(0)).dt.days
+    np.testing.assert_array_equal(values(tmp_path / "a"), days)
