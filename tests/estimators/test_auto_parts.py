@@ -8,12 +8,12 @@ from scipy import optimize, special
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from randfeat._core.design import Design, Rows
-from randfeat._estimators.auto import draws
-from randfeat._estimators.auto.bandwidths import Smoother, local_metric
-from randfeat._estimators.auto.boxes import Boxes, random_boxes
-from randfeat._estimators.auto.candidates import Candidate
-from randfeat._estimators.auto.regions import Partition
-from randfeat._estimators.auto.resampling import ResampledBoxes
+from randfeat._auto import draws
+from randfeat._auto.bandwidths import Smoother, local_metric
+from randfeat._auto.boxes import Boxes, random_boxes
+from randfeat._auto.candidates import Candidate
+from randfeat._auto.regions import Partition
+from randfeat._auto.resampling import ResampledBoxes
 from randfeat._solvers.problem import Problem
 from randfeat._solvers.ridge import fit_leaving_out
 

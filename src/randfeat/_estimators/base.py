@@ -9,15 +9,15 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from randfeat._auto.model import Blend
+from randfeat._auto.stacking import fit_blend
 from randfeat._core.backend import Array, using_tensorflow
 from randfeat._core.design import Rows
 from randfeat._core.features import FeatureMap
+from randfeat._core.inference import feature_blocks, require_finite
 from randfeat._errors import InputError
 from randfeat._estimators import stochastic
-from randfeat._estimators.auto.blend import Blend
-from randfeat._estimators.auto.choice import Choice
 from randfeat._estimators.extremes import Fences, wild_targets
-from randfeat._estimators.inference import feature_blocks, require_finite
 from randfeat._estimators.inputs import (
     COUNT,
     FAMILY,
@@ -176,10 +176,17 @@ class RandomFeaturesModel(BaseEstimator):
         self.center_, self.scale_ = columns.scaler(self.scaling_)
         problem = problem.without_copies().scaled(self.center_, self.scale_)
         alpha = None if params["alpha"] == "auto" else float(params["alpha"])
-        size, steps = params["n_components"], self.max_iter
-        choice = Choice(problem, size, self._seed, classes=classes, penalty=alpha, max_iter=steps)
-        self._blend = choice.blend({s: self.scale_ / columns.scaler(s)[1] for s in scalings})
-        self.validation_scores_, self.n_iter_ = choice.log, 1
+        self._blend, self.validation_scores_ = fit_blend(
+            problem,
+            params["n_components"],
+            self._seed,
+            {name: self.scale_ / columns.scaler(name)[1] for name in scalings},
+            (np.array([columns.low, columns.high]) - self.center_) / self.scale_,
+            classes=classes,
+            penalty=alpha,
+            max_iter=self.max_iter,
+        )
+        self.n_iter_ = 1
         self.gamma_ = self.sampling_ = self.learning_rate_ = None
         self.alpha_ = alpha
 

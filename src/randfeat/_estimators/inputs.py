@@ -67,11 +67,6 @@ def master_seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**32, dtype=np.int64))
 
 
-def precision(x: Any) -> type[np.floating[Any]]:
-    """Outputs for float32 input are float32, and float64 for any other."""
-    return np.float32 if x.dtype == np.float32 else np.float64
-
-
 def row_weights(sample_weight: Any, n_rows: int) -> Array:
     if sample_weight is None or isinstance(sample_weight, Real):
         sample_weight = np.full(n_rows, 1 if sample_weight is None else sample_weight)

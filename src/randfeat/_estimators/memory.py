@@ -1,7 +1,7 @@
 """How much memory a fit takes, so that one that cannot finish is refused before it starts."""
 
+from randfeat._auto.members import REGION_BYTES
 from randfeat._core.design import is_held
-from randfeat._estimators.auto.choice import LOCAL_BYTES
 from randfeat._estimators.converged import PATH_FEATURES, PATH_ROWS, SELECTION_ROWS
 from randfeat._solvers.logistic import hessian_blocks
 from randfeat._solvers.selection import batch_size
@@ -24,7 +24,7 @@ def working_bytes(
     `features="auto"`.
     """
     if solver == "auto":  # its widest members have 2N features, and its boxes 9N inner weights
-        kept = LOCAL_BYTES + 100 * n_columns * n_components
+        kept = REGION_BYTES + 100 * n_columns * n_components
         return kept + working_bytes(n_rows, n_columns, 2 * n_components, n_outputs, solver="ridge")
     n, width = n_rows, n_components
     # Inner weights (drawn in float64), blocks of rows and features, and what is kept for each row.

@@ -10,16 +10,16 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
 from sklearn.utils.validation import check_is_fitted
 
-from randfeat._core.backend import Array
-from randfeat._core.families import FeatureFamily, built_in_name
-from randfeat._core.plugins import activation_values
-from randfeat._errors import InputError
-from randfeat._estimators.auto.storage import (
+from randfeat._auto.storage import (
     SavedMember,
     blend_shapes,
     export_blend,
     restore_blend,
 )
+from randfeat._core.backend import Array
+from randfeat._core.families import FeatureFamily, built_in_name
+from randfeat._core.plugins import activation_values
+from randfeat._errors import InputError
 from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.conventions import scaled_map
 from randfeat._estimators.extremes import Fences
@@ -64,6 +64,7 @@ class _State(BaseModel):
     has_fences: bool = False
     #: Only for `features="auto"`.
     members: list[SavedMember] | None = None
+    has_trend: bool = False
 
 
 def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -99,6 +100,7 @@ def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
         seed=model._seed,
         own_family=own_family,
         members=members,
+        has_trend="slopes" in arrays,
         **{name: getattr(model, f"{name}_") for name in _LEARNED},
     )
     if model._fences is not None:
@@ -122,7 +124,9 @@ def restore_state(
     model = _construct(state, family)
     _check_arrays(state, model.n_components, arrays)
     if state.members is not None:
-        model._blend = restore_blend(state.members, arrays, classes=state.kind == "classifier")
+        model._blend = restore_blend(
+            state.members, arrays, classes=state.kind == "classifier", trend=state.has_trend
+        )
         model.center_, model.scale_ = arrays["center"], arrays["scale"]
     else:
         inner = arrays["random_weights"], arrays["random_offset"]
@@ -190,7 +194,9 @@ def _check_arrays(state: _State, n_features: int, arrays: dict[str, Array]) -> N
         own = [(d, n_features), (n_features,), (k, n_features), (k,)]
         shapes |= zip(_ARRAYS[2:], own, strict=True)
     else:
-        shapes |= blend_shapes(state.members, d, k, classes=state.kind == "classifier")
+        shapes |= blend_shapes(
+            state.members, d, k, classes=state.kind == "classifier", trend=state.has_trend
+        )
     if state.has_fences:
         shapes["fences"] = (4, d)
     for name, shape in shapes.items():

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows
 from randfeat._core.families import FeatureFamily
-from randfeat._estimators.inference import feature_blocks, require_finite
+from randfeat._core.inference import feature_blocks, precision, require_finite
 from randfeat._estimators.inputs import (
     COUNT,
     FAMILY,
@@ -20,7 +20,6 @@ from randfeat._estimators.inputs import (
     checked,
     master_seed,
     one_of,
-    precision,
     resolve_family,
 )
 from randfeat._estimators.recipe import Recipe

@@ -65,6 +65,11 @@ class Problem:
     def can_validate(self) -> bool:
         return len(self) >= _LEAST_ROWS and (self.groups is None or np.ptp(self.groups) > 0)
 
+    @property
+    def is_short(self) -> bool:
+        """Whether the rows are so few that some columns may match the targets by chance."""
+        return len(self) < 10 * self.rows.width
+
     @cached_property
     def validation_weights(self) -> Array:
         """The weights, winsorised so that no single row decides a setting."""
@@ -130,14 +135,19 @@ class Problem:
             hidden = np.isin(self.groups, held.groups)
         return self[np.flatnonzero(~hidden)]
 
-    def explained(self, residuals: Array, where: Array) -> Array:
-        """R² of the targets, given the residuals (..., rows, outputs) of the rows `where`.
+    def within_range(self, predictions: Array) -> Array:
+        """A quantity's held-out predictions within its range, or one far row would decide."""
+        y = self.targets
+        return predictions if self.strata.any() else predictions.clip(y.min(axis=0), y.max(axis=0))
 
-        A quantity's predictions count as clipped to its range, or one far row would decide.
-        """
+    def score(self, predictions: Array) -> float:
+        """The R² of predictions for all the rows."""
+        return float(self.explained(self.targets - predictions, np.arange(len(self))))
+
+    def explained(self, residuals: Array, where: Array) -> Array:
+        """R² of the targets, given the residuals (..., rows, outputs) of the rows `where`."""
         if not self.strata.any():
-            y = self.targets
-            residuals = np.clip(residuals, y[where] - y.max(axis=0), y[where] - y.min(axis=0))
+            residuals = self.targets[where] - self.within_range(self.targets[where] - residuals)
         shares = self.validation_weights / self.validation_weights.sum()
         variance = shares @ np.sum((self.targets - shares @ self.targets) ** 2, axis=1)
         error = np.sum(np.square(residuals), axis=-1) @ shares[where] / shares[where].sum()

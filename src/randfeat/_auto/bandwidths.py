@@ -7,8 +7,8 @@ that suits a global model is a poor one for local models.
 import numpy as np
 from scipy import optimize
 
+from randfeat._auto.regions import Partition
 from randfeat._core.backend import Array
-from randfeat._estimators.auto.regions import Partition
 from randfeat._solvers.problem import Problem
 
 #: A round looks at up to so many regions, rows in each, and entries in all.

@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from randfeat._auto.model import ACTIVATIONS, Blend, Member, Trend
+from randfeat._auto.ranks import KNOTS, Ranks
+from randfeat._auto.regions import Partition
 from randfeat._core.backend import Array
-from randfeat._estimators.auto.blend import ACTIVATIONS, Blend, Member
-from randfeat._estimators.auto.ranks import KNOTS, Ranks
-from randfeat._estimators.auto.regions import Partition
 
 _MEMBER = ("directions", "thresholds", "weights", "biases", "coef", "intercept", "limits")
 
@@ -29,6 +29,8 @@ def export_blend(blend: Blend) -> tuple[list[SavedMember], dict[str, Array]]:
     arrays["spread"] = blend.spread
     if blend.link is not None:
         arrays["link"] = blend.link
+    if blend.trend is not None:
+        arrays["bounds"], arrays["slopes"] = blend.trend
     saved = []
     for i, (member, share) in enumerate(zip(blend.members, blend.shares, strict=True)):
         activation, ranked, logistic, partition, *rest = member
@@ -48,7 +50,7 @@ def export_blend(blend: Blend) -> tuple[list[SavedMember], dict[str, Array]]:
 
 
 def blend_shapes(
-    saved: list[SavedMember], n_columns: int, n_outputs: int, *, classes: bool
+    saved: list[SavedMember], n_columns: int, n_outputs: int, *, classes: bool, trend: bool
 ) -> dict[str, tuple[int, ...]]:
     """The shape that each of the blend's arrays must have."""
     d, k = n_columns, n_outputs
@@ -58,10 +60,13 @@ def blend_shapes(
         inner = n * ACTIVATIONS[member.activation][1]
         own = ((r - 1, d), (r - 1,), (d, inner), (r, inner), (r, n, k), (r, k), (r, 2, k))
         shapes |= zip(_names(i), own, strict=True)
+    shapes |= {"bounds": (2, d), "slopes": (d, k)} if trend else {}
     return shapes | ({"link": (2,)} if classes else {})
 
 
-def restore_blend(saved: list[SavedMember], arrays: dict[str, Array], *, classes: bool) -> Blend:
+def restore_blend(
+    saved: list[SavedMember], arrays: dict[str, Array], *, classes: bool, trend: bool
+) -> Blend:
     """From arrays whose shapes have been checked."""
     members = []
     for i, member in enumerate(saved):
@@ -70,7 +75,8 @@ def restore_blend(saved: list[SavedMember], arrays: dict[str, Array], *, classes
         members.append(Member(member.activation, member.ranked, member.logistic, partition, *rest))
     ranks, shares = Ranks(arrays["knots"], arrays["levels"]), np.array([m.share for m in saved])
     link = arrays["link"] if classes else None
-    return Blend(ranks, members, shares, arrays["intercept"], arrays["spread"], link)
+    beyond = Trend(arrays["bounds"], arrays["slopes"]) if trend else None
+    return Blend(ranks, members, shares, arrays["intercept"], arrays["spread"], link, beyond)
 
 
 def _names(member: int) -> list[str]:

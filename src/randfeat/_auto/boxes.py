@@ -1,26 +1,25 @@
 """Boxes: products of up to three ramps on single columns, a soft form of a small tree's leaf."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from randfeat._core.backend import Array, Tensor, tf
+from randfeat._auto.draws import Inner, spreads
+from randfeat._core.backend import Array
+from randfeat._core.design import Design, Rows, block_height
 from randfeat._core.families import FeatureFamily
-from randfeat._estimators.auto.draws import Inner, spreads
 
 #: The ramps in a box.
 SIDES = 3
+#: Boxes are evaluated on so many rows at once, which stay in the CPU's cache.
+_HEIGHT = 200
 
 
 class Box(FeatureFamily):
-    """A product of three ramps, min(1, max(0, w·x + b)).
+    """A product of three ramps, min(1, max(0, w·x + b)), in the form in which it is stored.
 
     N features have 3N inner weights: all the first ramps, then the second, then the third.
     """
-
-    def activation(self, z: Tensor) -> Tensor:
-        return math.prod(tf.split(tf.nn.relu6(6 * z) / 6, SIDES, axis=1))
 
     def _numpy_activation(self, z: Array) -> Array:
         return np.clip(z, 0, 1, out=z).reshape(len(z), SIDES, -1).prod(axis=1)
@@ -92,6 +91,25 @@ class Boxes(NamedTuple):
         weights[self.columns.ravel(), np.arange(self.slopes.size)] = self.slopes.ravel()
         return weights, np.where(self.slopes, 0.5 - self.middles * self.slopes, 1).ravel()
 
+    def features(self, rows: Rows) -> Design:
+        """The same features, from each ramp's own column and with no product by all the others."""
+        slopes, middles = (a[:, :, None].astype(np.float32) for a in (self.slopes, self.middles))
+        sides = [np.flatnonzero(side) for side in self.slopes]
 
-def random_boxes(rng: np.random.Generator, x: Array, weights: Array, count: int) -> Inner:
-    return Boxes.draw(rng, x, weights, count).inner(len(weights))
+        def take(which: slice | Array) -> Array:
+            some = rows[which]
+            block = np.empty((len(some), len(sides[0])), np.float32)
+            for start in range(0, len(some), _HEIGHT):
+                x = np.ascontiguousarray(some[start : start + _HEIGHT].dense().T)
+                product = np.ones((len(sides[0]), x.shape[1]), np.float32)
+                for side, used in enumerate(sides):
+                    ramps = x[self.columns[side, used]]
+                    ramps -= middles[side, used]
+                    ramps *= slopes[side, used]
+                    ramps += 0.5
+                    np.clip(ramps, 0, 1, out=ramps)
+                    product[used] *= ramps
+                block[start : start + _HEIGHT] = product.T
+            return block
+
+        return Design(len(rows), len(sides[0]), take, block_height(len(sides[0])))

@@ -4,19 +4,21 @@ Resampling by the size of the outer weights, with a random walk, follows Kammone
 Plecháč, Sandberg and Szepessy (arXiv:2007.10683), who do so with Fourier features.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy import special
 
+from randfeat._auto.boxes import Boxes
+from randfeat._auto.candidates import Candidate, some_rows
+from randfeat._auto.model import Member, limits_of
+from randfeat._auto.regions import Partition
 from randfeat._core.backend import Array, tf
-from randfeat._core.design import Design
-from randfeat._estimators.auto.blend import Member, limits_of
-from randfeat._estimators.auto.boxes import Boxes
-from randfeat._estimators.auto.candidates import Candidate, some_rows
-from randfeat._estimators.auto.regions import Partition
+from randfeat._core.design import Design, Rows
 from randfeat._solvers.problem import Problem
 from randfeat._solvers.ridge import Linear, fit_leaving_out, kept_if_small
 
-#: A member is the average of so many draws, each of which is resampled without a part of the rows.
+#: A member is the average of so many sets, each of which is resampled without a part of the rows.
 _PARTS = 3
 #: Boxes are resampled so many times, on about so many rows.
 _ROUNDS, _ROWS = 3, 6000
@@ -30,26 +32,32 @@ _NOBODY = np.empty(0, np.intp)
 
 
 class ResampledBoxes(Candidate):
-    """A global model on boxes. Its `draw` serves only to tune the penalty."""
+    """A global model on boxes."""
+
+    def features(self, drawn: Any, rows: Rows) -> Design:
+        return Boxes.features(drawn, rows)
 
     def fit(
-        self, rng: np.random.Generator, problem: Problem, judged: Array
+        self, rng: np.random.Generator, problem: Problem, validated: Array | None = None
     ) -> tuple[Member, Array]:
-        """A member, and its leave-one-out predictions for the rows that `judged` marks.
+        """A member, and its leave-one-out predictions for the rows that `validated` marks.
 
-        Each row is predicted by the draw whose boxes were chosen without it.
+        Each row is predicted by the set of boxes that was chosen without it. A long table has
+        rows enough to choose one set without any of them.
         """
-        parts = rng.permutation(len(problem)) % _PARTS
-        left_out = np.empty((judged.sum(), problem.targets.shape[1]))
+        validated = np.zeros(len(problem), bool) if validated is None else validated
+        n_parts = 1 if len(problem) > _PARTS * _ROWS else _PARTS
+        parts = 1 - validated if n_parts == 1 else rng.permutation(len(problem)) % _PARTS
+        left_out = np.empty((validated.sum(), problem.targets.shape[1]))
         drawn, models = [], []
-        for part in range(_PARTS):
+        for part in range(n_parts):
             others = problem[np.flatnonzero(parts != part)] if len(problem) > 1 else problem
             boxes, scores = self._resample(rng, others.sample(rng, _ROWS), problem)
-            features = kept_if_small(self._features(boxes, problem))
+            features = kept_if_small(boxes.features(problem.rows))
             if self.logistic:
                 scores = self._step(features, problem, scores)[0].scores(features)
-            asked = np.flatnonzero(judged & (parts == part))
-            model, left_out[parts[judged] == part] = self._step(features, problem, scores, asked)
+            asked = np.flatnonzero(validated & (parts == part))
+            model, left_out[parts[validated] == part] = self._step(features, problem, scores, asked)
             drawn.append(boxes)
             models.append(model)
         weights, biases = Boxes.join(*drawn).inner(problem.rows.width)
@@ -60,7 +68,7 @@ class ResampledBoxes(Candidate):
             Partition.of(rng, problem.rows, self.columns, depth=0),
             weights,
             biases[None].astype(np.float32),
-            np.vstack([model.coef / _PARTS for model in models])[None].astype(np.float32),
+            np.vstack([model.coef / n_parts for model in models])[None].astype(np.float32),
             np.mean([model.intercept for model in models], axis=0)[None],
             limits_of(problem.targets)[None],
         )
@@ -74,7 +82,7 @@ class ResampledBoxes(Candidate):
         boxes = Boxes.draw(rng, x, self.columns, self.size)
         scores, places = np.zeros(sample.targets.shape), self.size - n_kept
         for _ in range(_ROUNDS):
-            fitted, features = boxes, kept_if_small(self._features(boxes, sample))
+            fitted, features = boxes, kept_if_small(boxes.features(sample.rows))
             model, _ = self._step(features, sample, scores)
             scores = model.scores(features)
             errors = sample.targets - (special.expit(scores) if self.logistic else scores)
@@ -83,13 +91,10 @@ class ResampledBoxes(Candidate):
             kept = np.argsort(-strengths, kind="stable")[:n_kept]
             parents = rng.choice(self.size, _POOL * places, p=strengths / strengths.sum())
             pool = boxes.take(parents).varied(rng, x, self.columns)
-            gains = self._gains(self._features(pool, sample), errors, sample.weights)
+            gains = self._gains(pool.features(sample.rows), errors, sample.weights)
             best = np.argsort(-gains, kind="stable")[:places]
             boxes = Boxes.join(boxes.take(kept), pool.take(best))
-        return boxes, model.scores(self._features(fitted, problem)) if self.logistic else scores
-
-    def _features(self, boxes: Boxes, problem: Problem) -> Design:
-        return self.features(boxes.inner(problem.rows.width), problem.rows)
+        return boxes, model.scores(fitted.features(problem.rows)) if self.logistic else scores
 
     def _step(
         self, features: Design, problem: Problem, scores: Array, asked: Array = _NOBODY

@@ -1,6 +1,7 @@
 """The features of new rows, in NumPy: a fitted model of a built-in family needs no TensorFlow."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,11 @@ from randfeat._core.backend import Array
 from randfeat._core.design import Rows, row_blocks
 from randfeat._core.features import FeatureMap
 from randfeat._errors import InputError
-from randfeat._estimators.inputs import precision
+
+
+def precision(x: Any) -> type[np.floating[Any]]:
+    """Outputs for float32 input are float32, and float64 for any other."""
+    return np.float32 if x.dtype == np.float32 else np.float64
 
 
 def feature_blocks(features: FeatureMap, rows: Rows) -> Iterator[tuple[slice, Array]]:

@@ -21,28 +21,31 @@ def few_columns(
     """Each feature sees one of `sizes` columns, drawn by their weight, and is 0 at a row."""
     columns = rng.choice(len(weights), (max(sizes), count), p=weights / weights.sum())
     used = np.arange(max(sizes))[:, None] < rng.choice(sizes, count)
-    lengths = (np.sqrt(weights) / spreads(x))[columns] * used
+    spread = spreads(x)
+    lengths = (np.sqrt(weights) / spread)[columns] * used
     inner = np.zeros((len(weights), count), np.float32)
     np.add.at(inner, (columns, np.arange(count)), lengths * rng.standard_normal(used.shape))
-    inner /= np.sqrt(spreads(x) ** 2 @ inner**2)
+    inner /= np.sqrt(spread**2 @ inner**2)
     return inner, through_rows(rng, x, inner)
 
 
 def plain_columns(rng: np.random.Generator, x: Array, weights: Array, count: int) -> Inner:
-    """The columns of most weight themselves. Their linear model carries a trend on unbent."""
+    """The columns of most weight themselves, for a linear model."""
     columns = np.argsort(-weights, kind="stable")[:count]
     inner = np.zeros((len(weights), count), np.float32)
     inner[columns, np.arange(count)] = (np.sqrt(weights) / spreads(x))[columns]
     return inner, np.zeros(count)
 
 
-def waves(rng: np.random.Generator, x: Array, weights: Array, count: int, *, pace: float) -> Inner:
-    """Cosines that turn by about `pace` radians in a standard deviation.
+def cosines(
+    rng: np.random.Generator, x: Array, weights: Array, count: int, *, frequency: float
+) -> Inner:
+    """Cosines that turn by about `frequency` radians in a standard deviation.
 
     Fast ones see one column each, since the rows are too few to follow them in more.
     """
-    inner, _ = few_columns(rng, x, weights, count, (1,) if pace > 4 else (1, 2, 3, 5, 8))
-    return inner * pace * np.abs(rng.standard_normal(count)), rng.uniform(0, np.pi, count)
+    inner, _ = few_columns(rng, x, weights, count, (1,) if frequency > 4 else (1, 2, 3, 5, 8))
+    return inner * frequency * np.abs(rng.standard_normal(count)), rng.uniform(0, np.pi, count)
 
 
 def all_columns(rng: np.random.Generator, x: Array, metric: Array, count: int) -> Inner:

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from randfeat._auto.boxes import SIDES, Box
+from randfeat._auto.ranks import Ranks
+from randfeat._auto.regions import Partition
 from randfeat._core.backend import Array
-from randfeat._core.design import Rows
+from randfeat._core.design import Rows, row_blocks
 from randfeat._core.families import FAMILIES, relu
 from randfeat._core.features import FeatureMap, feature_map
-from randfeat._estimators.auto.boxes import SIDES, Box
-from randfeat._estimators.auto.ranks import Ranks
-from randfeat._estimators.auto.regions import Partition
-from randfeat._estimators.inference import feature_blocks
+from randfeat._core.inference import feature_blocks
 
 #: Each family by the name under which it is saved, and its inner weights for each feature.
 ACTIVATIONS = {
@@ -67,6 +67,16 @@ def limits_of(targets: Array) -> Array:
     return np.array([targets.min(axis=0) - margin, targets.max(axis=0) + margin])
 
 
+class Trend(NamedTuple):
+    """Beyond the training range, a prediction goes on from its edge with a linear model's slopes.
+
+    Nothing has validated the members there, and most of them level off or bend.
+    """
+
+    bounds: Array  # (2, columns)
+    slopes: Array  # (columns, outputs)
+
+
 class Blend(NamedTuple):
     """level + Σ share · (member − level). For classes, `link` turns that into log-odds."""
 
@@ -77,20 +87,32 @@ class Blend(NamedTuple):
     #: The unit of each target, in which the level and the members' outputs are measured.
     spread: Array
     link: Array | None
+    trend: Trend | None = None
 
     @property
     def n_features(self) -> int:
         return sum(member.coef[:, :, 0].size for member in self.members)
 
     def scores(self, rows: Rows) -> Array:
+        total = self._average(rows)
+        if self.trend is not None:
+            for part in row_blocks(len(rows), rows.width):
+                x = rows[part].dense(np.float64)
+                edge = x.clip(*self.trend.bounds)
+                if (beyond := (x != edge).any(axis=1)).any():
+                    rise = (x - edge)[beyond] @ self.trend.slopes
+                    total[part][beyond] = self._average(Rows.of(edge[beyond])) + rise
+        return total * self.spread if self.link is None else evidence(total) @ self.link
+
+    def _average(self, rows: Rows) -> Array:
         total = np.tile(self.level, (len(rows), 1))
         for member, share in zip(self.members, self.shares, strict=True):
             outputs = member.predict(self.ranks.applied_to(rows) if member.ranked else rows)
             total += share * (bounded(outputs, self.link is not None) - self.level)
-        return total * self.spread if self.link is None else evidence(total) @ self.link
+        return total
 
 
-def bounded(outputs: Array, classes: bool) -> Array:
+def bounded(outputs: Array, classes: bool | np.bool_) -> Array:
     """Estimates of 0 or 1 kept near that range, so that no member outvotes all the others."""
     return _clipped(outputs, -0.25, 1.25) if classes else outputs
 

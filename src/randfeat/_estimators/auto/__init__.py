@@ -1,1 +1,0 @@
-"""`features="auto"`: a weighted average of ridge models on several kinds of random features."""
