@@ -13,7 +13,7 @@ from randfeat._auto.boxes import Boxes
 from randfeat._auto.candidates import Candidate, some_rows
 from randfeat._auto.model import Member, limits_of
 from randfeat._auto.regions import Partition
-from randfeat._core.backend import Array, tf
+from randfeat._core.backend import Array
 from randfeat._core.design import Design, Rows
 from randfeat._solvers.problem import Problem
 from randfeat._solvers.ridge import Linear, fit_leaving_out, kept_if_small
@@ -78,18 +78,19 @@ class ResampledBoxes(Candidate):
         self, rng: np.random.Generator, sample: Problem, problem: Problem
     ) -> tuple[Boxes, Array]:
         """Boxes chosen on the sample, and log-odds of the problem's rows to start a fit from."""
-        x, n_kept = some_rows(rng, sample.rows), int(_KEPT * self.size)
-        boxes = Boxes.draw(rng, x, self.columns, self.size)
-        scores, places = np.zeros(sample.targets.shape), self.size - n_kept
-        for _ in range(_ROUNDS):
+        x, half = some_rows(rng, sample.rows), (self.size + 1) // 2
+        boxes, scores = Boxes.draw(rng, x, self.columns, half), np.zeros(sample.targets.shape)
+        for rounds_left in reversed(range(_ROUNDS)):
             fitted, features = boxes, kept_if_small(boxes.features(sample.rows))
             model, _ = self._step(features, sample, scores)
             scores = model.scores(features)
             errors = sample.targets - (special.expit(scores) if self.logistic else scores)
 
             strengths = np.linalg.norm(model.coef, axis=1) + 1e-30
-            kept = np.argsort(-strengths, kind="stable")[:n_kept]
-            parents = rng.choice(self.size, _POOL * places, p=strengths / strengths.sum())
+            # The rounds fit half as many boxes, which is far cheaper. The last one doubles them.
+            n_kept, size = (int(_KEPT * half), half) if rounds_left else (half, self.size)
+            kept, places = np.argsort(-strengths, kind="stable")[:n_kept], size - n_kept
+            parents = rng.choice(half, max(1, _POOL * places), p=strengths / strengths.sum())
             pool = boxes.take(parents).varied(rng, x, self.columns)
             gains = self._gains(pool.features(sample.rows), errors, sample.weights)
             best = np.argsort(-gains, kind="stable")[:places]
@@ -113,8 +114,8 @@ class ResampledBoxes(Candidate):
         right = (weights[:, None] * np.c_[np.ones(len(errors)), errors]).astype(np.float32)
         sums, squares = np.zeros((right.shape[1], pool.width)), np.zeros(pool.width)
         for rows, block in pool.blocks():
-            sums += tf.matmul(right[rows].T, block).numpy()
-            squares += tf.matmul(right[None, rows, 0], tf.square(block)).numpy()[0]
+            sums += right[rows].T @ block
+            squares += right[rows, 0] @ np.square(block)
         spread = np.maximum(squares - sums[0] ** 2 / weights.sum(), 0)
         alpha = self.penalty * self.size * spread.mean() / weights.sum()
         return np.sum(sums[1:] ** 2, axis=0) / (spread + alpha + 1e-9)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from randfeat._core.backend import Array, tf
+from randfeat._core.backend import Array, Tensor, tf
 from randfeat._core.design import Design
 from randfeat._progress import track
 
@@ -12,7 +12,8 @@ from randfeat._progress import track
 _PANEL = 512
 #: Rows summed in one product. Longer sums gain no speed, and in float32 they lose digits.
 _ROWS = 4096
-#: Up to this many multiplications, the products are in float64 too.
+#: Up to this many multiplications, the products are in float64 too. BLAS takes those, since
+#: TensorFlow's are three times as slow in that precision.
 _EXACT_UP_TO = 2**30
 
 
@@ -28,7 +29,12 @@ class Moments(NamedTuple):
 def moments(features: Design, weights: Array, targets: Array | None = None) -> Moments:
     """One pass over the rows. Targets (rows, outputs) should be centred, to keep their digits."""
     n, width = features.n_rows, features.width
-    dtype = np.float64 if n * width**2 <= _EXACT_UP_TO else np.float32
+    exact = n * width**2 <= _EXACT_UP_TO
+    dtype = np.float64 if exact else np.float32
+
+    def product(a: Tensor, b: Tensor) -> Array:
+        return a.T @ b if exact else tf.matmul(a, b, transpose_a=True).numpy()
+
     targets = np.empty((n, 0)) if targets is None else targets
     unit = weights.mean()
     panels = [slice(start, min(start + _PANEL, width)) for start in range(0, width, _PANEL)]
@@ -43,12 +49,14 @@ def moments(features: Design, weights: Array, targets: Array | None = None) -> M
     for start in track("Summing the normal equations", range(0, n, height)):
         rows = slice(start, start + height)
         root = np.sqrt(weights[rows, None] / unit)
-        block = (tf.cast(features.take(rows), dtype) - guess) * root.astype(dtype)
+        taken = features.take(rows)
+        block = (np.asarray(taken) if exact else tf.cast(taken, dtype)) - guess
+        block *= root.astype(dtype)
         right = np.hstack([root, root * targets[rows]]).astype(dtype)
-        sums += tf.matmul(block, right, transpose_a=True).numpy()
+        sums += product(block, right)
         parts = [block[:, panel] for panel in panels]
         for i, j in zip(*np.triu_indices(len(panels)), strict=True):
-            gram[panels[i], panels[j]] += tf.matmul(parts[i], parts[j], transpose_a=True).numpy()
+            gram[panels[i], panels[j]] += product(parts[i], parts[j])
 
     error = sums[:, 0] / n
     for panel in panels:

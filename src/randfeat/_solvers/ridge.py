@@ -44,22 +44,22 @@ def kept_if_small(features: Design) -> Design:
 
 
 def fit_leaving_out(
-    features: Design, targets: Array, weights: Array, penalty: float, judged: Array
+    features: Design, targets: Array, weights: Array, penalty: float, validated: Array
 ) -> tuple[Linear, Array]:
-    """A fit to all rows, and for each row in `judged` what a fit without it would predict.
+    """A fit to all rows, and for each row in `validated` what a fit without it would predict.
 
     α is `penalty` times the summed variance of the features, so their scale does not matter.
     """
-    features = kept_if_small(features) if len(judged) else features
+    features = kept_if_small(features)
     level = np.average(targets, axis=0, weights=weights)
     total, mean, gram, cross = moments(features, weights, targets - level)
     factor = cholesky(gram, max(penalty * np.trace(gram) / total, 1e-12))
     coef = linalg.cho_solve((factor, True), cross, check_finite=False)
     # With few rows for each feature, 1 − leverage needs all of float64.
     dtype = np.float64 if features.n_rows <= features.width else np.float32
-    factor, predictions = factor.astype(dtype, copy=False), np.empty((len(judged), len(level)))
-    for part, block in features.subset(judged).blocks():
-        rows, centred = judged[part], np.asarray(block) - mean.astype(dtype)
+    factor, predictions = factor.astype(dtype, copy=False), np.empty((len(validated), len(level)))
+    for part, block in features.subset(validated).blocks():
+        rows, centred = validated[part], np.asarray(block) - mean.astype(dtype)
         errors = targets[rows] - level - centred @ coef.astype(dtype)
         whitened = linalg.solve_triangular(factor, centred.T, lower=True, check_finite=False)
         leverage = weights[rows] * (1 / total + np.einsum("ij,ij->j", whitened, whitened))
