@@ -13,6 +13,8 @@ from randfeat._seeds import stream
 from randfeat._solvers.problem import FOLDS, Problem
 
 _ROUNDS = 3
+#: Shuffling makes rows unlike any real one, at which a model with less of a penalty is erratic.
+_LEAST_PENALTY = 0.1
 
 
 def column_weights(validation: Validation, size: int) -> Array:
@@ -22,6 +24,7 @@ def column_weights(validation: Validation, size: int) -> Array:
     equal = np.sqrt(x.std(axis=0) / draws.spreads(x)) + 1e-6  # but for rare values
     few, size = partial(draws.few_columns, sizes=(1, 2, 3)), min(size, TUNING_FEATURES)
     small = validation.tuned(Candidate("first fit", "relu", few, equal, size, ranked=True))
+    small = small._replace(penalty=max(small.penalty, _LEAST_PENALTY))
     with listening(None):
         if validation.problem.is_short and not _weights_help(rng, small, sample, x):
             return equal
