@@ -50,9 +50,9 @@ lint: $(ENVIRONMENT)
 redraw: $(ENVIRONMENT)
 	$(BIN)/randfeat redraw runs/redrawn
 
-# Runs whatever is missing of the paper and all studies, then replaces the published results.
+# Runs whatever is missing, then replaces the published results. One study: make publish STUDY=sweep
 publish: $(ENVIRONMENT)
-	$(BIN)/snakemake publish --cores 8
+	$(BIN)/snakemake publish$(if $(STUDY),_$(STUDY)) --cores 8 $(ARGS)
 
 bench: $(ENVIRONMENT)
 	$(BIN)/python -m pip install --quiet --constraint envs/pins.txt -e ".[panel]"

@@ -2,23 +2,21 @@
 #
 #   download → prepare → screen → trials → collect → tables and figures → write_report
 #
-# Each study has a file in workflow/rules/, which ends with a target of the study's name.
+# paper.smk has those rules. studies.smk serves every further study, each a target of its name.
 
 
 report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/inputs.smk"
 include: "workflow/rules/data.smk"
+
+
+RUN = planned_run()
+
+
 include: "workflow/rules/paper.smk"
-
-
-for rule_file in dict.fromkeys(STUDIES[name].folder for name in STUDIES if name != "paper"):
-
-    include: f"workflow/rules/{rule_file}.smk"
-
-
+include: "workflow/rules/studies.smk"
 include: "workflow/rules/report.smk"
 
 
@@ -26,8 +24,8 @@ rule paper:
     """Tables 1 and 2, Figures 1 and 2, and the report with its verdicts."""
     default_target: True
     input:
-        everything_of(*ALWAYS),
-        rules.write_report.output,
+        files_of(*ALWAYS),
+        REPORT,
 
 
 rule report:
@@ -39,8 +37,8 @@ rule report:
 rule everything:
     """The paper and all the studies."""
     input:
-        everything_of(*STUDIES),
-        rules.write_report.output,
+        files_of(*STUDIES),
+        REPORT,
 
 
 onstart:
@@ -48,7 +46,7 @@ onstart:
 
 
 onsuccess:
-    RUN.succeed([study for study in STUDIES if is_collected(study)])
+    RUN.succeed()
 
 
 onerror:

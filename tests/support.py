@@ -128,12 +128,12 @@ def copy_of_checkout(folder):
     return folder
 
 
-def parent_workflow(folder, rules):
+def parent_workflow(folder, rules, overrides=None):
     """A workflow with those rules, which imports ours as a module under the prefix "inner"."""
     (folder / "Snakefile").write_text(f"""
 module randfeat:
     snakefile: {str(REPO / "Snakefile")!r}
-    config: {TINY!r}
+    config: {merge(TINY, overrides or {})!r}
     prefix: "inner"
 
 use rule * from randfeat as rf_*
@@ -163,7 +163,8 @@ class Run:
             env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            text=True,
+            encoding="utf-8",
+            errors="replace",
             **popen,
         )
 
@@ -178,13 +179,8 @@ class Run:
         lines = self("--dry-run", *arguments).splitlines()
         return {line.split()[1].rstrip(",") for line in lines if line.startswith("    output:")}
 
-    def training(self, *arguments):
-        """Of those, the training jobs, as "rule/set"."""
-        paths = [Path(path) for path in self.planned(*arguments) if path.endswith(".csv")]
-        return {"/".join(path.parts[2:4]) for path in paths if "jobs" in path.parts}
-
     def copy(self, folder, **options):
-        shutil.copytree(self.folder, folder)
+        shutil.copytree(self.folder, folder, dirs_exist_ok=True)
         return Run(folder, self.overrides, **options)
 
     def table(self, name):
@@ -197,7 +193,14 @@ class Run:
         tables = self.table("screen.csv"), self.table("trials.csv")
         return [list(table.loc[table["dataset"] == dataset, "accuracy"]) for table in tables]
 
-    def job_files(self):
-        """When each training job's output was written."""
-        paths = self.folder.glob("results/jobs/**/[!.]*.csv")
-        return {str(path.relative_to(self.folder)): path.stat().st_mtime_ns for path in paths}
+    def trained(self):
+        """The content of each job's output. It holds times, so training again would change it."""
+        paths = (
+            path for path in self.folder.glob("results/jobs/**/[!.]*.zip") if path.stat().st_size
+        )
+        return {str(path.relative_to(self.folder)): path.read_bytes() for path in paths}
+
+    def shown(self):
+        """The content of each table, figure and report."""
+        paths = [*self.folder.glob("results/[!.]*.*"), *self.folder.glob("figures/[!.]*")]
+        return {str(path.relative_to(self.folder)): path.read_bytes() for path in paths}

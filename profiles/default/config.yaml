@@ -1,5 +1,7 @@
 # Snakemake reads this by itself.
-rerun-incomplete: true  # resume after a crash without a flag
+# Resume after a crash without a flag. The run takes a lock of the system's, which a crash releases.
+rerun-incomplete: true
+nolock: true
 scheduler: greedy  # the default solves an integer program before each job
-# Not `code`, which goes by a script's date. Each job has a digest of its code among its params.
-rerun-triggers: [mtime, params, input, software-env]
+# Keys cover a job's code, inputs and libraries, so Snakemake need not watch those.
+rerun-triggers: [mtime, params]

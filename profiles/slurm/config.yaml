@@ -3,6 +3,7 @@
 executor: slurm
 jobs: 200
 latency-wait: 60
+retries: 2  # the second attempt asks for twice the memory and time, and the third for three times
 slurm-status-command: squeue  # works without an accounting database
 # If your site needs them:
 # default-resources:

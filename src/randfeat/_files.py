@@ -1,5 +1,6 @@
 """Where a relative path starts, and writing files so that they are either whole or absent."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,12 @@ def start_folder() -> Path:
 def users_path(given: str) -> Path:
     """A path from the config, which is relative to where the command was typed."""
     return (start_folder() / Path(given).expanduser()).absolute()
+
+
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file's bytes."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

@@ -6,10 +6,9 @@ import pickle
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 import typer
-from support import REPO, Run, covtype_config, merge
+from support import REPO, Run
 
 import randfeat
 import randfeat.theory
@@ -20,6 +19,8 @@ HERE = Path(__file__).parent
 X = np.random.default_rng(0).normal(size=(60, 3))
 LABELS = np.array(["low", "middle", "high"])[np.digitize(X[:, 0], [-0.5, 0.5])]
 METHODS = ("transform", "predict", "predict_proba", "decision_function")
+LATER_TARGETS = ("authors_cells", "sweep", "sweep_figure", "verdicts")
+LATER_TARGETS += ("collect_authors_cells", "collect_sweep", "collect_verdicts")
 
 
 def released(part):
@@ -42,16 +43,6 @@ def flags():
         name: sorted(flag for p in command.params for flag in (*p.opts, *p.secondary_opts))
         for name, command in commands.items()
     }
-
-
-def tiny_run(folder):
-    """Two classes with kept features, and seven with features that are computed for each batch."""
-    overrides, content = covtype_config([])
-    (folder / "covtype").mkdir(parents=True)
-    (folder / "covtype/covtype.data.gz").write_bytes(content)
-    run = Run(folder, merge(overrides, {"datasets": {"covtype": {"n_features": 400}}}))
-    run("--config", "cache_mb=1")
-    return run
 
 
 def test_public_names_keep_their_arguments():
@@ -103,19 +94,6 @@ def test_a_pickled_estimator_trains_further():
 
 def test_targets_and_output_files_are_still_made(tmp_path):
     run = Run(tmp_path)
-    assert set(released("targets")) <= set(run("--list-target-rules").split())
+    assert {*released("targets"), *LATER_TARGETS} <= set(run("--list-target-rules").split())
     planned = run("everything", "--dry-run")
     assert [path for path in released("outputs") if path not in planned] == []
-
-
-@pytest.mark.slow
-def test_a_tiny_run_gives_the_same_rows(tmp_path):
-    """Another processor rounds differently, which may move a few of the rows that are scored."""
-    run = tiny_run(tmp_path)
-    for name, identity in (("screen.csv", 5), ("trials.csv", 5)):
-        promised, ours = pd.read_csv(HERE / name), run.table(name)
-        assert list(ours)[: promised.shape[1]] == list(promised)
-        pd.testing.assert_frame_equal(ours.iloc[:, :identity], promised.iloc[:, :identity])
-        gaps = (ours["accuracy"] - promised["accuracy"]).abs()
-        assert gaps.median() == 0
-        assert gaps.max() < 0.02

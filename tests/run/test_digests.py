@@ -1,12 +1,13 @@
 """What a job's key depends on, and the layers of the package."""
 
 import ast
+from pathlib import Path
 
 import pytest
 from support import REPO
 
-from randfeat._run.digests import family_digest, slug, sources
-from randfeat._run.job import share
+from randfeat._run.digests import files_digest, script_files, slug, users_code_files
+from randfeat._studies.parts import share
 
 PACKAGE = REPO / "src" / "randfeat"
 LAYERS = [
@@ -37,10 +38,11 @@ def test_names_that_differ_get_paths_that_differ():
 
 
 def test_training_depends_on_the_solver_and_on_no_drawing():
-    found = sources(REPO / "workflow/scripts/screen.py", PACKAGE.parent, "randfeat")
+    found = map(Path, script_files("compute.py", "randfeat._studies.paper.compute"))
     files = {f"{path.parent.name}/{path.name}" for path in found}
     assert {"_core/sgd.py", "_core/families.py", "_core/losses.py"} <= files
     unwanted = ("_presentation", "_tables", "_estimators", "paper/figures", "paper/config")
+    unwanted += ("paper/costs", "paper/plan", "_run/plan")
     assert not [file for file in files if file.startswith(unwanted)]
 
 
@@ -53,7 +55,7 @@ def test_a_family_s_digest_follows_the_files_that_it_imports(tmp_path):
         (folder / "laws/scale.py").write_text(text)
         (folder / "laws/__init__.py").write_text(package)
         (folder / "unused.py").write_text(f"# {name}")
-        return family_digest(f"{folder}/mine.py:Mine")
+        return files_digest(users_code_files(f"{folder}/mine.py:Mine"))
 
     assert digest_with("a", "x = 1") == digest_with("b", "x = 1") != digest_with("c", "x = 2")
     assert digest_with("d", "x = 1", "y = 1") != digest_with("e", "x = 1")

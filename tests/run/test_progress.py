@@ -1,12 +1,10 @@
 """The estimate of the time left, on a made-up clock, and the simulation of more cores."""
 
 import io
-from types import SimpleNamespace
 
 import pytest
 from support import REPO
 
-from randfeat._run import internals
 from randfeat._run.progress import Display, PlannedJob
 
 
@@ -24,11 +22,6 @@ def test_the_share_is_by_time_and_the_pace_is_the_machine_s():
     assert (share, left) == pytest.approx((0.5, 2100), rel=0.02)
     assert stream.getvalue().splitlines()[1] == "[ 29%, about 50 min left] job 1: done in 20 min"
     assert "\r" not in stream.getvalue()
-
-
-def test_a_change_in_snakemake_s_internals_is_loud():
-    with pytest.raises(RuntimeError, match="no longer has what randfeat's is_touching relies on"):
-        internals.is_touching(SimpleNamespace())
 
 
 def test_a_replay_waits_for_inputs_and_starts_by_priority(monkeypatch):

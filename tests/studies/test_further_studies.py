@@ -8,9 +8,9 @@ from support import REPO, experiment
 
 from randfeat._datasets.registry import load
 from randfeat._run import config
-from randfeat._studies.ablations.jobs import Ablations
-from randfeat._studies.authors_cells.compute import trials_at_pinned_cells
-from randfeat._studies.paper.experiment import chosen_methods, run_experiment
+from randfeat._studies.ablations.plan import tasks as ablations
+from randfeat._studies.authors_cells.compute import pinned_trials
+from randfeat._studies.paper.experiment import run_experiment
 from randfeat._studies.paper.settings import SCREEN
 from randfeat._studies.sweep.compute import run_size
 from randfeat._studies.sweep.report import by_size
@@ -18,7 +18,7 @@ from randfeat._studies.verdicts.compute import more_trials, short_fits
 
 DATA = load("sine", points=1000).standardised()
 PINNED = experiment(pinned={"fourier": (0.5, 1), "relu": (0.5, 1)})
-METHODS = chosen_methods(PINNED, pd.DataFrame(columns=SCREEN))
+UNSCREENED = pd.DataFrame(columns=SCREEN)
 
 
 @pytest.fixture(scope="module")
@@ -27,14 +27,14 @@ def ours():
 
 
 def test_further_trials_are_table_1_s_under_other_numbers(ours):
-    further = more_trials(DATA, PINNED, METHODS, [1, 2])
+    further = more_trials(DATA, UNSCREENED, PINNED.model_dump(), [1, 2])
     assert len(further) == 4
     assert len(further.merge(ours)) == 2
 
 
 @pytest.mark.parametrize("cache_mb", [100, 0])
 def test_short_fits_change_only_the_zeros_and_run_in_random_order(cache_mb):
-    rows = short_fits(DATA, PINNED.model_copy(update={"cache_mb": cache_mb}), METHODS, 8, 100)
+    rows = short_fits(DATA, UNSCREENED, PINNED.model_dump() | {"cache_mb": cache_mb}, 8, 100)
     assert set(rows.groupby("round")["method"].nunique()) == {3}
     assert (list(rows["round"].unique()), set(rows["rows"])) == (list(range(8)), {100})
     assert rows.groupby("round")["method"].first().nunique() > 1
@@ -45,7 +45,7 @@ def test_short_fits_change_only_the_zeros_and_run_in_random_order(cache_mb):
 
 def test_a_cell_that_our_screen_chose_alike_is_not_trained_again(ours):
     theirs = experiment(pinned={"fourier": (0.5, 1), "relu": (0, 0.5)})
-    rows = trials_at_pinned_cells(DATA, theirs, range(2), ours.assign(accuracy=-1))
+    rows = pinned_trials(DATA, ours.assign(accuracy=-1), theirs.model_dump(), range(2))
     fresh = run_experiment(DATA, theirs, range(2))[1].query("method == 'relu'")
     assert list(rows["accuracy"]) == [-1, -1, *fresh["accuracy"]]
 
@@ -79,12 +79,17 @@ def test_a_sweep_s_rows_are_parted_by_the_size_that_varies(sizes, expected):
 
 
 def test_a_variant_runs_only_where_it_changes_something_and_has_a_baseline_like_itself():
-    def changed(kind, name, methods=("fourier", "relu"), **overrides):
-        return Ablations(config.load(REPO / "config.yaml", overrides)).changed(kind, name, methods)
+    def runs(table, name, **overrides):
+        tasks = ablations(config.load(REPO / "config.yaml", overrides))
+        return [task.arguments for task in tasks if (task.table, task.dataset) == (table, name)]
 
-    assert "checkboard 2 × 2" in dict(changed("variants", "checkboard"))
-    assert not {"checkboard 2 × 2", "protocol"} & set(dict(changed("variants", "sine")))
-    assert "leaky ReLU" not in dict(changed("variants", "sine", ("fourier",)))
-    assert [seeded.seed for _, seeded in changed("seeds", "sine")] == list(range(20))
-    assert dict(changed("variants", "sine", pin="authors"))["protocol"].pin == {}
-    assert dict(changed("variants", "adult", pin="authors"))["zero start"].pin["adult"]
+    def variants(name, **overrides):
+        trained = filter(None, runs("ablations.csv", name, **overrides))
+        return {run["variant"]: run["settings"] for run in trained}
+
+    assert "checkboard 2 × 2" in variants("checkboard")
+    assert not {"checkboard 2 × 2", "protocol"} & set(variants("sine"))
+    assert "leaky ReLU" not in variants("sine", methods="fourier")
+    assert [run["settings"]["seed"] for run in runs("seeds.csv", "sine")] == list(range(20))
+    assert variants("sine", pin="authors")["protocol"]["pinned"] == {}
+    assert variants("adult", pin="authors")["zero start"]["pinned"]

@@ -15,7 +15,7 @@ from randfeat._presentation import intervals
 from randfeat._presentation.figures import FigureFile
 from randfeat._presentation.style import FigureStyle
 from randfeat._run.config import load
-from randfeat._run.report import draw_all
+from randfeat._run.report import draw
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.paper import agreement, differences, figures, printed, tables
 from randfeat._studies.paper.results import Results, provenance, rows_of
@@ -167,7 +167,7 @@ def test_users_names_stay_text_and_absent_sets_are_marked(tmp_path):
     name = r"=<b>a_1|$\x$ & 5%"
     made_up(names=[name, "NA", "adult"], not_run=["adult"]).save(tmp_path)
     (tmp_path / "tuned.csv").write_text("from another seed")
-    draw_all(RunFolder(tmp_path, tmp_path, ["paper"]))
+    draw(RunFolder(tmp_path, tmp_path, ["paper"]))
     assert list(Results.load(tmp_path).trials["dataset"].unique()) == [name, "NA"]
     for file in ("screen.csv", "trials.csv", "table1.csv"):
         assert (tmp_path / file).read_text().splitlines()[1].startswith("'=")
@@ -196,7 +196,7 @@ def test_results_of_format_1_still_open(tmp_path):
     """The folder is a quick run as the first release wrote it. Never renew it."""
     folders = RunFolder(tmp_path, tmp_path, ["paper"], source=REPO / "tests/released/results")
     assert (len(folders.paper.screen), len(folders.paper.trials)) == (252, 28)
-    draw_all(folders)
+    draw(folders)
     assert (tmp_path / "table1.csv").read_text() == (folders.source / "table1.csv").read_text()
 
 

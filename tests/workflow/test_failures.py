@@ -1,15 +1,16 @@
-"""Crashes, full disks, rivals and absent data."""
+"""Crashes, rivals and absent data."""
 
 import os
-import re
-import resource
+import shutil
 import signal
 import time
 
+import pandas as pd
 import pytest
-from support import Run, copy_of_checkout, covtype_config, mirror
+from support import REPO, Run, covtype_config, merge, mirror
 
 pytestmark = pytest.mark.slow
+RELEASED = REPO / "tests/released"
 
 
 def wait_for(process, folder, pattern):
@@ -18,119 +19,111 @@ def wait_for(process, folder, pattern):
         time.sleep(0.05)
 
 
-@pytest.mark.xdist_group("finished")
-@pytest.mark.parametrize(
-    ("kill", "number"),
-    [(os.killpg, signal.SIGINT), (os.killpg, signal.SIGKILL), (os.kill, signal.SIGKILL)],
-    ids=["Ctrl-C", "kill -9 of all", "kill -9 that orphans a job"],
-)
-def test_a_plain_run_resumes_after_a_crash(finished, tmp_path, kill, number):
-    run = Run(tmp_path)
-    process = run.start(
-        start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+def start(run, *arguments):
+    """In a process group of its own, which heeds Ctrl-C."""
+    return run.start(
+        *arguments,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    wait_for(process, tmp_path, "logs/trials/**/*.log")
-    screened = {path: date for path, date in run.job_files().items() if "/screen/" in path}
-    kill(process.pid, number)
-    assert process.wait() != 0
-    assert not (tmp_path / "results/table1.md").exists()
-    abandoned = tmp_path / f"results/.trials.{process.pid}.partial.csv"
+
+
+@pytest.mark.xdist_group("finished")
+def test_crashes_lose_nothing_and_a_plain_run_resumes(finished, tmp_path):
+    """In a folder of the first release, on one core, with the screen cut into two jobs."""
+    shutil.copytree(RELEASED / "results", tmp_path / "results")
+    run = Run(tmp_path, {"job_seconds": 4e-3})
+    before = run.shown()
+
+    def crash(kill, number, at):
+        process = start(run, "collect", "--cores", "1")
+        wait_for(process, tmp_path, at)
+        kill(process.pid, number)
+        assert process.wait() != 0
+        assert run.shown() == before
+        return process
+
+    crash(os.killpg, signal.SIGINT, "logs/prepare/**/*.log").communicate()
+    crash(os.killpg, signal.SIGKILL, "logs/screen/**/*.log").communicate()
+    parent = crash(os.kill, signal.SIGKILL, "logs/trials/**/*.log")  # its job lives on
+    screened = {path: rows for path, rows in run.trained().items() if "/screen/" in path}
+    abandoned = tmp_path / f"results/.trials.{parent.pid}.partial.csv"
     abandoned.write_text("half")
-    run()
-    process.stdout.close()
-    assert len(screened) == 1
-    assert screened.items() <= run.job_files().items()
+    run("collect")
+    parent.communicate()
+    assert len(screened) == 2
+    assert screened.items() <= run.trained().items()
     assert run.accuracies("sine") == finished.accuracies("sine")
     assert not abandoned.exists()
 
 
-@pytest.mark.xdist_group("finished")
-def test_a_failing_job_leaves_no_old_table_and_names_its_log(finished, tmp_path):
-    run = finished.copy(tmp_path / "run")
-    printed = run("--config", "datasets={sine: {log10_rate: 30}}", succeeds=False)
-    assert "Every cell of sine with fourier features diverged" in printed
-    assert re.search("log: logs/(trials|measure_claims)/sine/", printed)
-    assert not list(run.folder.glob("results/*.*")) + list(run.folder.glob("figures/figure1.*"))
-
-
-def test_a_full_disk_leaves_nothing_that_looks_whole(tmp_path):
-    def no_file_over_a_megabyte():  # a write then fails part-way, as on a full disk
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
-
-    run = Run(tmp_path, {"datasets": {"sine": {"points": 200_000}}})
-    printed = run(succeeds=False, preexec_fn=no_file_over_a_megabyte)
-    assert "File too large" in printed
-    assert "log: logs/prepare/sine/" in printed
-    assert not [path for path in tmp_path.glob("data/**/*") if path.is_file()]
-
-
-def test_code_edited_during_a_run_does_not_pass_for_the_old(tmp_path):
-    run = Run(tmp_path / "run", home=copy_of_checkout(tmp_path / "checkout"))
-    process = run.start()
-    wait_for(process, run.folder, "logs/prepare/*/*.log")
-    with (run.home / "src/randfeat/_core/sgd.py").open("a") as source:
-        source.write("CHANGED = True\n")
-    assert "the code has changed since this run began" in process.communicate()[0]
-    assert not run.job_files()
-
-
-def test_a_second_run_in_the_same_folder_is_refused(tmp_path):
+def test_beside_a_run_looking_is_allowed_and_running_is_not(tmp_path):
+    shutil.copytree(RELEASED / "results", tmp_path / "results")
     with mirror({"/covtype.data.gz": ["stall"]}) as (host, _):
         overrides = covtype_config([host + "/{file}"])[0] | {"only": "covtype"}
-        run = Run(tmp_path, overrides, local_data=False)
-        first = run.start(start_new_session=True)
+        run = Run(tmp_path, overrides | {"download": {"retries": 100}}, local_data=False)
+        before, first = run.shown(), start(run)
         try:
             wait_for(first, tmp_path, "logs/download/*/*.log")
             assert "Another run is using" in run(succeeds=False)
-            assert run.planned()  # looking is allowed
+            assert "results/trials.csv" in run("--summary")
+            assert run.planned()
+            assert first.poll() is None
         finally:
             os.killpg(first.pid, signal.SIGKILL)
             first.communicate()
+    assert run.shown() == before
 
 
 def test_a_run_with_no_data_at_all_still_reports(tmp_path):
-    run = Run(tmp_path, {"only": "adult"})
-    assert "are not in the local folder" in run(
-        "ablations", "tuned", "sweep", "authors_cells", "report"
-    )
+    run = Run(tmp_path, {"only": "adult", "require_all": True, "job_seconds": 1e6})
+    printed = run("authors_cells", "report", succeeds=False)
+    assert "are not in the local folder" in printed
+    assert "require_all is set" in printed
     assert "adult,not run,not run" in run.text("table2.csv")
+    assert "Not run:** adult" in run.text("report.md")
     assert run.text("report.md").count("**undecided**") == 4
-    assert not run.job_files()
+    assert not run.trained()
 
 
-def test_absent_data_is_marked_and_added_by_the_next_run(tmp_path):
+def test_absent_data_is_added_by_the_next_run_and_then_outlives_its_files(tmp_path):
     answers = {}
     with mirror(answers) as (host, asked):
         overrides, content = covtype_config([host + "/first", host + "/{file}"])
-        run = Run(tmp_path, overrides, local_data=False)
-        printed = run()
+        larger = {"datasets": {"covtype": {"n_features": 400}}, "cache_mb": 1}
+        run = Run(tmp_path, merge(overrides, larger), local_data=False)
+        printed = run("results/trials.csv")
         assert "NOT RUN: covtype" in printed
         assert f"put    {tmp_path}/data/covtype/covtype.data.gz" in printed
-        assert "covtype,not run,not run" in run.text("table1.csv")
-        assert "Not run:** covtype" in run.text("report.md")
-        sine = run.job_files()
-        assert len(sine) == 4
-
-        printed = run("--until", "download", "--config", "require_all=true", succeeds=False)
-        assert "require_all is set" in printed
+        assert set(run.table("trials.csv")["dataset"]) == {"sine"}
+        sine = {path: rows for path, rows in run.trained().items() if "/sine/" in path}
 
         answers.update({"/first": [403], "/covtype.data.gz": [content]})
-        assert "NOT RUN" not in run()
-        assert asked == ["/first", "/covtype.data.gz"] * 3
-    assert sine.items() < run.job_files().items()
-    assert "not run" not in run.text("table1.csv")
+        assert "NOT RUN" not in run("results/trials.csv")
+        assert asked == ["/first", "/covtype.data.gz"] * 2
+        assert sine.items() < run.trained().items()
+        assert "Nothing to be done" in run("results/trials.csv")
+        assert_rows_as_first_released(run)
 
-    # Finished work outlives the data, and a move of the data.
-    (tmp_path / "data").rename(tmp_path / "moved")
-    assert "Nothing to be done" in run()
-    assert run.training("--config", "data_dir=moved") == set()
+        # The files are away, and a further study needs them. A local folder stands for the network.
+        trials = run.text("trials.csv")
+        shutil.rmtree(tmp_path / "data")
+        run.environment["RANDFEAT_DATA"] = str(tmp_path)
+        printed = run("authors_cells", "results/trials.csv", "--config", "only=covtype")
+        assert "NOT RUN: covtype" in printed
+        assert run.text("trials.csv").splitlines()[1:] == trials.splitlines()[5:]
+        assert len(asked) == 4
 
-    finished = run.job_files()
-    run.environment["RANDFEAT_DATA"] = str(tmp_path / "results")
-    assert "NOT RUN: covtype" in run("--config", "only=covtype", "trials=3")
-    assert run.job_files() == finished
-    run.environment["RANDFEAT_DATA"] = ""
 
-    (tmp_path / "data/covtype").mkdir(parents=True)
-    (tmp_path / "data/covtype/covtype.data.gz").write_text("<html>")
-    assert "covtype.data.gz has the wrong checksum" in run(succeeds=False)
+def assert_rows_as_first_released(run):
+    """Two classes with kept features, and seven with features that are computed for each batch.
+
+    Another processor rounds differently, which may move a few of the rows that are scored.
+    """
+    for name in ("screen.csv", "trials.csv"):
+        promised, ours = pd.read_csv(RELEASED / name), run.table(name)
+        assert list(ours)[: promised.shape[1]] == list(promised)
+        pd.testing.assert_frame_equal(ours.iloc[:, :5], promised.iloc[:, :5])
+        gaps = (ours["accuracy"] - promised["accuracy"]).abs()
+        assert gaps.median() == 0
+        assert gaps.max() < 0.02

@@ -1,11 +1,14 @@
 """The graph of jobs, as dry runs of the real `snakemake` show it."""
 
+import os
 import re
 import subprocess
 import sys
 
 import pytest
-from support import REPO, Run, parent_workflow
+from support import REPO, Run
+
+from randfeat._cli import main
 
 
 def test_the_rule_graph_is_the_picture_in_the_docs(tmp_path):
@@ -22,62 +25,46 @@ def test_the_rule_graph_is_the_picture_in_the_docs(tmp_path):
     assert pictured == {edge for edge in drawn if edge[1] != "paper"}
 
 
-def test_a_dry_run_shows_what_each_job_is_about(tmp_path):
-    assert "wildcards: dataset=sine, methods=fourier+relu" in Run(tmp_path)("--dry-run")
-
-
-@pytest.mark.parametrize(
-    "targets",
-    [
-        ("tuned", "report"),
-        ("figures/tuned.png", "results/report.md"),
-        ("results/report.html", "results/tuned.csv"),
-    ],
-)
-def test_the_graph_follows_from_the_files_however_they_are_asked_for(tmp_path, targets):
-    printed = Run(tmp_path)(*targets, "--dry-run")
-    assert "results/jobs/tune/tuned/sine/relu/" in printed
-    assert "results/tuned.csv" in re.search(r"rule write_report:\n(.*)", printed)[1]
+def test_a_dry_run_shows_what_each_job_is_about_and_writes_nothing(tmp_path):
+    printed = Run(tmp_path)("figures/tuned.png", "results/report.md", "sweep", "--dry-run")
+    assert "wildcards: dataset=sine, methods=fourier+relu" in printed
+    assert "wildcards: study=tuned, dataset=sine, methods=relu" in printed
+    # The report waits for a study that is asked for, be it by its name or by a file.
+    inputs = re.search(r"rule write_report:\n(.*)", printed)[1]
+    assert "results/tuned.csv" in inputs and "results/sweep.csv" in inputs
     assert "tuned_wide" not in printed
+    assert {path.name for path in tmp_path.iterdir()} == {"tiny.yaml", ".snakemake"}
+    assert not (tmp_path / ".snakemake/randfeat.lock").exists()
 
 
-def test_a_parent_workflow_keeps_those_dependencies(tmp_path):
-    run = parent_workflow(
-        tmp_path,
-        """
-rule slides:
-    input: "inner/figures/tuned.png"
-    output: touch("slides.pdf")
-
-rule all:
-    default_target: True
-    input: "slides.pdf", "inner/results/report.md"
-""",
-    )
-    printed = run("--dry-run")
-    assert "inner/results/jobs/tune/tuned/sine/relu/" in printed
-    assert "inner/results/tuned.csv" in re.search(r"rule rf_write_report:\n(.*)", printed)[1]
-
-
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [
-        ("sede=1", "sede: unknown key (did you mean seed?)"),
-        ("datasets={mine: {file: tiny.yaml, task: regression}}", "task cannot be regression"),
-        ("datasets={sine: {n_features: 1000000000}}", "datasets.sine: a fit needs about"),
-        ("sweep={n_features: [1000000000]}", "datasets.sine: a fit needs about"),
-    ],
-)
-def test_an_impossible_config_is_refused_by_a_dry_run(tmp_path, setting, message):
+def test_an_impossible_config_is_refused_by_a_dry_run(tmp_path):
+    setting = "sweep={n_features: [1000000000]}"
     last = Run(tmp_path)("--dry-run", "--config", setting, succeeds=False).splitlines()[-1]
-    assert last.startswith("Error: Invalid config.")
-    assert message in last
+    assert last.startswith("Error: Invalid config. datasets.sine: a fit needs about")
 
 
-def test_a_job_s_output_cannot_be_asked_for_under_another_config(tmp_path):
-    run = Run(tmp_path)
-    (path,) = (path for path in run.planned() if "/screen/" in path)
-    assert "belongs to another config" in run(path, "-n", "--config", "seed=1", succeeds=False)
+def test_a_job_that_is_tried_again_asks_for_more(tmp_path):
+    first, second = (
+        re.search(r"rule screen:.*?runtime=(\d+).*?mem_mb=(\d+)", printed, re.S).groups()
+        for printed in (Run(tmp_path)("collect", "-n", "--attempt", attempt) for attempt in "12")
+    )
+    assert [2 * int(amount) for amount in first] == list(map(int, second))
+
+
+def test_relative_paths_start_where_the_command_is_typed(tmp_path):
+    (tmp_path / "copies").mkdir()
+    (tmp_path / "mine.csv").write_text("x,y\n")
+    own = {"only": "mine", "data_dir": "copies", "datasets": {"mine": {"file": "mine.csv"}}}
+    assert "dataset=mine" in Run(tmp_path / "elsewhere", own)("--dry-run", cwd=tmp_path)
+
+
+@pytest.mark.parametrize(("profile", "has_cores"), [("", True), ("mine", False)])
+def test_reproduce_leaves_the_cores_to_a_profile(tmp_path, monkeypatch, profile, has_cores):
+    commands = []
+    monkeypatch.setenv("SNAKEMAKE_PROFILE", profile)
+    monkeypatch.setattr(os, "execv", lambda _, command: commands.append(command))
+    assert main(["reproduce", str(tmp_path)]) == 0
+    assert ("--cores" in commands[0]) == has_cores
 
 
 def test_reproduce_keeps_quick_beside_a_configfile(tmp_path):

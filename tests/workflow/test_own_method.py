@@ -1,43 +1,12 @@
-"""A user's own family, data and sweep, through the real `snakemake`."""
-
-import shutil
+"""A user's own family and data, through the real `snakemake`."""
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_iris
 from support import REPO, Run, gzipped, idx, mirror, sha256
 
 pytestmark = pytest.mark.slow
 EXAMPLE = REPO / "examples/own-method"
-
-
-@pytest.mark.xdist_group("finished")
-def test_a_family_joins_every_table_and_trains_nothing_else(finished, tmp_path):
-    run = finished.copy(tmp_path / "run")
-    source = (EXAMPLE / "mine.py").read_text(encoding="utf-8")
-    (run.folder / "mine.py").write_text(source.replace('"tanh"', '"$my_tanh|"'), encoding="utf-8")
-    run.overrides = run.overrides | {
-        "only": "sine",
-        "methods": ["fourier", "relu", "tanh"],
-        "families": {"tanh": {"features": "mine.py:Tanh", "log10_gamma": [-1, 0, 1]}},
-        "sweep": {"n_features": [5], "train_rows": [600], "screen_each_size": False},
-    }
-    run("sweep", "report")
-    assert finished.job_files().items() < run.job_files().items()
-    screen, trials, sweep = map(run.table, ("screen.csv", "trials.csv", "sweep.csv"))
-    assert set(screen.query("method == 'tanh'")["log10_gamma"]) == {-1, 0, 1}
-    assert trials.query("method == 'tanh'")["accuracy"].min() > 0.85
-    assert run.text("table1.csv").startswith("dataset,Fourier,ReLU,$my_tanh|\n")
-    for text in (r"\$my\_tanh\| − ReLU", "Sensitivity to the bandwidth", "Accuracy against size"):
-        assert text in run.text("report.md")
-    assert list(sweep) == [*trials, "n_features", "train_rows"]
-    sizes = sweep.groupby(["n_features", "train_rows"])["method"].nunique()
-    assert dict(sizes) == {(5, 1350): 3, (20, 600): 3}
-    assert len(sweep[["method", "log10_gamma", "log10_rate"]].drop_duplicates()) == 3
-
-    (run.folder / "mine.py").write_text(source.replace("tf.tanh", "tf.sin"), encoding="utf-8")
-    retrained = {path for path in run.planned() if path.endswith(".csv") and "/jobs/" in path}
-    assert len(retrained) == 3
-    assert all("/tanh/" in path for path in retrained)
 
 
 def test_a_broken_family_is_named_before_any_training(tmp_path):
@@ -48,7 +17,7 @@ def test_a_broken_family_is_named_before_any_training(tmp_path):
     assert not (tmp_path / "logs/screen").exists()
 
 
-def test_idx_sets_and_arrays_need_config_only(tmp_path):
+def test_a_family_and_sets_of_every_kind_need_config_only(tmp_path):
     rng = np.random.default_rng(0)
     labels = {"train": rng.integers(1, 4, 300), "t10k": rng.integers(1, 4, 60)}
     images = {
@@ -60,24 +29,29 @@ def test_idx_sets_and_arrays_need_config_only(tmp_path):
     for name, content in files.items():
         (tmp_path / "copies" / name).write_bytes(content)
     np.savez(tmp_path / "d.npz", x=images["train"], y=labels["train"])
-    with mirror({f"/{name}.gz": [gzipped(content)] for name, content in files.items()}) as (
-        host,
-        _,
-    ):
+    load_iris(as_frame=True).frame.to_csv(tmp_path / "my iris.csv", index=False, sep=";")
+    source = (EXAMPLE / "mine.py").read_text(encoding="utf-8")
+    (tmp_path / "mine.py").write_text(source.replace('"tanh"', '"$my_tanh|"'), encoding="utf-8")
+    answers = {f"/{name}.gz": [gzipped(content)] for name, content in files.items()}
+    with mirror(answers) as (host, _):
         checksums = {f"{name}.gz": sha256(content) for name, content in files.items()}
         datasets = {
             "local": {"idx": "copies"},
             "fetched": {"source": {"files": checksums, "mirrors": [host + "/{file}"]}},
             "arrays": {"file": "d.npz"},
+            "my flowers": {"file": "my iris.csv", "target": "target"},
         }
-        overrides = {"only": list(datasets), "datasets": datasets, "methods": "relu"}
+        overrides = {
+            "only": list(datasets),
+            "datasets": datasets,
+            "methods": "tanh",
+            "families": {"tanh": {"features": "mine.py:Tanh", "log10_gamma": [-2, -1, 0]}},
+            "job_seconds": 1e6,
+        }
         run = Run(tmp_path, overrides, local_data=False)
-        run("results/trials.csv")
-    assert dict(
-        run.table("trials.csv").groupby("dataset")["accuracy"].min() > 0.9
-    ) == dict.fromkeys(datasets, True)
-    assert set(run.table("screen.csv").groupby("dataset").size()) == {2 * 15 * 12}
-    shutil.copy(
-        tmp_path / "copies/t10k-labels-idx1-ubyte", tmp_path / "copies/train-labels-idx1-ubyte"
-    )
-    assert "differ in number or in size" in run("results/trials.csv", succeeds=False)
+        run("tables")
+    accurate = run.table("trials.csv").groupby("dataset")["accuracy"].min() > 0.8
+    assert dict(accurate) == dict.fromkeys(datasets, True)
+    assert set(run.table("screen.csv").groupby("dataset").size()) == {2 * 3 * 12}
+    assert run.text("table1.csv").startswith("dataset,$my_tanh|\n")
+    assert "| my flowers |" in run.text("table1.md")

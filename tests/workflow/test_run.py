@@ -1,23 +1,27 @@
-"""The workflow end to end, and what a change does and does not rerun."""
+"""One finished run of every study, and what a change to it does and does not rerun."""
 
 import json
 import os
 import re
+import resource
+import shutil
 
 import pytest
-from support import Run, copy_of_checkout
+from support import REPO, copy_of_checkout
 
 from randfeat._cli import main
+from randfeat._errors import InputError
 from randfeat._machine import usable_cpus
+from randfeat._run.report import publish
+from randfeat._studies.folder import RunFolder
 from randfeat._studies.paper.settings import SCREEN, TRIALS
+from randfeat._studies.registry import STUDIES
 
 # One worker makes the shared run and takes all of these.
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("finished")]
-RULES = ("screen", "trials", "measure_claims")
-BOTH_SETS = {f"{rule}/{name}" for rule in RULES for name in ("sine", "strips")}
 
 
-def test_the_outputs(finished):
+def test_the_paper_s_outputs(finished):
     screen, trials = finished.table("screen.csv"), finished.table("trials.csv")
     assert (list(screen), len(screen)) == (SCREEN, 2 * 2 * 4 * 2)
     assert (list(trials), len(trials)) == (TRIALS, 2 * 2 * 2)
@@ -38,6 +42,7 @@ def test_the_outputs(finished):
     assert (record["seed"], record["threads"], record["config"]["folds"]) == (0, 1, 2)
     assert "lies on the grid's edge" in finished.printed
     assert str(finished.folder / "results") in finished.printed
+    assert "Out of date" not in finished.printed
     verdicts = finished.table("verdicts.csv")
     assert list(verdicts["claim"]) == [1, 2, 3, 4]
     for row in verdicts.itertuples():
@@ -45,13 +50,37 @@ def test_the_outputs(finished):
     assert set(finished.table("more_trials.csv")["trial"]) == {2, 3}
 
 
+def test_the_further_studies_outputs(finished):
+    report, trials = finished.text("report.md"), finished.table("trials.csv")
+    for section in ("At the authors' cells", "Accuracy against size", "Ablations", "The theorems"):
+        assert f"## {section}" in report
+    assert "| ReLU | zero start |" in report
+    assert "Left out" not in report
+    for link in re.findall(r"!\[.*\]\((.*)\)", report):
+        assert (finished.folder / "results" / link).is_file()
+    seeds = finished.table("seeds.csv").query("seed == 0").sort_values(["method", "trial"])
+    assert list(seeds.accuracy) == finished.accuracies("sine")[1]
+    baseline = finished.table("ablations.csv").query("variant == 'protocol'")
+    assert len(baseline.merge(trials)) == len(baseline) == 4
+    sweep = finished.table("sweep.csv")
+    assert list(sweep) == [*trials, "n_features", "train_rows"]
+    assert set(zip(sweep.n_features, sweep.train_rows, strict=True)) == {(5, 1350), (20, 600)}
+    assert len(sweep[["dataset", "method", "log10_gamma", "log10_rate"]].drop_duplicates()) == 4
+    assert finished.table("tuned.csv")["accuracy"].min() > 0.9
+    record = json.loads(finished.text("provenance/sweep.json"))
+    assert (record["datasets"], record["config"]["sweep"]["n_features"]) == (
+        ["sine", "strips"],
+        [5],
+    )
+
+
 def test_a_pipe_gets_a_line_for_each_finished_job_and_the_logs_keep_the_rest(finished):
-    lines = re.findall(r"^\[ *(\d+)%.*\] (\w+).*: done in", finished.printed, re.M)
-    assert [rule for _, rule in lines].count("screen") == 2
-    assert lines[-1] == ("100", "write_report")
+    lines = re.findall(r"^\[ *(\d+)%.*\] (.*): done in", finished.printed, re.M)
+    assert "screen sine+strips fourier+relu" in [title for _, title in lines]
+    assert lines[-1][0] == "100"
     assert "rule screen:" not in finished.printed
     assert "rule screen:" in snakemake_log(finished)
-    log = next(finished.folder.glob("logs/screen/sine/**/*.log")).read_text()
+    log = next(finished.folder.glob("logs/screen/**/*.log")).read_text()
     assert "Screening bandwidths: 4 of 8" in log
 
 
@@ -59,142 +88,164 @@ def snakemake_log(run):
     return min(run.folder.glob(".snakemake/log/*.log")).read_text()
 
 
-def test_a_second_run_has_nothing_to_do(finished):
-    assert "Nothing to be done" in finished()
-
-
-def most_at_once(printed):
-    running = most = 0
-    for line in printed.splitlines():
-        running += bool(re.match(r"localrule (prepare|screen|trials):", line))
-        running -= bool(re.match(r"Finished jobid.*Rule: (prepare|screen|trials)", line))
-        most = max(most, running)
-    return most
-
-
-def test_no_more_heavy_jobs_than_cpus_or_memory(finished, tmp_path):
+def test_no_more_heavy_jobs_than_cpus(finished):
     assert int(re.search(r"Provided.*local_cpus\D*(\d+)", finished.printed)[1]) == usable_cpus()
-    assert 1 <= most_at_once(snakemake_log(finished)) <= usable_cpus()
-    run = Run(tmp_path, finished.overrides)
-    assert most_at_once(run("-p", "--until", "prepare", "--resources", "local_mb=500")) == 1
+    assert "local_mb" in re.search("Provided resources.*", finished.printed)[0]
+    running = most = 0
+    for line in snakemake_log(finished).splitlines():
+        running += bool(re.match(r"localrule (prepare|screen|trials|run_study):", line))
+        running -= bool(re.match(r"Finished jobid.*Rule: (prepare|screen|trials|run_study)", line))
+        most = max(most, running)
+    assert 1 <= most <= usable_cpus()
 
 
-def test_accuracies_do_not_depend_on_cores_only_or_job_size(finished, tmp_path):
-    run = Run(tmp_path, {"only": "strips", "job_seconds": 1e-4})
-    run("results/trials.csv", cores=1)
-    assert len(run.job_files()) > 2
-    assert run.accuracies("strips") == finished.accuracies("strips")
-
-
-def test_a_new_grid_reruns_that_set_alone(finished, tmp_path):
-    run = finished.copy(tmp_path / "run")
-    change = "datasets={strips: {log10_rate: [0, 1]}}"
-    assert run.training("--config", change) == {f"{rule}/strips" for rule in RULES}
-
-
-@pytest.mark.parametrize(
-    ("file", "training"), [("_core/sgd.py", BOTH_SETS), ("_studies/paper/figures.py", set())]
-)
-def test_a_change_of_code(finished, tmp_path, file, training):
+def test_dates_and_the_data_play_no_part_and_drawing_code_trains_nothing(finished, tmp_path):
     run = finished.copy(tmp_path / "run", home=copy_of_checkout(tmp_path / "checkout"))
     for path in run.home.rglob("*"):
-        os.utime(path, (2**33, 2**33))  # dates play no part
-    assert run.planned() == set()
-    with (run.home / "src/randfeat" / file).open("a") as source:
+        os.utime(path, (2**33, 2**33))
+    shutil.rmtree(run.folder / "data")
+    printed = run()
+    assert "Nothing to be done" in printed
+    assert "Out of date" not in printed
+    with (run.home / "src/randfeat/_studies/paper/figures.py").open("a") as source:
         source.write("CHANGED = True\n")
-    assert run.training() == training
-    assert "figures/figure1.png" in run.planned()
+    planned = run.planned()
+    assert "figures/figure1.png" in planned
+    assert not [path for path in planned if "/jobs/" in path]
 
 
 def test_a_figure_s_style_redraws_the_figures_and_nothing_else(finished):
     planned = finished.planned("--config", "figures={width: 5.5}")
-    figures = {f"figures/{name}.png" for name in ("figure1", "figure2", "heatmaps", "boundaries")}
-    assert planned == figures | {"results/report.html"}
+    assert {"figures/figure1.png", "figures/sweep.png", "results/report.html"} <= planned
+    assert {path for path in planned if path.startswith("results/")} <= {
+        "results/report.html",
+        *(
+            study.summary_files[0]
+            for study in STUDIES.values()
+            if study.summaries and study.figures
+        ),
+    } - {"results/table1.csv"}
 
 
-def test_touching_keeps_every_result(finished, tmp_path):
-    run = finished.copy(tmp_path / "run")
-    run("--touch", "--forceall")
-    run("--touch", "--forceall", "--config", "seed=1")
-    for path in [*finished.folder.glob("results/**/*.*"), *finished.folder.glob("figures/*")]:
-        assert (run.folder / path.relative_to(finished.folder)).read_bytes() == path.read_bytes()
-    assert run.training() == set()
-    assert "results/table1.csv" in run.planned("--config", "seed=1")
+def test_a_new_seed_for_one_file_names_the_rest_and_going_back_is_free(finished, tmp_path, capsys):
+    run, changed = finished.copy(tmp_path / "run"), ("--config", "seed=1", "only=sine")
+    printed = run("results/table1.csv", *changed, "pin=authors")
+    assert run.table("screen.csv").empty
+    assert run.table("trials.csv")["log10_rate"].tolist() == [1.5, 1.5, 2, 2]
+    assert "strips" not in run.text("table1.md")
+    stale = printed.splitlines()[-2]
+    assert all(name in stale for name in ("figures/figure1", "results/report", "results/sweep"))
+    assert "table1" not in stale
+    assert run.shown()["figures/figure1.png"] == finished.shown()["figures/figure1.png"]
 
-
-def test_a_new_table_does_not_stand_beside_an_old_report(finished, tmp_path):
-    run = finished.copy(tmp_path / "run")
-    assert "trials/sine" in run.training("results/trials.csv", "--config", "seed=1")
-    printed = run("results/table1.csv", "--config", "seed=1", "only=sine")
-    assert "what was drawn from the old ones is removed" in printed
-    assert "Out of date there, from another seed, config or code: verdicts." in printed
-    assert run.text("table1.csv").splitlines()[1] != finished.text("table1.csv").splitlines()[1]
-    run("tables", "--config", "seed=1", "only=sine")
-    run("collect", "--force", "--config", "seed=1", "only=sine")
-    old = ("results/table*", "results/report.*", "results/verdicts.csv", "figures/*")
-    assert not [path for pattern in old for path in run.folder.glob(pattern)]
-
-
-def test_damaged_files_are_named_and_rebuilt(finished, tmp_path):
-    run = finished.copy(tmp_path / "run")
-    (rows,) = run.folder.glob("results/jobs/trials/sine/**/*.csv")
-    (data,) = run.folder.glob("data/jobs/prepare/sine/*.npz")
-    whole = data.read_bytes()
-    for path in (rows, run.folder / "results/screen.csv"):
-        path.write_text("".join(path.read_text().splitlines(keepends=True)[:3]))
-    data.write_bytes(whole[:5000] + b"damage" + whole[5006:])
-    printed = run(succeeds=False)
-    for name in (rows.name, "screen.csv", data.name):
-        assert f"{name} is damaged" in printed
-    assert "Traceback" not in printed
-    data.parent.mkdir(exist_ok=True)
-    data.write_bytes(whole[:5000])
-    assert f"{data.name} is damaged" in run()
-    assert run.text("table1.csv") == finished.text("table1.csv")
+    done = run.trained()
+    run("results/table1.csv", "--config", "only=sine")  # of the job that it shared with strips
+    assert run.trained() == done
     assert run.accuracies("sine") == finished.accuracies("sine")
-
-
-def test_deleting_figures_or_data_reruns_no_training(finished, tmp_path):
-    run = finished.copy(tmp_path / "run")
-    for path in [*run.folder.glob("figures/figure*.png"), *run.folder.glob("data/**/*.npz")]:
-        path.unlink()
-    run()
-    assert run.job_files() == finished.job_files()
-    assert (run.folder / "figures/figure2.png").exists()
-
-
-def test_no_row_of_an_earlier_run_stays_and_no_finished_work_is_lost(finished, tmp_path, capsys):
-    run = finished.copy(tmp_path / "run")
-    run("--config", "only=sine", "seed=1")
-    assert not any("strips" in run.text(name) for name in ("table1.md", "screen.csv", "trials.csv"))
-    assert run.accuracies("sine")[0] != finished.accuracies("sine")[0]
-    done = run.job_files()
-    run("--cleanup-metadata", "results/trials.csv")  # Snakemake's own records are not needed
-    run()
-    assert run.job_files() == done
-    assert run.text("trials.csv") == finished.text("trials.csv")
-    assert run.text("table1.md") == finished.text("table1.md")
     assert main(["verify", str(run.folder), "--against", str(finished.folder)]) == 0
-    assert capsys.readouterr().out.count("identical") == 4
+    assert capsys.readouterr().out.count("identical") == 2
+
+
+def test_a_copy_without_snakemake_s_records_says_what_is_out_of_date(finished, tmp_path):
+    run = finished.copy(tmp_path / "run")
+    shutil.rmtree(run.folder / ".snakemake")
+    printed = run("results/table1.md", "--config", "seed=1")
+    assert re.search("Out of date.*results/table1.*\n.*--forcerun", printed)
+
+
+def test_failures_lose_nothing_and_leave_nothing_that_passes_for_new(finished, tmp_path):
+    def full_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
+
+    run = finished.copy(tmp_path / "run")
+    larger = ("--config", "only=sine", "datasets={sine: {points: 200000}}")
+    printed = run("tables", *larger, succeeds=False, preexec_fn=full_disk)
+    assert "File too large" in printed
+    assert "log: logs/prepare/sine/" in printed
+    assert len(list(run.folder.glob("data/**/*.npz"))) == 2
+
+    # Collecting fails, and Snakemake records its new params all the same.
+    (rows,) = run.folder.glob("results/jobs/trials/sine/**/*.zip")
+    whole = rows.read_bytes()
+    rows.write_bytes(whole[:200])
+    printed = run("results/trials.csv", "--config", "only=sine", succeeds=False)
+    assert f"{rows.name} is damaged" in printed
+    assert "Traceback" not in printed
+    assert run.shown() == finished.shown()
+    shutil.copy2(finished.folder / rows.relative_to(run.folder), rows)
+    run("results/trials.csv", "--config", "only=sine")
+    assert set(run.table("trials.csv")["dataset"]) == {"sine"}
+
+
+def test_touching_keeps_every_result_and_makes_none_current(finished, tmp_path):
+    run = finished.copy(tmp_path / "run")
+    run("tables", "--touch", "--config", "only=sine")
+    assert run.shown() == finished.shown()
+    assert "results/table1.csv" in run.planned("tables", "--config", "only=sine")
+
+
+HOSTILE = """
+import errno, fcntl, os
+
+def flock(*_):
+    raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
+
+fcntl.flock = flock
+"""
+
+
+def test_it_draws_the_same_wherever_it_runs(finished, tmp_path):
+    """A notebook, a matplotlibrc, no flock, an ASCII terminal, and a clock that was set back."""
+    run = finished.copy(tmp_path / "run")
+    (tmp_path / "sitecustomize.py").write_text(HOSTILE)
+    (tmp_path / "matplotlibrc").write_text("text.usetex: True\naxes.facecolor: black\n")
+    run.environment |= {
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "MATPLOTLIBRC": str(tmp_path / "matplotlibrc"),
+        "PYTHONIOENCODING": "ascii",
+        "PYTHONPATH": os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")]),
+    }
+    for path in run.folder.rglob("*"):
+        os.utime(path, (2**33, 2**33))
+    (run.folder / "figures/figure1.png").unlink()
+    printed = run("figure1")
+    assert "cannot be locked" in printed
+    assert r"\u03b3" in printed
+    assert run.shown() == finished.shown()
 
 
 def test_the_report_leaves_out_a_study_that_is_no_longer_current(finished, tmp_path):
     run = finished.copy(tmp_path / "run")
-    dropped = ["checkboard 2 × 2", "largest-entry constraint", "leaky ReLU", "absolute value"]
-    variants = dict.fromkeys([*dropped, "50 epochs"])
-    run.overrides = run.overrides | {
-        "ablations": {"screened": ["sine"], "seeds": 2, "variants": variants}
-    }
-    run("ablations", "report")
-    assert "| ReLU | zero start |" in run.text("report.md")
-    seeds = run.table("seeds.csv")
-    assert (
-        list(seeds[seeds.seed == 0].sort_values(["method", "trial"]).accuracy)
-        == (finished.accuracies("sine")[1])
-    )
-    run("--config", "ablations={seeds: 3}")
-    assert "zero start" not in run.text("report.md")
-    assert "Left out:** the results of `ablations`" in run.text("report.md")
+    run.overrides = run.overrides | {"sweep": {"n_features": [6]}}
+    # Asked to run these alone, Snakemake spares us the drawing of the paper's figures.
+    printed = run("write_report", "--allowed-rules", "write_report")
+    assert "Left out:** the results of `sweep`" in run.text("report.md")
+    assert "Accuracy against size" not in run.text("report.md")
+    assert "## Ablations" in run.text("report.md")
+    assert "results/sweep" in printed.splitlines()[-2]
+
+
+def test_one_study_is_published_alone(finished, tmp_path):
+    run = finished.copy(tmp_path / "run")
+    results, figures = run.folder / "results", run.folder / "figures"
+    shutil.copytree(REPO / "results/published", results / "published")
+    shutil.copytree(REPO / "figures/published", figures / "published")
+    with pytest.raises(InputError, match="Only a run of every data set"):
+        publish(RunFolder(results, figures, ["authors_cells"]))
+    record = json.loads(run.text("provenance/theory.json"))
+    record["config"]["only"] = None
+    (results / "provenance/theory.json").write_text(json.dumps(record))
+
+    def published():
+        files = (path for path in run.folder.glob("*/published/**/*") if path.is_file())
+        return {path.as_posix().partition("published/")[2]: path.read_bytes() for path in files}
+
+    before = published()
+    run("publish_theory")
+    changed = {name for name, content in published().items() if content != before.get(name)}
+    own = {*STUDIES["theory"].tables, "provenance/theory.json", "theory.png", "theory.pdf"}
+    assert changed == own | {"report.md"}
+    assert record["finished"] in run.text("published/report.md")
 
 
 def test_snakemake_s_own_report_has_the_captions(finished, tmp_path):

@@ -2,6 +2,12 @@
 # becomes an empty file, which later jobs pass on.
 
 
+def lost_files(wildcards):
+    """Whether files that an earlier run found have gone since."""
+    (step,) = job_of(wildcards).steps
+    return step.dataset in RUN.lacking and store.is_finished(RUN.plan.root / step.path)
+
+
 rule download:
     """Fetch a real set, or find it in the local folder, and verify it."""
     output:
@@ -16,8 +22,8 @@ rule download:
         seconds=1,
         mem_mb=200,
     params:
-        checksums=checksums,
-        locations=locations,
+        **JOB,
+        lost=lost_files,
     script:
         "../scripts/download.py"
 
@@ -25,21 +31,18 @@ rule download:
 rule prepare:
     """Generate or parse a set, split it, and standardise its columns."""
     input:
-        files=downloaded,
+        files=needed("folder"),
     output:
-        "data/jobs/prepare/{dataset}/{key}.npz",
+        update("data/jobs/prepare/{dataset}/{key}.npz"),
     log:
         "logs/prepare/{dataset}/{key}.log",
     priority: 10_000
     conda:
         ENVIRONMENT
     resources:
-        **resources_for(data_cost, start_seconds=2),
+        **resources_for(cost_of, start_seconds=2),
     params:
-        code=code("prepare.py"),
-        recipe=recipe,
-        checksums=checksums,
-        locations=locations,
+        **JOB,
     script:
         "../scripts/prepare.py"
 
@@ -47,19 +50,15 @@ rule prepare:
 rule read_file:
     """Read a user's file, split it, and encode its columns."""
     output:
-        "data/jobs/read_file/{dataset}/{key}.npz",
+        update("data/jobs/read_file/{dataset}/{key}.npz"),
     log:
         "logs/read_file/{dataset}/{key}.log",
     priority: 10_000
     conda:
         ENVIRONMENT
     resources:
-        **resources_for(data_cost, start_seconds=2),
+        **resources_for(cost_of, start_seconds=2),
     params:
-        code=code("read_file.py"),
-        reading=lambda w: settings_of(w).model_dump(include={"target", "task", "read"}),
-        seed=CONFIG.seed,
-        checksums=checksums,
-        locations=locations,
+        **JOB,
     script:
         "../scripts/read_file.py"

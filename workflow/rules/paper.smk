@@ -1,11 +1,15 @@
 # The experiment of the paper's section 6. The screen is its grid search, and a cell is one
-# bandwidth with one learning rate.
+# bandwidth with one learning rate. Small sets share a job, as in {dataset} = sine+strips.
+
+PAPER = STUDIES["paper"]
+figure = lambda name: [f"figures/{name}.png", f"figures/{name}.pdf"]
+from_paper = lambda files: drawing(files, lambda: ["paper"])
 
 
 rule check_family:
     """Try a user's family of features on a few rows."""
     output:
-        "results/jobs/check_family/{methods}/{key}.csv",
+        update("results/jobs/check_family/{methods}/{key}.zip"),
     log:
         "logs/check_family/{methods}/{key}.log",
     priority: 20_000
@@ -14,76 +18,64 @@ rule check_family:
         ENVIRONMENT
     resources:
         # It claims every CPU, so that a fault shows before any long job has begun.
-        **resources_for(Cost(seconds=0, mem_mb=900), threads=RUN.cpus),
+        **resources_for(cost_of, threads=RUN.cpus),
     params:
-        code=code("check_family.py"),
-        features=lambda wildcards: RUN.own_families[wildcards.methods],
-        tensorflow_threads=1,
+        **JOB,
     script:
         "../scripts/check_family.py"
 
 
 rule screen:
-    """Cross-validate every bandwidth and learning rate on a subset of the training rows."""
+    """Cross-validate every cell on a subset of the rows: `screen_part` in paper/compute.py."""
     input:
-        data=prepared_data,
-        family=checked_family,
+        data=needed("data"),
+        family=needed("family"),
     output:
-        "results/jobs/screen/{dataset}/{methods}/{key}/{part}.csv",
+        update("results/jobs/screen/{dataset}/{methods}/{key}/{part}.zip"),
     log:
         "logs/screen/{dataset}/{methods}/{key}/{part}.log",
-    priority: longest_first(screen_cost, plus=1000)
+    priority: longest_first(plus=1000)
     conda:
         ENVIRONMENT
-    threads: CONFIG.threads
+    threads: threads_of
     resources:
-        **resources_for(screen_cost, CONFIG.threads),
+        **TRAINING,
     params:
-        code=code("screen.py"),
-        experiment=experiment,
-        tensorflow_threads=CONFIG.threads,
+        **JOB,
+        tensorflow_threads=threads_of,
     script:
-        "../scripts/screen.py"
+        "../scripts/compute.py"
 
 
 rule trials:
-    """Train on all rows at the screen's best cell, and score the test part."""
+    """Train on all rows at the best cell, and test: `numbered_trials` in paper/compute.py."""
     input:
-        data=prepared_data,
-        family=checked_family,
-        screen=screen_results,
+        data=needed("data"),
+        family=needed("family"),
+        screen=needed("screen"),
     output:
-        "results/jobs/trials/{dataset}/{methods}/{key}/{part}.csv",
+        update("results/jobs/trials/{dataset}/{methods}/{key}/{part}.zip"),
     log:
         "logs/trials/{dataset}/{methods}/{key}/{part}.log",
-    priority: longest_first(trials_cost)
+    priority: longest_first()
     conda:
         ENVIRONMENT
-    threads: CONFIG.threads
+    threads: threads_of
     resources:
-        **resources_for(trials_cost, CONFIG.threads),
+        **TRAINING,
     params:
-        code=code("trials.py"),
-        experiment=experiment,
-        numbers=trial_numbers,
-        tensorflow_threads=CONFIG.threads,
+        **JOB,
+        tensorflow_threads=threads_of,
     script:
-        "../scripts/trials.py"
-
-
-ROWS["paper"] = {
-    "screen": [str(path) for each in EXPERIMENTS for path in screen_results(each)],
-    "trials": [path for each in EXPERIMENTS for path in trial_results(each)],
-    "families": [output_of(rules.check_family, methods=name) for name in RUN.own_families],
-}
+        "../scripts/compute.py"
 
 
 rule collect:
     """Gather the jobs' rows into screen.csv and trials.csv, and record where they came from."""
     input:
-        **rows_to_collect("paper"),
+        rows_of("paper"),
     output:
-        tables_of("paper"),
+        kept(table_files("paper")),
     log:
         "logs/collect.log",
     localrule: True
@@ -92,17 +84,19 @@ rule collect:
     resources:
         **COLLECTING,
     params:
-        record=run_record(),
+        **collecting("paper"),
+        # provenance.json holds the whole config, but for the style of figures.
+        config=RUN.config.model_dump(mode="json", exclude={"figures"}),
     script:
-        "../scripts/collect_paper.py"
+        "../scripts/collect.py"
 
 
 rule tables:
     """Tables 1 and 2, and how they compare with the paper's."""
     input:
-        tables_of("paper"),
+        table_files("paper"),
     output:
-        [captioned(p, "Tables") if p.endswith(".csv") else p for p in summaries_of("paper")],
+        kept(PAPER.summary_files, "Tables"),
     log:
         "logs/tables.log",
     localrule: True
@@ -111,53 +105,50 @@ rule tables:
     resources:
         **DRAWING,
     params:
-        version=digests.package_digest(),
+        **from_paper(PAPER.summary_files),
     script:
         "../scripts/draw.py"
 
 
-rule figure1:
-    """Cross-validated accuracy against the bandwidth."""
-    input:
-        tables_of("paper"),
+# Cross-validated accuracy against the bandwidth.
+use rule tables as figure1 with:
     output:
-        figure_files("figure1", "Figures"),
+        kept(figure("figure1"), "Figures"),
     log:
         "logs/figure1.log",
     localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        **DRAWING,
     params:
-        version=digests.package_digest(),
-        style=CONFIG.figures.model_dump(),
-    script:
-        "../scripts/draw.py"
+        **from_paper(figure("figure1")),
 
 
 # The synthetic sets.
-use rule figure1 as figure2 with:
+use rule tables as figure2 with:
     output:
-        figure_files("figure2", "Figures"),
+        kept(figure("figure2"), "Figures"),
     log:
         "logs/figure2.log",
     localrule: True
+    params:
+        **from_paper(figure("figure2")),
 
 
 # The whole screen.
-use rule figure1 as heatmaps with:
+use rule tables as heatmaps with:
     output:
-        figure_files("heatmaps", "Figures"),
+        kept(figure("heatmaps"), "Figures"),
     log:
         "logs/heatmaps.log",
     localrule: True
+    params:
+        **from_paper(figure("heatmaps")),
 
 
 # What the trials predict across the plane.
-use rule figure1 as boundaries with:
+use rule tables as boundaries with:
     output:
-        figure_files("boundaries", "Figures"),
+        kept(figure("boundaries"), "Figures"),
     log:
         "logs/boundaries.log",
     localrule: True
+    params:
+        **from_paper(figure("boundaries")),

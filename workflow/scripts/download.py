@@ -17,15 +17,14 @@ def say(line: str) -> None:
 
 
 job.start(snakemake)
-checksums, locations = snakemake.params.checksums, snakemake.params.locations
-folder, patience = (
-    Path(locations["folder"]),
-    {key: locations[key] for key in ("timeout", "retries")},
-)
+(step,) = snakemake.params.steps
+folder, checksums = Path(step["folder"]), step["checksums"]
 # This stops at the first file that no mirror gives, since the set is of no use without it.
-whole = all(
-    download(folder / file, checksums[file], locations["mirrors"], say=say, **patience)
+if all(
+    download(folder / file, checksums[file], step["mirrors"], say=say, **step["patience"])
     for file in missing(folder, checksums)
-)
-listing = "".join(f"{sha256}  {file}\n" for file, sha256 in checksums.items())
-write_text(Path(snakemake.output[0]), listing if whole else "")
+):
+    listing = "".join(f"{sha256}  {file}\n" for file, sha256 in checksums.items())
+    write_text(Path(step["output"]), listing)
+else:
+    job.mark_absent(snakemake)

@@ -7,7 +7,7 @@ import own_package  # noqa: F401
 from randfeat._datasets.registry import load
 from randfeat._run import job
 
-job.start(snakemake)
-data = load(**snakemake.params.recipe, folder=snakemake.params.locations["folder"])
-job.require_same_files(snakemake.params.locations["files"], snakemake.params.checksums)
-data.standardised().save(Path(snakemake.output[0]))
+for step in job.steps_to_make(snakemake):
+    with job.unchanged(step["files"]):
+        data = load(**step["recipe"], folder=step["folder"]).standardised()
+    data.save(Path(step["output"]))

@@ -1,4 +1,4 @@
-"""Replace the published results with this run's."""
+"""Replace the published results of some studies with this run's."""
 
 from pathlib import Path
 
@@ -6,8 +6,7 @@ import own_package  # noqa: F401
 
 from randfeat._run import job, report
 from randfeat._studies.folder import RunFolder
-from randfeat._studies.registry import STUDIES
 
-job.start(snakemake, needs_data=False)
+job.start(snakemake)
 root = Path(snakemake.params.root)
-report.publish(RunFolder(root / "results", root / "figures", STUDIES))
+report.publish(RunFolder(root / "results", root / "figures", snakemake.params.studies))

@@ -49,6 +49,8 @@ def _root(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    # No command opens a window, and a notebook's setting may name a backend that is not here.
+    os.environ.pop("MPLBACKEND", None)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: console.note(f"warning: {message}")

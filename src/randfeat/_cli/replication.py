@@ -12,7 +12,7 @@ from randfeat._cli import console
 from randfeat._cli.outputs import not_a_run
 from randfeat._run import home
 
-#: With any of these, the user has said where jobs run.
+#: With any of these, or a profile in the environment, the user has said where jobs run.
 _PLACEMENT = ("--cores", "-c", "--jobs", "-j", "--executor", "-e", "--profile")
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The run's folder.")]
 
@@ -33,7 +33,8 @@ def reproduce(
     given, arguments = parser.parse_known_args(context.args)
     if files := ([str(home.QUICK)] if quick else []) + given.configfile:
         command += ["--configfile", *files]
-    if not any(argument.startswith(_PLACEMENT) for argument in context.args):
+    has_profile = os.environ.get("SNAKEMAKE_PROFILE", "none") not in ("", "none")
+    if not (has_profile or any(argument.startswith(_PLACEMENT) for argument in context.args)):
         command += ["--cores", "all"]
     command += ["--snakefile", str(home.SNAKEFILE), "--directory", str(folder), *arguments]
     os.execv(sys.executable, command)  # so that signals and the exit status are Snakemake's own
@@ -72,11 +73,10 @@ def redraw(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write.")],
 ) -> None:
     """Draw the tables, figures and report from the published CSVs, with no training."""
-    from randfeat._run.report import draw_all
+    from randfeat._run.report import draw, studies_in
     from randfeat._studies.folder import RunFolder
-    from randfeat._studies.registry import STUDIES
 
     not_a_run(folder / "results")
-    held = [name for name, study in STUDIES.items() if (home.PUBLISHED / study.tables[0]).exists()]
-    draw_all(RunFolder(folder / "results", folder / "figures", held, source=home.PUBLISHED))
+    studies = studies_in(home.PUBLISHED)
+    draw(RunFolder(folder / "results", folder / "figures", studies, source=home.PUBLISHED))
     console.note(f"Drawn in {folder}. Start with {folder / 'results' / 'report.html'}.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
+from matplotlib import style as styles
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
@@ -77,7 +77,8 @@ class FigureFile:
         # A panel keeps some height for its text, however narrow it is.
         height *= min(1.5, max(0.8, total / columns / width))
         rows = max(1, math.ceil(count / columns))
-        with mpl.rc_context(_STYLE | {"font.size": self.style.font_size}):
+        # From matplotlib's defaults, whatever the user's matplotlibrc says.
+        with styles.context(["default", _STYLE, {"font.size": self.style.font_size}]):
             figure = Figure(figsize=(total, rows * height + 0.3), layout="constrained")
             axes = [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
             if not count:

@@ -11,15 +11,14 @@ from pydantic import create_model, model_validator
 from randfeat._core.plugins import locate
 from randfeat._datasets.real import idx_files
 from randfeat._errors import InputError
-from randfeat._files import start_folder, users_path
+from randfeat._files import file_digest, start_folder, users_path
 from randfeat._machine import require_memory
 from randfeat._presentation.style import FigureStyle
-from randfeat._run.digests import file_digest
 from randfeat._settings import merge
 from randfeat._studies.paper.config import PaperSettings
 from randfeat._studies.paper.costs import Costs
 from randfeat._studies.registry import STUDIES
-from randfeat._studies.study import BaseStudySettings
+from randfeat._studies.settings import BaseStudySettings
 
 
 class Config(PaperSettings):

@@ -5,18 +5,24 @@ import functools
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from randfeat._core.plugins import locate
-from randfeat._files import start_folder
-from randfeat._run.home import PACKAGE
+from randfeat._files import file_digest, start_folder
+from randfeat._run.home import PACKAGE, SCRIPTS
 
 
 def digest(*parts: Any) -> str:
     """Twelve hexadecimal digits for anything that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def files_digest(checksums: Mapping[str, str]) -> str:
+    """The digest of some files' names and contents, wherever they lie."""
+    return digest(sorted((Path(path).name, checksum) for path, checksum in checksums.items()))
 
 
 def slug(name: str) -> str:
@@ -25,21 +31,20 @@ def slug(name: str) -> str:
     return name if safe == name else f"{safe}-{digest(name)[:4]}".lstrip("-")
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+@functools.cache
+def script_files(script: str, module: str | None = None) -> dict[str, str]:
+    """The checksums of a workflow's script and of a module, with all of ours that they import."""
+    first = sources(SCRIPTS / script, SCRIPTS)
+    if module:
+        first.add(PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py"))
+    return _checksums(
+        {file for path in first for file in sources(path, PACKAGE.parent, "randfeat")}
+    )
 
 
 @functools.cache
-def script_digest(script: Path) -> str:
-    """The digest of a workflow's script, with all that it imports from beside it and from here."""
-    scripts = sources(script, script.parent)
-    return _content_digest({f for s in scripts for f in sources(s, PACKAGE.parent, PACKAGE.name)})
-
-
-@functools.cache
-def family_digest(spec: str) -> str:
-    """The digest of a user's family: its file, with all of the user's code that it imports."""
+def users_code_files(spec: str) -> dict[str, str]:
+    """The checksums of the file of a user's class, with the user's code that it imports."""
     file, folder = locate(spec, start_folder())
     # An installed package lies among other people's, which are not followed.
     installed = folder.name in ("site-packages", "dist-packages")
@@ -48,13 +53,13 @@ def family_digest(spec: str) -> str:
     # Importing a module also runs the __init__.py of each package that holds it.
     packages = {p / "__init__.py" for m in modules for p in m.parents if folder in p.parents}
     modules |= {f for init in packages if init.is_file() for f in sources(init, folder, only)}
-    return _content_digest(modules - set(PACKAGE.rglob("*.py")))
+    return _checksums(modules - set(PACKAGE.rglob("*.py")))
 
 
 @functools.cache
 def package_digest() -> str:
     """The digest of the whole package. Drawing is so cheap that any change may repeat it."""
-    return _content_digest({*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.j2")})
+    return files_digest(_checksums({*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.j2")}))
 
 
 @functools.cache
@@ -77,8 +82,8 @@ def sources(file: Path, folder: Path, only: str | None = None) -> set[Path]:
     return found
 
 
-def _content_digest(files: set[Path]) -> str:
-    return digest(sorted((path.name, file_digest(path)) for path in files))
+def _checksums(files: set[Path]) -> dict[str, str]:
+    return {str(path): file_digest(path) for path in files}
 
 
 @functools.cache

@@ -1,114 +1,83 @@
 """All that we use of Snakemake beyond its documented interface.
 
-pyproject.toml holds Snakemake to one minor version for this file's sake. If a later one renames
-any of this, the run stops with an error that says so.
+Each is a convenience, and no result depends on it. If a later Snakemake has changed one, the
+function gives its fallback and the run goes on.
 """
 
 import functools
 import logging
-from collections.abc import Callable, Iterator, Mapping
-from importlib.metadata import version
-from pathlib import Path
+import os
+from collections.abc import Callable, Mapping
 from typing import Any, ParamSpec, TypeVar
-
-from snakemake.logging import logger
-from snakemake_interface_logger_plugins.common import LogEvent
 
 from randfeat._run.progress import Display, PlannedJob
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+_SELECTING = "Select jobs to execute..."
 
 
-def _checked(function: Callable[_P, _R]) -> Callable[_P, _R]:
-    """Make a function that uses internals say so if they have changed."""
+def _or_else(fallback: Any) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
+    def decorate(function: Callable[_P, _R]) -> Callable[_P, _R]:
+        @functools.wraps(function)
+        def tolerant(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+            try:
+                return function(*args, **kwargs)
+            except (AttributeError, ImportError, LookupError, TypeError):
+                return fallback
 
-    @functools.wraps(function)
-    def checked(*args: _P.args, **kwargs: _P.kwargs) -> _R:
-        try:
-            return function(*args, **kwargs)
-        except (AttributeError, LookupError, TypeError) as error:
-            raise RuntimeError(
-                f"Snakemake {version('snakemake')} no longer has what randfeat's "
-                f"{function.__name__} relies on ({error!r}). Install the version that randfeat "
-                "requires."
-            ) from error
+        return tolerant
 
-    return checked
+    return decorate
 
 
-@_checked
-def root(workflow: Any) -> Path:
-    """The folder of data/, results/ and figures/, which a `module` with a `prefix` moves."""
-    return Path(workflow.modifier.path_modifier.modify("results", "output")).parent
+@_or_else(os.environ.get("PWD", "."))
+def typed_in(workflow: Any) -> str:
+    """The folder where the command was typed, which `--directory` has left."""
+    return str(workflow.rundir)
 
 
-@_checked
+@_or_else(True)
 def is_main_process(workflow: Any) -> bool:
     """False in a job on a cluster, which reads the Snakefile too."""
     return bool(workflow.is_main_process)
 
 
-@_checked
-def is_dry_run(workflow: Any) -> bool:
-    return bool(workflow.output_settings.dryrun)
+@_or_else(frozenset())
+def targets(workflow: Any) -> frozenset[str]:
+    """The rules and files on the command line."""
+    return frozenset(map(str, workflow.dag_settings.targets))
 
 
-@_checked
-def is_touching(workflow: Any) -> bool:
-    return bool(workflow.touch)
+@_or_else(None)
+def rule_name(rules: Any, name: str) -> str | None:
+    """What one of our rules is called, which a parent workflow may have changed."""
+    return str(rules._rules[name].rule.name)
 
 
-@_checked
-def default_limit(workflow: Any, resource: str, amount: int) -> int:
+@_or_else(False)
+def is_forcing(workflow: Any) -> bool:
+    asked = workflow.dag_settings
+    return bool(asked.forceall or asked.forcerun or asked.forcetargets)
+
+
+@_or_else(None)
+def default_limit(workflow: Any, resource: str, amount: int) -> int | None:
     """Limit a resource to `amount` unless `--resources` has, and return the limit that holds."""
     if resource not in workflow.global_resources:
         workflow.register_resource(resource, amount)
-    return int(workflow.global_resources[resource].value)
+    limit = workflow.global_resources[resource]
+    return int(getattr(limit, "value", limit))
 
 
-def locks() -> Iterator[Path]:
-    """The files by which Snakemake locks its folder, and which outlive a `kill -9`."""
-    return Path(".snakemake/locks").glob("*.lock")
-
-
-@_checked
-def requested_files(workflow: Any) -> set[Path]:
-    """The files that this run asks for, directly or through the inputs that rules name.
-
-    Inputs that a function supplies are not followed. Call this only from such a function.
-    """
-    rules, files = set(workflow.dag.targetrules), set(map(str, workflow.dag.targetfiles))
-    known: set[str] = set()
-    while True:
-        files |= {str(f) for rule in rules for f in rule.input if not _is_function(f)}
-        if files == known:
-            return set(map(Path, files))
-        rules = {rule for rule in workflow.rules if any(map(rule.is_producer, files - known))}
-        known = set(files)
-
-
-def _is_function(item: Any) -> bool:
-    return callable(item) or getattr(item, "callable", None) is not None
-
-
-@_checked
-def force(workflow: Any, path: Path) -> None:
-    """Have the job that makes `path` run, if any of its outputs is needed."""
-    workflow.dag.forcefiles.add(str(path))
-
-
-@_checked
-def files_to_make(workflow: Any) -> list[Path]:
-    return [Path(path) for job in workflow.dag.needrun_jobs() for path in job.output]
-
-
-@_checked
+@_or_else(None)
 def show_progress(workflow: Any) -> Display | None:
     """Put our display in place of the listing of jobs, unless the user asked for other output.
 
     The log file has a handler of its own, and so keeps everything.
     """
+    from snakemake.logging import logger
+
     asked = workflow.output_settings
     if asked.quiet or asked.verbose or asked.printshellcmds or asked.log_handler_settings:
         return None
@@ -124,13 +93,16 @@ def show_progress(workflow: Any) -> Display | None:
 
 
 def _title(rule: str, wildcards: Mapping[str, str] | None) -> str:
-    shown = (value for name, value in (wildcards or {}).items() if name != "key")
-    return " ".join([rule, *(value for value in shown if value != "1of1")])
+    words = {"study": rule, **(wildcards or {})}
+    shown = (value for name, value in words.items() if name != "key")
+    return " ".join(word for word in shown if word not in ("1of1", "none", "several"))
 
 
-@_checked
+@_or_else(True)
 def _divert(display: Display, record: Any) -> bool:
     """Send the comings and goings of jobs to the display, and let all other messages through."""
+    from snakemake_interface_logger_plugins.common import LogEvent
+
     event = getattr(record, "event", None)
     if event == LogEvent.JOB_INFO:
         display.started(record.jobid)
@@ -143,6 +115,3 @@ def _divert(display: Display, record: Any) -> bool:
         return False
     display.clear()
     return True
-
-
-_SELECTING = "Select jobs to execute..."

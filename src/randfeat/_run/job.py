@@ -1,121 +1,108 @@
-"""What every script of the workflow does around its own work.
-
-A job's rows end with a line that holds their checksum, so a file that was cut short or changed is
-never taken for a result. An empty file marks a data set that could not be had.
-"""
+"""What every script of the workflow does around its own work."""
 
 import atexit
-import hashlib
-import io
 import os
 import sys
 import time
 import traceback
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import TracebackType
-from typing import Any, TypeVar
+from typing import Any
 
-import pandas as pd
-
-from randfeat._core import runtime
 from randfeat._datasets.dataset import Dataset
 from randfeat._errors import InputError
-from randfeat._files import write_text
+from randfeat._files import file_digest, write_text
 from randfeat._machine import peak_memory
 from randfeat._progress import listening
-from randfeat._run.digests import family_digest, file_digest, script_digest
-from randfeat._run.home import SCRIPTS
-from randfeat._tidy import csv_text, read_csv
+from randfeat._run import store
 
-_T = TypeVar("_T")
+#: Set for the jobs of a run with --force, --forcerun or --forceall.
+FORCED_VARIABLE = "RANDFEAT_FORCED"
 _until_exit = ExitStack()
 
 
-def start(snakemake: Any, *, needs_data: bool = True) -> None:
-    """Begin a job: send its errors and progress to its log, and load TensorFlow if it trains.
-
-    A job whose data is absent ends here, and passes the mark on.
-    """
+def start(snakemake: Any) -> None:
+    """Begin a job: send its errors and progress to its log."""
     with Path(snakemake.log[0]).open("w") as log:
         os.dup2(log.fileno(), sys.stderr.fileno())
     what = snakemake.output[0] if snakemake.output else snakemake.rule
     sys.excepthook = lambda *failure: _report(what, *failure)
     atexit.register(_log_usage)
     _until_exit.enter_context(listening(_log_progress))
-    _require_unchanged(snakemake.params.get("code") or {})
-    if needs_data and any(is_absence_mark(Path(path)) for path in snakemake.input):
-        for path in snakemake.output:
-            write_text(Path(path), "")
-        sys.exit()
-    if threads := snakemake.params.get("tensorflow_threads"):
-        runtime.start(threads)
+    for path in snakemake.input:  # Snakemake fails a job whose input is dated in the future
+        if Path(path).stat().st_mtime > time.time():
+            os.utime(path)
 
 
-def say(line: str) -> None:
-    """Tell the user at once, in place of the line of progress that a terminal may be showing."""
-    print("\r\033[K" * sys.stdout.isatty() + line, flush=True)
+def steps_to_make(snakemake: Any) -> Iterator[dict[str, Any]]:
+    """Begin a job that has a key, and yield each of its steps that is not finished.
+
+    A step whose data is absent is left out, and the job is tried again by the next run.
+    """
+    start(snakemake)
+    steps, output = snakemake.params.steps, Path(snakemake.output[0])
+    for step in steps:
+        inputs = (path for places in step["inputs"].values() for path, _ in places)
+        is_wanted = FORCED_VARIABLE in os.environ or not store.is_finished(step["output"])
+        if is_wanted and all(map(store.is_finished, inputs)):
+            yield step
+    if not all(store.is_finished(step["output"]) for step in steps):
+        mark_absent(snakemake)
+    if len(steps) > 1:
+        store.join(output, [step["output"] for step in steps])
 
 
-def require_same_files(files: Mapping[str, str], checksums: Mapping[str, str]) -> None:
-    """A user's file that was edited after the run began would pass for its old content."""
-    for key, path in files.items():
-        if file_digest(Path(path)) != checksums[key]:
-            raise InputError(f"{path} has changed since this run began. Start it again.")
+def mark_absent(snakemake: Any) -> None:
+    """Leave an empty output, and count the absence."""
+    store.count_absence(Path(snakemake.params.root), snakemake.wildcards.key)
+    write_text(Path(snakemake.output[0]), "")
 
 
-def is_absence_mark(path: Path) -> bool:
-    return not path.stat().st_size
+@contextmanager
+def unchanged(files: Mapping[str, str]) -> Iterator[None]:
+    """Fail unless those files have those checksums throughout the block.
+
+    What an edited file gave would otherwise be filed under the key of the original.
+    """
+    dates = {path: Path(path).stat().st_mtime_ns for path in files}
+    _refuse([path for path, checksum in files.items() if file_digest(Path(path)) != checksum])
+    yield
+    _refuse([path for path, date in dates.items() if Path(path).stat().st_mtime_ns != date])
+
+
+@contextmanager
+def noting_keys(snakemake: Any) -> Iterator[None]:
+    """Begin a job whose outputs have fixed names. Once they are written, note their key."""
+    start(snakemake)
+    root = Path(snakemake.params.root)
+    files = [Path(path).relative_to(root) for path in snakemake.output]
+    for file in files:  # a job that dies may leave some old and some new
+        store.note_key(root, file, "")
+    yield
+    for file in files:
+        store.note_key(root, file, snakemake.params.key[str(file)])
 
 
 def read_data(path: str) -> Dataset:
     try:
         return Dataset.load(Path(path))
     except InputError as error:
-        Path(path).unlink(missing_ok=True)
-        raise InputError(f"{error}. Run the same command again, and it is rebuilt.") from error
+        raise InputError(f"{error}. Delete it, and it is made anew.") from error
 
 
-def write_rows(path: str, rows: pd.DataFrame) -> None:
-    text = csv_text(rows)
-    write_text(Path(path), text + _seal(text.encode()).decode())
+def say(line: str) -> None:
+    """Tell the user at once, in place of the line of progress that a terminal may be showing."""
+    encoding = sys.stdout.encoding
+    line = line.encode(encoding, "backslashreplace").decode(encoding)
+    print("\r\033[K" * sys.stdout.isatty() + line, flush=True)
 
 
-def read_rows(paths: Iterable[str], columns: Sequence[str] = ()) -> pd.DataFrame:
-    """The rows of those jobs whose data could be had; if there are none, just the `columns`."""
-    tables = []
-    for path in (Path(path) for path in paths if not is_absence_mark(Path(path))):
-        if (content := sealed_content(path)) is None:
-            raise InputError(f"{path} is damaged. Run the same command again, and it is rebuilt.")
-        tables.append(read_csv(io.BytesIO(content)))
-    tables = [table for table in tables if len(table)]
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=list(columns))
-
-
-def sealed_content(path: Path) -> bytes | None:
-    """A job's rows without their last line, or None if that is not their checksum."""
-    whole = path.read_bytes()
-    content = whole[: -len(_seal(b""))]
-    return content if whole == content + _seal(content) else None
-
-
-def share(units: Sequence[_T], part: str) -> Sequence[_T]:
-    """The units of a part such as "2of3". The parts are consecutive and nearly equal."""
-    number, count = map(int, part.split("of"))
-    return units[len(units) * (number - 1) // count : len(units) * number // count]
-
-
-def _seal(content: bytes) -> bytes:
-    return f"# SHA-256 {hashlib.sha256(content).hexdigest()}\n".encode()
-
-
-def _require_unchanged(code: dict[str, Any]) -> None:
-    """Code that was edited after the run began would pass for the old code's work."""
-    now = {script: script_digest(SCRIPTS / script) for script in code.get("scripts", ())}
-    now |= {spec: family_digest(spec) for spec in code.get("families", ())}
-    if now != code.get("scripts", {}) | code.get("families", {}):
-        raise InputError("the code has changed since this run began. Start it again.")
+def _refuse(changed: list[str]) -> None:
+    if changed:
+        what = "the code" if changed[0].endswith(".py") else "the data"
+        raise InputError(f"{what} has changed since this run began: {changed[0]}. Start it again.")
 
 
 def _report(what: str, kind: Any, error: BaseException, trace: TracebackType | None) -> None:

@@ -1,142 +1,142 @@
 """What happens before the first job of a run, and after its last."""
 
+import atexit
+import fcntl
 import os
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+import psutil
 
 from randfeat._datasets.local import missing
-from randfeat._errors import InputError
-from randfeat._files import START_VARIABLE, users_path
+from randfeat._files import START_VARIABLE
 from randfeat._machine import usable_cpus, usable_memory
 from randfeat._run import config as configs
-from randfeat._run import internals, tidying
-from randfeat._run.digests import slug
-from randfeat._run.job import is_absence_mark
+from randfeat._run import internals, store
+from randfeat._run.job import FORCED_VARIABLE, say
+from randfeat._run.keys import Keys
+from randfeat._run.plan import Plan
 from randfeat._run.progress import Display
 from randfeat._studies.paper import tables
 from randfeat._studies.paper.results import Results
-from randfeat._studies.registry import ALWAYS, STUDIES
+from randfeat._studies.registry import STUDIES, table_files
 from randfeat._tidy import read_csv
 
 #: The share of the memory that jobs may declare between them; the rest is the system's.
 _MEMORY_SHARE = 0.85
-#: Held until the process ends, however it ends.
-_locks: dict[Path, FileLock] = {}
 
 
 class Run:
-    """One call of `snakemake`. Making it checks the config, and fits the run to the machine."""
+    """One call of `snakemake`. Making it checks the config and plans the jobs, and writes nothing.
 
-    def __init__(self, workflow: Any, defaults: Path, overrides: Mapping[str, Any]) -> None:
-        self._workflow = workflow
+    `workflow` and `rules` are Snakemake's, and `root` holds data/, results/ and figures/.
+    """
+
+    def __init__(
+        self, workflow: Any, rules: Any, defaults: Path, overrides: Mapping[str, Any], root: Path
+    ) -> None:
+        self._workflow, self._rules, self._folder = workflow, rules, Path.cwd()
         self._display: Display | None = None
-        is_main = internals.is_main_process(workflow)
-        if is_main:
-            os.environ[START_VARIABLE] = str(workflow.rundir)
-        self.root = internals.root(workflow)
+        os.environ.setdefault(START_VARIABLE, internals.typed_in(workflow))
         self.config = config = configs.load(defaults, overrides)
-        self.checksums = {name: configs.checksums(config, name) for name in config.selected}
-        self.own_families = configs.own_families(config)
-        given = config.data_dir or os.environ.get("RANDFEAT_DATA")
-        #: The user's folder of real sets, if any. Otherwise they are downloaded to data/.
-        self.local = users_path(given) if given else None
-        if self.local and not self.local.is_dir():
-            key = "data_dir" if config.data_dir else "RANDFEAT_DATA"
-            raise InputError(f"{key}: there is no folder {self.local}")
+        self.plan = Plan(config, root)
+        self.keys = Keys(self.plan, self._asked_studies)
         self.cpus = usable_cpus()
-        if is_main:
-            lacking = self._lacking_files()  # a wrong file is an error even if no job needs it
-            self.cpus = internals.default_limit(workflow, "local_cpus", self.cpus)
+        #: For each set to be downloaded, where the files that it lacks belong.
+        self.lacking: dict[str, list[Path]] = {}
+        if internals.is_main_process(workflow):
+            self.lacking = self._lacking_files()  # a wrong file is an error even if no job needs it
+            self.cpus = internals.default_limit(workflow, "local_cpus", self.cpus) or self.cpus
             share = int(_MEMORY_SHARE * usable_memory() / 1e6)
-            megabytes = internals.default_limit(workflow, "local_mb", share)
+            megabytes = internals.default_limit(workflow, "local_mb", share) or share
             configs.require_room(config, max(usable_memory(), 10**6 * megabytes))
-            self._tidy(lacking)
             if unused := [name for name in config.families if name not in config.methods]:
                 print(f"Warning: `methods` leaves out {', '.join(unused)}.", file=sys.stderr)
-
-    def folder_of(self, name: str) -> Path | None:
-        """Where a set's files are, unless it is generated or is one file of the user's."""
-        own = self.config.datasets[name]
-        if own.source:
-            return (self.local or (self.root / "data").absolute()) / name
-        return users_path(own.idx) if own.idx else None
+            # Snakemake has no handler for a dry run, or for a run with nothing to do.
+            atexit.register(self._tell_out_of_date)
 
     def start(self) -> None:
-        """Remove the tables and figures of other results, so that a failure leaves none of them."""
-        if not internals.is_touching(self._workflow):
-            for path in internals.files_to_make(self._workflow):
-                if path.suffix == ".stamp":
-                    tidying.clear_other_results(path)
-                elif path.match("*.csv") and "jobs" in path.parts and path.exists():
-                    tidying.keep_copy(path)
-            self._display = internals.show_progress(self._workflow)
+        """Claim the folder, and show progress from here on."""
+        _lock(Path(".snakemake/randfeat.lock"))
+        _remove_half_written_files(self.plan.root)
+        if internals.is_forcing(self._workflow):
+            os.environ[FORCED_VARIABLE] = "1"
+        self._display = internals.show_progress(self._workflow)
 
     def end(self) -> None:
-        """Stop showing progress, and leave the folder ready for the next run."""
         if self._display:
             self._display.close()
-        tidying.leave_ready(self.root)
 
-    def succeed(self, collected: Collection[str]) -> None:
-        """Print Table 1, the verdicts and the outputs' paths, and loudly whatever was not run.
-
-        `collected` names the studies whose tables match this config and code.
-        """
-        any_absent = any(map(is_absence_mark, tidying.downloads(self.root)))
+    def succeed(self) -> None:
+        """Print Table 1, the verdicts and the outputs' paths, and loudly whatever was not run."""
         self.end()
-        results = self.root / "results"
-        if "paper" in collected:
-            self._print_results(results, with_verdicts=set(ALWAYS) <= set(collected))
-        for folder, what in (("results", "Tables, CSVs and the report"), ("figures", "Figures")):
-            print(f"{what} are in {(self.root / folder).absolute()}", flush=True)
-        there = [name for name, study in STUDIES.items() if (results / study.tables[0]).exists()]
-        if outdated := [name for name in there if name not in collected]:
-            print(f"Out of date there, from another seed, config or code: {', '.join(outdated)}.")
-        if any_absent and (lacking := self._lacking_files()):
+        root = self.plan.root.absolute()
+        if self.keys.is_collected("paper"):
+            self._print_results(root / "results")
+        say(f"Tables, CSVs and the report are in {root / 'results'}")
+        say(f"Figures are in {root / 'figures'}")
+        steps = [step for study in self.keys.wanted for step in self.plan.rows[study]]
+        unfinished = {step.dataset for step in steps if not store.is_finished(root / step.path)}
+        if lacking := {
+            name: files
+            for name, files in (self._lacking_files() if self.lacking else {}).items()
+            if name in unfinished and store.absences(root, self.plan.downloads[name].key)
+        }:
             print(self._not_run(lacking), file=sys.stderr)
             if self.config.require_all:
                 sys.exit("Error: require_all is set, and not every data set was run.")
 
-    def _print_results(self, folder: Path, with_verdicts: bool) -> None:
+    def _asked_studies(self) -> set[str]:
+        """The studies that the command line names, by one of their rules or files."""
+        given = internals.targets(self._workflow)
+        paths = {self._folder / target for target in given}
+
+        def is_named(*rules: str) -> bool:
+            return any(internals.rule_name(self._rules, rule) in given for rule in rules)
+
+        asked = {
+            study.extends for name, study in STUDIES.items() if study.extends and is_named(name)
+        }
+        for name, study in STUDIES.items():
+            files = (*table_files(name), *study.figure_files, *study.summary_files)
+            rules = (name, f"collect_{name}", f"{name}_figure", f"publish_{name}")
+            by_file = any(self._folder / self.plan.root / file in paths for file in files)
+            if by_file or is_named(*rules, "everything", "publish"):
+                asked.add(name)
+        return asked
+
+    def _print_results(self, folder: Path) -> None:
         results = Results.load(folder)
-        print("\nTable 1. Test accuracy, mean(standard deviation)\n")
-        print(tables.with_paper(results).text())
-        if with_verdicts and (folder / "verdicts.csv").exists():
-            for row in read_csv(folder / "verdicts.csv").itertuples():
-                print(f"Claim {row.claim}: {row.verdict}. {row.statement}\n    {row.evidence}")
-            print(flush=True)
+        say("\nTable 1. Test accuracy, mean(standard deviation)\n")
+        say(tables.with_paper(results).text())
+        verdicts = folder / "verdicts.csv"
+        if verdicts.exists() and "results/verdicts.csv" not in self.keys.out_of_date():
+            for row in read_csv(verdicts).itertuples():
+                say(f"Claim {row.claim}: {row.verdict}. {row.statement}\n    {row.evidence}")
+            say("")
         for warning in tables.warnings(results):
             print(f"Warning: {warning}", file=sys.stderr)
 
-    def _tidy(self, lacking: Collection[str]) -> None:
-        """Claim the folder, and clear what a crash or an accident left there."""
-        is_dry_run = internals.is_dry_run(self._workflow)
-        if not is_dry_run:
-            _claim_folder()
-        for path in list(tidying.damaged_files(self.root)):
-            print(f"Warning: {path} is damaged or edited, and will be made anew.", file=sys.stderr)
-            if not is_dry_run:
-                tidying.set_aside(path)
-        if not is_dry_run:
-            tidying.leave_ready(self.root)  # the last run may never have got there
-            tidying.remove_abandoned_files(self.root)
-            for name in lacking:
-                tidying.remove(tidying.downloads(self.root, slug(name)))
+    def _tell_out_of_date(self) -> None:
+        if files := self.keys.out_of_date():
+            stems = (Path(file).with_suffix("").as_posix().split("_tabular")[0] for file in files)
+            print(
+                f"Out of date for this seed, config and code: {', '.join(dict.fromkeys(stems))}.\n"
+                "Ask for one to have it made anew; in a copy without .snakemake/, add --forcerun.",
+                file=sys.stderr,
+            )
 
     def _lacking_files(self) -> dict[str, list[Path]]:
-        """For each set to be downloaded that lacks any, where its files belong."""
         lacking = {}
-        for name, checksums in self.checksums.items():
-            if self.config.datasets[name].source and (folder := self.folder_of(name)):
-                lacking[name] = [folder / file for file in missing(folder, checksums)]
+        for name in self.plan.downloads:
+            folder = self.plan.folder_of(name) or Path()
+            lacking[name] = [folder / file for file in missing(folder, self.plan.checksums[name])]
         return {name: files for name, files in lacking.items() if files}
 
     def _not_run(self, lacking: Mapping[str, list[Path]]) -> str:
-        why = "are not in the local folder" if self.local else "could not be downloaded"
+        why = "are not in the local folder" if self.plan.local else "could not be downloaded"
         lines = [f"NOT RUN: {', '.join(lacking)}. Their files {why}.", ""]
         for name, paths in lacking.items():
             source = self.config.datasets[name].source
@@ -148,19 +148,26 @@ class Run:
         return "\n".join(["", "!" * 79, *lines, "!" * 79])
 
 
-def _claim_folder() -> None:
-    path = Path(".snakemake/randfeat.lock").absolute()
-    if path in _locks:  # imported as a module more than once
-        return
-    path.parent.mkdir(exist_ok=True)
-    lock = FileLock(path)
+def _lock(path: Path) -> None:
+    """Unlike Snakemake's own lock, the system's ends with the process, however that ends."""
     try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(
-            f"Another run is using {Path.cwd()}. Wait for it to end, or give this one "
+        fcntl.flock(os.open(path, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        sys.exit(
+            f"Error: Another run is using {Path.cwd()}. Wait for it to end, or give this one "
             "a folder of its own with --directory."
-        ) from None
-    _locks[path] = lock
-    # The system releases our lock when its holder dies, so any lock of Snakemake's is stale.
-    tidying.remove(internals.locks())
+        )
+    except PermissionError:
+        sys.exit(f"Error: {Path.cwd()} cannot be written. Name another folder with --directory.")
+    except OSError as error:
+        reason = f"this folder cannot be locked ({error.strerror})"
+        print(f"Warning: {reason}, so start no second run in it.", file=sys.stderr)
+
+
+def _remove_half_written_files(root: Path) -> None:
+    """Those of `_files.atomic`, whose processes no longer exist."""
+    for folder in ("data", "results", "figures"):
+        for path in list((root / folder).rglob(".*.partial*")):
+            pid = path.name.rpartition(".partial")[0].rpartition(".")[2]
+            if pid.isdigit() and not psutil.pid_exists(int(pid)):
+                path.unlink(missing_ok=True)

@@ -3,7 +3,7 @@
 import base64
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from randfeat._presentation.table import TextTable
 from randfeat._studies.authors_cells import report as authors_cells
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.paper import tables
-from randfeat._studies.registry import STUDIES
+from randfeat._studies.registry import ALWAYS, STUDIES, provenance_name
 from randfeat._studies.verdicts import report as verdicts
 
 _TEMPLATES = jinja2.Environment(
@@ -31,33 +31,36 @@ _TEMPLATES.filters["literal"] = _escape.markdown
 _CONTENTS = "<!-- contents -->"
 
 
-def draw(run: RunFolder, name: str) -> None:
-    """Make the figure, the tables or the report whose first file has that stem."""
-    _drawings(run)[name](run)
-
-
-def draw_all(run: RunFolder) -> None:
-    for drawing in _drawings(run).values():
-        drawing(run)
-
-
-def _drawings(run: RunFolder) -> dict[str, Callable[[RunFolder], None]]:
-    """The report comes last, since its page holds the figures."""
+def draw(run: RunFolder, names: Collection[str] | None = None) -> None:
+    """Make the figures, tables or report that have those names, or else all."""
     drawings: dict[str, Callable[[RunFolder], None]] = {}
     for study in run.studies:
         drawings |= getattr(STUDIES[study].report, "DRAWINGS", {})
-    return drawings | {"report": write}
+    if "paper" in run.studies:
+        drawings["report"] = write  # last, since its page holds the figures
+    for name, drawing in drawings.items():
+        if names is None or name in names:
+            drawing(run)
 
 
 def publish(run: RunFolder) -> None:
-    """Replace the published results with this run's."""
-    if run.paper.provenance["not_run"] or run.paper.provenance["config"]["only"]:
-        raise InputError("Only a run of every data set can be published.")
-    published = RunFolder(run.results / "published", run.figures / "published", STUDIES)
-    for name in (name for study in STUDIES.values() for name in study.tables):
-        write_text(published.results / name, (run.results / name).read_text(encoding="utf-8"))
-    draw_all(published)
-    (published.results / "report.html").unlink()  # megabytes that repeat the figures
+    """Replace the published results of this run's studies, and leave the others' as they are."""
+    for record in map(run.provenance, run.studies):
+        if record["not_run"] or record["config"]["only"]:
+            raise InputError("Only a run of every data set can be published.")
+    results, names = run.results / "published", {"report"}
+    for name in run.studies:
+        for file in (*STUDIES[name].tables, provenance_name(name)):
+            write_text(results / file, (run.results / file).read_text(encoding="utf-8"))
+        for study in (STUDIES[name], STUDIES[STUDIES[name].extends or name]):
+            names.update(study.figures, (Path(file).stem for file in study.summaries))
+    draw(RunFolder(results, run.figures / "published", studies_in(results)), names)
+    (results / "report.html").unlink(missing_ok=True)  # megabytes that repeat the figures
+
+
+def studies_in(results: Path) -> list[str]:
+    """The studies that have been collected or published in that folder."""
+    return [name for name in STUDIES if (results / provenance_name(name)).exists()]
 
 
 def write(run: RunFolder) -> None:
@@ -77,6 +80,7 @@ def write(run: RunFolder) -> None:
         sections=[module.section(run).strip() for module in modules],
         record=results.provenance,
         provenance=_provenance(results.provenance),
+        further=_further_provenance(run),
     )
     headings = re.findall(r"^## (.*)", markdown.partition(_CONTENTS)[2], re.MULTILINE)
     markdown = markdown.replace(_CONTENTS, "\n".join(f"- [{h}](#{_anchor(h)})" for h in headings))
@@ -107,6 +111,26 @@ def _page(markdown: str, folder: Path) -> str:
         marked = f'<strong class="{verdict.split()[0]}">{verdict}</strong>'
         body = body.replace(f"<strong>{verdict}</strong>", marked)
     return _TEMPLATES.get_template("report.html.j2").render(body=body)
+
+
+def _further_provenance(run: RunFolder) -> TextTable:
+    records = {name: run.provenance(name) for name in run.studies if name not in ALWAYS}
+    rows = [
+        [
+            name,
+            record["finished"],
+            str(record["seed"]),
+            _short(record["commit"]),
+            record["cpu"],
+        ]
+        for name, record in records.items()
+    ]
+    return TextTable(["study", "finished", "master seed", "commit", "processor"], rows)
+
+
+def _short(commit: str | None) -> str:
+    """Its first ten digits, and "-dirty" if it has that."""
+    return commit[:10] + commit[40:] if commit else "not run from a checkout"
 
 
 def _provenance(record: dict[str, Any]) -> TextTable:

@@ -1,17 +1,19 @@
 """A run's folder, as the code that draws figures and writes the report sees it."""
 
+import json
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from randfeat._presentation.figures import FigureFile
 from randfeat._presentation.style import FigureStyle
 from randfeat._studies.paper.results import Results, label
-from randfeat._studies.registry import STUDIES
+from randfeat._studies.registry import STUDIES, provenance_name
 from randfeat._tidy import read_csv
 
 
@@ -38,8 +40,15 @@ class RunFolder:
         """Whether a study's tables are there, up to date or not."""
         return all(((self.source or self.results) / n).is_file() for n in STUDIES[study].tables)
 
+    def provenance(self, study: str) -> dict[str, Any]:
+        """Where a study's rows came from."""
+        path = (self.source or self.results) / provenance_name(study)
+        return json.loads(path.read_text(encoding="utf-8"))
+
     def label(self, method: str) -> str:
-        return self.paper.label(method) if "paper" in self.studies else label(method)
+        """A method's name in tables and figures."""
+        labels = (self.provenance(study).get("labels", {}).get(method) for study in self.studies)
+        return next(filter(None, labels), label(method))
 
     def figure_file(self, name: str) -> FigureFile:
         return FigureFile(self.figures / name, self.style)

@@ -1,26 +1,32 @@
 """Every study, in the order of the report. Its name is its target and its key in config.yaml."""
 
+from pkgutil import resolve_name
+
 from randfeat._studies.study import Study
 
-_THEOREMS = ("universality", "kernel", "maurey", "composition", "depth", "learning_rate")
-_TABLE_FORMS = (".csv", ".md", ".tex", "_tabular.tex")
-_COMPARISON_FORMS = ("_vs_paper.csv", "_vs_paper.md", "_vs_paper_tabular.tex")
-
-STUDIES = {
-    "verdicts": Study("verdicts", ("more_trials.csv", "short_fits.csv")),
-    "paper": Study(
-        "paper",
-        tables=("screen.csv", "trials.csv", "boundaries.csv", "provenance.json"),
-        figures=("figure1", "figure2", "heatmaps", "boundaries"),
-        summaries=tuple(f"table{n}{end}" for n in "12" for end in _TABLE_FORMS + _COMPARISON_FORMS),
-    ),
-    "authors_cells": Study("authors_cells", ("authors_cells.csv",)),
-    "sweep": Study("sweep", ("sweep.csv",), figures=("sweep",)),
-    "ablations": Study("ablations", ("ablations.csv", "seeds.csv", "timing.csv")),
-    "tuned": Study("tuned", ("tuned.csv",), figures=("tuned",)),
-    "tuned_wide": Study("tuned", ("tuned_wide.csv",)),
-    "theory": Study("theory", tuple(f"theory/{n}.csv" for n in _THEOREMS), figures=("theory",)),
+_PLANS = {
+    "verdicts": "verdicts.plan:STUDY",
+    "paper": "paper.plan:STUDY",
+    "authors_cells": "authors_cells.plan:STUDY",
+    "sweep": "sweep.plan:STUDY",
+    "ablations": "ablations.plan:STUDY",
+    "tuned": "tuned.plan:STUDY",
+    "tuned_wide": "tuned.plan:WIDE",
+    "theory": "theory.plan:STUDY",
 }
 
+STUDIES: dict[str, Study] = {
+    name: resolve_name(f"randfeat._studies.{plan}") for name, plan in _PLANS.items()
+}
 #: These are part of every run. The report shows any other if it is asked for or up to date.
 ALWAYS = ("verdicts", "paper")
+
+
+def provenance_name(study: str) -> str:
+    """The file under results/ that says where a study's rows came from."""
+    return "provenance.json" if study == "paper" else f"provenance/{study}.json"
+
+
+def table_files(study: str) -> list[str]:
+    """All that collecting a study's rows writes."""
+    return [f"results/{name}" for name in (*STUDIES[study].tables, provenance_name(study))]

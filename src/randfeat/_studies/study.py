@@ -1,52 +1,73 @@
-"""What the workflow needs to know of a study."""
+"""What the workflow needs to know of a study: its tasks, and the files that they lead to."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
-from importlib.util import find_spec
 from types import ModuleType
+from typing import Any, Literal
 
-from randfeat._settings import Settings
-from randfeat._studies.paper.config import PaperSettings
+from randfeat._studies.paper.costs import Cost
+from randfeat._studies.settings import BaseStudySettings
 
 
-class BaseStudySettings(Settings):
-    """A study's key in config.yaml."""
+@dataclass(frozen=True)
+class Task:
+    """One call of a function in the study's compute.py, which returns rows of one of its tables."""
 
-    def check(self, config: PaperSettings) -> None:
-        """Raise a ValueError if these settings do not fit the rest of the config."""
-
-    def variations(self, config: PaperSettings) -> Iterable[PaperSettings]:
-        """The changed configs that the study runs, so that they are checked before any job."""
-        return ()
+    function: str
+    table: str
+    #: The set that it works on, if any, and the methods.
+    dataset: str | None
+    methods: Sequence[str]
+    #: Its keyword arguments, which JSON must be able to hold.
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    #: Further ones, which the workflow supplies: the set's standardised `data`, the `folder` of
+    #: its files, and the rows of the paper's `screen` and `trials` for that set and those methods.
+    needs: Sequence[Literal["data", "folder", "screen", "trials"]] = ("data",)
+    #: A word that tells it from the study's other tasks on that set and those methods.
+    part: str = "1of1"
+    cost: Cost = field(default=Cost(seconds=1, mem_mb=1500))
+    #: By default, the config's `threads`.
+    threads: int | None = None
+    #: Classes of the user's that it loads, as in "mine.py:Map", besides its methods' families.
+    users_code: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Study:
-    """A folder of `_studies`, and the files that its study makes.
+    """A study's plan.py defines this as `STUDY`.
 
-    The folder's settings.py, if it has one, defines `StudySettings`. Its report.py defines
-    `section(run)`, and `DRAWINGS` if there are figures.
+    Beside it, report.py defines `section(run)`, and `DRAWINGS` if there are figures or summaries.
     """
 
-    folder: str
-    #: The files under results/ that hold the study's rows.
-    tables: tuple[str, ...]
+    #: The whole config → the study's tasks, in the order of their rows.
+    tasks: Callable[[Any], Iterable[Task]]
+    #: The files under results/ that hold its rows, with their columns. None keeps all.
+    tables: Mapping[str, Sequence[str] | None]
     #: The names of its figures, each drawn as .png and .pdf.
-    figures: tuple[str, ...] = ()
+    figures: Sequence[str] = ()
     #: Further files under results/ that are made from its rows.
-    summaries: tuple[str, ...] = ()
+    summaries: Sequence[str] = ()
+    #: Its key in config.yaml, if it has one.
+    settings: type[BaseStudySettings] | None = None
+    #: Columns by which to sort each set's rows, if not in the order of the tasks.
+    order: Sequence[str] = ()
+    #: A study that its target runs too, and whose figures then show the rows of both.
+    extends: str | None = None
 
     @property
-    def settings(self) -> type[BaseStudySettings] | None:
-        name = f"randfeat._studies.{self.folder}.settings"
-        return getattr(import_module(name), "StudySettings", None) if find_spec(name) else None
+    def package(self) -> str:
+        return self.tasks.__module__.rpartition(".")[0]
 
     @property
     def report(self) -> ModuleType:
         """Imported on demand, since drawing needs libraries that planning can do without."""
-        return import_module(f"randfeat._studies.{self.folder}.report")
+        return import_module(f"{self.package}.report")
 
     @property
     def figure_files(self) -> list[str]:
         return [f"figures/{name}.{suffix}" for name in self.figures for suffix in ("png", "pdf")]
+
+    @property
+    def summary_files(self) -> list[str]:
+        return [f"results/{name}" for name in self.summaries]

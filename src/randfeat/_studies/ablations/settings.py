@@ -8,7 +8,7 @@ from pydantic import PositiveInt
 from randfeat._settings import Settings
 from randfeat._studies.paper.config import PaperSettings
 from randfeat._studies.paper.settings import Leak
-from randfeat._studies.study import BaseStudySettings
+from randfeat._studies.settings import BaseStudySettings
 
 
 class Timing(Settings):

@@ -1,18 +1,20 @@
 """Trials at the authors' cells. Those that our own screen chose alike are not run again."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
 from randfeat._datasets.dataset import Dataset
-from randfeat._studies.paper.experiment import run_experiment
-from randfeat._studies.paper.settings import CELL, TRIALS, Experiment
+from randfeat._studies.paper.experiment import run_experiment, with_defaults
+from randfeat._studies.paper.settings import CELL, TRIALS
 
 
-def trials_at_pinned_cells(
-    data: Dataset, experiment: Experiment, numbers: Sequence[int], ours: pd.DataFrame
+def pinned_trials(
+    data: Dataset, trials: pd.DataFrame, settings: Mapping[str, Any], numbers: Sequence[int]
 ) -> pd.DataFrame:
-    """The numbered trials of the methods that `experiment` pins, taken from `ours` if there."""
+    """The numbered trials of the methods that `settings` pins, taken from `trials` if there."""
+    experiment, ours = with_defaults(settings, data), trials[trials["trial"].isin(numbers)]
     cells = [(method, *cell) for method, cell in experiment.pinned.items()]
     reused = ours[ours.set_index(["method", *CELL]).index.isin(cells)]
     others = tuple(method for method in experiment.pinned if method not in set(reused["method"]))

@@ -30,11 +30,14 @@ from randfeat._studies.paper.settings import (
 from randfeat._tables.options import ReadOptions, Task
 
 
-def _split_commas(names: Any) -> Any:
-    return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+def _listed(names: Any) -> Any:
+    """Names may be given with commas, and YAML reads a name such as 2024 as a number."""
+    if isinstance(names, str | int):
+        return [name.strip() for name in str(names).split(",")]
+    return [str(name) for name in names] if isinstance(names, list) else names
 
 
-Names = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_split_commas)]
+Names = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_listed)]
 #: Data set → method → cell.
 Pins = dict[str, dict[str, Cell]]
 
@@ -118,14 +121,15 @@ class PaperSettings(Settings):
         return [name for name in self.datasets if self.only is None or name in self.only]
 
     @property
-    def method_groups(self) -> list[tuple[str, ...]]:
-        """The methods that share jobs.
+    def experiments(self) -> list[tuple[str, tuple[str, ...]]]:
+        """Each selected set, with each group of methods that share tasks.
 
         The paper's two do, so that their times are taken in turns. Any other is alone, so that
         adding or editing it trains nothing else.
         """
         pair = tuple(method for method in PAPER_METHODS if method in self.methods)
-        return [pair] * bool(pair) + [(m,) for m in self.methods if m not in pair]
+        groups = [pair] * bool(pair) + [(m,) for m in self.methods if m not in pair]
+        return [(name, methods) for name in self.selected for methods in groups]
 
     def experiment(self, name: str, methods: Sequence[str] | None = None) -> dict[str, Any]:
         """The fields of a set's `Experiment`, but for those that are left to suit its size."""

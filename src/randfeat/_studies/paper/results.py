@@ -58,8 +58,7 @@ class Results:
         write_csv(folder / "screen.csv", self.screen[SCREEN])
         write_csv(folder / "trials.csv", trials[TRIALS])
         write_csv(folder / "boundaries.csv", trials[BOUNDARIES].dropna())
-        text = json.dumps(self.provenance, indent=1, ensure_ascii=False)
-        write_text(folder / "provenance.json", text + "\n")
+        write_provenance(folder / "provenance.json", self.provenance)
 
     @classmethod
     def load(cls, folder: Path) -> "Results":
@@ -106,6 +105,10 @@ def provenance(
         "threads": config["threads"],
         "config": config,
     }
+
+
+def write_provenance(path: Path, record: dict[str, Any]) -> None:
+    write_text(path, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
 
 
 def _version(name: str) -> str | None:

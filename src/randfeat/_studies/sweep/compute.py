@@ -9,7 +9,7 @@ import pandas as pd
 from randfeat._datasets.dataset import Dataset
 from randfeat._seeds import stream
 from randfeat._studies.paper.experiment import run_experiment, with_defaults
-from randfeat._studies.sweep.settings import SWEEP
+from randfeat._studies.paper.settings import TRIALS
 
 
 def run_size(
@@ -18,7 +18,7 @@ def run_size(
     size: str,
     value: int,
     n_trials: int,
-    screened: pd.DataFrame | None,
+    screen: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """The trials with `size` at `value`, and all else as on the whole set.
 
@@ -31,5 +31,5 @@ def run_size(
         rng = stream(experiment.seed, experiment.dataset, "sweep rows")
         rows = rng.permutation(len(data.y_train))[:value]
         data = replace(data, x_train=data.x_train[rows], y_train=data.y_train[rows])
-    _, tried = run_experiment(data, experiment, range(n_trials), screened)
-    return tried.assign(n_features=experiment.n_features, train_rows=len(data.y_train))[SWEEP]
+    _, tried = run_experiment(data, experiment, range(n_trials), screen)
+    return tried[TRIALS].assign(n_features=experiment.n_features, train_rows=len(data.y_train))

@@ -88,7 +88,7 @@ def _table(run: RunFolder, size: str) -> str:
 def section(run: RunFolder) -> str:
     cells = (
         "The best learning rate moves with the size, so each size is screened anew, unless pinned."
-        if run.paper.provenance["config"]["sweep"]["screen_each_size"]
+        if run.provenance("sweep")["config"]["sweep"]["screen_each_size"]
         else "Every size runs at the protocol's cell, though the best rate moves with the size."
     )
     return f"""\

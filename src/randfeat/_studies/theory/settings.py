@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
 
 from randfeat._settings import Settings
-from randfeat._studies.study import BaseStudySettings
+from randfeat._studies.settings import BaseStudySettings
 
 
 def _increasing(values: tuple[float, ...]) -> tuple[float, ...]:

@@ -11,11 +11,24 @@ import pandas as pd
 
 from randfeat._core.backend import Array
 from randfeat._datasets.dataset import Dataset
+from randfeat._datasets.registry import load
 from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.converged import PATH_FEATURES
 from randfeat._seeds import random_state, stream
 from randfeat._studies.tuned import peers
 from randfeat._studies.tuned.settings import AUTO, TUNED, Model, Protocol
+
+
+def tune_and_fit(
+    folder: str | None,
+    recipe: dict[str, Any],
+    protocol: dict[str, Any],
+    model: dict[str, Any],
+    method: str,
+) -> pd.DataFrame:
+    """`run_method` on the set that `recipe` describes."""
+    data, settings = load(**recipe, folder=folder), (Protocol(**protocol), Model(**model))
+    return run_method(*settings, recipe["name"], method, data, recipe["seed"])
 
 
 def run_method(

@@ -7,8 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from randfeat._core.families import FAMILIES
 from randfeat._settings import Settings, require_known
 from randfeat._studies.paper.config import PaperSettings
-from randfeat._studies.paper.costs import Cost
-from randfeat._studies.study import BaseStudySettings
+from randfeat._studies.settings import BaseStudySettings
 
 TUNED = [
     *("dataset", "method", "n_features", "trial", "accuracy", "train_cpu_seconds"),
@@ -55,8 +54,3 @@ class StudySettings(Protocol, BaseStudySettings):
             require_known(
                 f"the tuned track's methods on {name}", own.methods, [*FAMILIES, *PEERS, AUTO]
             )
-
-    def cost(self, config: PaperSettings, name: str) -> Cost:
-        """A fit takes about what a Gram matrix does, and as much again for the rest."""
-        rows, own = config.size(name)[0], self.datasets[name]
-        return Cost(30 + self.trials * 2 * rows * own.n_features**2 / 9e10, own.mem_mb)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,16 +15,18 @@ from randfeat._datasets.dataset import Dataset
 from randfeat._progress import track
 from randfeat._seeds import stream
 from randfeat._studies.paper import training
-from randfeat._studies.paper.settings import Cell, Experiment
-from randfeat._studies.paper.trials import Method, fit_trial, nonzero_fraction
+from randfeat._studies.paper.experiment import chosen_methods, with_defaults
+from randfeat._studies.paper.settings import Cell
+from randfeat._studies.paper.trials import fit_trial, nonzero_fraction
 from randfeat._studies.verdicts.settings import MORE_TRIALS, NO_ZEROS, SHORT_FITS
 
 
 def more_trials(
-    data: Dataset, experiment: Experiment, methods: Mapping[str, Method], numbers: Sequence[int]
+    data: Dataset, screen: pd.DataFrame, settings: Mapping[str, Any], numbers: Sequence[int]
 ) -> pd.DataFrame:
     """Trials just like Table 1's, of which only the accuracy is kept."""
-    rows = []
+    experiment = with_defaults(settings, data)
+    methods, rows = chosen_methods(experiment, screen), []
     for number in track("Further trials", numbers):
         for method in methods.values():
             features, weights = fit_trial(data, experiment, method, number)
@@ -34,7 +37,7 @@ def more_trials(
 
 
 def short_fits(
-    data: Dataset, experiment: Experiment, methods: Mapping[str, Method], rounds: int, n_rows: int
+    data: Dataset, screen: pd.DataFrame, settings: Mapping[str, Any], rounds: int, n_rows: int
 ) -> pd.DataFrame:
     """Time a fit and a prediction of each method, and of ReLU without zeros, in each round.
 
@@ -42,6 +45,8 @@ def short_fits(
     are kept or computed for each batch just as in a full trial. Drawing them is not timed, since
     it would be a far larger share of a short fit than of a full one.
     """
+    experiment = with_defaults(settings, data)
+    methods = chosen_methods(experiment, screen)
     kept = sgd.can_keep(len(data.y_train), experiment.n_features, experiment.cache_bytes)
     cache_bytes, rows = experiment.cache_bytes * kept, []
     for number in track("Short fits", range(-1, rounds) if rounds else []):  # round −1 warms up

@@ -2,7 +2,7 @@
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from randfeat._studies.study import BaseStudySettings
+from randfeat._studies.settings import BaseStudySettings
 
 MORE_TRIALS = ["dataset", "method", "trial", "accuracy"]
 SHORT_FITS = [
