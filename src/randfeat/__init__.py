@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from randfeat._comparison.compare import compare_features
     from randfeat._core.families import FeatureFamily
     from randfeat._estimators.classifier import RandomFeaturesClassifier
     from randfeat._estimators.regressor import RandomFeaturesRegressor
@@ -27,6 +28,7 @@ __all__ = [
     "RandomFourierFeatures",
     "RandomReLUFeatures",
     "__version__",
+    "compare_features",
     "load_model",
 ]
 
@@ -37,6 +39,7 @@ _HOMES = {
     "RandomFeaturesRegressor": "_estimators.regressor",
     "RandomFourierFeatures": "_estimators.transformers",
     "RandomReLUFeatures": "_estimators.transformers",
+    "compare_features": "_comparison.compare",
     "load_model": "_models.saved",
 }
 

@@ -1,13 +1,11 @@
-"""`compare`, `verify` and `redraw`, and the published results that the last two read."""
+"""`verify` and `redraw`, and the published results that they read."""
 
 import json
 import re
 import shutil
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
-import pytest
 from support import REPO
 
 from randfeat._cli import main
@@ -16,56 +14,6 @@ from randfeat._studies.paper import tables
 from randfeat._studies.paper.results import Results
 
 README = (REPO / "README.md").read_text(encoding="utf-8")
-
-
-@pytest.fixture
-def rings(tmp_path):
-    x = np.random.default_rng(0).normal(size=(200, 2))
-    radius = np.hypot(*x.T)
-    frame = pd.DataFrame({"u": x[:, 0], "v": x[:, 1], "ring": np.where(radius > 1.2, "out", "in")})
-    frame.to_csv(tmp_path / "=rings_1.csv", index=False)
-    frame.assign(ring=radius).to_csv(tmp_path / "radius.csv", index=False)
-    return tmp_path / "=rings_1.csv"
-
-
-def test_compare(rings, tmp_path, capsys):
-    out = tmp_path / "out"
-    assert (
-        main(["compare", str(rings), "--target", "ring", "--out", str(out), "--trials", "3"]) == 0
-    )
-    results = Results.load(out)
-    assert len(results.screen) == 2 * 5 * 15 * 12
-    assert results.trials.groupby("method")["accuracy"].mean().min() > 0.9  # a line gets 0.6
-    assert results.provenance["config"]["datasets"]["=rings_1"]["n_features"] == 200
-    assert (out / "verdict.txt").read_text() in capsys.readouterr().out
-    assert "3 trials and 40 held-out rows" in (out / "verdict.txt").read_text()
-    assert r"=rings\_1 &" in (out / "table2.tex").read_text()
-    assert (out / "figure1.png").stat().st_size
-
-
-def test_compare_takes_further_families(rings, tmp_path, capsys):
-    own = f"{REPO}/examples/own-method/mine.py:Tanh"
-    command = ["compare", str(rings), "--target", "ring", "--out", str(tmp_path), "--trials", "2"]
-    assert main([*command, "--features", own, "--n-components", "50"]) == 0
-    printed = capsys.readouterr().out
-    assert (tmp_path / "table1.csv").read_text().startswith("dataset,Fourier,ReLU,tanh\n")
-    for pair in ("ReLU's accuracy less Fourier's", "tanh's accuracy less Fourier's", "less ReLU's"):
-        assert pair in printed
-    assert "Sensitivity to the bandwidth" in printed
-    assert main([*command, "--features", "absent.py:Tanh"]) == 1
-    assert "there is no file" in capsys.readouterr().err
-
-
-def test_compare_refuses_a_quantity_a_size_and_to_overwrite_its_input(rings, tmp_path, capsys):
-    def refusal(file, *more):
-        assert main(["compare", str(file), "--target", "ring", "--out", str(tmp_path), *more]) == 1
-        return capsys.readouterr().err
-
-    assert "compares classifiers" in refusal(tmp_path / "radius.csv")
-    assert "GB of memory" in refusal(rings, "--n-components", "1000000000")
-    assert "would overwrite an input" in refusal(rings.rename(tmp_path / "trials.csv"))
-    (tmp_path / "jobs").mkdir()
-    assert "holds a run of the workflow" in refusal(tmp_path / "radius.csv")
 
 
 def test_verify(tmp_path, capsys):

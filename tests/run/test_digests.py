@@ -14,6 +14,7 @@ LAYERS = [
     {"_copies", "_extremes"},
     {"_core", "_datasets", "_tables", "_presentation"},
     {"_solvers"},
+    {"_comparison"},
     {"_estimators"},
     {"_models", "_studies"},
     {"_run"},

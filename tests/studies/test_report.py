@@ -154,15 +154,6 @@ def test_agreement_between_runs():
     assert not agreement.compare(made_up(names=["mine"]), made_up()).whole
 
 
-@pytest.mark.parametrize(("n_rows", "exceeds"), [(50, False), (5000, True)])
-def test_a_steady_lead_of_one_row_in_fifty_is_noise(n_rows, exceeds):
-    correct = {"relu": np.ones(n_rows), "fourier": np.arange(n_rows) % 50 > 0}
-    rows = [(method, right.mean(), right) for method, right in correct.items()] * 10
-    trials = pd.DataFrame(rows, columns=["method", "accuracy", "correct"])
-    said = differences.sentence(Results(None, trials, {}), "relu", "fourier")
-    assert said.startswith("ReLU is more accurate" if exceeds else "The difference does not exceed")
-
-
 def test_users_names_stay_text_and_absent_sets_are_marked(tmp_path):
     name = r"=<b>a_1|$\x$ & 5%"
     made_up(names=[name, "NA", "adult"], not_run=["adult"]).save(tmp_path)

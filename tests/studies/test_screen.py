@@ -9,8 +9,9 @@ from support import experiment
 from randfeat._core import sgd
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
-from randfeat._studies.paper.choice import choose, rising_edges
+from randfeat._studies.paper.choice import choose
 from randfeat._studies.paper.screen import Unit, folds, screen, units
+from randfeat._studies.paper.tables import rising_edges
 
 DATA = load("sine", points=700).standardised()
 WORK = units(experiment())
@@ -104,3 +105,13 @@ def test_one_diverged_fold_disqualifies_a_cell():
 )
 def test_an_edge_is_noticed_where_accuracy_is_still_rising(accuracies, axes):
     assert rising_edges(made_up({cell: (x, x) for cell, x in accuracies.items()})) == axes
+
+
+def test_noise_seldom_makes_an_edge_rise():
+    assert rising_edges(made_up({(2, 1): (0.49, 0.6)})) == []
+    flat, rng = (
+        pd.concat([made_up({}), made_up({}).eval("fold = fold + 2")]),
+        np.random.default_rng(0),
+    )
+    noisy = (flat.assign(accuracy=rng.normal(0.8, 0.03, len(flat))) for _ in range(40))
+    assert sum(bool(rising_edges(rows)) for rows in noisy) <= 4

@@ -10,6 +10,7 @@ from randfeat._cli.flags import File, Seed, Target, TaskFlag, Test, Threads, rea
 from randfeat._cli.outputs import not_a_run, writable
 
 if TYPE_CHECKING:
+    from randfeat._studies.paper.results import Results
     from randfeat._tables.options import ReadOptions
 
 _WRITTEN = (
@@ -17,6 +18,7 @@ _WRITTEN = (
     *(f"table{number}.{suffix}" for number in (1, 2) for suffix in ("csv", "md", "tex")),
     *("table1_tabular.tex", "table2_tabular.tex"),
     *("figure1.png", "figure1.pdf"),
+    *("comparison.csv", "comparison_differences.csv", "comparison.png", "comparison.pdf"),
 )
 
 
@@ -25,7 +27,7 @@ def compare(
     file: File,
     *,
     target: Target = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for tables and figure.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for tables and figures.")],
     test: Test = None,
     task: TaskFlag = None,
     features: Annotated[
@@ -36,70 +38,95 @@ def compare(
         int | None,
         typer.Option(min=1, metavar="N", help="The number of features. Default: by FILE's size."),
     ] = None,
-    trials: Annotated[int, typer.Option(min=2, metavar="N", help="Trials of each method.")] = 10,
+    trials: Annotated[
+        int, typer.Option(min=2, metavar="N", help="Trials, and tuned repeats, of each method.")
+    ] = 10,
     seed: Seed = 0,
     threads: Threads = None,
     options: "ReadOptions",
 ) -> None:
-    """Run the paper's study on a file: ReLU against Fourier features, and any others."""
+    """Find whether ReLU, Fourier or other features suit a file best, and run the paper's study."""
     not_a_run(out)
     for name in _WRITTEN:
         writable(out / name, file, test)
 
-    methods = _methods(features or [])
+    specs = _methods(features or [])
 
-    from randfeat._core import runtime
-    from randfeat._studies.paper.own_data import own_dataset
+    from randfeat._core import plugins, runtime
     from randfeat._tables.split import load_split
 
     runtime.limit_threads(threads)
     with console.progress(f"Reading {file.name}"):
         split = load_split(file, target, test=test, seed=seed, options=options, task=task)
-        data = own_dataset(split)
     console.notes(split.notes)
 
+    runtime.start(threads)
     from randfeat._machine import usable_cpus
+    from randfeat._studies.paper import comparison, own_data
+
+    families = {name: plugins.load_family(spec) for name, spec in specs.items()}
+    results = None
+    if split.task == "classification":
+        files = {"file": file} | ({"test": test} if test else {})
+        own = {"target": target, "task": task, "read": options, "n_features": n_components}
+        overrides = {"seed": seed, "trials": trials, "threads": threads or usable_cpus()}
+        with console.progress(f"Running the paper's study on {len(split.y_train):,} rows"):
+            results = _paper_study(own_data.own_dataset(split), files, own, overrides, specs)
+        comparison.write_study(results, out)
+    with console.progress(f"Tuning each method on {trials} splits"):
+        verdict = comparison.judge(split, families, n_components, trials, seed)
+    verdict.write(out)
+
+    if results:
+        _print_tables(results)
+    console.notes(verdict.comparison.notes)
+    console.results(verdict.text())
+    console.note(f"The tables and figures are in {out}.")
+
+
+def _paper_study(
+    data: Any,
+    files: dict[str, Path],
+    own: dict[str, Any],
+    overrides: dict[str, Any],
+    specs: dict[str, str],
+) -> "Results":
+    """`own` has the data set's settings, and `overrides` those of the config's top level."""
     from randfeat._run import config, digests, home
-    from randfeat._studies.paper import comparison, differences, tables
+    from randfeat._studies.paper import comparison
     from randfeat._studies.paper.config import DatasetSettings
 
-    runtime.start(threads)
-    files = {"file": file} | ({"test": test} if test else {})
-    own = DatasetSettings.model_validate(
-        {key: path.name for key, path in files.items()}
-        | {"target": target, "task": task, "read": options, "n_features": n_components}
-    )
-    overrides = {"seed": seed, "trials": trials, "threads": threads or usable_cpus(), **methods}
-    datasets = {file.name.partition(".")[0] or file.name: own}
-    settings = config.load(home.DEFAULTS, overrides).model_copy(update={"datasets": datasets})
+    families = {name: spec for name, spec in specs.items() if name != spec}
+    settings = config.load(home.DEFAULTS, overrides | {"methods": [*specs], "families": families})
+    name = files["file"].name.partition(".")[0] or files["file"].name
+    dataset = DatasetSettings.model_validate({key: path.name for key, path in files.items()} | own)
     checksums = {key: digests.file_digest(path) for key, path in files.items()}
-    with console.progress(f"Comparing on {len(data.y_train):,} rows"):
-        results = comparison.compare(data, settings, checksums)
-    comparison.write(results, out)
+    settings = settings.model_copy(update={"datasets": {name: dataset}})
+    return comparison.run_study(data, settings, checksums)
+
+
+def _print_tables(results: "Results") -> None:
+    from randfeat._studies.paper import differences, tables
 
     console.notes(f"warning: {warning}" for warning in tables.warnings(results))
-    for table in (tables.table1(results), tables.table2(results)):
+    for make in (tables.table1, tables.table2, differences.sensitivity_table):
+        table = make(results)
         console.results(f"{table.caption}\n{table.text()}")
-    sensitivity = differences.sensitivity_table(results)
-    console.results(f"{sensitivity.caption}\n{sensitivity.text()}")
-    console.results(comparison.verdict(results))
-    console.note(f"The tables, Figure 1 and their CSVs are in {out}.")
 
 
-def _methods(specs: list[str]) -> dict[str, Any]:
-    """The config's `methods` and `families`: the paper's two, then those of `--features`."""
+def _methods(further: list[str]) -> dict[str, str]:
+    """Each method's name and its family: the paper's two, then those of `--features`."""
     from randfeat._core.families import FAMILIES
     from randfeat._core.plugins import locate
-    from randfeat._studies.paper.settings import PAPER_METHODS
+    from randfeat._studies.paper.settings import PAPER_METHODS, RESERVED_NAMES
 
-    methods, families = list(PAPER_METHODS), {}
-    for spec in dict.fromkeys(specs):
+    specs: dict[str, str] = {}
+    for spec in dict.fromkeys([*PAPER_METHODS, *further]):
         name = spec
         if spec not in FAMILIES:
             locate(spec, Path())
             name = spec.rpartition(":")[2].lower().lstrip("_")
-            while name in FAMILIES or name in families:
+            while name in (*RESERVED_NAMES, *further, *specs):
                 name += "_own"
-            families[name] = spec
-        methods += [name] * (name not in methods)
-    return {"methods": methods, "families": families}
+        specs[name] = spec
+    return specs

@@ -6,8 +6,6 @@ from randfeat._errors import InputError
 from randfeat._studies.paper.settings import CELL, Cell
 
 _SERIES = ["dataset", "method"]
-#: A smaller gain in accuracy over the last step of a grid counts as a plateau.
-_RISING = 0.002
 
 
 def cell_means(screen: pd.DataFrame) -> pd.DataFrame:
@@ -29,17 +27,6 @@ def curves(screen: pd.DataFrame) -> pd.DataFrame:
     rates = best(screen, ["log10_gamma"]).dropna()[CELL]
     folds = screen.merge(rates).pivot(index="log10_gamma", columns="fold", values="accuracy")
     return folds.reindex(sorted(set(screen["log10_gamma"])))
-
-
-def rising_edges(screen: pd.DataFrame) -> list[str]:
-    """For one set and method: the axes that end at the best cell, with accuracy still rising."""
-    means, axes = cell_means(screen), []
-    for axis in CELL:
-        profile = means.groupby(axis)["accuracy"].max().to_numpy()
-        ends = (profile[:2], profile[:-3:-1]) if len(profile) > 1 else ()
-        if any(end == means["accuracy"].max() and end - inner > _RISING for end, inner in ends):
-            axes.append(axis)
-    return axes
 
 
 def choose(screen: pd.DataFrame) -> dict[str, Cell]:

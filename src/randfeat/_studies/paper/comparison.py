@@ -1,21 +1,45 @@
-"""The paper's study on one file, in one process, for `randfeat compare`."""
+"""What `randfeat compare` does with one file: the paper's study, and a verdict on the methods.
 
+The study searches once, so its trials cannot rank the methods. The verdict comes from a comparison
+in which every repeat has its own search.
+"""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from randfeat._comparison import drawing
+from randfeat._comparison.compare import compare
+from randfeat._comparison.differences import excludes_zero
+from randfeat._comparison.methods import as_method, settings_text
+from randfeat._comparison.result import Comparison
+from randfeat._comparison.splits import Sample, draw_splits
+from randfeat._copies import originals
+from randfeat._core.families import FeatureFamily
 from randfeat._core.plugins import check_family
 from randfeat._datasets.dataset import Dataset
 from randfeat._estimators.memory import working_bytes
 from randfeat._files import write_text
 from randfeat._machine import require_memory
 from randfeat._presentation.figures import FigureFile
-from randfeat._studies.paper import differences, figures, tables
+from randfeat._presentation.intervals import Interval
+from randfeat._studies.paper import figures, tables
 from randfeat._studies.paper.config import DatasetSettings, PaperSettings
-from randfeat._studies.paper.experiment import run_experiment, with_defaults
+from randfeat._studies.paper.experiment import default_n_features, run_experiment, with_defaults
 from randfeat._studies.paper.results import Results, provenance
 from randfeat._studies.paper.training import family_of
+from randfeat._tables.split import Split
+from randfeat._tidy import write_csv
+
+#: The verdict takes 90 fits of each method, so each has at most so many rows and, unless the user
+#: asks for more, features.
+_MOST_ROWS, _MOST_FEATURES = 10_000, 500
 
 
-def compare(data: Dataset, config: PaperSettings, checksums: dict[str, str]) -> Results:
+def run_study(data: Dataset, config: PaperSettings, checksums: dict[str, str]) -> Results:
     """Screen and trials on the config's only data set."""
     (name,) = config.datasets
     experiment = with_defaults(config.experiment(name), data)
@@ -37,13 +61,71 @@ def compare(data: Dataset, config: PaperSettings, checksums: dict[str, str]) -> 
     )
 
 
-def verdict(results: Results) -> str:
-    """A line for each pair of methods."""
-    return "\n".join(differences.sentence(results, *pair) for pair in differences.pairs(results))
-
-
-def write(results: Results, folder: Path) -> None:
+def write_study(results: Results, folder: Path) -> None:
     results.save(folder)
     tables.write_own(results, folder)
     figures.figure1(results, FigureFile(folder / "figure1"))
-    write_text(folder / "verdict.txt", verdict(results) + "\n")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A comparison of each method with each that is listed before it."""
+
+    comparison: Comparison
+    labels: dict[str, str]
+    #: The rows of one repeat.
+    n_rows: int
+
+    def text(self) -> str:
+        """A line for each pair of methods, and one on what the intervals cover."""
+        gaps, metric = self.comparison.differences, self.comparison.metric
+        lines = []
+        for gap, differs in zip(gaps.itertuples(), excludes_zero(gaps), strict=True):
+            first, second = self.labels[gap.method], self.labels[gap.against]
+            interval = Interval(gap.difference, gap.low, gap.high).text("+.4f")
+            measured = f"{first}'s {metric} less {second}'s is {interval}"
+            winner = first if gap.difference > 0 else second
+            lines.append(
+                f"{winner} is more accurate, and the difference exceeds the noise: {measured}."
+                if differs
+                else f"The difference does not exceed the noise: {measured}. "
+                f"One of {gap.detectable:.4f} would probably have shown."
+            )
+        lines.append(
+            f"That is with {gaps['n_components'].iloc[0]:,} features and ridge regression, tuned "
+            f"anew on each of {self.comparison.scores['repeat'].nunique()} random splits of "
+            f"{self.n_rows:,} rows. The intervals cover the split, the draw and the tuning, and "
+            "hold together at 95%."
+        )
+        return "\n".join(lines)
+
+    def write(self, folder: Path) -> None:
+        scores, gaps = self.comparison.scores, self.comparison.differences
+        settings = scores["settings"].map(settings_text)
+        write_csv(folder / "comparison.csv", scores.assign(settings=settings))
+        write_csv(folder / "comparison_differences.csv", gaps)
+        write_text(folder / "verdict.txt", self.text() + "\n")
+        from_first = gaps[gaps["against"] == next(iter(self.labels))]
+        with FigureFile(folder / "comparison").panels(2, 2, (3, 2.4)) as (left, right):
+            metric = self.comparison.metric
+            drawing.scores_and_differences(left, right, scores, from_first, self.labels, metric)
+            drawing.legend([left], self.labels, "Means, and differences with 95% intervals")
+
+
+def judge(
+    split: Split, families: Mapping[str, FeatureFamily], size: int | None, repeats: int, seed: int
+) -> Verdict:
+    """Compare the families on all rows, held out or not. A row and its copies stay together."""
+    x, y = np.vstack([split.x_train, split.x_test]), np.append(split.y_train, split.y_test)
+    _, groups = np.unique(originals(x.__getitem__, y[:, None]), return_inverse=True)
+    data = Sample(x, y, len(split.classes), groups if groups.max() + 1 < len(y) else None)
+    result, _ = compare(
+        [as_method(name, family) for name, family in families.items()],
+        data,
+        draw_splits(data, repeats, seed, max_rows=_MOST_ROWS),
+        [size or min(default_n_features(len(split.y_train)), _MOST_FEATURES)],
+        [(later, earlier) for earlier, later in itertools.combinations(families, 2)],
+        seed,
+    )
+    labels = {name: str(family.label) for name, family in families.items()}
+    return Verdict(result, labels, min(len(data), _MOST_ROWS))

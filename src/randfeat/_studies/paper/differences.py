@@ -40,7 +40,12 @@ def accuracy_table(results: Results) -> TextTable:
         [name, *(accuracy_gap(results.trials, name, *pair).text("+.3f") for pair in both)]
         for name in results.datasets
     ]
-    return TextTable(header, rows, "The difference in mean test accuracy, with Welch's interval.")
+    caption = (
+        "The difference in mean test accuracy at the chosen cells only, with Welch's interval over "
+        "the trials. It leaves out the luck of the screen, so even a copy of a method can seem to "
+        "differ from it. To learn which method is better, run the target `comparison`."
+    )
+    return TextTable(header, rows, caption)
 
 
 def sensitivity_table(results: Results) -> TextTable:
@@ -53,22 +58,3 @@ def sensitivity_table(results: Results) -> TextTable:
         "method's best, with an interval over the folds. Fewer is more sensitive."
     )
     return TextTable(["dataset", *map(results.label, results.methods)], rows, caption)
-
-
-def sentence(results: Results, first: str, second: str) -> str:
-    """Say which of two methods is more accurate. The trials need the column `correct`."""
-    a, b = (results.trials[results.trials["method"] == method] for method in (first, second))
-    names = results.label(first), results.label(second)
-    if a["accuracy"].isna().any() or b["accuracy"].isna().any():
-        return f"Some trials diverged, so {names[0]} and {names[1]} cannot be compared."
-    # With few held-out rows, which ones they happen to be matters more than the features drawn.
-    by_row = np.mean(list(a["correct"]), axis=0) - np.mean(list(b["correct"]), axis=0)
-    gap = intervals.difference(a["accuracy"], b["accuracy"], also=by_row)
-    measured = (
-        f"{names[0]}'s accuracy less {names[1]}'s is {gap.text('+.4f')}, with a 95% interval over "
-        f"{len(a)} trials and {len(by_row):,} held-out rows"
-    )
-    if gap.low > 0 or gap.high < 0:
-        winner = names[0] if gap.estimate > 0 else names[1]
-        return f"{winner} is more accurate, and the difference exceeds the noise: {measured}."
-    return f"The difference does not exceed the noise: {measured}."

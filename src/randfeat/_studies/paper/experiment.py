@@ -36,6 +36,10 @@ def chosen_methods(experiment: Experiment, screened: pd.DataFrame) -> dict[str, 
     return {m: Method(m, family_of(experiment, m), cells[m]) for m in experiment.methods}
 
 
+def default_n_features(n_rows: int) -> int:
+    return int(np.clip(round(n_rows / 2, -2), 200, 2000))
+
+
 def with_defaults(given: Mapping[str, Any], data: Dataset) -> Experiment:
     """The experiment with the settings given, and the rest chosen for the size of `data`."""
     n_rows = len(data.y_train)
@@ -44,7 +48,7 @@ def with_defaults(given: Mapping[str, Any], data: Dataset) -> Experiment:
     spread = float(data.x_train[:10_000].var(axis=0).sum())
     centre = -round(2 * math.log10(max(spread, 1e-6))) / 2
     defaults = {
-        "n_features": int(np.clip(round(n_rows / 2, -2), 200, 2000)),
+        "n_features": default_n_features(n_rows),
         "radius": 10_000,
         "batch_size": batch_size,
         "epochs": int(np.clip(math.ceil(_STEPS * batch_size / n_rows), 5, 50)),

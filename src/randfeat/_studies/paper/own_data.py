@@ -11,6 +11,6 @@ def own_dataset(split: Split) -> Dataset:
         raise InputError(
             "The paper's study compares classifiers, and this target reads as a quantity. "
             "If its values are classes, give the task as classification; otherwise use "
-            "`randfeat fit` with each kind of --features."
+            "`randfeat compare`."
         )
     return Dataset.of(split.x_train, split.y_train, split.x_test, split.y_test)

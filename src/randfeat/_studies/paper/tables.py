@@ -5,13 +5,16 @@ from pathlib import Path
 import pandas as pd
 
 from randfeat import _escape
+from randfeat._presentation import intervals
 from randfeat._presentation.table import TextTable
 from randfeat._studies.paper import printed
-from randfeat._studies.paper.choice import cell_means, rising_edges
+from randfeat._studies.paper.choice import best, cell_means
 from randfeat._studies.paper.results import Results, rows_of
 from randfeat._studies.paper.settings import CELL, PAPER_METHODS
 
 NOT_RUN = "not run"
+#: A smaller gain in accuracy over the last step of a grid counts as a plateau.
+_RISING = 0.002
 
 
 def summary(values: pd.Series) -> str:
@@ -122,6 +125,23 @@ def misses(results: Results) -> list[str]:
             text += f"Our screen scored the two {means[ours]:.5f} and {means[theirs]:.5f}"
         said.append(text + ".")
     return said
+
+
+def rising_edges(screen: pd.DataFrame) -> list[str]:
+    """For one set and method: the axes that end at the best cell, with accuracy still rising.
+
+    That takes a gain over the last step whose interval, over the folds, lies above a plateau's.
+    """
+    folds = screen.pivot(index="fold", columns=CELL, values="accuracy")
+    chosen, axes = best(screen, ["method"]).iloc[0], []
+    for axis in CELL:
+        profile = best(screen, [axis]).sort_values(axis)
+        cells = list(profile[CELL].itertuples(index=False, name=None))
+        for end, inner in (cells[:2], cells[:-3:-1]) if len(cells) > 1 else ():
+            gain = intervals.mean(folds[end] - folds[inner])
+            if end == tuple(chosen[CELL]) and gain.low > _RISING:
+                axes.append(axis)
+    return axes
 
 
 def warnings(results: Results) -> list[str]:

@@ -1,0 +1,1 @@
+"""Repeated, tuned comparisons of feature maps. docs/comparing.md describes the method."""
