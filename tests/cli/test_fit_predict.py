@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from rich.text import Text
 from sklearn import metrics
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, r2_score
@@ -289,7 +290,7 @@ def test_in_a_file_of_one_column_a_blank_line_is_a_row(run):
         ("fit train.csv --target label --out new --features step --leak 0.1", "does not apply"),
         ("fit train.csv --target label --out new --skip-rows 99999999999999999999", "--skip-rows"),
         ("fit train.csv --target label --out new --solver sgd --max-iter 999999999", "--max-iter"),
-        ("fit train.csv --target signal --out new --log-target", "above 0 in every row"),
+        ("fit train.csv --target signal --out new --log-target", "never negative"),
         ("fit train.csv --target label --out new --features auto --gamma 1", "--gamma does not"),
         ("score model words.csv", "needs: 'label'"),
         ("predict train.csv test.csv --out new", "not a randfeat model"),
@@ -437,7 +438,8 @@ assert pyarrow.cpu_count() == 1
 
 def test_every_reading_option_is_a_flag_and_every_flag_is_documented(run, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
-    flags = set(re.findall(r"--[a-z-]+", run("fit --help").out + run("predict --help").out))
+    shown = Text.from_ansi(run("fit --help").out + run("predict --help").out).plain  # CI has colour
+    flags = set(re.findall(r"--[a-z-]+", shown))
     assert {"--" + name.replace("_", "-") for name in ReadOptions.model_fields} <= flags
     assert flags <= set(re.findall(r"--[a-z-]+", PAGE.read_text(encoding="utf-8")))
 

@@ -64,7 +64,8 @@ class Keys:
 
     @cached_property
     def _keys(self) -> dict[str, str]:
-        keys, style = {}, self._plan.config.figures.model_dump()
+        keys: dict[str, str] = {}
+        style = self._plan.config.figures.model_dump()
         for name, study in STUDIES.items():
             drawing = self._key_of_drawing(self.drawn_with(name))
             keys |= dict.fromkeys(table_files(name), self._tables[name])

@@ -197,10 +197,11 @@ class Plan:
 
     def _prepare(self, name: str) -> Step:
         own, paths = self.config.datasets[name], configs.users_files(self.config, name).values()
-        rule, settings = "prepare", {"recipe": self.config.recipe(name)}
+        rule = "read_file" if own.file else "prepare"
+        settings: dict[str, Any] = {"recipe": self.config.recipe(name)}
         if own.file:
             reading = own.model_dump(include={"target", "task", "read"})
-            rule, settings = "read_file", reading | {"seed": self.config.seed}
+            settings = reading | {"seed": self.config.seed}
         cost = Costs(self.config, name, self.config.methods).data
         megabytes = sum(path.stat().st_size for path in paths) // 10**6
         return Step(

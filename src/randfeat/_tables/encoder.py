@@ -1,7 +1,7 @@
 """From typed columns to a float32 matrix, using statistics of the training rows alone."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Annotated, Any, Literal, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from randfeat._errors import InputError
-from randfeat._extremes import Range, follow_trend
+from randfeat._extremes import Range
 from randfeat._machine import require_memory
 from randfeat._settings import Settings
 from randfeat._tables.calendar import WIDTHS, Part, part_inputs, useful_parts
@@ -17,8 +17,8 @@ from randfeat._tables.kinds import Typed
 from randfeat._tables.levels import is_true_or_false, match_levels, truth
 from randfeat._tables.table import Array
 
-#: A column's commonest levels get an input each, if they occur often enough to learn from. A long
-#: table keeps fewer, so that one column fills at most `_MOST_CELLS` of the matrix.
+#: A column's commonest levels get an input each, if they occur more than once. A long table keeps
+#: fewer, so that one column fills at most `_MOST_CELLS` of the matrix.
 MOST_LEVELS, _MOST_IF_LONG, _MOST_CELLS = 1000, 100, 20_000_000
 _FEWEST_ROWS, _SMALL_TABLE = 5, 200
 
@@ -26,7 +26,7 @@ _FEWEST_ROWS, _SMALL_TABLE = 5, 200
 class Scaled(Settings):
     """A number or a date: (value − centre) / scale, within ±limit."""
 
-    kind: Literal["number", "date"]
+    kind: Literal["number", "date", "duration"]
     name: str
     fill: float
     centre: float = 0
@@ -51,7 +51,7 @@ class Scaled(Settings):
         return (self.centre, self.scale) == (0, 1)
 
     def outliers(self, values: Array) -> tuple[Array, Array]:
-        """Which values lie far outside the training range, and which are replaced for that."""
+        """Which values lie far outside the training range, and which are clipped."""
         if self.range:
             return self.range.is_far(values), self.range.is_extreme(values)
         return np.abs(values - self.centre) > 20 * self.scale, np.zeros(len(values), dtype=bool)
@@ -59,8 +59,8 @@ class Scaled(Settings):
     def encode(self, column: Typed, rows: Array, out: Array) -> None:
         values, gaps, codes = column.distinct(rows)
         values = np.where(gaps, self.fill, values)
-        mended = self.range.mend(values) if self.range else values
-        inputs = [np.clip((mended - self.centre) / self.scale, -self.limit, self.limit)]
+        clipped = self.range.clip(values) if self.range else values
+        inputs = [np.clip((clipped - self.centre) / self.scale, -self.limit, self.limit)]
         inputs += [gaps] * self.marker
         for part in self.parts:
             inputs += [np.where(gaps, 0, each) for each in part_inputs(values, part)]
@@ -104,17 +104,12 @@ class Encoder(Settings):
     inputs: tuple[Annotated[Scaled | OneHot, Field(discriminator="kind")], ...]
 
     @classmethod
-    def fit(
-        cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False, y: Array | None = None
-    ) -> "Encoder":
-        """Columns that do not vary in these rows are left out. Pixels share one scale.
-
-        `y` holds the rows' targets in a regression, which may bear extreme cells out.
-        """
+    def fit(cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False) -> "Encoder":
+        """Columns that do not vary in these rows are left out. Pixels share one scale."""
         numbers = [column for column in columns if column.kind == "number"] if pixels else []
         scale = np.sqrt(np.mean([_known(c, rows).var() for c in numbers if not c.gaps.all()] or 0))
         fitted = [
-            _one_hot(column, rows) if column.kind == "category" else _scaled(column, rows, scale, y)
+            _one_hot(column, rows) if column.kind == "category" else _scaled(column, rows, scale)
             for column in columns
         ]
         if not (inputs := tuple(each for each in fitted if each is not None)):
@@ -153,18 +148,7 @@ def _known(column: Typed, rows: Array) -> Array:
     return values[~np.isnan(values)]
 
 
-def ordinary_range(values: Array, others: Iterable[Array]) -> Range:
-    """The range of a column with gaps. It takes in extreme cells that another column bears out."""
-    known = values[~np.isnan(values)]
-    odd = (found := Range.of(known)).is_extreme(values)
-    for other in others if odd.any() else ():
-        rest = other[~odd & ~np.isnan(other)]
-        if rest.size and follow_trend(values[odd], other[odd], rest.min(), rest.max()):
-            return Range.spanning(known)
-    return found
-
-
-def _scaled(column: Typed, rows: Array, common_scale: float, y: Array | None) -> Scaled | None:
+def _scaled(column: Typed, rows: Array, common_scale: float) -> Scaled | None:
     values = _known(column, rows)
     blanks = len(rows) - len(values)
     fields: dict[str, Any] = {"kind": column.kind, "name": column.name}
@@ -177,20 +161,18 @@ def _scaled(column: Typed, rows: Array, common_scale: float, y: Array | None) ->
     fields["fill"] = median = float(np.median(values))
     if common_scale:
         return Scaled(**fields, centre=values.mean(), scale=common_scale)
-    usual = ordinary_range(column.values[column.codes[rows]], [] if y is None else [y])
+    usual = Range.of(values)
     fields |= {"range": usual, "marker": blanks >= _fewest(rows)}
     if column.kind == "date":
         fields["parts"] = useful_parts(values)
     if ((values == 0) | (values == 1)).all():
         return Scaled.model_validate(fields)
-    values = usual.mend(values)
+    values = usual.clip(values)
     # A column that is nearly always at its median, like a border pixel, has a tiny deviation.
-    # Its other values are scaled to a typical size of 2 instead, and new ones kept near that.
+    # Its other values are scaled to a typical size of 2 instead.
     unusual = values[values != median] - median
     floor = np.sqrt(np.mean(unusual**2)) / 2
-    fields |= {"centre": values.mean(), "scale": (scale := max(values.std(), floor, 1e-150))}
-    if floor > values.std():
-        fields["limit"] = max(np.abs(values - values.mean()).max() / scale, 6)
+    fields |= {"centre": values.mean(), "scale": max(values.std(), floor, 1e-150)}
     return Scaled.model_validate(fields)
 
 
@@ -204,13 +186,14 @@ def _one_hot(column: Typed, rows: Array) -> OneHot | None:
         counts[spelling] += found[level]
     ranked = sorted(counts, key=lambda level: (-counts[level], level))
     most = min(MOST_LEVELS, max(_MOST_IF_LONG, _MOST_CELLS // len(rows)))
-    common = [level for level in ranked[:most] if counts[level] >= fewest]
+    common = [level for level in ranked[:most] if counts[level] >= (2 if level else fewest)]
     pooled = bool(set(counts) - set(common) - {""})
     if len(common) + pooled < 2:
         return None
     levels = tuple(sorted(common))
-    fill = levels.index("" if "" in levels else common[0])
-    return OneHot(name=column.name, levels=levels, pooled=pooled, fill=fill)
+    # Where training has NA and no blank, a later blank is that NA after a pass through pandas.
+    fill = next(level for level in ("" if "" in counts else "na", *common) if level in levels)
+    return OneHot(name=column.name, levels=levels, pooled=pooled, fill=levels.index(fill))
 
 
 def _spellings(counts: Counter[str], gaps: set[str], fewest: int) -> dict[str, str]:

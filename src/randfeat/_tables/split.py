@@ -1,7 +1,6 @@
 """A user's file as training and held-out matrices."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from randfeat._extremes import Range
 from randfeat._seeds import stream
 from randfeat._tables import remarks
-from randfeat._tables.encoder import Encoder, ordinary_range
+from randfeat._tables.encoder import Encoder
 from randfeat._tables.holdout import copies, held_out
 from randfeat._tables.labelled import Labelled, load_test, load_training
 from randfeat._tables.options import ReadOptions, Task
@@ -61,13 +60,14 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
     encoder, y_train, usual = fit_encoder(data, train_rows)
     notes += remarks.on_inputs(data.columns, encoder, data.unset)
     notes += remarks.on_cells(data.origin, data.columns, encoder)
+    notes += remarks.on_codes(data.origin, data.columns, data.quantities)
     notes += remarks.on_leaks(data.columns, data.y, classes=bool(schema.classes))
     if usual:
         notes += remarks.on_quantities(data.origin, schema.target, data.y, usual)
     other = data
     if test is not None:
         other = load_test(test, schema, encoder, options)
-        test_rows = np.arange(len(other.y))
+        test_rows, whole = np.arange(len(other.y)), other.groups
         notes += _on_test(data, other, encoder, usual)
     return Split(
         x_train=encoder.transform(data.columns, train_rows),
@@ -85,16 +85,9 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
 
 
 def fit_encoder(data: Labelled, rows: Array) -> tuple[Encoder, Array, Range | None]:
-    """What these training rows give: the encoder, the targets, and the range of quantities.
-
-    A few extreme quantities are pulled in to that range.
-    """
-    columns, y = list(data.columns.values()), data.y[rows]
-    fit = partial(Encoder.fit, columns, rows, pixels=bool(data.schema.image))
-    if data.schema.classes:
-        return fit(), y, None
-    usual = ordinary_range(y, (c.values[c.codes[rows]] for c in columns if c.kind != "category"))
-    return fit(y=y), usual.mend(y), usual
+    """What these training rows give: the encoder, the targets, and the range of quantities."""
+    encoder = Encoder.fit(list(data.columns.values()), rows, pixels=bool(data.schema.image))
+    return encoder, data.y[rows], None if data.schema.classes else Range.of(data.y[rows])
 
 
 def _on_test(data: Labelled, test: Labelled, encoder: Encoder, usual: Range | None) -> list[str]:

@@ -8,8 +8,8 @@ from randfeat._studies.paper.settings import BOUNDARIES, SCREEN, TRIALS
 from randfeat._studies.parts import parts, share
 from randfeat._studies.study import Study, Task
 
-_FORMS = (".csv", ".md", ".tex", "_tabular.tex")
-_FORMS += ("_vs_paper.csv", "_vs_paper.md", "_vs_paper_tabular.tex")
+_FORMS = [".csv", ".md", ".tex", "_tabular.tex"]
+_FORMS += ["_vs_paper.csv", "_vs_paper.md", "_vs_paper_tabular.tex"]
 
 
 def tasks(config: PaperSettings) -> Iterator[Task]:
