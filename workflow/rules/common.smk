@@ -75,6 +75,12 @@ JOB = {
 }
 
 
+def lost_files(wildcards):
+    """Whether files that an earlier run downloaded or found have gone since."""
+    (step,) = job_of(wildcards).steps
+    return step.dataset in RUN.lacking and store.is_finished(RUN.plan.root / step.path)
+
+
 def cost_of(wildcards):
     return job_of(wildcards).cost
 

@@ -2,12 +2,6 @@
 # becomes an empty file, which later jobs pass on.
 
 
-def lost_files(wildcards):
-    """Whether files that an earlier run found have gone since."""
-    (step,) = job_of(wildcards).steps
-    return step.dataset in RUN.lacking and store.is_finished(RUN.plan.root / step.path)
-
-
 rule download:
     """Fetch a real set, or find it in the local folder, and verify it."""
     output:
