@@ -74,7 +74,7 @@ def test_rows_of_one_category_are_no_copies(levels):
     assert len(problem.without_copies()) == 600
 
 
-@pytest.mark.parametrize("features", ["relu"])
+@pytest.mark.parametrize("features", ["relu", "auto"])
 def test_a_row_that_is_repeated_is_a_row_of_that_weight(features):
     y = np.arange(400) % 20 == 0
     x, counts = np.random.default_rng(0).normal(size=(400, 3)) + y[:, None], np.where(y, 19, 1)
