@@ -2,7 +2,8 @@
 
     python benchmarks/estimator_memory.py [--rows 2000000] [--solver logistic | --features auto]
 
-The peak includes loading scikit-learn and TensorFlow. Exits with 1 if it exceeds the limit.
+The peak includes loading scikit-learn and TensorFlow. Exits with 1 if it exceeds the estimate
+by which a fit is refused.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import numpy as np
 import psutil
 
 import randfeat
+from randfeat._estimators.memory import working_bytes
 from randfeat._machine import peak_memory
 
 
@@ -36,24 +38,26 @@ def main() -> int:
     parser.add_argument("--n-components", type=int, default=2000)
     parser.add_argument("--solver", choices=["logistic", "ridge", "sgd"], default="logistic")
     parser.add_argument("--features", default="relu")
-    parser.add_argument("--limit-gb", type=float, default=2.0)
     args = parser.parse_args()
 
     x, y = make_data(args.rows, args.columns, args.classes)
     with_input = psutil.Process().memory_info().rss
-    began = time.perf_counter()
+    began = time.process_time()
     model = randfeat.RandomFeaturesClassifier(
         args.features, n_components=args.n_components, solver=args.solver, random_state=0
     ).fit(x, y)
-    seconds = time.perf_counter() - began
-    accuracy = model.score(x, y)
+    seconds = time.process_time() - began
+    accuracy = model.score(x[:100_000], y[:100_000])
+    solver = "auto" if args.features == "auto" else args.solver
+    sizes = args.rows, args.columns, args.n_components, args.classes
+    estimate = working_bytes(*sizes, solver=solver) / 1e9
     beyond = (peak_memory() - with_input) / 1e9
 
     print(f"{args.rows:,} rows × {args.columns} columns × {args.n_components:,} features")
-    print(f"fitted in {seconds:.0f} s, training accuracy {accuracy:.3f}")
-    print(f"peak beyond the input: {beyond:.2f} GB (limit {args.limit_gb:g} GB)")
+    print(f"fitted in {seconds:.0f} CPU seconds, training accuracy {accuracy:.3f}")
+    print(f"peak beyond the input: {beyond:.2f} GB (estimated {estimate:.2f} GB)")
     print(f"all the features would take: {4 * args.rows * args.n_components / 1e9:.1f} GB")
-    return int(beyond > args.limit_gb)
+    return int(beyond > estimate)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ KINDS = [heavy_inputs, heavy_noise, rare_group, zero_inflated, trend, repeats, u
 
 
 def table(kind, seed):
-    """Inputs, targets, the training rows and their weights. A third have no signal but the kind's."""
+    """Inputs, targets, the training rows and their weights. With every third seed, no slopes."""
     rng = np.random.default_rng([KINDS.index(kind), seed])
     n, width = rng.choice([100, 250, 500]), rng.integers(2, 8)
     slopes = rng.normal(size=width) * (seed % 3 > 0)

@@ -63,7 +63,7 @@ def fit_blend(
     blend = Blend(validation.ranks, members, np.array(weights), level, units, link)
     if classes:
         blend = blend._replace(link=fit_link(predictions, rows, max_iter or 300))
-    elif "linear" in fits and not problem.in_time:  # in time, the shares are those that forecast
+    if "linear" in fits and not problem.in_time:  # in time, the shares are those that forecast
         line = fits["linear"].members[0]
         blend = blend._replace(trend=Trend(bounds, line.weights @ line.coef[0]))
     return blend, validation.log
@@ -96,6 +96,7 @@ def stack(predictions: list[Array], rows: Problem, level: Array) -> tuple[Array,
     shares[good] = optimize.nnls(matrix[:, good], wanted)[0]
     kept = good & (shares >= min(_LEAST_SHARE, shares.max()))
     shares[~kept], shares[kept] = 0, optimize.nnls(matrix[:, kept], wanted)[0]
+    shares /= max(1, shares.sum())  # what is left of 1 goes to the level
     return shares, level + centred @ shares
 
 
@@ -104,8 +105,9 @@ def fit_link(estimates: Array, rows: Problem, max_iter: int = 300) -> Array:
     start, terms, targets = np.ones(2), evidence(estimates), rows.targets
     if targets.shape[1] == 1:
         terms, targets = np.hstack([0 * terms, terms]), np.hstack([1 - targets, targets])
-    # As in Platt's scaling, a few rows cannot make the model certain.
-    targets = (len(rows) * targets + 4 / targets.shape[1]) / (len(rows) + 4)
+    # As in Platt's scaling, a few rows cannot make the model certain. Their number is Kish's.
+    count = rows.weights.sum() ** 2 / (rows.weights @ rows.weights)
+    targets = (count * targets + 4 / targets.shape[1]) / (count + 4)
 
     def loss(link: Array) -> float:
         """The penalty settles what the rows leave open."""

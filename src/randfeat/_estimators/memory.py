@@ -1,6 +1,7 @@
 """How much memory a fit takes, so that one that cannot finish is refused before it starts."""
 
 from randfeat._auto.members import REGION_BYTES
+from randfeat._auto.validation import KEPT_ENTRIES, VALIDATION_ROWS
 from randfeat._core.design import is_held
 from randfeat._estimators.converged import PATH_FEATURES, PATH_ROWS, SELECTION_ROWS
 from randfeat._solvers.logistic import hessian_blocks
@@ -24,8 +25,11 @@ def working_bytes(
     `features="auto"`.
     """
     if solver == "auto":  # its widest members have 2N features, and its boxes 9N inner weights
-        kept = REGION_BYTES + 100 * n_columns * n_components
-        return kept + working_bytes(n_rows, n_columns, 2 * n_components, n_outputs, solver="ridge")
+        members = REGION_BYTES + 100 * n_columns * n_components
+        inputs = 8 * min(n_rows * n_columns, KEPT_ENTRIES)  # scaled, and ranked too
+        outputs = n_outputs * (24 * n_rows + 250 * min(n_rows, VALIDATION_ROWS))
+        ridge = working_bytes(n_rows, n_columns, 2 * n_components, n_outputs, solver="ridge")
+        return members + inputs + outputs + ridge
     n, width = n_rows, n_components
     # Inner weights (drawn in float64), blocks of rows and features, and what is kept for each row.
     always = 24 * n_columns * width + 16 * 1024 * (n_columns + width) + n * (56 + 12 * n_outputs)
