@@ -39,12 +39,6 @@ def linear(given: Given) -> Candidate:
     return given.validation.tuned(plain)
 
 
-def few_columns(given: Given) -> Candidate:
-    """ReLUs of one to eight columns."""
-    few = Candidate("few columns", "relu", draws.few_columns, given.column_weights, given.size)
-    return given.validation.tuned(few)
-
-
 def boxes(given: Given) -> Candidate:
     """Soft thresholds and rules, under the logistic loss if there are two classes."""
     problem = given.validation.problem
@@ -54,7 +48,7 @@ def boxes(given: Given) -> Candidate:
 
 
 def fourier(given: Given) -> Candidate:
-    """Cosines of a few columns, at the best of six frequencies."""
+    """Cosines of a few columns, at the best of five frequencies."""
 
     def at(frequency: float) -> Candidate:
         # The model behind the weights is too smooth to see a fast cycle, so they count for less.
@@ -62,7 +56,7 @@ def fourier(given: Given) -> Candidate:
         draw = partial(draws.cosines, frequency=frequency)
         return Candidate(f"Fourier, frequency {frequency:g}", "fourier", draw, weights, given.size)
 
-    return given.validation.tuned(*map(at, (0.5, 1.5, 4, 16, 64, 256)))
+    return given.validation.tuned(*map(at, (1.5, 4, 16, 64, 256)))
 
 
 def regions(given: Given) -> Candidate:
@@ -121,7 +115,6 @@ def _with_local_penalty(validation: Validation, candidate: Candidate) -> Candida
 
 MEMBERS: dict[str, Callable[[Given], Candidate]] = {
     "linear": linear,
-    "few columns": few_columns,
     "boxes": boxes,
     "Fourier": fourier,
     "regions": regions,
