@@ -269,3 +269,8 @@ def test_na_among_codes_may_come_back_from_pandas_as_a_blank(write):
 def test_a_level_of_few_rows_has_its_own_input(write):
     path = write(rows=300, x=[f"shop{i}" for i in range(100)])
     assert len(np.unique(load_split(path, "y", test=path).x_train, axis=0)) == 100
+
+
+def test_numbers_with_a_unit_get_a_note(write):
+    assert "the unit in '0.13 kg'" in notes_on(write(x=[f"{x} kg" for x in NOISE], z=NOISE))
+    assert "unit" not in notes_on(write(x=[f"{i}{'abc'[i % 3]}" for i in range(20)]))

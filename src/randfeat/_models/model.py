@@ -15,6 +15,7 @@ from randfeat._progress import listening, track
 from randfeat._tables.cells import Cells
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.kinds import Typed
+from randfeat._tables.matching import find_columns
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.remarks import on_cells
 from randfeat._tables.schema import Schema, parse_like
@@ -59,7 +60,7 @@ class TableModel:
 
     def inputs(self, cells: Cells) -> Inputs:
         """Find and parse the model's columns. What is doubtful is added to the table's notes."""
-        found = self.schema.find(cells, self.encoder)
+        found = find_columns(self.schema, cells, self.encoder)
         columns = parse_like(cells, found, self.encoder)
         table = cells.table
         table.notes.extend(on_cells(table, columns, self.encoder))

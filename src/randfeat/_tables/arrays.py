@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from randfeat._errors import InputError
-from randfeat._tables.limits import require_room
+from randfeat._tables.limits import require_readable_size
 from randfeat._tables.table import LABEL, Array, Column, Table
 from randfeat._tables.wording import listed
 
@@ -28,7 +28,7 @@ def read_arrays(data: bytes, source: str, *, training: bool) -> Table:
     x, *y = (_array(archive, name, source) for name in used)
     if x.dtype.kind not in "biuf" or not x.ndim or not x.size:
         raise InputError(f"{source}: {used[0]} must hold rows of numbers, not {x.dtype} {x.shape}")
-    require_room(source, 0, len(x), x[0].size)
+    require_readable_size(source, 0, len(x), x[0].size)
     shape = x[0].squeeze().shape
     columns = [_column(f"column{n}", cells) for n, cells in enumerate(x.reshape(len(x), -1).T, 1)]
     columns += [_column(LABEL, _targets(each, len(x), f"{source}: {used[1]}")) for each in y]

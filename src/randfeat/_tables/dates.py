@@ -43,7 +43,8 @@ def readings(cells: pa.Array, *, utc: bool) -> dict[DateOrder, Array]:
     A time with a zone keeps the hour and the day that are written, unless `utc` is set.
     """
     for pattern, iso in (_RESPELT | ({} if utc else {_ZONED: r"\1"})).items():
-        cells = pc.replace_substring_regex(cells, pattern, iso)
+        if mask(pc.match_substring_regex(cells, pattern)).any():  # far quicker than replacing
+            cells = pc.replace_substring_regex(cells, pattern, iso)
     texts = pd.Series(pd.arrays.ArrowStringArray(cells))
     plain = texts.where(texts.str.fullmatch(f"{_YEAR_FIRST}|{_WORDED}", case=False))
     plain = plain.fillna(("1970-01-01 " + texts).where(texts.str.fullmatch(_TIME, case=False)))

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from randfeat._errors import InputError
-from randfeat._tables.limits import require_room
+from randfeat._tables.limits import require_readable_size
 from randfeat._tables.table import Column, Table, unique_names
 from randfeat._tables.wording import listed
 
@@ -22,7 +22,7 @@ def read_parquet(data: bytes, source: str) -> Table:
     try:
         file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
         rows, width = file.metadata.num_rows, file.metadata.num_columns
-        require_room(source, max(len(data), 4 * rows * width), rows, width)
+        require_readable_size(source, max(len(data), 4 * rows * width), rows, width)
         stored = file.read()
         described = (stored.schema.pandas_metadata or {}).get("columns", [])
         declared = {

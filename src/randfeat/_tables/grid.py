@@ -24,7 +24,7 @@ from randfeat._tables.header import (
     is_word,
     locate,
 )
-from randfeat._tables.limits import require_room
+from randfeat._tables.limits import require_readable_size
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.table import Column, Table, unique_names
 from randfeat._tables.wording import counted, listed
@@ -53,12 +53,12 @@ def assemble(
     content = [record for record in head if filled(record[1])]
     if not content:
         raise InputError(f"{source} is empty")
-    require_room(source, size[0], 1, max(len(cells) for _, cells in content))
+    require_readable_size(source, size[0], 1, max(len(cells) for _, cells in content))
     first, named = locate([cells for _, cells in content], options.header, expected)
     start, top = content[first]
     body = [cells for _, cells in content[first + named :]]
     names = _names(top, body) if named else [""] * _usual_width(body)
-    require_room(source, size[0], size[1] - (start + named - 1), len(names))
+    require_readable_size(source, size[0], size[1] - (start + named - 1), len(names))
 
     form = ["header" if named else "no header"]
     if first:

@@ -90,6 +90,11 @@ def infer(cells: Cells, column: Column) -> Typed:
             f"{quoted(column.name)} is mostly numbers but is read as text, because of {words}; "
             "if that means no value, pass it to --missing."
         )
+    elif len(column.values) > _ENOUGH_ROWS and (example := _with_unit(cells, sample(column))):
+        cells.table.notes.append(
+            f"{quoted(column.name)} is read as text, because of the unit in {quoted(example)}; "
+            "if it is a quantity, move the unit to the header."
+        )
     return infer_levels(cells, column)
 
 
@@ -173,6 +178,13 @@ def _is_compact_date(cells: Cells, column: Column, numbers: Typed) -> bool:
     if cells.table.target or not known.size or known.min() < 19e6 or known.max() > 21e6:
         return False
     return bool((readable(cells.date_readings(column)) | numbers.gaps).all())
+
+
+def _with_unit(cells: Cells, column: Column) -> str | None:
+    """The first cell, if each is a number followed by the same word, as in "63.9 kg"."""
+    texts = column.texts().filter(~cells.gaps(column))
+    units = pc.struct_field(pc.extract_regex(texts, r"^[-+]?\d[\d.,]* ?(?P<u>[^\d\s.,]\S*)$"), "u")
+    return texts[0].as_py() if not units.null_count and len(units.unique()) == 1 else None
 
 
 def words_among_numbers(cells: Cells, column: Column) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from randfeat._errors import InputError
+from randfeat._extremes import Range
 from randfeat._tables import remarks
 from randfeat._tables import target as targets
 from randfeat._tables.cells import Cells, readable, sample
@@ -16,6 +17,7 @@ from randfeat._tables.dates import clock
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.header import Expected
 from randfeat._tables.kinds import Typed, infer, infer_levels, is_identifier, is_row_number, parse
+from randfeat._tables.matching import find_columns
 from randfeat._tables.missing import gaps
 from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.read import read_table
@@ -102,6 +104,7 @@ def load_training(
         reading=options.model_copy(update=found),
         conventions=cells.conventions,
         group=group,
+        target_range=None if classes else Range.of(y),
         second_heading=table.second_heading,
         clocks={c.name: own for c in dated if (own := clock(c.texts()))},
     )
@@ -112,7 +115,7 @@ def load_training(
 def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions) -> Labelled:
     """Held-out rows from a file of their own, which may be saved in another way."""
     cells = schema.read(path, options, encoder, "test")
-    found = schema.find(cells, encoder, target=True)
+    found = find_columns(schema, cells, encoder, target=True)
     if schema.group and cells.table.named:
         places = match_names([schema.group], cells.table.names)
         found |= {name: cells.table.columns[j] for name, j in places.items()}

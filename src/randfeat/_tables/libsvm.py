@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from randfeat._errors import InputError
-from randfeat._tables.limits import require_room, require_within
+from randfeat._tables.limits import require_readable_size, require_within
 from randfeat._tables.table import LABEL, Column, Table
 
 _PAIR = rb"(?:qid|\d+):[-+.\w]+"
@@ -28,7 +28,7 @@ def is_libsvm(data: bytes) -> bool:
 
 def read_libsvm(data: bytes, source: str, *, labelled: bool) -> Table:
     """A column for each index up to the greatest, from 0 if that occurs and otherwise from 1."""
-    require_room(source, 2 * len(data), data.count(b"\n"))
+    require_readable_size(source, 2 * len(data), data.count(b"\n"))
     numbers, labels, pairs = [], [], []
     for number, line in _lines(data):
         label = b"" if b":" in (first := line.split(None, 1)[0]) else first
@@ -47,7 +47,7 @@ def read_libsvm(data: bytes, source: str, *, labelled: bool) -> Table:
     widest = matrix.tocoo().row[matrix.indices.argmax()] if matrix.nnz else 0
     require_within(f"{source}, line {numbers[widest]},", columns=width - 1)
     matrix = matrix.tocsc()
-    require_room(source, len(data), rows, len(np.unique(matrix.indptr)) - 1)
+    require_readable_size(source, len(data), rows, len(np.unique(matrix.indptr)) - 1)
     zeros = Column.of("", pa.array(np.zeros(rows)))
     columns = [Column.of(LABEL, pa.array(labels, pa.string()))]
     for index in range(0 if matrix.indptr[1] else 1, width):

@@ -15,7 +15,7 @@ def require_within(source: str, **counts: int) -> None:
             raise InputError(f"{source} has {count:,} {what}, and the limit is {MOST[what]:,}")
 
 
-def require_room(source: str, size: int, rows: int = 0, columns: int = 0) -> None:
+def require_readable_size(source: str, size: int, rows: int = 0, columns: int = 0) -> None:
     """Refuse a table of `size` uncompressed bytes that is past a limit, or beyond the memory."""
     require_within(source, rows=rows, columns=columns, cells=rows * columns)
     needed = _PER_BYTE * size + (_PER_CELL * columns + _PER_ROW) * rows + _PER_COLUMN * columns

@@ -21,7 +21,7 @@ from randfeat._tables.delimited import read_delimited
 from randfeat._tables.frames import read_parquet
 from randfeat._tables.header import Expected
 from randfeat._tables.libsvm import is_libsvm, read_libsvm
-from randfeat._tables.limits import require_room
+from randfeat._tables.limits import require_readable_size
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.table import Table, match_names
 from randfeat._tables.wording import counted, listed
@@ -42,7 +42,7 @@ _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 def read_table(path: Path, options: ReadOptions, expected: Expected) -> Table:
     """The file's cells. The first of the table's notes says how it was read."""
     try:
-        require_room(path.name, path.stat().st_size)
+        require_readable_size(path.name, path.stat().st_size)
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
@@ -61,11 +61,11 @@ def _unpack(data: bytes, source: str) -> tuple[bytes, list[str]]:
         with xopen(io.BytesIO(data), "rb", threads=0) as stream:
             while block := stream.read(1 << 24):
                 content.write(block)
-                require_room(source, content.tell())
+                require_readable_size(source, content.tell())
         if not (data := content.getvalue()).startswith(_ZIP):
             return data, []
         archive = zipfile.ZipFile(io.BytesIO(data))
-        require_room(source, sum(member.file_size for member in archive.infolist()))
+        require_readable_size(source, sum(member.file_size for member in archive.infolist()))
         names = archive.namelist()
         if "[Content_Types].xml" in names or all(name.endswith(".npy") for name in names):
             return data, names
