@@ -473,3 +473,20 @@ def test_a_terminal_gets_a_progress_bar(run, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert "Predicting" in run("predict model test.csv").err
+
+
+def test_score_names_extreme_targets_as_fit_does(run):
+    frame = table(60, 1)
+    frame.loc[:5, "signal"] = [2100, 2200, 2300, 2400, 2500, 2600]
+    frame.to_csv("b.csv", index=False)
+    fitted = run(f"fit train.csv --target signal --drop label --test b.csv --out m {QUICK}").err
+    note = re.search(r"b\.csv: 6 targets far outside .*line 2 \('signal' is 2100\).*", fitted)[0]
+    assert note in run("score m b.csv").err
+
+
+def test_the_interval_counts_groups_also_in_score_and_says_when_they_are_too_few(run):
+    for name, seed, count in (("a.csv", 0, 20), ("b.csv", 1, 2)):
+        table(100, seed).assign(who=np.arange(100) % count).to_csv(name, index=False)
+    fitted = run(f"fit a.csv --target label --group who --test b.csv --out m {QUICK}").out
+    for printed in (fitted, run("score m b.csv").out):
+        assert "accuracy: none, since too few rows or groups" in printed

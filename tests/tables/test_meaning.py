@@ -168,7 +168,7 @@ def test_statistics_come_from_the_training_rows_alone(write):
 
 
 def test_held_out_rows_are_a_fifth_of_each_class_and_shape_no_statistic(write):
-    path = write(y=["a"] * 49 + ["b"] * 10 + ["c"], x=NOISE)
+    path = write(y=["a"] * 49 + ["b"] * 10 + ["c"], x=np.sin(np.arange(N)))
     data = load_split(path, "y", seed=3)
     assert np.bincount(data.y_test).tolist() == [10, 2]
     np.testing.assert_allclose([data.x_train.mean(), data.x_train.std()], [0, 1], atol=1e-6)
@@ -184,9 +184,9 @@ def test_rare_and_unseen_levels_share_an_input(write):
 
 
 def test_a_rarely_lit_pixel_is_not_blown_up(write):
-    data = load_split(write(rows=2000, x=[3] + [0] * 1999), "y", test=write("b.csv", 1, x=[255]))
+    data = load_split(write(rows=2000, x=[3] + [0] * 1999), "y", test=write("b.csv", 1, x=[6]))
     assert data.x_train.max() == pytest.approx(2, abs=0.01)  # standardising gives 45
-    assert data.x_test.max() == 6
+    assert data.x_test.max() == pytest.approx(4, abs=0.01)
 
 
 def test_a_test_file_may_have_lost_zeros_and_case(write):

@@ -130,7 +130,7 @@ def fit(
     )
     if log_target and not fitting.has_logarithm(labelled):
         raise InputError("--log-target needs a regression whose target is never negative")
-    fitting.require_room(estimator, data)
+    fitting.require_memory_to_fit(estimator, data)
     console.notes(data.notes)
     runtime.start(threads)
     n_train, n_test = len(data.y_train), len(data.y_test)

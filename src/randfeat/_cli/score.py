@@ -25,13 +25,12 @@ def score(
 
     from randfeat._models import scores, storage
     from randfeat._tables.labelled import load_test
-    from randfeat._tables.remarks import on_cells
     from randfeat._tables.wording import counted
 
     fitted = storage.load(model, saved_family(features, threads))
     with console.progress(f"Reading {file.name}"):
         data = load_test(file, fitted.schema, fitted.encoder, options)
-    console.notes(data.origin.notes + on_cells(data.origin, data.columns, fitted.encoder))
+    console.notes(data.origin.notes + data.notes_on_values(fitted.encoder))
     schema = data.schema
     with console.progress(file.name):
         matrices = (x for _, x in fitted.batches(data.columns, len(data.y)))

@@ -63,7 +63,7 @@ def build(task: Task, seed: int, **given: Any) -> Model:
     return estimator
 
 
-def require_room(estimator: Model, data: Split) -> None:
+def require_memory_to_fit(estimator: Model, data: Split) -> None:
     """Refuse now what would fail at the refit, which is the largest step."""
     rows, width = len(data.x_train) + len(data.x_test), data.x_train.shape[1]
     size, outputs = estimator.n_components, max(len(data.classes), 1)
@@ -87,7 +87,7 @@ def has_logarithm(data: Labelled) -> bool:
 def logarithm_is_better(data: Split, seed: int) -> bool:
     """Whether the target is very skewed, seldom 0, and predicted better through its logarithm.
 
-    Small models of both kinds are fitted to each half of some training rows, and judged by their
+    Small models of both kinds are fitted to each half of some training rows, and compared by their
     absolute error on the other half, since a few rows would decide the squared one.
     """
     x, y = data.x_train, data.y_train
@@ -95,11 +95,12 @@ def logarithm_is_better(data: Split, seed: int) -> bool:
         return False
     rows = stream(seed, "target scale").permutation(len(y))[:_TRIAL_ROWS]
     halves, errors = np.array_split(rows, 2), {False: 0.0, True: 0.0}
-    for logarithm, (fit, judge) in product(errors, (halves, halves[::-1])):
+    for logarithm, (train, validation) in product(errors, (halves, halves[::-1])):
         small = build("regression", seed, features="relu", n_components=_TRIAL_FEATURES)
-        scale = _fit(small, x[fit], y[fit], logarithm)
+        scale = _fit(small, x[train], y[train], logarithm)
         with extremes_already_named():
-            errors[logarithm] += np.abs(scale.restore(small.predict(x[judge])) - y[judge]).sum()
+            predicted = scale.restore(small.predict(x[validation]))
+        errors[logarithm] += np.abs(predicted - y[validation]).sum()
     return bool(errors[True] < errors[False])
 
 
@@ -122,7 +123,7 @@ def finish(tuned: TableModel, data: Labelled, rows_seen: int) -> TableModel:
     if rows_seen == len(data.y):
         return tuned
     rows = np.arange(len(data.y))
-    encoder, y, _ = fit_encoder(data, rows)
+    encoder, y = fit_encoder(data, rows), data.y
     estimator = clone(tuned.estimator).set_params(**chosen(tuned.estimator))
     x = encoder.transform(data.columns, rows)
     scale = _fit(estimator, x, y, tuned.scale.logarithm, data.groups, data.times)

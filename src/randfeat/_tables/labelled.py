@@ -44,10 +44,16 @@ class Labelled:
     groups: Array | None = None
     times: Array | None = None
 
-    @property
-    def quantities(self) -> dict[str, Array]:
-        """The target of a regression, under its name."""
-        return {} if self.schema.classes else {self.schema.target: self.y}
+    def notes_on_values(self, encoder: Encoder) -> list[str]:
+        """The cells and targets that are missing, unseen, extreme or like a code."""
+        table, columns, name = self.origin, self.columns, self.schema.target
+        notes = remarks.on_cells(table, columns, encoder)
+        if not self.schema.classes:
+            target = Typed(name, "number", self.y, np.arange(len(self.y)), np.isnan(self.y))
+            usual = self.schema.target_range or Range.of(self.y)
+            notes += remarks.on_quantities(table, target, usual)
+            columns = {name: target} | columns
+        return notes + remarks.on_codes(table, columns)
 
 
 def load_training(

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -44,13 +43,13 @@ def on_inputs(columns: Mapping[str, Typed], encoder: Encoder, idle: list[str]) -
     return notes
 
 
-def on_codes(table: Table, columns: Mapping[str, Typed], targets: Mapping[str, Array]) -> list[str]:
+def on_codes(table: Table, columns: Mapping[str, Typed]) -> list[str]:
     """Warn of numbers such as −9999 that may stand for a missing value."""
-    numbers = (c for c in columns.values() if c.kind == "number" and not table.image)
     found = [
         f"{code:.15g} in {quoted(name)} ({counted(count, 'row')})"
-        for name, values in chain(targets.items(), ((c.name, c.values[c.codes]) for c in numbers))
-        for code, count in _codes(values[~np.isnan(values)])
+        for name, column in columns.items()
+        if column.kind == "number" and not table.image
+        for code, count in _codes(column.values[column.codes][~column.gaps[column.codes]])
     ]
     advice = "if it is a code for no value, pass it to --missing"
     warning = f"warning: {table.source} has {some(found)}, far from all other values; {advice}."
@@ -91,10 +90,9 @@ def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> li
     return [f"{table.source}: {note}." for note in notes]
 
 
-def on_quantities(table: Table, name: str, y: Array, usual: Range) -> list[str]:
+def on_quantities(table: Table, target: Typed, usual: Range) -> list[str]:
     """The targets that would outweigh all others."""
-    column = Typed(name, "number", y, np.arange(len(y)), np.isnan(y))
-    cells = [(column, np.flatnonzero(usual.is_extreme(y)))]
+    cells = [(target, _rows(target, usual.is_extreme(target.values)))]
     what = "far outside the usual range, scored as written (training leaves out up to a few "
     what += "that the inputs do not explain)"
     return [f"{table.source}: {note}." for note in _places(table, cells, "target", what)]

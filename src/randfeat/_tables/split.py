@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from randfeat._extremes import Range
 from randfeat._seeds import stream
 from randfeat._tables import remarks
 from randfeat._tables.encoder import Encoder
@@ -57,22 +56,19 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
         held, whole, how = held_out(data, stream(seed, "held-out rows"))
         notes += how
     train_rows, test_rows = rows[~held], rows[held]
-    encoder, y_train, usual = fit_encoder(data, train_rows)
+    encoder = fit_encoder(data, train_rows)
     notes += remarks.on_inputs(data.columns, encoder, data.unset)
-    notes += remarks.on_cells(data.origin, data.columns, encoder)
-    notes += remarks.on_codes(data.origin, data.columns, data.quantities)
+    notes += data.notes_on_values(encoder)
     notes += remarks.on_leaks(data.columns, data.y, classes=bool(schema.classes))
-    if usual:
-        notes += remarks.on_quantities(data.origin, schema.target, data.y, usual)
     other = data
     if test is not None:
         other = load_test(test, schema, encoder, options)
         test_rows, whole = np.arange(len(other.y)), other.groups
-        notes += _on_test(data, other, encoder, usual)
+        notes += _on_test(data, other, encoder)
     return Split(
         x_train=encoder.transform(data.columns, train_rows),
         x_test=encoder.transform(other.columns, test_rows),
-        y_train=y_train,
+        y_train=data.y[train_rows],
         y_test=other.y[test_rows],
         classes=other.schema.classes,
         task=schema.task,
@@ -84,16 +80,13 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
     )
 
 
-def fit_encoder(data: Labelled, rows: Array) -> tuple[Encoder, Array, Range | None]:
-    """What these training rows give: the encoder, the targets, and the range of quantities."""
-    encoder = Encoder.fit(list(data.columns.values()), rows, pixels=bool(data.schema.image))
-    return encoder, data.y[rows], None if data.schema.classes else Range.of(data.y[rows])
+def fit_encoder(data: Labelled, rows: Array) -> Encoder:
+    """The encoder that these training rows give."""
+    return Encoder.fit(list(data.columns.values()), rows, pixels=bool(data.schema.image))
 
 
-def _on_test(data: Labelled, test: Labelled, encoder: Encoder, usual: Range | None) -> list[str]:
-    notes = test.origin.notes + remarks.on_cells(test.origin, test.columns, encoder)
-    if usual:
-        notes += remarks.on_quantities(test.origin, data.schema.target, test.y, usual)
+def _on_test(data: Labelled, test: Labelled, encoder: Encoder) -> list[str]:
+    notes = test.origin.notes + test.notes_on_values(encoder)
     share = np.mean(copies(data, test)[len(data.y) :] < len(data.y))
     if share >= 0.01:
         notes.append(
