@@ -52,7 +52,7 @@ def fit(
     features: Annotated[
         str | None,
         _setting(
-            "auto, relu, fourier, orthogonal, laplace, step, or your own: mine.py:Tanh. "
+            "auto, a family such as relu or fourier, or your own: mine.py:Tanh. "
             "Default: auto, or relu with a flag such as --gamma or --solver.",
             "SPEC",
         ),
