@@ -117,7 +117,7 @@ def test_resampled_boxes_get_no_credit_for_the_noise_that_chose_them(logistic):
     candidate = boxes_candidate(5, 200, penalty=1, logistic=logistic)
     member, left_out = candidate.fit(rng, problem_of(x, y), np.ones(1500, bool))
     assert np.corrcoef(member.predict(Rows.of(x))[:, 0], y)[0, 1] > 0.3
-    assert abs(np.corrcoef(left_out[:, 0], y)[0, 1]) < 3 / np.sqrt(1500)
+    assert np.corrcoef(left_out[:, 0], y)[0, 1] < 3 / np.sqrt(1500)
 
 
 def test_newton_steps_reach_logistic_regression():

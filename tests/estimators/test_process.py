@@ -88,6 +88,8 @@ before = settings()
 model = RandomFeaturesRegressor(n_components=100).fit(x, y)
 RandomFeaturesClassifier(n_components=10, solver="sgd").fit(x, y)
 own = RandomFeaturesClassifier(Tanh(), n_components=10).fit(x, y)
+for leak in np.arange(8) / 10:  # each is traced anew, which TensorFlow would remark on
+    RandomFeaturesRegressor(n_components=70, leak=leak, gamma=1, alpha=1).fit(x, y)
 assert settings() == before
 assert tf.config.experimental.tensor_float_32_execution_enabled()
 assert tf.config.threading.get_intra_op_parallelism_threads() == 0
@@ -106,6 +108,7 @@ assert "eager execution" in refusal(lambda: own.predict(x))
 """
 
 
+@pytest.mark.slow
 def test_a_first_fit_is_silent_changes_no_setting_and_survives_forks_and_graph_mode():
     run(FIRST_FIT)
 
@@ -158,16 +161,3 @@ assert counts() == {2}
 
 def test_threads_are_limited_in_libraries_that_load_before_or_after():
     run(THREADS)
-
-
-MANY_FAMILIES = """
-import numpy as np
-from randfeat import RandomFeaturesRegressor
-x = np.random.default_rng(0).normal(size=(3000, 2))
-for leak in np.arange(8) / 10:
-    RandomFeaturesRegressor(n_components=50, leak=leak, gamma=1, alpha=1).fit(x, x[:, 0])
-"""
-
-
-def test_fits_with_many_families_print_nothing():
-    assert run(MANY_FAMILIES) == ""
