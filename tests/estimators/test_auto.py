@@ -102,9 +102,9 @@ def test_columns_that_match_noise_by_chance_are_not_believed(seed):
 
 
 def test_a_few_real_columns_are_found_among_more_than_there_are_rows():
-    x = np.random.default_rng(0).normal(size=(700, 300))
+    x = np.random.default_rng(0).normal(size=(700, 1000))
     y = 2 * x[:, 0] + x[:, 1]
-    model = Regressor("auto", n_components=400, random_state=0).fit(x[:200], y[:200])
+    model = Regressor("auto", n_components=100, random_state=0).fit(x[:200], y[:200])
     assert model.score(x[200:], y[200:]) > 0.9
 
 

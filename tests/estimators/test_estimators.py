@@ -79,7 +79,7 @@ def test_the_search_finds_a_bandwidth_far_from_the_usual_one():
 
 def test_the_search_goes_on_where_no_usual_bandwidth_beats_the_mean():
     x = np.random.default_rng(0).random((1500, 1))
-    y = np.sin(2 * np.pi * 50 * x[:, 0])
+    y = np.sin(2 * np.pi * 50 * x[:, 0]) + 0.3 * x[:, 0]
     model = Regressor("fourier", n_components=200, random_state=0).fit(x[:900], y[:900])
     assert model.score(x[900:], y[900:]) > 0.95
 

@@ -83,13 +83,13 @@ def test_a_row_that_is_repeated_is_a_row_of_that_weight(features):
     np.testing.assert_allclose(repeated, model.fit(x, y, counts).predict_proba(x), atol=0.02)
 
 
-@pytest.mark.parametrize("features", ["relu", "auto"])
-def test_idle_rows_are_predicted_by_their_mean(features):
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize(("features", "seed"), [("relu", 0), ("auto", 0), ("auto", 1)])
+def test_idle_rows_are_predicted_by_their_mean(features, seed):
+    rng = np.random.default_rng(seed)
     active = rng.random(1000) < 0.3
     x = np.abs(rng.normal(size=(1000, 3))) * active[:, None]
     y = rng.gamma(4, 25, 1000) * (rng.random(1000) < np.where(active, 0.5, 0.05))
-    model = Regressor(features, n_components=60, random_state=0).fit(x, y)
+    model = Regressor(features, n_components=200, random_state=0).fit(x, y)
     assert model.predict([[0, 0, 0]])[0] == pytest.approx(y[~active].mean(), abs=1.5)
 
 

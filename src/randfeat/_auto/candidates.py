@@ -64,7 +64,8 @@ class Candidate(NamedTuple):
     ) -> tuple[Member, Array]:
         """One draw, and its leave-one-out predictions for the rows that `validated` marks."""
         validated = np.zeros(len(problem), bool) if validated is None else validated
-        weights, biases = self.draw(rng, some_rows(rng, problem.rows), self.columns, self.size)
+        sample = some_rows(rng, problem.rows)
+        weights, biases = self.draw(rng, sample, self.columns, self.size)
         partition = Partition.of(rng, problem.rows, self.columns, self.depth)
         regions = partition.regions(problem.rows)
         level = np.average(problem.targets, axis=0, weights=problem.weights)
@@ -85,11 +86,12 @@ class Candidate(NamedTuple):
                 continue
             part, asked = problem[index], validated[index]
             member.limits[region] = limits_of(part.targets)
-            if not np.ptp(part.targets, axis=0).any():
-                member.intercept[region] = left_out[place[index[asked]]] = part.targets[0]
+            x = some_rows(rng, part.rows) if self.depth else sample
+            if (part.targets == part.targets[0]).all() or (self.depth and (x == x[0]).all()):
+                mean = np.average(part.targets, axis=0, weights=part.weights)
+                member.intercept[region] = left_out[place[index[asked]]] = mean
                 continue
-            if len(regions) > 1:
-                x = some_rows(rng, part.rows)
+            if self.depth:
                 member.biases[region] = through_rows(rng, x, member.weights)
             matrix = self.features((member.weights, member.biases[region]), part.rows)
             (member.coef[region], member.intercept[region]), predictions = fit_leaving_out(

@@ -8,6 +8,7 @@ from randfeat._auto import draws
 from randfeat._auto.candidates import TUNING_FEATURES, Candidate, some_rows
 from randfeat._auto.validation import Validation
 from randfeat._core.backend import Array
+from randfeat._core.design import row_blocks
 from randfeat._progress import listening
 from randfeat._seeds import stream
 from randfeat._solvers.problem import FOLDS, Problem
@@ -34,6 +35,12 @@ def column_weights(validation: Validation, size: int) -> Array:
 def _importance(rng: np.random.Generator, small: Candidate, sample: Problem, x: Array) -> Array:
     """How far shuffling each column among the rows x moves the output. Each round draws anew."""
     weights, shifts = small.columns, rng.permutation(x) - x
+    if sample.is_short and len(weights) > small.size:
+        # A draw would miss most columns, so they are first screened by their correlations.
+        y = sample.targets - sample.targets.mean(axis=0)
+        products = sum(sample.rows[i].dense().T @ y[i] for i in row_blocks(len(y), len(weights)))
+        squares = np.sum(np.square(products), axis=1) / draws.spreads(x) ** 2
+        weights = weights * (squares / (squares.mean() or 1) + 0.05)
     for _ in range(_ROUNDS):
         member, _ = small._replace(columns=weights).fit(rng, sample)
         z, moved = x @ member.weights + member.biases, np.zeros(len(weights))

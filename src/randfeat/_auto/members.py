@@ -81,12 +81,12 @@ def regions(given: Given) -> Candidate:
     directions = np.trace(gram) ** 2 / (np.sum(gram**2) or 1)
     (n, outputs), width = problem.targets.shape, len(metric)
     size = np.clip(64 * directions, given.size / 4, 2 * given.size)
-    size = max(1, int(min(size, np.sqrt(REGION_WORK / n))))
+    size = max(1, int(min(size, n / 2, np.sqrt(REGION_WORK / n))))
     region_bytes = 4 * (size * (outputs + 1) + width)
     wanted, storable = (n - 1) // max(2 * size, 64), max(1, REGION_BYTES // region_bytes)
     best = best._replace(size=size, depth=min(wanted.bit_length(), storable.bit_length() - 1))
     storable = REGION_BYTES // (2**best.depth * region_bytes + 4 * width * size)
-    count = max(1, min(_MOST_DRAWS, int(REGION_WORK / (n * size**2)), storable))
+    count = max(1, min(_MOST_DRAWS, 2 * 2**best.depth, int(REGION_WORK / (n * size**2)), storable))
     return _with_local_penalty(validation, best)._replace(draws=count)
 
 

@@ -33,13 +33,16 @@ class Partition(NamedTuple):
         size = min(len(rows), _ROWS_PER_REGION * cuts, _ENTRIES // rows.width)
         waiting = [rows[rng.choice(len(rows), size, replace=False)].dense()]
         for node in range(cuts):
-            x, above = waiting.pop(0), np.zeros(0, bool)
-            if len(x):
+            x = waiting.pop(0)
+            above = np.zeros(len(x), bool)
+            if (x != x[:1]).any():
                 centred = (x[:256] - x[:256].mean(axis=0)) * metric
                 direction = metric * (centred @ rng.standard_normal(rows.width) @ centred)
                 tree.directions[node] = direction / (np.linalg.norm(direction) or 1)
-                tree.thresholds[node] = _middle_gap(x @ tree.directions[node])
-                above = x @ tree.directions[node] > tree.thresholds[node]
+                # Rounded from float64, so that equal rows get equal values and no cut parts them.
+                values = (x @ tree.directions[node].astype(float)).astype(np.float32)
+                tree.thresholds[node] = _middle_gap(values)
+                above = values > tree.thresholds[node]
             waiting += [x[~above], x[above]]
         return tree
 

@@ -106,13 +106,14 @@ def fit_link(estimates: Array, rows: Problem, max_iter: int = 300) -> Array:
     if targets.shape[1] == 1:
         terms, targets = np.hstack([0 * terms, terms]), np.hstack([1 - targets, targets])
     # As in Platt's scaling, a few rows cannot make the model certain. Their number is Kish's.
-    count = rows.weights.sum() ** 2 / (rows.weights @ rows.weights)
+    weights = rows.validation_weights
+    count = weights.sum() ** 2 / (weights @ weights)
     targets = (count * targets + 4 / targets.shape[1]) / (count + 4)
 
     def loss(link: Array) -> float:
         """The penalty settles what the rows leave open."""
         logs = np.sum(targets * special.log_softmax(terms @ link, axis=1), axis=1)
-        return float(0.05 * np.sum((link - start) ** 2) - rows.validation_weights @ logs)
+        return float(0.05 * np.sum((link - start) ** 2) - weights @ logs)
 
     bounds = [(1e-3, None)] * 2
     return optimize.minimize(loss, start, bounds=bounds, options={"maxiter": max_iter}).x

@@ -19,6 +19,8 @@ from randfeat._solvers.problem import FOLDS, Problem, Split
 from randfeat._solvers.validation import validate_ridge
 
 SEARCH_ROWS, SEARCH_FEATURES = 6000, 750
+#: If the first bandwidths all have a lower R², they may be too smooth, and the rest are tried.
+_PLATEAU = 0.1
 
 
 class Search:
@@ -61,7 +63,7 @@ class Search:
             return at(0), 0
         low, high = recipe.family._search.limits
         k = max(first, key=lambda k: self._score(at(k)))
-        if self._score(at(k)) < self._margin:  # no better than the mean: try narrower ones
+        if len(first) > 1 and self._score(at(k)) < _PLATEAU:
             narrow = max(range(k, high + 1, 2), key=lambda k: self._score(at(k)))
             k = narrow if self._beats(at(narrow), at(k)) else k
         for stride in recipe.family._search.strides:
@@ -70,13 +72,10 @@ class Search:
                     k += step
         return at(k), k
 
-    @property
-    def _margin(self) -> float:
-        """The share of the unexplained variance that noise may seem to explain."""
-        return 0.2 / math.sqrt(sum(len(test) for _, test in self._splits))
-
     def _beats(self, rival: Recipe, holder: Recipe) -> bool:
-        return (1 - self._score(holder)) * (1 - self._margin) > 1 - self._score(rival)
+        """Whether it cuts the unexplained variance by more than a margin for noise."""
+        margin = 0.2 / math.sqrt(sum(len(test) for _, test in self._splits))
+        return (1 - self._score(holder)) * (1 - margin) > 1 - self._score(rival)
 
     def _score(self, recipe: Recipe) -> float:
         if recipe not in self._scores:
