@@ -24,7 +24,9 @@ MOST_CLASSES = 2000
 class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
     """A linear classifier on N random features, computed in batches.
 
-    Whatever is left at "auto" is chosen by validation on a sample of the training rows.
+    `fit` scales the columns, draws the features, and solves for the outer weights on all rows.
+    Whatever is left at "auto" is chosen by validation on a sample of them. Unless the scaling is
+    "none", inputs far beyond the rest of their column are clipped, with a warning.
 
     Parameters
     ----------

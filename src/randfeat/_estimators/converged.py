@@ -19,8 +19,8 @@ from randfeat._solvers.validation import validate_ridge
 
 PATH_ROWS, PATH_FEATURES = 24_000, 2048
 SELECTION_ROWS = 80_000
-#: Folds are added until so many rows have been judged.
-_ENOUGH_JUDGED = 300
+#: Folds are added until so many rows have been validated.
+_ENOUGH_VALIDATED = 300
 
 
 def alpha_scores(
@@ -34,7 +34,7 @@ def alpha_scores(
     matrix = design(fewer, problem.rows).whole()
     if not logistic:
         return validate_ridge(matrix, problem, problem.splits(folds, n_folds))
-    n_folds = min(n_folds, math.ceil(FOLDS * _ENOUGH_JUDGED / len(problem)))
+    n_folds = min(n_folds, math.ceil(FOLDS * _ENOUGH_VALIDATED / len(problem)))
     return _logistic_scores(_compact(matrix)[0], problem, problem.splits(folds, n_folds))
 
 
@@ -44,7 +44,7 @@ def _logistic_scores(matrix: Array, problem: Problem, splits: list[Split]) -> tu
     alphas = (variance or 1) * problem.weights.mean() * 5.0 ** np.arange(2, -11, -1)
     whole = Design.of(matrix)
     designs = [(whole.subset(fit).held(), whole.subset(test)) for fit, test in splits]
-    judged = np.concatenate([test for _, test in splits])
+    validated = np.concatenate([test for _, test in splits])
     models: list[Linear | None] = [None] * len(splits)
     scores: list[float] = []
     for step, alpha in enumerate(alphas):
@@ -57,8 +57,8 @@ def _logistic_scores(matrix: Array, problem: Problem, splits: list[Split]) -> tu
                     fitted, targets, weights, alpha, start=models[fold], tol=1e-3, max_iter=40
                 )[0]
             chances.append(probabilities(model.scores(tested)))
-        residuals = problem.targets[judged] - np.vstack(chances)
-        scores.append(float(problem.explained(residuals, judged)))
+        residuals = problem.targets[validated] - np.vstack(chances)
+        scores.append(float(problem.explained(residuals, validated)))
         turned = 1 - scores[-1] > 1.02 * (1 - max(scores)) or np.argmax(scores) < step - 2
         # At the strongest penalties the model is all but constant, and a turn there is noise.
         if turned and step > 3:

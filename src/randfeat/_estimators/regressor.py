@@ -21,8 +21,11 @@ _LARGEST_TARGET = 1e30
 class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesModel):
     """Least squares on N random features, computed in batches.
 
-    Whatever is left at "auto" is chosen by validation on a sample of the training rows. There
-    may be one target or several.
+    `fit` scales the columns, draws the features, and solves for the outer weights on all rows.
+    Whatever is left at "auto" is chosen by validation on a sample of them. Unless the scaling is
+    "none", inputs far beyond the rest of their column are clipped, with a warning. Up to
+    five extreme targets that the inputs do not explain are left out, with a warning too. There may
+    be one target or several.
 
     Parameters
     ----------

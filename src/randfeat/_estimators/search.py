@@ -43,7 +43,7 @@ class Search:
         if not problem.can_validate:
             return start
         folds = problem.folds(stream(self._seed, "search folds"))
-        # Features drawn from some rows' targets are judged on the others.
+        # Features drawn from some rows' targets are validated on the others.
         self._splits = problem.splits(folds, min(2, folds.max()) if guided else FOLDS)
         if guided:
             self._seen = problem[np.flatnonzero(folds >= len(self._splits))]

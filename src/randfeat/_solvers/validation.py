@@ -13,15 +13,15 @@ _LEAST_ALPHA = {"ridge": -8, "logistic": -5, "sgd": -3}
 
 
 def ridge_scores(
-    features: Array, problem: Problem, judged: Array, solver: str = "ridge"
+    features: Array, problem: Problem, validated: Array, solver: str = "ridge"
 ) -> tuple[Array, Array]:
-    """A grid of α, largest first, and the leave-one-out R² of each on the judged rows."""
+    """A grid of α, largest first, and the leave-one-out R² of each on the validated rows."""
     with listening(None):
         path = RidgePath(features, problem.targets, problem.weights)
     alphas = alpha_grid(path.trace, solver)
     # In parts, since the residuals are (alphas, rows, outputs).
     parts = np.array_split(alphas, min(len(alphas), 1 + problem.targets.size // 2**18))
-    scores = [problem.explained(path.residuals(part)[:, judged], judged) for part in parts]
+    scores = [problem.explained(path.residuals(part)[:, validated], validated) for part in parts]
     return alphas, np.concatenate(scores)
 
 
@@ -29,9 +29,9 @@ def validate_ridge(
     features: Array, problem: Problem, splits: list[Split], solver: str = "ridge"
 ) -> tuple[Array, Array]:
     """A grid of α and their R² on the held-out rows, left out singly unless they are in groups."""
-    judged = np.concatenate([test for _, test in splits])
+    validated = np.concatenate([test for _, test in splits])
     if problem.groups is None:
-        return ridge_scores(features, problem, np.sort(judged), solver)
+        return ridge_scores(features, problem, np.sort(validated), solver)
     variance = features[:: 1 + len(features) // 2000].var(axis=0, dtype=np.float64).sum()
     alphas = alpha_grid(variance * problem.weights.sum(), solver)
     scores, shares = [], []
