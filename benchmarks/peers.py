@@ -41,7 +41,7 @@ def sklearn_fit(data: Dataset, settings: Experiment, cell: Cell) -> float:
 def numpy_fit(data: Dataset, settings: Experiment, cell: Cell, *, keep: bool = False) -> float:
     """The same SGD. With `keep`, the features are computed once rather than for each batch."""
     rng, n, size = np.random.default_rng(0), settings.n_features, settings.batch_size
-    inner, biases = _waves(rng, data, n, cell)
+    inner, biases = _fourier_draw(rng, data, n, cell)
     targets = encode(data.y_train, data.n_classes)[1]
     w = rng.choice(np.float32([-1, 1]), (n, targets.shape[1]))
 
@@ -84,7 +84,9 @@ def keras_fitter(data: Dataset, settings: Experiment, cell: Cell) -> Callable[[]
 
     def fit(n_rows: int = len(targets)) -> float:
         rows = slice(n_rows // settings.batch_size * settings.batch_size)
-        model.set_weights([*_waves(rng, data, n, cell), rng.choice([-1, 1], (n, targets.shape[1]))])
+        model.set_weights(
+            [*_fourier_draw(rng, data, n, cell), rng.choice([-1, 1], (n, targets.shape[1]))]
+        )
         model.fit(
             data.x_train[rows], targets[rows], settings.batch_size, settings.epochs, verbose=0
         )
@@ -95,6 +97,6 @@ def keras_fitter(data: Dataset, settings: Experiment, cell: Cell) -> Callable[[]
     return fit
 
 
-def _waves(rng: np.random.Generator, data: Dataset, n: int, cell: Cell) -> list[np.ndarray]:
+def _fourier_draw(rng: np.random.Generator, data: Dataset, n: int, cell: Cell) -> list[np.ndarray]:
     inner = 10 ** (cell[0] / 2) * rng.standard_normal((data.x_train.shape[1], n))
     return [inner.astype(np.float32), rng.uniform(0, np.pi, n).astype(np.float32)]

@@ -1,4 +1,4 @@
-"""The script behind the table "What helped" of docs/tuned.md."""
+"""The script behind the defaults of docs/tuned.md."""
 
 import pytest
 from sklearn.datasets import make_blobs
@@ -14,4 +14,4 @@ def test_every_idea_separates_two_far_blobs(monkeypatch):
 
     x, y = make_blobs(200, centers=[[-5, 0], [5, 0]], random_state=0)
     accuracies = dict(ideas(Dataset(x[:150], y[:150], x[150:], y[150:]), "relu", 10))
-    assert len(accuracies) == 9 and min(accuracies.values()) > 0.95
+    assert len(accuracies) == 7 and min(accuracies.values()) > 0.95
