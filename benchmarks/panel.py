@@ -23,6 +23,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from randfeat._models import fitting
+from randfeat._models.model import extremes_already_named
 from randfeat._presentation.table import TextTable
 from randfeat._tables.split import Split, load_split
 
@@ -125,6 +126,7 @@ SIDES: dict[str, Callable[[Split], Any]] = {
 }
 
 
+@extremes_already_named()
 def measure(side: str, data: Split, frame: Any) -> Result:
     """One fit, its tuning included, and its score on the held-out rows."""
     cut = len(data.y_train)

@@ -87,6 +87,7 @@ class Candidate(NamedTuple):
             part, asked = problem[index], validated[index]
             member.limits[region] = limits_of(part.targets)
             x = some_rows(rng, part.rows) if self.depth else sample
+            # Rows that are all alike leave nothing to fit but rounding errors.
             if (part.targets == part.targets[0]).all() or (self.depth and (x == x[0]).all()):
                 mean = np.average(part.targets, axis=0, weights=part.weights)
                 member.intercept[region] = left_out[place[index[asked]]] = mean
