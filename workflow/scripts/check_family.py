@@ -15,3 +15,4 @@ for step in job.steps_to_make(snakemake):
         check_family(family, xla=True)
     row = {"method": step["method"], "label": str(family.label)}
     store.write_rows(step["output"], step["key"], pd.DataFrame([row]))
+job.leave()

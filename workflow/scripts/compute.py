@@ -25,3 +25,4 @@ for step in job.steps_to_make(snakemake):
         needs = [need for need in step["inputs"] if need != "family"]
         rows = function(**{need: supplied(step, need) for need in needs}, **step["arguments"])
     store.write_rows(step["output"], step["key"], rows)
+job.leave()

@@ -87,6 +87,7 @@ class FigureFile:
             for suffix, metadata in ((".png", {}), (".pdf", {"CreationDate": None})):
                 with atomic(self.stem.with_suffix(suffix)) as partial:
                     figure.savefig(partial, metadata=metadata)
+                figure.set_layout_engine(None)  # the PDF keeps the layout, which is slow to find
 
 
 def blank(ax: Axes, reason: str) -> None:

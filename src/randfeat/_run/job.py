@@ -54,6 +54,13 @@ def steps_to_make(snakemake: Any) -> Iterator[dict[str, Any]]:
         store.join(output, [step["output"] for step in steps])
 
 
+def leave() -> None:
+    """End a job that has succeeded, without the second that TensorFlow takes to unload."""
+    _log_usage()
+    sys.stdout.flush()
+    os._exit(0)
+
+
 def mark_absent(snakemake: Any) -> None:
     """Leave an empty output, and count the absence."""
     store.count_absence(Path(snakemake.params.root), snakemake.wildcards.key)

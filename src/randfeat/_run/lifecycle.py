@@ -19,7 +19,6 @@ from randfeat._run.job import FORCED_VARIABLE, say
 from randfeat._run.keys import Keys
 from randfeat._run.plan import Plan
 from randfeat._run.progress import Display
-from randfeat._studies.paper import tables
 from randfeat._studies.paper.results import Results
 from randfeat._studies.registry import STUDIES, table_files
 from randfeat._tidy import read_csv
@@ -63,6 +62,8 @@ class Run:
         _remove_half_written_files(self.plan.root)
         if internals.is_forcing(self._workflow):
             os.environ[FORCED_VARIABLE] = "1"
+        # With huge pages, the screen fetches covtype's batches about a tenth faster.
+        os.environ.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
         self._display = internals.show_progress(self._workflow)
 
     def end(self) -> None:
@@ -108,6 +109,8 @@ class Run:
         return asked
 
     def _print_results(self, folder: Path) -> None:
+        from randfeat._studies.paper import tables  # it loads SciPy, which planning does without
+
         results = Results.load(folder)
         say("\nTable 1. Test accuracy, mean(standard deviation)\n")
         say(tables.with_paper(results).text())

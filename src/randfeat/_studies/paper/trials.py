@@ -76,13 +76,17 @@ def trial(data: Dataset, experiment: Experiment, method: Method, number: int) ->
     return row
 
 
+def draw_trial(data: Dataset, experiment: Experiment, method: Method, number: int) -> training.Draw:
+    """The random choices of the trial with that number."""
+    rng = stream(experiment.seed, experiment.dataset, "trial", method.name, number)
+    return training.draw(experiment, method.family, rng, data, data.y_train)
+
+
 def fit_trial(
     data: Dataset, experiment: Experiment, method: Method, number: int
 ) -> tuple[FeatureMap, Array]:
     """The features and outer weights of the trial with that number."""
-    rng = stream(experiment.seed, experiment.dataset, "trial", method.name, number)
-    drawn = training.draw(experiment, method.family, rng, data, data.y_train)
-    log10_gamma, log10_rate = method.cell
+    drawn, (log10_gamma, log10_rate) = draw_trial(data, experiment, method, number), method.cell
     return training.fit(drawn, data.x_train, log10_gamma, [log10_rate], experiment.cache_bytes)
 
 

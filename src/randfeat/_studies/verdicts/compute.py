@@ -17,19 +17,26 @@ from randfeat._seeds import stream
 from randfeat._studies.paper import training
 from randfeat._studies.paper.experiment import chosen_methods, with_defaults
 from randfeat._studies.paper.settings import Cell
-from randfeat._studies.paper.trials import fit_trial, nonzero_fraction
+from randfeat._studies.paper.trials import draw_trial, nonzero_fraction
 from randfeat._studies.verdicts.settings import MORE_TRIALS, NO_ZEROS, SHORT_FITS
 
 
 def more_trials(
     data: Dataset, screen: pd.DataFrame, settings: Mapping[str, Any], numbers: Sequence[int]
 ) -> pd.DataFrame:
-    """Trials just like Table 1's, of which only the accuracy is kept."""
+    """Trials just like Table 1's, of which only the accuracy is kept.
+
+    They are not timed, so each step computes its batch's features. On a set in the plane that is
+    quicker than to fetch them: the inputs stay in the processor's cache, and the features do not.
+    """
     experiment = with_defaults(settings, data)
     methods, rows = chosen_methods(experiment, screen), []
     for number in track("Further trials", numbers):
         for method in methods.values():
-            features, weights = fit_trial(data, experiment, method, number)
+            drawn = draw_trial(data, experiment, method, number)
+            features, rates = drawn.features.at(10 ** method.cell[0]), 10.0 ** np.r_[method.cell[1]]
+            shared = drawn.targets, drawn.start, rates, drawn.batches, drawn.descent
+            weights = sgd.descend(data.x_train, *shared, features=features)
             scores = training.scores(features, weights, data.x_test)
             (accuracy,) = training.accuracies(weights, scores, data.y_test)
             rows.append((experiment.dataset, method.name, number, accuracy))
