@@ -108,7 +108,8 @@ def test_absent_data_is_added_by_the_next_run_and_then_outlives_its_files(tmp_pa
 
         # The files are away, and a further study needs them. A local folder stands for the network.
         trials = run.text("trials.csv")
-        shutil.rmtree(tmp_path / "data")
+        shutil.rmtree(tmp_path / "data/covtype")
+        shutil.rmtree(tmp_path / "data/jobs/prepare")
         run.environment["RANDFEAT_DATA"] = str(tmp_path)
         printed = run("authors_cells", "results/trials.csv", "--config", "only=covtype")
         assert "NOT RUN: covtype" in printed

@@ -15,7 +15,6 @@ if (HOME / "src" / "randfeat").is_dir():  # a checkout runs its own code, instal
     sys.path.insert(0, str(HOME / "src"))
 
 from randfeat._errors import InputError
-from randfeat._run import store
 from randfeat._run.keys import REPORT
 from randfeat._run.lifecycle import Run
 from randfeat._studies.paper.costs import Cost
@@ -56,12 +55,16 @@ def job_of(wildcards):
 
 
 def needed(*kinds):
-    """A job's inputs of those kinds. They are `ancient`, since their keys say that they are current."""
+    """A job's inputs of those kinds.
+
+    They are not `ancient`, since Snakemake would then overlook all else that is due downstream of a
+    job that it tries again. A job that runs only because an input is newer returns at once.
+    """
 
     def paths(wildcards):
         steps = job_of(wildcards).steps
         inputs = [each for step in steps for kind in kinds for each in step.inputs.get(kind, ())]
-        return [ancient(path) for path in RUN.plan.paths(inputs)]
+        return RUN.plan.paths(inputs)
 
     return paths
 
@@ -71,14 +74,8 @@ JOB = {
     "steps": lambda wildcards, output: RUN.plan.orders(job_of(wildcards)),
     "root": lambda wildcards, output: str(RUN.plan.root),
     # A job that finds its data absent counts that, and so the next run tries it again.
-    "absences": lambda wildcards: store.absences(RUN.plan.root, wildcards.key),
+    "absences": lambda wildcards: RUN.absences(job_of(wildcards)),
 }
-
-
-def lost_files(wildcards):
-    """Whether files that an earlier run downloaded or found have gone since."""
-    (step,) = job_of(wildcards).steps
-    return step.dataset in RUN.lacking and store.is_finished(RUN.plan.root / step.path)
 
 
 def cost_of(wildcards):

@@ -17,7 +17,6 @@ rule download:
         mem_mb=200,
     params:
         **JOB,
-        lost=lost_files,
     script:
         "../scripts/download.py"
 

@@ -23,7 +23,7 @@ def _or_else(fallback: Any) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
         def tolerant(*args: _P.args, **kwargs: _P.kwargs) -> _R:
             try:
                 return function(*args, **kwargs)
-            except (AttributeError, ImportError, LookupError, TypeError):
+            except Exception:
                 return fallback
 
         return tolerant

@@ -63,7 +63,8 @@ def leave() -> None:
 
 def mark_absent(snakemake: Any) -> None:
     """Leave an empty output, and count the absence."""
-    store.count_absence(Path(snakemake.params.root), snakemake.wildcards.key)
+    params = snakemake.params
+    store.note_absences(Path(params.root), snakemake.wildcards.key, params.absences + 1)
     write_text(Path(snakemake.output[0]), "")
 
 

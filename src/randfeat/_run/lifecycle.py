@@ -17,7 +17,7 @@ from randfeat._run import config as configs
 from randfeat._run import internals, store
 from randfeat._run.job import FORCED_VARIABLE, say
 from randfeat._run.keys import Keys
-from randfeat._run.plan import Plan
+from randfeat._run.plan import Job, Plan
 from randfeat._run.progress import Display
 from randfeat._studies.paper.results import Results
 from randfeat._studies.registry import STUDIES, table_files
@@ -44,9 +44,11 @@ class Run:
         self.keys = Keys(self.plan, self._asked_studies)
         self.cpus = usable_cpus()
         #: For each set to be downloaded, where the files that it lacks belong.
-        self.lacking: dict[str, list[Path]] = {}
+        self._lacking: dict[str, list[Path]] = {}
         if internals.is_main_process(workflow):
-            self.lacking = self._lacking_files()  # a wrong file is an error even if no job needs it
+            self._lacking = (
+                self._lacking_files()
+            )  # a wrong file is an error even if no job needs it
             self.cpus = internals.default_limit(workflow, "local_cpus", self.cpus) or self.cpus
             share = int(_MEMORY_SHARE * usable_memory() / 1e6)
             megabytes = internals.default_limit(workflow, "local_mb", share) or share
@@ -55,6 +57,13 @@ class Run:
                 print(f"Warning: `methods` leaves out {', '.join(unused)}.", file=sys.stderr)
             # Snakemake has no handler for a dry run, or for a run with nothing to do.
             atexit.register(self._tell_out_of_date)
+
+    def absences(self, job: Job) -> int:
+        """How often a job has found its data absent. Files that have gone since count once more."""
+        step, root = job.steps[0], self.plan.root
+        was_there = step.rule == "download" and store.is_finished(root / step.path)
+        is_gone = was_there and step.dataset in self._unfinished_sets() & set(self._lacking)
+        return store.absences(root, job.key) + is_gone
 
     def start(self) -> None:
         """Claim the folder, and show progress from here on."""
@@ -78,16 +87,22 @@ class Run:
             self._print_results(root / "results")
         say(f"Tables, CSVs and the report are in {root / 'results'}")
         say(f"Figures are in {root / 'figures'}")
-        steps = [step for study in self.keys.wanted for step in self.plan.rows[study]]
-        unfinished = {step.dataset for step in steps if not store.is_finished(root / step.path)}
-        if lacking := {
-            name: files
-            for name, files in (self._lacking_files() if self.lacking else {}).items()
-            if name in unfinished and store.absences(root, self.plan.downloads[name].key)
-        }:
+        absent = {
+            name
+            for name, download in self.plan.downloads.items()
+            if (root / download.path).exists() and not store.is_finished(root / download.path)
+        }
+        if absent := absent & self._unfinished_sets():
+            lacking = {
+                name: files for name, files in self._lacking_files().items() if name in absent
+            }
             print(self._not_run(lacking), file=sys.stderr)
             if self.config.require_all:
                 sys.exit("Error: require_all is set, and not every data set was run.")
+
+    def _unfinished_sets(self) -> set[str | None]:
+        steps = (step for study in self.keys.wanted for step in self.plan.rows[study])
+        return {s.dataset for s in steps if not store.is_finished(self.plan.root / s.path)}
 
     def _asked_studies(self) -> set[str]:
         """The studies that the command line names, by one of their rules or files."""

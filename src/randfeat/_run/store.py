@@ -43,8 +43,8 @@ def absences(root: Path, key: str) -> int:
     return int(_note(root, "absences", key) or 0)
 
 
-def count_absence(root: Path, key: str) -> None:
-    write_text(_note_path(root, "absences", key), str(absences(root, key) + 1))
+def note_absences(root: Path, key: str, count: int) -> None:
+    write_text(_note_path(root, "absences", key), str(count))
 
 
 def key_of(root: Path, file: Path | str) -> str:
