@@ -43,15 +43,18 @@ def steps_to_make(snakemake: Any) -> Iterator[dict[str, Any]]:
     """
     start(snakemake)
     steps, output = snakemake.params.steps, Path(snakemake.output[0])
+    if snakemake.params.absences:  # so that it is tried again if it fails, too
+        note_absences(snakemake, more=1)
     for step in steps:
         inputs = (path for places in step["inputs"].values() for path, _ in places)
         is_wanted = FORCED_VARIABLE in os.environ or not store.is_finished(step["output"])
         if is_wanted and all(map(store.is_finished, inputs)):
             yield step
-    if not all(store.is_finished(step["output"]) for step in steps):
-        mark_absent(snakemake)
+    note_absences(snakemake, more=not all(store.is_finished(step["output"]) for step in steps))
     if len(steps) > 1:
         store.join(output, [step["output"] for step in steps])
+    elif not output.exists():
+        write_text(output, "")
 
 
 def leave() -> None:
@@ -61,11 +64,10 @@ def leave() -> None:
     os._exit(0)
 
 
-def mark_absent(snakemake: Any) -> None:
-    """Leave an empty output, and count the absence."""
-    params = snakemake.params
-    store.note_absences(Path(params.root), snakemake.wildcards.key, params.absences + 1)
-    write_text(Path(snakemake.output[0]), "")
+def note_absences(snakemake: Any, more: int) -> None:
+    """Any more than the run was planned with make the next run try this job again."""
+    if count := snakemake.params.absences + more:
+        store.note_absences(Path(snakemake.params.root), snakemake.wildcards.key, count)
 
 
 @contextmanager
