@@ -29,7 +29,7 @@ training:
   # The outer weights start at random signs (±1) or at zeros.
   start: signs
   # How they are held within a set's radius after every step. norm: projected on the ball of
-  # that 2-norm. max: each output's weights rescaled until the largest fits.
+  # that 2-norm. max: each output's weights rescaled until the largest fits. none: they are not.
   constraint: norm
   # ReLU's slope below zero. 0.1 makes it leaky and -1 the absolute value.
   leak: 0

@@ -121,6 +121,17 @@ use rule tables as figure1 with:
         **from_paper(figure("figure1")),
 
 
+# The same beside the authors' curves.
+use rule tables as figure1_vs_paper with:
+    output:
+        kept(figure("figure1_vs_paper"), "Figures"),
+    log:
+        "logs/figure1_vs_paper.log",
+    localrule: True
+    params:
+        **from_paper(figure("figure1_vs_paper")),
+
+
 # The synthetic sets.
 use rule tables as figure2 with:
     output:

@@ -1,12 +1,14 @@
 """The look that all figures share: legible in print, in grey and to the colour-blind."""
 
 import math
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from matplotlib import rcParams
 from matplotlib import style as styles
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -90,6 +92,40 @@ class FigureFile:
                 figure.set_layout_engine(None)  # the PDF keeps the layout, which is slow to find
 
 
+def legend_of_lines(axes: Sequence[Axes], title: str) -> None:
+    """A legend of the labelled lines: in a free place among the panels if it fits, or else below."""
+    lines = {str(line.get_label()): line for ax in axes for line in ax.lines}
+    if not (lines := {label: line for label, line in lines.items() if label[:6] != "_child"}):
+        return
+    figure, (rows, columns) = axes[0].figure, grid_shape(axes[0])
+    if len(axes) < rows * columns:
+        free = figure.add_subplot(rows, columns, (len(axes) + 1, rows * columns))
+        free.set_axis_off()
+        legend = free.legend(lines.values(), lines, title=title, loc="center")
+        legend.set_in_layout(False)
+        if legend.get_window_extent().width <= 1.1 * free.get_window_extent().width:
+            return
+        free.remove()
+    legend_below(axes[0], lines.values(), lines, title)
+
+
+def legend_below(
+    ax: Axes, handles: Iterable[Any], labels: Iterable[str], title: str = "", **options: Any
+) -> None:
+    """A legend under all the panels, in as many columns and lines as the figure's width allows."""
+    figure, entries = ax.figure, ([*handles], [*labels])
+    # A letter is a little over half as wide as the font is tall.
+    letters = int(figure.bbox.width / figure.dpi * 72 / (0.56 * rcParams["font.size"]))
+    title = "\n".join(textwrap.fill(line, letters) for line in title.splitlines())
+    for columns in range(len(entries[1]), 0, -1):
+        legend = figure.legend(
+            *entries, loc="outside lower center", ncols=columns, title=title or None, **options
+        )
+        if columns == 1 or legend.get_window_extent().width <= figure.bbox.width:
+            return
+        legend.remove()
+
+
 def blank(ax: Axes, reason: str) -> None:
     """Grey out a panel, and say why it shows nothing."""
     ax.text(0.5, 0.5, reason, ha="center", va="center", color="0.35", transform=ax.transAxes)
@@ -102,6 +138,11 @@ def grid_shape(ax: Axes) -> tuple[int, int]:
     grid = ax.get_gridspec()
     assert grid is not None
     return grid.get_geometry()
+
+
+def is_leftmost(ax: Axes) -> bool:
+    place = ax.get_subplotspec()
+    return place is not None and place.is_first_col()
 
 
 def log_ticks(ax: Axes) -> None:

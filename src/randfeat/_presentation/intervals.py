@@ -41,20 +41,24 @@ def mean(values: ArrayLike) -> Interval:
     return _around(x.mean(), x.var(ddof=1) / len(x), len(x) - 1)
 
 
-def difference(first: ArrayLike, second: ArrayLike, also: ArrayLike | None = None) -> Interval:
-    """Welch's interval for the first mean less the second, of independent samples.
+def difference(first: ArrayLike, second: ArrayLike) -> Interval:
+    """Welch's interval for the first mean less the second, of independent samples."""
+    b = np.asarray(second, dtype=float)
+    if not len(b):
+        return Interval()
+    return difference_from(first, b.mean(), b.var(ddof=1) if len(b) > 1 else math.nan, len(b))
 
-    `also` is a sample from a further source of noise, whose standard error widens the interval.
-    """
-    a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
-    samples = [a, b] if also is None else [a, b, np.asarray(also, dtype=float)]
-    if min(map(len, samples)) < 2:
-        return Interval(a.mean() - b.mean()) if len(a) and len(b) else Interval()
-    sizes = np.array([len(x) for x in samples])
-    variances = np.array([x.var(ddof=1) for x in samples]) / sizes
+
+def difference_from(values: ArrayLike, mean: float, variance: float, count: int) -> Interval:
+    """The same, where only the second sample's mean, unbiased variance and size are known."""
+    a = np.asarray(values, dtype=float)
+    if min(len(a), count) < 2:
+        return Interval(a.mean() - mean) if len(a) else Interval()
+    sizes = np.array([len(a), count])
+    variances = np.array([a.var(ddof=1), variance]) / sizes
     total = variances.sum()
     freedom = total**2 / (variances**2 / (sizes - 1)).sum() if total else 1
-    return _around(a.mean() - b.mean(), total, freedom)
+    return _around(a.mean() - mean, total, freedom)
 
 
 def ratio(first: ArrayLike, second: ArrayLike) -> Interval:

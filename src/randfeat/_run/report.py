@@ -14,9 +14,9 @@ from randfeat import _escape
 from randfeat._errors import InputError
 from randfeat._files import write_text
 from randfeat._presentation.table import TextTable
-from randfeat._studies.authors_cells import report as authors_cells
+from randfeat._run.discussion import discussion
 from randfeat._studies.folder import RunFolder
-from randfeat._studies.paper import tables
+from randfeat._studies.paper import report as paper
 from randfeat._studies.registry import ALWAYS, STUDIES, provenance_name
 from randfeat._studies.verdicts import report as verdicts
 
@@ -67,17 +67,23 @@ def write(run: RunFolder) -> None:
     results = run.paper
     modules = dict.fromkeys(study.report for name, study in STUDIES.items() if name in run.studies)
     absent = [study for study in STUDIES if study not in run.studies]
-    at_authors_cells = "authors_cells" in run.studies and authors_cells.results_of(run)
+    # The findings start with Table 1. In a user's own run, the verdicts on the paper come last.
+    finding = [m for m in dict.fromkeys([paper, *modules]) if hasattr(m, "findings")]
+    sections = [m for m in modules if not (results.is_users_own and m is verdicts)]
+    has_evidence = verdicts in modules and len(run.table("short_fits.csv"))
     markdown = _TEMPLATES.get_template("report.md.j2").render(
+        own_run=paper.own_run(run) if results.is_users_own else "",
+        findings=[sentence for module in finding for sentence in module.findings(run)],
         claims=verdicts.claims(run),
-        agreement=tables.agreement(results),
-        agreement_at_authors_cells=at_authors_cells and tables.agreement(at_authors_cells),
+        evidence=verdicts.section(run).strip() if has_evidence else "",
+        changed=bool(results.changes),
+        discussion=discussion(run),
         fits=len(results.screen),
         trials=len(results.trials),
         outdated=[study for study in absent if run.holds(study)],
         never_run=[study for study in absent if not run.holds(study)],
         contents=_CONTENTS,
-        sections=[module.section(run).strip() for module in modules],
+        sections=[module.section(run).strip() for module in sections],
         record=results.provenance,
         provenance=_provenance(results.provenance),
         further=_further_provenance(run),

@@ -38,6 +38,7 @@ class Study:
     """A study's plan.py defines this as `STUDY`.
 
     Beside it, report.py defines `section(run)`, and `DRAWINGS` if there are figures or summaries.
+    It may define `findings(run)`, a list of sentences with which the report opens.
     """
 
     #: The whole config → the study's tasks, in the order of their rows.

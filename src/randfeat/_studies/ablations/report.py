@@ -1,10 +1,11 @@
 """The ablations' section of the report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 
 from randfeat._presentation import intervals
+from randfeat._presentation.prose import listed
 from randfeat._presentation.table import TextTable
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.paper import printed
@@ -32,16 +33,38 @@ def variants(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
     return TextTable(["method", "variant", *names], body)
 
 
-def seeds(rows: pd.DataFrame) -> TextTable:
-    """How Table 1's rows, and the paper's word on each, fare under other master seeds."""
-    body = []
+def _means_by_seed(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """For each of the paper's sets with both its methods: mean accuracy by seed and method."""
     for name, trials in rows.groupby("dataset", sort=False):
         by_seed = trials.groupby(["seed", "method"])["accuracy"]
         means = by_seed.agg(lambda values: values.mean(skipna=False)).unstack()
-        if name not in printed.RANKINGS or not {"relu", "fourier"} <= set(means):
-            continue
-        word, gaps = printed.RANKINGS[name], means["relu"] - means["fourier"]
-        gap = intervals.mean(gaps)
+        if name in printed.RANKINGS and {"relu", "fourier"} <= set(means):
+            yield str(name), means
+
+
+def _bearing_out(name: str, means: pd.DataFrame) -> int:
+    """Under how many seeds the gap is what the paper says."""
+    gaps, region = means["relu"] - means["fourier"], REGIONS[printed.RANKINGS[name]]
+    return int(gaps.between(*region, inclusive="neither").sum())
+
+
+def findings(run: RunFolder) -> list[str]:
+    counts = {
+        name: f"{_bearing_out(name, means)} of {len(means)}"
+        for name, means in _means_by_seed(run.table("seeds.csv"))
+        if _bearing_out(name, means) < len(means)
+    }
+    if run.paper.changes or not counts:
+        return []
+    where = listed(f"on {name} under {count}" for name, count in counts.items())
+    return [f"The paper's ranking depends on the master seed: it comes out {where} seeds."]
+
+
+def seeds(rows: pd.DataFrame) -> TextTable:
+    """How Table 1's rows, and the paper's word on each, fare under other master seeds."""
+    body = []
+    for name, means in _means_by_seed(rows):
+        word, gap = printed.RANKINGS[name], intervals.mean(means["relu"] - means["fourier"])
         agreeing = [
             (means[method] - mean).abs().le(printed.tolerance(deviation)).sum()
             for method, (mean, deviation) in printed.TABLE_1[name].items()
@@ -54,7 +77,7 @@ def seeds(rows: pd.DataFrame) -> TextTable:
                 f"{agreeing[0]} and {agreeing[1]} of {len(means)}",
                 gap.text("+.3f"),
                 f"{word}: {gap.verdict(*REGIONS[word])}",
-                f"{gaps.between(*REGIONS[word], inclusive='neither').sum()} of {len(means)}",
+                f"{_bearing_out(name, means)} of {len(means)}",
             ]
         )
     header = ["dataset", "Fourier", "ReLU", "seeds that agree with Table 1", "ReLU − Fourier"]

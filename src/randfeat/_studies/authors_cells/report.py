@@ -11,6 +11,15 @@ def results_of(run: RunFolder) -> Results:
     return replace(run.paper, trials=run.table("authors_cells.csv"))
 
 
+def findings(run: RunFolder) -> list[str]:
+    if run.paper.changes or results_of(run).trials.empty:
+        return []
+    agreement = tables.agreement(results_of(run))
+    return [
+        f"At the bandwidths and learning rates that the authors chose, {agreement} cells agree."
+    ]
+
+
 def section(run: RunFolder) -> str:
     return f"""\
 ## At the authors' cells

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-import pandas as pd
-
 from randfeat._presentation.table import TextTable
 from randfeat._studies.paper import printed
-from randfeat._studies.paper.choice import curves
+from randfeat._studies.paper.closeness import distance, mean_curve
 from randfeat._studies.paper.results import Results, rows_of
 from randfeat._studies.paper.tables import NOT_RUN, summary
 
@@ -43,18 +41,10 @@ def _cell(run: Results, reference: Results, name: str, method: str) -> list[str]
         return [NOT_RUN, summary(theirs), "", "", "", NOT_RUN]
     gap = ours.mean(skipna=False) - theirs.mean()
     allowed = printed.tolerance(theirs.std(ddof=0))
-    apart = _curves_apart(*(rows_of(r.screen, name, method) for r in (run, reference)))
+    apart = distance(*(mean_curve(r, name, method) for r in (run, reference)))
     if not (abs(gap) <= allowed and (apart or 0) <= CURVE_TOLERANCE):
         verdict = "DIFFERS"
     else:
         verdict = "identical" if list(ours) == list(theirs) and not apart else "agrees"
     curve = "" if apart is None else f"{apart:.4f}"
     return [summary(ours), summary(theirs), f"{gap:+.4f}", f"{allowed:.4f}", curve, verdict]
-
-
-def _curves_apart(ours: pd.DataFrame, theirs: pd.DataFrame) -> float | None:
-    """The mean distance at the bandwidths that both screened, if there are any."""
-    if ours.empty or theirs.empty:
-        return None
-    gaps = (curves(ours).mean(axis=1) - curves(theirs).mean(axis=1)).abs().dropna()
-    return float(gaps.mean()) if len(gaps) else None

@@ -10,10 +10,20 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from randfeat import _escape
+from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.registry import GENERATORS, load
-from randfeat._presentation.figures import FigureFile, blank, grid_shape, series
+from randfeat._presentation.figures import (
+    FigureFile,
+    blank,
+    is_leftmost,
+    legend_below,
+    legend_of_lines,
+    series,
+)
+from randfeat._studies.paper import authors
 from randfeat._studies.paper.boundaries import unpack
 from randfeat._studies.paper.choice import best, cell_means, curves
+from randfeat._studies.paper.closeness import curve_distances, mean_curve
 from randfeat._studies.paper.results import Results, rows_of
 from randfeat._studies.paper.tables import NOT_RUN
 
@@ -21,20 +31,43 @@ _GAMMA = r"$\log_{10}\,\gamma$"
 #: Light and dark, so that the classes differ in grey too.
 _CLASSES = ("#F0B849", "#00507D")
 _POINTS = 4000
+_SQUARES = 88
 _NONE = "This run has no set in the plane."
 
 
 def figure1(results: Results, file: FigureFile) -> None:
     with file.panels(len(results.datasets), 4, (2.5, 2.3)) as axes:
-        for index, (ax, name) in enumerate(zip(axes, results.datasets, strict=True)):
-            ax.set(title=_escape.plot(name), xlabel=_GAMMA)
-            ax.set_ylabel("validation accuracy" if index % grid_shape(ax)[1] == 0 else "")
+        for ax, name in zip(axes, results.datasets, strict=True):
+            _label_axes(ax, name)
             for number, method in enumerate(results.methods):
                 if not (rows := rows_of(results.screen, name, method)).empty:
                     _curve(ax, curves(rows), _escape.plot(results.label(method)), number)
             if not ax.lines:
                 blank(ax, _why_unscreened(results, name))
-        _legend(axes)
+        legend_of_lines(axes, "Line: mean at the best rate\nBand: range over the folds")
+
+
+def figure1_vs_paper(results: Results, file: FigureFile) -> None:
+    """Our curves as lines, and the authors' as open markers."""
+    pairs = curve_distances(results)
+    names = list(dict.fromkeys(name for name, _ in pairs))
+    with file.panels(
+        len(names), 4, (2.5, 2.3), "This run screened none of the paper's sets."
+    ) as axes:
+        for name, method in pairs:
+            ax, style = axes[names.index(name)], series(results.methods.index(method))
+            _label_axes(ax, name)
+            label, marks = results.label(method), {"linestyle": "none", "markerfacecolor": "none"}
+            ours, theirs = mean_curve(results, name, method), authors.curve(name, method)
+            assert ours is not None and theirs is not None
+            ax.plot(ours, label=f"{label}, ours", **{**style, "marker": None})
+            ax.plot(theirs, label=f"{label}, the authors'", markersize=4.5, **{**style, **marks})
+        legend_of_lines(axes, "Accuracy at the best rate")
+
+
+def _label_axes(ax: Axes, name: str) -> None:
+    ax.set(title=_escape.plot(name), xlabel=_GAMMA)
+    ax.set_ylabel("validation accuracy" if is_leftmost(ax) else "")
 
 
 def heatmaps(results: Results, file: FigureFile) -> None:
@@ -57,24 +90,6 @@ def _curve(ax: Axes, folds: pd.DataFrame, name: str, number: int) -> None:
     ax.plot(folds.mean(axis=1), label=name, **style)
 
 
-def _legend(axes: list[Axes]) -> None:
-    """Put the legend in the last free place among the panels, or else below them."""
-    lines = {str(line.get_label()): line for ax in axes for line in ax.lines}
-    if not lines:
-        return
-    figure, (rows, columns) = axes[0].figure, grid_shape(axes[0])
-    entries, title = (
-        (lines.values(), lines),
-        "Line: mean at the best rate\nBand: range over the folds",
-    )
-    if len(axes) < rows * columns:
-        free = figure.add_subplot(rows, columns, (len(axes) + 1, rows * columns))
-        free.set_axis_off()
-        free.legend(*entries, title=title, loc="center").set_in_layout(False)
-    else:
-        figure.legend(*entries, title=title, loc="outside lower center", ncols=min(len(lines), 4))
-
-
 def _why_unscreened(results: Results, name: str) -> str:
     return NOT_RUN if name in results.provenance["not_run"] else "pinned, not screened"
 
@@ -94,13 +109,10 @@ def _heatmap(ax: Axes, rows: pd.DataFrame, low: float, high: float) -> None:
 
 def figure2(results: Results, file: FigureFile) -> None:
     """The points are generated anew from the run's seed."""
-    config = results.provenance["config"]
-    names = [n for n in results.datasets if n in GENERATORS and config["datasets"][n]["points"]]
+    names = [name for name in results.datasets if _is_generated(results, name)]
     with file.panels(len(names), 4, (2.5, 2.6), _NONE, in_twos=True) as axes:
         for ax, name in zip(axes, names, strict=True):
-            own = config["datasets"][name]
-            options: dict[str, Any] = {key: own[key] for key in ("points", "cells") if own[key]}
-            data = load(name, config["seed"], **options)
+            data = _generated(results, name)
             x, y = data.x_train[:_POINTS], data.y_train[:_POINTS]
             for number, colour in enumerate(_CLASSES):
                 across, up = x[y == number, :2].T
@@ -108,8 +120,18 @@ def figure2(results: Results, file: FigureFile) -> None:
             ax.set(title=name, xlabel="$x_1$", ylabel="$x_2$")
             ax.grid(False)
         if axes:
-            entries = axes[0].get_legend_handles_labels()
-            axes[0].figure.legend(*entries, loc="outside lower center", ncols=2, markerscale=4)
+            legend_below(axes[0], *axes[0].get_legend_handles_labels(), markerscale=4)
+
+
+def _is_generated(results: Results, name: str) -> bool:
+    return name in GENERATORS and bool(results.provenance["config"]["datasets"][name]["points"])
+
+
+def _generated(results: Results, name: str, **changes: int) -> Dataset:
+    config = results.provenance["config"]
+    own = config["datasets"][name]
+    options: dict[str, Any] = {key: own[key] for key in ("points", "cells") if own[key]}
+    return load(name, config["seed"], **options | changes)
 
 
 def boundaries(results: Results, file: FigureFile) -> None:
@@ -120,6 +142,8 @@ def boundaries(results: Results, file: FigureFile) -> None:
         for ax, (name, method) in zip(axes, pairs, strict=True):
             ax.set_title(_escape.plot(f"{name}, {results.label(method)}"))
             _votes(ax, [unpack(text) for text in rows_of(drawn, name, method)["boundary"]])
+            if _is_generated(results, name):
+                _true_boundary(ax, _generated(results, name, points=300_000))
         if axes:
             caption = "share of trials that predict class 1"
             axes[0].figure.colorbar(axes[0].images[0], ax=axes, label=caption, shrink=0.8)
@@ -127,6 +151,22 @@ def boundaries(results: Results, file: FigureFile) -> None:
 
 def _votes(ax: Axes, predictions: list[np.ndarray]) -> None:
     colours = LinearSegmentedColormap.from_list("classes", _CLASSES)
-    ax.imshow(np.mean(predictions, axis=0), origin="lower", cmap=colours, vmin=0, vmax=1)
+    ax.imshow(
+        np.mean(predictions, axis=0),
+        origin="lower",
+        extent=(0, 1, 0, 1),
+        cmap=colours,
+        vmin=0,
+        vmax=1,
+    )
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
+
+
+def _true_boundary(ax: Axes, data: Dataset) -> None:
+    """Where the share of class 1 passes a half, in small squares of a large sample."""
+    x = (data.x_train - data.x_train.min(axis=0)) / np.ptp(data.x_train, axis=0)
+    counts, ones = (np.histogram2d(*x.T, _SQUARES, weights=w)[0].T for w in (None, data.y_train))
+    centres, shares = (np.arange(_SQUARES) + 0.5) / _SQUARES, ones / np.maximum(counts, 1)
+    for colour, width in (("white", 1.8), ("black", 0.7)):  # to show on both classes
+        ax.contour(centres, centres, shares, [0.5], colors=colour, linewidths=width)

@@ -47,6 +47,6 @@ def trial_tasks(config: PaperSettings, name: str, methods: Sequence[str]) -> Ite
 STUDY = Study(
     tasks,
     {"screen.csv": SCREEN, "trials.csv": TRIALS, "boundaries.csv": BOUNDARIES},
-    figures=("figure1", "figure2", "heatmaps", "boundaries"),
+    figures=("figure1", "figure1_vs_paper", "figure2", "heatmaps", "boundaries"),
     summaries=[f"table{number}{form}" for number in "12" for form in _FORMS],
 )

@@ -15,7 +15,9 @@ from randfeat._core.families import FAMILIES
 from randfeat._errors import InputError
 from randfeat._files import write_text
 from randfeat._machine import cpu_name, usable_cpus, usable_memory
-from randfeat._studies.paper.settings import BOUNDARIES, SCREEN, TRIALS
+from randfeat._studies.paper import authors
+from randfeat._studies.paper.printed import TABLE_1
+from randfeat._studies.paper.settings import BOUNDARIES, PAPER_METHODS, SCREEN, TRIALS
 from randfeat._tidy import read_csv, write_csv
 
 FORMAT = 1
@@ -47,6 +49,18 @@ class Results:
     @property
     def methods(self) -> list[str]:
         return self.provenance["config"]["methods"]
+
+    @property
+    def changes(self) -> dict[str, list[str]]:
+        """For each of the paper's sets whose protocol this run changed, the keys that differ."""
+        config, names = self.provenance["config"], (n for n in self.datasets if n in TABLE_1)
+        return {name: keys for name in names if (keys := authors.changes(config, name))}
+
+    @property
+    def is_users_own(self) -> bool:
+        """Whether it has methods, sets or settings that the paper has not."""
+        papers = set(self.methods) <= set(PAPER_METHODS) and set(self.datasets) <= set(TABLE_1)
+        return bool(self.changes) or not papers
 
     def label(self, method: str) -> str:
         return self.provenance.get("labels", {}).get(method) or label(method)

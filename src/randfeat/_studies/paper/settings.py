@@ -66,7 +66,7 @@ class Training(Settings):
     batch_size: PositiveInt
     epochs: PositiveInt
     start: Literal["signs", "zeros"]
-    constraint: Literal["norm", "max"]
+    constraint: Literal["norm", "max", "none"]
     leak: Leak
 
 

@@ -1,5 +1,6 @@
 """Tables 1 and 2, alone and beside the paper's."""
 
+import math
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +10,7 @@ from randfeat._presentation import intervals
 from randfeat._presentation.table import TextTable
 from randfeat._studies.paper import printed
 from randfeat._studies.paper.choice import best, cell_means
+from randfeat._studies.paper.closeness import TableCell, curve_distances, table_cells
 from randfeat._studies.paper.results import Results, rows_of
 from randfeat._studies.paper.settings import CELL, PAPER_METHODS
 
@@ -40,42 +42,64 @@ def with_paper(results: Results) -> TextTable:
     header = ["dataset"]
     for method in results.methods:
         header += [results.label(method), *["paper", "agrees"] * (method in PAPER_METHODS)]
-    rows = []
+    rows, theirs = [], {cell[:2]: cell for cell in table_cells(results)}
     for name in results.datasets:
         row = [name]
         for method in results.methods:
-            ours, theirs = _column(results, name, method, "accuracy"), _printed(name, method)
-            row.append(summary(ours))
-            if method in PAPER_METHODS:
-                row += [
-                    "{:.3f}({:.3f})".format(*theirs) if theirs else "",
-                    _agreement(ours, theirs),
-                ]
+            row.append(summary(_column(results, name, method, "accuracy")))
+            if cell := theirs.get((name, method)):
+                row += [f"{cell.mean:.3f}({cell.deviation:.3f})", _agreement(cell)]
+            elif method in PAPER_METHODS:
+                row += ["", ""]
         rows.append(row)
     return TextTable(header, rows)
 
 
 def table1_vs_paper(results: Results) -> TextTable:
     rows = []
-    for name in results.datasets:
-        for method in results.methods:
-            if theirs := _printed(name, method):
-                ours = _column(results, name, method, "accuracy")
-                mean = ours.mean(skipna=False)
-                figures = [mean, ours.std(ddof=0, skipna=False), *theirs, mean - theirs[0]]
-                figures.append(printed.tolerance(theirs[1]))
-                agrees = _agreement(ours, theirs)
-                rows.append([name, method, *(_number(x, 4) for x in figures), agrees])
-    header = "dataset method mean std paper_mean paper_std difference tolerance agrees"
-    caption = "A cell agrees if its mean is within 0.01 + 2 × the paper's standard deviation."
+    for cell in table_cells(results):
+        ours = cell.ours.mean(skipna=False), cell.ours.std(ddof=0, skipna=False)
+        gap, *bounds = cell.difference
+        texts = [_number(x, 4) for x in (*ours, cell.mean, cell.deviation, gap, cell.tolerance)]
+        rows.append([*cell[:2], *texts, _agreement(cell), *(_number(x, 4) for x in bounds)])
+    header = "dataset method mean std paper_mean paper_std difference tolerance agrees low high"
+    caption = (
+        "A cell agrees if its mean is within 0.01 + 2 × the paper's standard deviation. The "
+        "difference has a 95% interval from low to high, over our trials and the paper's."
+    )
     headings = ["dataset", "method", "mean", "deviation", "paper's mean", "paper's deviation"]
     return TextTable([*headings, *header.split()[6:]], rows, caption, csv_header=header.split())
 
 
+def differences_from_paper(results: Results) -> TextTable:
+    """How tight each cell is."""
+    rows = [
+        [c.dataset, results.label(c.method), c.difference.text("+.3f"), f"±{c.tolerance:.3f}"]
+        for c in table_cells(results)
+    ]
+    caption = (
+        "Where the paper's trials vary much, that rule allows much. So here is each difference "
+        "with Welch's interval. It covers our trials and the paper's ten, but neither side's "
+        "search or sample of data, so an interval without zero need not mean a fault."
+    )
+    return TextTable(["dataset", "method", "ours − the paper's", "allowed"], rows, caption)
+
+
+def distances_from_authors(results: Results) -> TextTable:
+    apart = curve_distances(results)
+    methods = [m for m in PAPER_METHODS if any(m == method for _, method in apart)]
+    rows = [
+        [name, *(_number(apart.get((name, method), math.nan), 3) for method in methods)]
+        for name in dict.fromkeys(name for name, _ in apart)
+    ]
+    caption = "The mean distance in accuracy between our curve and the authors'."
+    return TextTable(["dataset", *map(results.label, methods)], rows, caption)
+
+
 def agreement(results: Results) -> str:
     """How many cells agree with the paper's, as in "13 of 14"."""
-    said = [row[-1] for row in table1_vs_paper(results).rows]
-    return f"{said.count('yes')} of {said.count('yes') + said.count('no')}"
+    agreeing = [cell.agrees for cell in table_cells(results) if len(cell.ours)]
+    return f"{sum(agreeing)} of {len(agreeing)}"
 
 
 def table2_vs_paper(results: Results) -> TextTable:
@@ -108,10 +132,11 @@ def cells(results: Results) -> TextTable:
 
 
 def misses(results: Results) -> list[str]:
-    """For each cell that misses the paper's, what the screen can tell of the reason."""
+    """For each cell that misses the paper's under its protocol, what the screen tells of why."""
     said = []
-    for name, method, *_, agrees in table1_vs_paper(results).rows:
-        if agrees != "no":
+    for cell in table_cells(results):
+        name, method = cell[:2]
+        if _agreement(cell) != "no" or name in results.changes:
             continue
         ours = tuple(rows_of(results.trials, name, method)[CELL].iloc[0])
         theirs = _authors_cell(results, name, method)
@@ -184,18 +209,8 @@ def _authors_cell(results: Results, name: str, method: str) -> tuple[float, ...]
     return tuple(preset.get(name, {}).get(method, ()))
 
 
-def _printed(name: str, method: str) -> tuple[float, float] | None:
-    return printed.TABLE_1.get(name, {}).get(method)
-
-
-def _agreement(ours: pd.Series, theirs: tuple[float, float] | None) -> str:
-    if theirs is None:
-        return ""
-    if ours.empty:
-        return NOT_RUN
-    return (
-        "yes" if abs(ours.mean(skipna=False) - theirs[0]) <= printed.tolerance(theirs[1]) else "no"
-    )
+def _agreement(cell: TableCell) -> str:
+    return NOT_RUN if cell.ours.empty else "yes" if cell.agrees else "no"
 
 
 def _number(value: float, digits: int) -> str:

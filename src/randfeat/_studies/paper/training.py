@@ -1,6 +1,7 @@
 """One fit of the paper's protocol, in the pieces that the screen and the trials share."""
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -56,12 +57,13 @@ def draw(
     for_features, for_start, for_order = rng.spawn(3)
     loss, targets = encode(labels, data.n_classes)
     signs = for_start.choice([-1.0, 1.0], (targets.shape[1], experiment.n_features))
+    radius = math.inf if experiment.constraint == "none" else experiment.radius
     return Draw(
         draw_features(family, for_features, data.x_train.shape[1], experiment.n_features),
         targets,
         signs if experiment.start == "signs" else np.zeros_like(signs),
         sgd.shuffled_batches(for_order, len(labels), experiment.batch_size, experiment.epochs),
-        sgd.Descent(loss, experiment.radius, experiment.constraint, xla=True),
+        sgd.Descent(loss, radius, experiment.constraint, xla=True),
     )
 
 

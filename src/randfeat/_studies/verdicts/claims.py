@@ -53,7 +53,7 @@ def _accuracy(trials: pd.DataFrame) -> Claim:
         "ReLU is more accurate on adult and MNIST, similar on sine, square and checkboard, "
         "and worse on strips and covtype.",
         all_of(verdicts.values()),
-        _by_verdict(verdicts),
+        f"{_by_verdict(verdicts)} That is at the cells that this seed's search chose.",
         "The difference in mean test accuracy, with Welch's interval over Table 1's trials and, on "
         f"the synthetic sets, many further ones. Similar means within {SIMILAR}. The interval "
         "covers the draw of features and the order of training, so the verdict is for this seed's "

@@ -1,5 +1,6 @@
 """The verdicts as a table, and the evidence for them as a section of the report."""
 
+from randfeat._presentation.prose import listed
 from randfeat._presentation.table import TextTable
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.verdicts.claims import Claim, judge
@@ -12,6 +13,14 @@ def claims(run: RunFolder) -> list[Claim]:
 def table(run: RunFolder) -> TextTable:
     rows = [[str(i), c.verdict, c.basis, c.statement] for i, c in enumerate(claims(run), 1)]
     return TextTable(["claim", "verdict", "evidence", "statement"], rows)
+
+
+def findings(run: RunFolder) -> list[str]:
+    judged, said = claims(run), []
+    for verdict, words in (("holds", "bears out"), ("does not hold", "contradicts")):
+        if topics := [claim.topic for claim in judged if claim.verdict == verdict]:
+            said.append(f"{words} what the paper says of {listed(topics)}")
+    return [f"This run {', and '.join(said)}."] if said and not run.paper.changes else []
 
 
 def section(run: RunFolder) -> str:
