@@ -1,4 +1,9 @@
+# randfeat reproduce study comparison --configfile mine.yaml
 # randfeat reproduce study results/table1.md figures/figure1.png --configfile mine.yaml
 families: {tanh: "mine.py:Tanh"}
 methods: [fourier, relu, tanh]
 only: [sine, strips, square, checkboard]
+comparison:
+  methods: [fourier, relu]
+  transformers:
+    two_layers: {transformer: "mine.py:TwoLayers", grid: {bias: [0.01, 0.1, 1, 10]}}

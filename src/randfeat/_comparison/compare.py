@@ -18,7 +18,7 @@ from randfeat._comparison.inputs import as_sample
 from randfeat._comparison.methods import Method, as_method
 from randfeat._comparison.repeats import Outcome, run_repeat
 from randfeat._comparison.result import SCORES, Comparison, edge_notes
-from randfeat._comparison.splits import Sample, Split, Splits, draw_splits, standardised
+from randfeat._comparison.splits import Sample, Splits, draw_splits, standardised
 from randfeat._errors import InputError
 from randfeat._machine import require_memory
 from randfeat._progress import listening, report
@@ -162,17 +162,12 @@ def compare(
     names = [method.name for method in methods]
     outcomes = pd.DataFrame(sorted(done, key=lambda row: (names.index(row.method), *row[1:3])))
 
-    step = np.mean([score_step(data, split) for split in splits.repeats])
+    step = np.mean([1 / len(split.test) for split in splits.repeats]) if data.n_classes else 0
     gaps = paired(outcomes.assign(overlap=splits.overlap, step=step), pairs, ["n_components"])
     on_edges = [n for name in names for n in edge_notes(outcomes[outcomes["method"] == name], name)]
     notes = [sentence for sentence, _ in on_edges] + _on_effort(methods, data)
     result = Comparison(outcomes[SCORES], gaps, "accuracy" if data.n_classes else "R²", notes)
     return result, [sentence for sentence, widen in on_edges if widen]
-
-
-def score_step(data: Sample, split: Split) -> float:
-    """What one test row adds to an accuracy. R² has no steps."""
-    return 1 / len(split.test) if data.n_classes else 0.0
 
 
 def _named(methods: Any) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The panels of a comparison's figures. `labels` maps each method to its label, in series order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,15 @@ def mean_curves(
         ax.plot(places, mean, label=_escape.plot(label), **style)
 
 
+def _each_repeat(ax: Axes, scores: pd.DataFrame, labels: Mapping[str, str]) -> None:
+    """The scores at one size. Alone, their means would fill the axis however close they were."""
+    by_method = scores.pivot(index="method", columns="repeat", values="score").loc[list(labels)]
+    ax.plot(by_method.to_numpy(), color="0.8", linewidth=0.6)
+    for number, (label, mean) in enumerate(zip(labels.values(), by_method.mean(axis=1), strict=True)):
+        ax.plot(number, mean, label=_escape.plot(label), markersize=6, **series(number))
+    ax.set(xticks=[], xlim=(-0.5, len(labels) - 0.5), xlabel="each repeat, and the mean")
+
+
 def size_axis(ax: Axes, sizes: pd.Series) -> None:
     """A logarithmic axis with a tick at each number of features."""
     ticks = sorted(set(sizes))
@@ -63,11 +73,13 @@ def difference_bars(ax: Axes, differences: pd.DataFrame, labels: Mapping[str, st
     ax.set_ylabel(f"less {_escape.plot(labels[differences['against'].iloc[0]])}")
 
 
-def legend(axes: Sequence[Axes], labels: Mapping[str, str], title: str) -> None:
-    """The methods, below the panels."""
-    handles = [Line2D([], [], **series(number)) for number in range(len(labels))]
-    texts, columns = map(_escape.plot, labels.values()), 1 + grid_shape(axes[0])[1]
-    axes[0].figure.legend(handles, [*texts], loc="outside lower center", ncols=columns, title=title)
+def legend(ax: Axes, labels: Mapping[str, str], title: str, only: Collection[str] = ()) -> None:
+    """The methods, or `only` some, below the panels among which `ax` stands."""
+    shown = [method for method in labels if method in (only or labels)]
+    handles = [Line2D([], [], **series(list(labels).index(method))) for method in shown]
+    texts = [_escape.plot(labels[method]) for method in shown]
+    place: dict[str, Any] = {"loc": "outside lower center", "ncols": 1 + grid_shape(ax)[1]}
+    ax.figure.legend(handles, texts, title=title, frameon=False, **place)
 
 
 def scores_and_differences(
@@ -78,8 +90,11 @@ def scores_and_differences(
     labels: Mapping[str, str],
     metric: str,
 ) -> None:
-    mean_curves(left, scores, labels, "score")
-    size_axis(left, scores["n_components"])
+    if scores["n_components"].nunique() > 1:
+        mean_curves(left, scores, labels, "score")
+        size_axis(left, scores["n_components"])
+    else:
+        _each_repeat(left, scores, labels)
     left.set_ylabel(f"test {metric}")
     if differences.empty:
         right.set_visible(False)

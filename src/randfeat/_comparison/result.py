@@ -45,13 +45,12 @@ class Comparison:
         """A new pyplot figure of the mean scores, beside the differences with their intervals."""
         from matplotlib import pyplot
 
-        from randfeat._comparison.drawing import scores_and_differences
+        from randfeat._comparison.drawing import legend, scores_and_differences
 
-        figure, (left, right) = pyplot.subplots(1, 2, figsize=(8, 3.2), layout="constrained")
+        figure, (left, right) = pyplot.subplots(1, 2, figsize=(8, 3.6), layout="constrained")
         labels = {name: name for name in self.scores["method"]}
         scores_and_differences(left, right, self.scores, self.differences, labels, self.metric)
-        left.legend(left.lines, [line.get_label() for line in left.lines], frameon=False)
-        right.set_title("95% intervals that hold together", fontsize="medium")
+        legend(left, labels, "Means, and differences with 95% intervals")
         return figure
 
     def __repr__(self) -> str:
@@ -88,7 +87,7 @@ def edge_notes(outcomes: pd.DataFrame, label: str) -> Iterator[tuple[str, bool]]
 
     With it comes whether to widen the grid: whether, at some size, most repeats still improved.
     """
-    chosen, rising = (outcomes[name].fillna("").str.split(",") for name in ("edges", "rising"))
+    chosen, rising = (outcomes[name].astype("string").fillna("").str.split(",") for name in ("edges", "rising"))
     for end in sorted({end for ends in chosen for end in ends if end}):
         count = sum(end in ends for ends in chosen)
         improves = pd.Series([end in ends for ends in rising], outcomes.index)

@@ -77,7 +77,7 @@ class Verdict:
     n_rows: int
 
     def text(self) -> str:
-        """A line for each pair of methods, and one on what the intervals cover."""
+        """A line for each pair of methods, and then how they were compared."""
         gaps, metric = self.comparison.differences, self.comparison.metric
         lines = []
         for gap, differs in zip(gaps.itertuples(), excludes_zero(gaps), strict=True):
@@ -91,12 +91,15 @@ class Verdict:
                 else f"The difference does not exceed the noise: {measured}. "
                 f"One of {gap.detectable:.4f} would probably have shown."
             )
-        lines.append(
-            f"That is with {gaps['n_components'].iloc[0]:,} features and ridge regression, tuned "
-            f"anew on each of {self.comparison.scores['repeat'].nunique()} random splits of "
-            f"{self.n_rows:,} rows. The intervals cover the split, the draw and the tuning, and "
-            "hold together at 95%."
-        )
+        scores = self.comparison.scores
+        means = scores.groupby("method")["score"].mean()
+        listed = ", ".join(f"{label} {means[name]:.4f}" for name, label in self.labels.items())
+        lines += [
+            f"That is with {scores['n_components'].max():,} features and ridge regression, tuned "
+            f"anew on each of {scores['repeat'].nunique()} random splits of {self.n_rows:,} rows. "
+            f"Mean {metric}: {listed}.",
+            "The intervals cover the split, the draw and the tuning, and hold together at 95%.",
+        ]
         return "\n".join(lines)
 
     def write(self, folder: Path) -> None:
@@ -109,7 +112,7 @@ class Verdict:
         with FigureFile(folder / "comparison").panels(2, 2, (3, 2.4)) as (left, right):
             metric = self.comparison.metric
             drawing.scores_and_differences(left, right, scores, from_first, self.labels, metric)
-            drawing.legend([left], self.labels, "Means, and differences with 95% intervals")
+            drawing.legend(left, self.labels, "Means, and differences with 95% intervals")
 
 
 def judge(

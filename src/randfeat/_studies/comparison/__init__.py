@@ -1,0 +1,1 @@
+"""Feature maps compared over tuned repeats, and against their exact kernels."""

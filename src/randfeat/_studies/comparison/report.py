@@ -1,0 +1,164 @@
+"""The comparison's table of differences, its two figures and its section of the report."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from randfeat import _escape
+from randfeat._comparison import drawing
+from randfeat._comparison.differences import excludes_zero, paired
+from randfeat._comparison.result import edge_notes
+from randfeat._presentation.figures import series
+from randfeat._presentation.table import TextTable
+from randfeat._studies.comparison.settings import NYSTROEM
+from randfeat._studies.folder import RunFolder
+from randfeat._tidy import write_csv
+
+_NORMS = {"frobenius": "Frobenius error", "spectral": "spectral error"}
+
+
+def _table(run: RunFolder, name: str) -> pd.DataFrame:
+    table = run.table(name)
+    assert table is not None
+    return table
+
+
+def _labels(run: RunFolder) -> dict[str, str]:
+    methods = _table(run, "comparison.csv")["method"].unique()
+    return {name: "Nystroem" if name == NYSTROEM else run.label(name) for name in methods}
+
+
+def differences(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each method less the first, with intervals that hold together over all sets and sizes."""
+    methods = list(scores["method"].unique())
+    pairs = [(method, methods[0]) for method in methods[1:]]
+    gaps = paired(scores.assign(step=1 / scores["test_rows"]), pairs, ["dataset", "n_components"])
+    return gaps[["dataset", *gaps.columns.drop("dataset")]]
+
+
+def differences_table(gaps: pd.DataFrame, labels: dict[str, str]) -> TextTable:
+    against, *others = labels.values() or ["the first method"]
+    points, reach = 100 * gaps["difference"], 100 * (gaps["high"] - gaps["difference"])
+    marks = excludes_zero(gaps).map({True: "*", False: ""})
+    cells = [f"{p:+.1f}±{r:.1f}{mark}" for p, r, mark in zip(points, reach, marks, strict=True)]
+    lines = gaps.assign(cell=cells).groupby(["dataset", "n_components"], sort=False)["cell"]
+    caption = (
+        f"Test accuracy less that of {against}, in percentage points. The intervals hold together "
+        "at 95%, and a star marks those that exclude zero."
+    )
+    rows = [[name, str(size), *line] for (name, size), line in lines]
+    return TextTable(["dataset", "N", *others], rows, caption)
+
+
+def write_differences(run: RunFolder) -> None:
+    gaps = differences(_table(run, "comparison.csv"))
+    write_csv(run.results / "comparison_differences.csv", gaps)
+    differences_table(gaps, _labels(run)).write(run.results / "comparison_differences", ".tex")
+
+
+def draw_comparison(run: RunFolder) -> None:
+    """For each set, accuracy against N below the exact machines' lines, and the differences."""
+    write_differences(run)
+    scores, exact = _table(run, "comparison.csv"), _table(run, "comparison_exact.csv")
+    gaps, labels, sets = differences(scores), _labels(run), scores["dataset"].unique()
+    file, empty = run.figure_file("comparison"), "The comparison has no rows."
+    with file.panels(2 * len(sets), 4, (2.6, 2.1), empty, in_twos=True) as axes:
+        for name, left, right in zip(sets, axes[::2], axes[1::2], strict=True):
+            own, own_gaps, machines = (t[t["dataset"] == name] for t in (scores, gaps, exact))
+            drawing.scores_and_differences(left, right, own, own_gaps, labels, "accuracy")
+            _exact_lines(left, machines, labels)
+            for ax in (left, right):
+                ax.set_title(_escape.plot(name))
+        if axes:
+            title = "Means and 95% intervals" + "; level lines are exact kernels" * (len(exact) > 0)
+            drawing.legend(axes[0], labels, title)
+
+
+def _exact_lines(ax: Axes, machines: pd.DataFrame, labels: dict[str, str]) -> None:
+    """Each in the style of its family. The Gaussian kernel's is black if Fourier is not shown."""
+    for method, mean in machines.groupby("method")["score"].mean().items():
+        style = series(list(labels).index(method)) if method in labels else {"color": "black"}
+        ax.axhline(mean, color=style["color"], linestyle=style.get("linestyle"), linewidth=0.8)
+
+
+def draw_kernel_error(run: RunFolder) -> None:
+    """For each set, the mean error against N in each norm."""
+    errors, labels = _table(run, "kernel_error.csv"), _labels(run)
+    panels = [(name, norm) for name in errors["dataset"].unique() for norm in _NORMS]
+    file, empty = run.figure_file("kernel_error"), "No method of the comparison has a kernel."
+    with file.panels(len(panels), 4, (2.6, 2.1), empty, in_twos=True) as axes:
+        for ax, (name, norm) in zip(axes, panels, strict=True):
+            own = errors[errors["dataset"] == name]
+            drawing.mean_curves(ax, own, labels, norm)
+            drawing.size_axis(ax, own["n_components"])
+            ax.set(title=_escape.plot(name), ylabel=_NORMS[norm], yscale="log")
+        if axes:
+            title = "Mean error, relative to the norm of the kernel matrix"
+            drawing.legend(axes[0], labels, title, only=set(errors["method"]))
+
+
+DRAWINGS = {"comparison": draw_comparison, "kernel_error": draw_kernel_error}
+
+
+def section(run: RunFolder) -> str:
+    scores, exact = _table(run, "comparison.csv"), _table(run, "comparison_exact.csv")
+    if scores.empty:
+        return ""
+    gaps, labels = differences(scores), _labels(run)
+    table = differences_table(gaps, labels)
+    caption = _escape.markdown(table.caption)
+    shown = f"{caption}\n\n{TextTable(table.header, table.rows).markdown()}" if len(gaps) else ""
+    return f"""\
+## Feature maps compared
+
+Each of {scores["repeat"].nunique()} repeats has its own split, its own draw and its own tuning, and
+the intervals cover all three. All methods get the same splits, of at most
+{scores["train_rows"].max():,} training and {scores["test_rows"].max():,} test rows, and the same
+solver, ridge regression. So these accuracies are not those of Table 1.
+
+{_tally(gaps, labels)}
+{run.image("comparison", "Test accuracy against the number of features, and its differences")}
+
+{shown}
+{_at_largest(scores, exact, labels).markdown()}
+{_on_edges(scores, labels)}### Kernel error
+
+‖ΦΦᵀ − K‖ / ‖K‖ on held-out rows, for each method against its own kernel, at the bandwidth typical
+of the set. Independent draws make it fall as 1/√N.
+
+{run.image("kernel_error", "The relative error of the kernel matrix against the number of features")}
+"""
+
+
+def _tally(gaps: pd.DataFrame, labels: dict[str, str]) -> str:
+    lines = []
+    for (method, against), own in gaps.groupby(["method", "against"], sort=False):
+        first, second = (_escape.markdown(labels[name]) for name in (method, against))
+        lines.append(
+            f"- {first} is more accurate than {second} in {sum(own['low'] > 0)} and less so in "
+            f"{sum(own['high'] < 0)} of {len(own)} cases. The median detectable difference is "
+            f"{100 * own['detectable'].median():.1f} points.\n"
+        )
+    return "".join(lines)
+
+
+def _at_largest(scores: pd.DataFrame, exact: pd.DataFrame, labels: dict[str, str]) -> TextTable:
+    size = scores["n_components"].max()
+    means, machines = (
+        rows.pivot_table("score", "dataset", "method", sort=False)
+        for rows in (scores[scores["n_components"] == size], exact)
+    )
+    kernels = ["Gaussian" if name == "fourier" else labels[name] for name in machines]
+    both = pd.concat([means[list(labels)], machines], axis=1).map("{:.3f}".format)
+    header = ["dataset", *labels.values(), *(f"exact {kernel}" for kernel in kernels)]
+    caption = f"Mean test accuracy at N = {size:,}" + ", and with the exact kernels" * bool(kernels)
+    return TextTable(header, list(both.itertuples(name=None)), caption + ".")
+
+
+def _on_edges(scores: pd.DataFrame, labels: dict[str, str]) -> str:
+    """How often a tuning ended on an edge of its grid, and where that matters."""
+    on_edge = scores["edges"].notna().groupby(scores["method"]).mean()
+    shares = [f"{on_edge[m]:.0%} for {label}" for m, label in labels.items() if on_edge[m]]
+    said = [f"Tunings that ended on an edge of their grid: {', '.join(shares)}."] * bool(shares)
+    for (name, method), own in scores.groupby(["dataset", "method"], sort=False):
+        said += [text for text, widen in edge_notes(own, f"On {name}, {labels[method]}") if widen]
+    return "".join(f"> {_escape.markdown(text)}\n\n" for text in said)
