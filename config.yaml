@@ -174,6 +174,24 @@ verdicts:
   rows: 1000
   synthetic_rows: 10000
 
+# `snakemake comparison` (docs/comparing.md). Fix these sizes before you look at its differences.
+comparison:
+  # Built-in families, nystroem, or your own. Each is set against the first. Your families under
+  # `methods` above, and your transformers, join them.
+  methods: [fourier, relu, orthogonal, cosine_sine, sobol, nystroem]
+  # scikit-learn transformers, each with any grid of its parameters:
+  #   two_layers: {transformer: "mine.py:TwoLayers", grid: {bias: [0.1, 1]}}
+  transformers: {}
+  n_components: [16, 64, 256]
+  repeats: 10
+  # The rows of one repeat. A set too small to give each repeat its own tests on at most a fifth.
+  train_rows: 1500
+  test_rows: 3000
+  # An exact kernel machine searches its bandwidth on so many of them. null leaves the machines out.
+  exact_search_rows: 750
+  # The sizes, and the test rows, at which the kernel error is measured.
+  kernel_error: {n_components: [8, 32, 128, 512], rows: 500}
+
 # `snakemake sweep` varies each of these sizes in turn, on the sets and methods chosen above.
 sweep:
   n_features: [10, 30, 100, 300, 1000]

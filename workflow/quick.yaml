@@ -15,6 +15,14 @@ datasets:
 
 verdicts: {more_trials: 5, rounds: 3, rows: 400, synthetic_rows: 400}
 
+comparison:
+  methods: [fourier, nystroem]
+  n_components: [8, 32]
+  repeats: 2
+  train_rows: 60
+  test_rows: 100
+  kernel_error: {n_components: [8, 32], rows: 50}
+
 sweep: {n_features: [30], train_rows: []}
 
 ablations:

@@ -147,6 +147,13 @@ def test_a_method_s_scores_do_not_depend_on_the_others_or_on_the_units():
     assert wide.scores["score"].min() > 0.9
 
 
+def test_nystroem_may_be_given_more_features_than_rows():
+    result = compare_features(
+        {"n": ("nystroem", ONE)}, X[:60], WAVE[:60], **QUICK | {"n_components": [48, 90]}
+    )
+    np.testing.assert_allclose(*result.scores["score"].to_numpy().reshape(2, 2), atol=1e-4)
+
+
 def test_a_pipeline_gets_the_size_at_its_end_and_may_be_the_reference():
     pipeline = (make_pipeline(PCA(2), RBFSampler()), {"rbfsampler__gamma": [0.5]})
     methods = {"relu": ("relu", ONE), "piped": pipeline}

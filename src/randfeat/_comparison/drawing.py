@@ -42,7 +42,9 @@ def _each_repeat(ax: Axes, scores: pd.DataFrame, labels: Mapping[str, str]) -> N
     """The scores at one size. Alone, their means would fill the axis however close they were."""
     by_method = scores.pivot(index="method", columns="repeat", values="score").loc[list(labels)]
     ax.plot(by_method.to_numpy(), color="0.8", linewidth=0.6)
-    for number, (label, mean) in enumerate(zip(labels.values(), by_method.mean(axis=1), strict=True)):
+    for number, (label, mean) in enumerate(
+        zip(labels.values(), by_method.mean(axis=1), strict=True)
+    ):
         ax.plot(number, mean, label=_escape.plot(label), markersize=6, **series(number))
     ax.set(xticks=[], xlim=(-0.5, len(labels) - 0.5), xlabel="each repeat, and the mean")
 

@@ -108,6 +108,22 @@ class Transformed(Method):
         return fit
 
 
+class Landmarks(Transformed):
+    """scikit-learn's `Nystroem`. Once every training row is a landmark, further features are 0."""
+
+    def draw(self, train: Sample, size: int, seed: int) -> Fit:
+        fit_landmarks = super().draw(train, min(size, len(train)), seed)
+
+        def padded(features: Array) -> Array:
+            return np.pad(features, [(0, 0), (0, size - features.shape[1])])
+
+        def fit(setting: Setting) -> tuple[Any, Transform]:
+            features, transform = fit_landmarks(setting)
+            return padded(features), lambda x: padded(transform(x))
+
+        return fit
+
+
 class ExactKernel(Method):
     """The kernel machine that a family's features approach. It has no size and no randomness.
 
@@ -163,7 +179,7 @@ def as_method(name: str, given: Any) -> Method:
         if isinstance(source, str):
             if source == "nystroem":
                 gaussian = FAMILIES["fourier"] if _sets_only_gamma(grid) else None
-                return Transformed(name, gaussian, grid, Nystroem())
+                return Landmarks(name, gaussian, grid, Nystroem())
             if source not in FAMILIES:
                 raise InputError(f"{source!r} is not one of {', '.join(FAMILIES)}, nystroem")
             source = FAMILIES[source]

@@ -87,7 +87,9 @@ def edge_notes(outcomes: pd.DataFrame, label: str) -> Iterator[tuple[str, bool]]
 
     With it comes whether to widen the grid: whether, at some size, most repeats still improved.
     """
-    chosen, rising = (outcomes[name].astype("string").fillna("").str.split(",") for name in ("edges", "rising"))
+    chosen, rising = (
+        outcomes[name].astype("string").fillna("").str.split(",") for name in ("edges", "rising")
+    )
     for end in sorted({end for ends in chosen for end in ends if end}):
         count = sum(end in ends for ends in chosen)
         improves = pd.Series([end in ends for ends in rising], outcomes.index)

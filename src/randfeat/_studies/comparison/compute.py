@@ -47,9 +47,7 @@ def kernel_error(
     """The errors on `n_rows` of each repeat's test rows. A family without a kernel has no rows."""
     method, (sample, splits, seed), rows = _method(spec), pooled(data, design), []
     for repeat, (train, test) in enumerate(splits.repeats if method.has_kernel else []):
-        # Nystroem cannot have more features than rows.
-        possible = [size for size in sizes if size <= len(train)]
-        errors = kernel_errors(method, possible, repeat, sample[train], sample.x[test[:n_rows]], seed)
+        errors = kernel_errors(method, sizes, repeat, sample[train], sample.x[test[:n_rows]], seed)
         rows += [(design["dataset"], method.name, size, repeat, *rest) for size, *rest in errors]
     columns = ["dataset", "method", "n_components", "repeat", "gamma", "frobenius", "spectral"]
     return pd.DataFrame(rows, columns=columns)

@@ -29,7 +29,8 @@ def tasks(config: Any) -> Iterator[Task]:
     def task(function: str, table: str, name: str, method: str, cost: Cost, **more: Any) -> Task:
         spec = _spec(config, method)
         arguments = {"design": rows | {"dataset": name}, "spec": spec, **more}
-        code = [spec["transformer"]] if "transformer" in spec else []
+        source = spec.get("transformer") or spec["features"]
+        code = [] if source in (*FAMILIES, NYSTROEM) else [source]
         return Task(
             function, table, name, [method], arguments, part=function, cost=cost, users_code=code
         )

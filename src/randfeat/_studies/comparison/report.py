@@ -125,7 +125,7 @@ solver, ridge regression. So these accuracies are not those of Table 1.
 ‖ΦΦᵀ − K‖ / ‖K‖ on held-out rows, for each method against its own kernel, at the bandwidth typical
 of the set. Independent draws make it fall as 1/√N.
 
-{run.image("kernel_error", "The relative error of the kernel matrix against the number of features")}
+{run.image("kernel_error", "The relative kernel error against the number of features")}
 """
 
 

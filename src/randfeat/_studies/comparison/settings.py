@@ -49,8 +49,8 @@ class StudySettings(BaseStudySettings):
     kernel_error: KernelErrorSettings
 
     def compared(self, config: PaperSettings) -> list[str]:
-        """The listed methods, and then any other of the user's own."""
-        own = [name for name, family in config.families.items() if family.features]
+        """The listed methods, and then the user's own families and transformers."""
+        own = [m for m in config.methods if m in config.families and config.families[m].features]
         return list(dict.fromkeys([*self.methods, *own, *self.transformers]))
 
     def check(self, config: PaperSettings) -> None:

@@ -1,11 +1,10 @@
 """The sweep's figure and its section of the report."""
 
 import pandas as pd
-from matplotlib.axes import Axes
 
 from randfeat import _escape
-from randfeat._presentation import intervals
-from randfeat._presentation.figures import log_ticks, series
+from randfeat._comparison import drawing
+from randfeat._presentation.figures import log_ticks
 from randfeat._presentation.table import TextTable
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.paper.tables import summary
@@ -37,6 +36,8 @@ def _sets(run: RunFolder) -> dict[str, dict[str, pd.DataFrame]]:
 def draw(run: RunFolder) -> None:
     """A row of panels for each set: accuracy against each size, and against the time it takes."""
     sets = _sets(run)
+    tables = [rows for parts in sets.values() for rows in parts.values()]
+    labels = {method: run.label(method) for rows in tables for method in rows["method"].unique()}
     sizes = [size for size in _AXES if any(size in parts for parts in sets.values())]
     panels = [
         (name, size, axis)
@@ -51,22 +52,11 @@ def draw(run: RunFolder) -> None:
             ax.set(title=f"{_escape.plot(name)}, varying {varying}", xlabel=_AXES[axis])
             ax.set_ylabel("test accuracy" if axis == size else "")
             if size in sets[name]:
-                methods = sets[name][size].groupby("method", sort=False)
-                for number, (method, rows) in enumerate(methods):
-                    _curve(ax, rows, size, axis, _escape.plot(run.label(str(method))), number)
+                rows = sets[name][size]
+                drawing.mean_curves(ax, rows, labels, "accuracy", size, across=axis, bands=True)
                 log_ticks(ax)
         if axes:
-            handles, labels = axes[0].get_legend_handles_labels()
-            title = "Mean over the trials, with its 95% interval"
-            axes[0].figure.legend(handles, labels, loc="outside lower center", ncols=4, title=title)
-
-
-def _curve(ax: Axes, rows: pd.DataFrame, size: str, axis: str, label: str, number: int) -> None:
-    groups = [group for _, group in rows.groupby(size)]
-    across = [group[axis].mean() for group in groups]
-    mean, low, high = zip(*(intervals.mean(group["accuracy"]) for group in groups), strict=True)
-    ax.fill_between(across, low, high, color=series(number)["color"], alpha=0.18, linewidth=0)
-    ax.plot(across, mean, label=label, **series(number))
+            drawing.legend(axes[0], labels, "Mean at the chosen cell, with its 95% interval")
 
 
 DRAWINGS = {"sweep": draw}
@@ -96,7 +86,9 @@ def section(run: RunFolder) -> str:
 
 One size varies, while the other and all further settings stay at the protocol's values. The test
 part stays whole. {cells}
-The number of epochs is fixed too, so fewer rows also mean fewer steps.
+The number of epochs is fixed too, so fewer rows also mean fewer steps. The intervals cover the
+trials but not the screen, so a gap holds at the chosen cells only. The target `comparison` ranks
+methods.
 
 {run.image("sweep", "Test accuracy against the features, the training rows and the time")}
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from randfeat._comparison.methods import settings_text
 from randfeat._core.backend import Array
 from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.registry import load
@@ -47,7 +48,7 @@ def run_method(
     began = time.process_time()
     chosen, score = _tune(study, plan, method, data.x_train[rows], data.y_train[rows], tuning_seed)
     tuning = time.process_time() - began
-    settings = " ".join(f"{name}={_spelt(value)}" for name, value in chosen.items())
+    settings = settings_text(chosen)
 
     fits = [(n, 0) for n in sorted(set(plan.fewer_features)) if n < plan.n_features]
     fits += [(plan.n_features, trial) for trial in range(study.trials)]
@@ -100,7 +101,3 @@ def _model(study: Protocol, method: str, n_features: int, chosen: dict[str, Any]
     if method == "nystroem":
         return peers.NystroemRidge(n_features, random_state=seed, **chosen)
     return RandomFeaturesClassifier(method, n_components=n_features, random_state=seed, **chosen)
-
-
-def _spelt(value: Any) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)

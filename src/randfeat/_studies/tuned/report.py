@@ -68,7 +68,9 @@ def section(run: RunFolder) -> str:
 
 What random features reach with a converged solver, suitable scaling, and features drawn with an
 eye on the data. No inner weight is trained by gradient. Every choice, also that of the family for
-the column "Ours", is made on training data alone. The peers are scikit-learn's.
+the column "Ours", is made on training data alone. The peers are scikit-learn's. Each method is
+tuned once, on one split, so these figures show what it reached and do not rank the methods. The
+target `comparison` does that for feature maps.
 
 {tables}{run.image("tuned", description) if "tuned" in run.studies else ""}
 """
