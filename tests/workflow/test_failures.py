@@ -33,7 +33,7 @@ def test_crashes_lose_nothing_and_a_plain_run_resumes(finished, tmp_path):
     """In a folder of the first release, on one core, with the screen cut into two jobs."""
     shutil.copytree(RELEASED / "results", tmp_path / "results")
     (tmp_path / "results/boundaries.csv").unlink()  # so that `collect` has something to do
-    run = Run(tmp_path, {"job_seconds": 4e-3})
+    run = Run(tmp_path, {"job_seconds": 3e-4})
     before = run.shown()
 
     def crash(kill, number, at):

@@ -1,7 +1,6 @@
 """The panels of a comparison's figures. `labels` maps each method to its label, in series order."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from matplotlib.lines import Line2D
 
 from randfeat import _escape
 from randfeat._presentation import intervals
-from randfeat._presentation.figures import grid_shape, series
+from randfeat._presentation.figures import legend_below, series
 
 
 def mean_curves(
@@ -20,10 +19,9 @@ def mean_curves(
     value: str,
     size: str = "n_components",
     *,
-    across: str | None = None,
     bands: bool = False,
 ) -> None:
-    """Each method's mean `value` at each `size`, against that size or the mean of `across`.
+    """Each method's mean `value` against `size`.
 
     `bands` are Student's 95% intervals, which take the rows of a size to be independent.
     """
@@ -31,7 +29,7 @@ def mean_curves(
         groups = [group for _, group in rows[rows["method"] == method].groupby(size)]
         if not groups:
             continue
-        places, style = [group[across or size].mean() for group in groups], series(number)
+        places, style = [group[size].mean() for group in groups], series(number)
         mean, low, high = zip(*(intervals.mean(group[value]) for group in groups), strict=True)
         if bands:
             ax.fill_between(places, low, high, color=style["color"], alpha=0.18, linewidth=0)
@@ -80,8 +78,7 @@ def legend(ax: Axes, labels: Mapping[str, str], title: str, only: Collection[str
     shown = [method for method in labels if method in (only or labels)]
     handles = [Line2D([], [], **series(list(labels).index(method))) for method in shown]
     texts = [_escape.plot(labels[method]) for method in shown]
-    place: dict[str, Any] = {"loc": "outside lower center", "ncols": 1 + grid_shape(ax)[1]}
-    ax.figure.legend(handles, texts, title=title, frameon=False, **place)
+    legend_below(ax, handles, texts, title, frameon=False)
 
 
 def scores_and_differences(

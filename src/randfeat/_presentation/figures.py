@@ -93,7 +93,7 @@ class FigureFile:
 
 
 def legend_of_lines(axes: Sequence[Axes], title: str) -> None:
-    """A legend of the labelled lines: in a free place among the panels if it fits, or else below."""
+    """A legend of the labelled lines, in a free place among the panels if it fits, else below."""
     lines = {str(line.get_label()): line for ax in axes for line in ax.lines}
     if not (lines := {label: line for label, line in lines.items() if label[:6] != "_child"}):
         return

@@ -41,6 +41,6 @@ def _cost(config: Any, name: str, methods: Sequence[str], size: str, value: int)
 STUDY = Study(
     tasks,
     {"sweep.csv": [*TRIALS, "n_features", "train_rows"]},
-    figures=("sweep",),
+    figures=("sweep", "sweep_rows"),
     settings=StudySettings,
 )

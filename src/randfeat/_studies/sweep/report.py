@@ -1,19 +1,18 @@
-"""The sweep's figure and its section of the report."""
+"""The sweep's figures and its section of the report."""
+
+import functools
 
 import pandas as pd
 
 from randfeat import _escape
 from randfeat._comparison import drawing
-from randfeat._presentation.figures import log_ticks
+from randfeat._presentation.figures import is_leftmost, legend_of_lines, log_ticks
 from randfeat._presentation.table import TextTable
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.paper.tables import summary
 
-_AXES = {
-    "n_features": "features, N",
-    "train_rows": "training rows",
-    "train_cpu_seconds": "training, CPU seconds",
-}
+_AXES = {"n_features": "features, N", "train_rows": "training rows"}
+_FIGURES = {"n_features": "sweep", "train_rows": "sweep_rows"}
 
 
 def by_size(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -33,46 +32,56 @@ def _sets(run: RunFolder) -> dict[str, dict[str, pd.DataFrame]]:
     return {str(name): by_size(rows) for name, rows in table.groupby("dataset", sort=False)}
 
 
-def draw(run: RunFolder) -> None:
-    """A row of panels for each set: accuracy against each size, and against the time it takes."""
-    sets = _sets(run)
-    tables = [rows for parts in sets.values() for rows in parts.values()]
-    labels = {method: run.label(method) for rows in tables for method in rows["method"].unique()}
-    sizes = [size for size in _AXES if any(size in parts for parts in sets.values())]
-    panels = [
-        (name, size, axis)
-        for name in sets
-        for size in sizes
-        for axis in (size, "train_cpu_seconds")
+def _varying(run: RunFolder, size: str) -> dict[str, pd.DataFrame]:
+    return {name: parts[size] for name, parts in _sets(run).items() if size in parts}
+
+
+def draw(run: RunFolder, size: str) -> None:
+    """A panel for each set: accuracy against one size."""
+    sets = _varying(run, size)
+    labels = {m: run.label(m) for rows in sets.values() for m in rows["method"].unique()}
+    file, empty = run.figure_file(_FIGURES[size]), f"The sweep does not vary the {_AXES[size]}."
+    with file.panels(len(sets), 4, (2.1, 1.9), empty) as axes:
+        for ax, (name, rows) in zip(axes, sets.items(), strict=True):
+            drawing.mean_curves(ax, rows, labels, "accuracy", size, bands=True)
+            ax.set(title=_escape.plot(name), xlabel=_AXES[size])
+            ax.set_ylabel("test accuracy" if is_leftmost(ax) else "")
+            log_ticks(ax)
+        legend_of_lines(axes, "Mean at the chosen cell,\nwith its 95% interval")
+
+
+DRAWINGS = {name: functools.partial(draw, size=size) for size, name in _FIGURES.items()}
+
+
+def findings(run: RunFolder) -> list[str]:
+    """The widest gap between two methods at one N."""
+    if not (sets := _varying(run, "n_features")):
+        return []
+    means = pd.concat(sets.values()).pivot_table("accuracy", ["dataset", "n_features"], "method")
+    gaps = means.max(axis=1) - means.min(axis=1)
+    if not gaps.max() > 0:
+        return []
+    name, size = gaps.idxmax()
+    own = means.loc[name, size].dropna().sort_values()
+    low, high = (f"{_escape.markdown(run.label(own.index[i]))} {own.iloc[i]:.3f}" for i in (0, -1))
+    return [
+        f"As N varies, the widest gap is on {_escape.markdown(name)} at N = {size:,}: {high} "
+        f"against {low}, each after one search."
     ]
-    file, empty = run.figure_file("sweep"), "The sweep has no rows."
-    with file.panels(len(panels), 2 * len(sizes), (2.5, 1.9), empty, in_twos=True) as axes:
-        for ax, (name, size, axis) in zip(axes, panels, strict=True):
-            varying = "N" if size == "n_features" else "rows"
-            ax.set(title=f"{_escape.plot(name)}, varying {varying}", xlabel=_AXES[axis])
-            ax.set_ylabel("test accuracy" if axis == size else "")
-            if size in sets[name]:
-                rows = sets[name][size]
-                drawing.mean_curves(ax, rows, labels, "accuracy", size, across=axis, bands=True)
-                log_ticks(ax)
-        if axes:
-            drawing.legend(axes[0], labels, "Mean at the chosen cell, with its 95% interval")
 
 
-DRAWINGS = {"sweep": draw}
-
-
-def _table(run: RunFolder, size: str) -> str:
-    parts = [parts[size] for parts in _sets(run).values() if size in parts]
-    if not parts:
+def _shown(run: RunFolder, size: str) -> str:
+    """The figure and the table of one size, if it varies."""
+    if not (sets := _varying(run, size)):
         return ""
-    rows = pd.concat(parts)
+    rows = pd.concat(sets.values())
     values, lines = sorted(set(rows[size])), []
     for (name, method), own in rows.groupby(["dataset", "method"], sort=False):
         cells = (own.loc[own[size] == value, "accuracy"] for value in values)
         lines.append([name, run.label(method), *(summary(c) if len(c) else "" for c in cells)])
     header = ["dataset", "method", *(f"{value:,}" for value in values)]
-    return TextTable(header, lines, f"Test accuracy by the number of {_AXES[size]}.").markdown()
+    caption = f"Test accuracy by the number of {_AXES[size]}."
+    return f"{run.image(_FIGURES[size], caption)}\n\n{TextTable(header, lines, caption).markdown()}"
 
 
 def section(run: RunFolder) -> str:
@@ -88,9 +97,7 @@ One size varies, while the other and all further settings stay at the protocol's
 part stays whole. {cells}
 The number of epochs is fixed too, so fewer rows also mean fewer steps. The intervals cover the
 trials but not the screen, so a gap holds at the chosen cells only. The target `comparison` ranks
-methods.
+methods. sweep.csv also has each fit's time.
 
-{run.image("sweep", "Test accuracy against the features, the training rows and the time")}
-
-{_table(run, "n_features")}
-{_table(run, "train_rows")}"""
+{_shown(run, "n_features")}
+{_shown(run, "train_rows")}"""

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from randfeat._core.families import FAMILIES
-from randfeat._presentation.figures import grid_shape, log_ticks, series
+from randfeat._presentation.figures import legend_below, log_ticks, series
 from randfeat._presentation.table import TextTable
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.paper.printed import TABLE_1
@@ -54,9 +54,22 @@ def auto_table(rows: pd.DataFrame) -> TextTable:
     return TextTable(header, lines, caption)
 
 
+def _effort(run: RunFolder, table: str) -> str:
+    """What "N features" hides, and what the peer was allowed."""
+    study = table.removesuffix(".csv")
+    config = run.provenance(study)["config"][study]
+    sets = [own for own in config["datasets"].values() if own["methods"]]
+    said = []
+    if (pool := max((own["pool"] for own in sets), default=1)) > 1:
+        said.append(f"Our N features are selected from up to {pool} times as many candidates.")
+    if any("boosting" in own["methods"] for own in sets):
+        said.append(f"Boosting is capped at {config['boosting_rounds']} rounds.")
+    return " ".join(said) + "\n\n" * bool(said)
+
+
 def section(run: RunFolder) -> str:
     tables = "".join(
-        f"### {heading}\n\n{table(rows).markdown()}\n"
+        f"### {heading}\n\n{_effort(run, name)}{table(rows).markdown()}\n"
         for name, heading in _TABLES.items()
         if (rows := run.table(name)) is not None
     )
@@ -88,8 +101,7 @@ def draw(run: RunFolder) -> None:
         if axes:
             lines = {str(line.get_label()): line for ax in axes for line in ax.lines}
             keys = [key for key in (*labels.values(), _PAPER) if key in lines]
-            handles, columns = [lines[key] for key in keys], 1 + grid_shape(axes[0])[1]
-            axes[0].figure.legend(handles, keys, loc="outside lower center", ncols=columns)
+            legend_below(axes[0], (lines[key] for key in keys), keys)
 
 
 DRAWINGS = {"tuned": draw}
