@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from randfeat._presentation.figures import FigureFile
 from randfeat._studies.theory.compute import measure
 from randfeat._studies.theory.figure import draw
-from randfeat._studies.theory.report import findings
+from randfeat._studies.theory.report import captions
 from randfeat._studies.theory.settings import StudySettings
 
 TINY = {
@@ -82,7 +82,7 @@ def test_every_panel_is_drawn_and_described(tables, tmp_path):
     draw(tables, FigureFile(tmp_path / "theory"))
     assert (tmp_path / "theory.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "theory.pdf").read_bytes().startswith(b"%PDF")
-    sentences = findings(tables)
+    sentences = captions(tables)
     panels = [sentence.removeprefix("**").split(".")[0] for sentence in sentences]
     assert panels == ["1a", "1b", "1c", "2", "3a", "3b", "4", "5a", "5b"]
     assert not any("nan" in sentence.split() for sentence in sentences)
@@ -95,7 +95,7 @@ def test_every_panel_is_drawn_and_described(tables, tmp_path):
 def test_the_sentences_follow_the_table(tables, bound, verdict):
     errors = {"n_nodes": [1, 1, 10, 10], "l2_error": [1, 7, 0.1, 0.7]}
     maurey = pd.DataFrame({"dimension": 2, **errors, "bound": bound})
-    sentence = findings(tables | {"maurey": maurey})[3]
+    sentence = captions(tables | {"maurey": maurey})[3]
     assert verdict in sentence
     assert "−1.00 in dimension 2" in sentence
 

@@ -1,5 +1,7 @@
 """The comparison's table of differences, its two figures and its section of the report."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -7,8 +9,10 @@ from randfeat import _escape
 from randfeat._comparison import drawing
 from randfeat._comparison.differences import excludes_zero, paired
 from randfeat._comparison.result import edge_notes
+from randfeat._core.families import FAMILIES
 from randfeat._presentation.figures import series
 from randfeat._presentation.table import TextTable
+from randfeat._studies.comparison import sentences
 from randfeat._studies.comparison.settings import NYSTROEM
 from randfeat._studies.folder import RunFolder
 from randfeat._tidy import write_csv
@@ -97,6 +101,26 @@ def draw_kernel_error(run: RunFolder) -> None:
 
 
 DRAWINGS = {"comparison": draw_comparison, "kernel_error": draw_kernel_error}
+
+
+def findings(run: RunFolder) -> list[str]:
+    """On the user's own methods if there are any, and else on ReLU."""
+    if (scores := _table(run, "comparison.csv")).empty:
+        return []
+    gaps, labels = differences(scores), _labels(run)
+    methods = [name for name in labels if name not in (*FAMILIES, NYSTROEM)] or ["relu"]
+    return [text for method in methods for text in sentences.on_the_features(gaps, labels, method)]
+
+
+def on_the_kernels(run: RunFolder) -> Iterable[str]:
+    return sentences.on_the_kernels(
+        _table(run, "comparison.csv"), _table(run, "comparison_exact.csv")
+    )
+
+
+def on_the_choice(run: RunFolder) -> Iterable[str]:
+    scores = _table(run, "comparison.csv")
+    return () if scores.empty else sentences.on_the_choice(differences(scores), _labels(run))
 
 
 def section(run: RunFolder) -> str:

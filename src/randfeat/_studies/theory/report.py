@@ -103,7 +103,7 @@ def _learning_rate(table: pd.DataFrame, size: str, panel: str, symbol: str) -> s
     )
 
 
-def findings(tables: dict[str, pd.DataFrame]) -> list[str]:
+def captions(tables: dict[str, pd.DataFrame]) -> list[str]:
     """A short Markdown paragraph for each panel, in the figure's order."""
     return [
         _universality(tables["universality"], "smooth", "1a"),
@@ -126,7 +126,7 @@ DRAWINGS = {"theory": lambda run: figure.draw(_tables(run), run.figure_file("the
 
 
 def section(run: RunFolder) -> str:
-    bullets = "".join(f"- {finding}\n" for finding in findings(_tables(run)))
+    bullets = "".join(f"- {finding}\n" for finding in captions(_tables(run)))
     return f"""\
 ## The theorems
 

@@ -1,0 +1,54 @@
+"""What the comparison lets the report say. Its intervals cover the split, draw and search."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from randfeat import _escape
+from randfeat._comparison.differences import paired
+from randfeat._presentation.prose import listed
+
+
+def on_the_features(gaps: pd.DataFrame, labels: dict[str, str], method: str) -> Iterator[str]:
+    """Where a method is ahead of the first one, and where behind."""
+    if (own := gaps[gaps["method"] == method]).empty:
+        return
+    first, second = (_escape.markdown(labels[name]) for name in (method, own["against"].iloc[0]))
+    yield (
+        f"With a search in each repeat and a solver that converges, {first} meets {second} in "
+        f"{len(own)} cases of a set and an N. It is {_tally(own)}."
+    )
+
+
+def on_the_kernels(scores: pd.DataFrame, exact: pd.DataFrame) -> Iterator[str]:
+    """Whether the limits of the paper's two methods differ."""
+    if not {"relu", "fourier"} <= set(exact["method"]):
+        return
+    overlap = exact["dataset"].map(scores.groupby("dataset")["overlap"].first())
+    rows = exact.assign(overlap=overlap, step=1 / exact["test_rows"])
+    gaps = paired(rows, [("relu", "fourier")], ["dataset"])
+    least, most = (f"{100 * x:+.1f}".replace("-", "−") for x in gaps["difference"].quantile([0, 1]))
+    yield (
+        f"As for the two methods' limits, on at most {exact['train_rows'].max():,} training rows "
+        f"ReLU's exact kernel scores {least} to {most} points against the Gaussian. Of "
+        f"{len(gaps)} sets, it is {_tally(gaps)}."
+    )
+
+
+def on_the_choice(gaps: pd.DataFrame, labels: dict[str, str]) -> Iterator[str]:
+    """The methods that are sometimes ahead of the first one and never behind it."""
+    for (method, against), own in gaps.groupby(["method", "against"], sort=False):
+        if (own["low"] > 0).any() and not (own["high"] < 0).any():
+            first, second = (_escape.markdown(labels[name]) for name in (method, against))
+            yield (
+                f"Consider {first}, which is ahead of {second} in {sum(own['low'] > 0)} of the "
+                f"comparison's {len(own)} cases and behind in none."
+            )
+
+
+def _tally(gaps: pd.DataFrame) -> str:
+    parts = []
+    for word, rows in (("ahead", gaps[gaps["low"] > 0]), ("behind", gaps[gaps["high"] < 0])):
+        sets = [_escape.markdown(name) for name in rows["dataset"].unique()]
+        parts.append(f"{word} in {len(rows)} ({listed(sets)})" if sets else f"{word} in none")
+    return f"{' and '.join(parts)}, by intervals that hold together at 95%"
