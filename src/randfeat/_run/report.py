@@ -68,7 +68,7 @@ def write(run: RunFolder) -> None:
     modules = dict.fromkeys(study.report for name, study in STUDIES.items() if name in run.studies)
     absent = [study for study in STUDIES if study not in run.studies]
     # The findings start with Table 1. In a user's own run, the verdicts on the paper come last.
-    finding = [m for m in dict.fromkeys([paper, *modules]) if hasattr(m, "findings")]
+    finding = [m for m in sorted(modules, key=lambda m: m is verdicts) if hasattr(m, "findings")]
     sections = [m for m in modules if not (results.is_users_own and m is verdicts)]
     has_evidence = verdicts in modules and len(run.table("short_fits.csv"))
     markdown = _TEMPLATES.get_template("report.md.j2").render(

@@ -54,20 +54,20 @@ DRAWINGS = {name: functools.partial(draw, size=size) for size, name in _FIGURES.
 
 
 def findings(run: RunFolder) -> list[str]:
-    """The widest gap between two methods at one N."""
+    """The two sets on which two methods lie furthest apart at some N."""
     if not (sets := _varying(run, "n_features")):
         return []
     means = pd.concat(sets.values()).pivot_table("accuracy", ["dataset", "n_features"], "method")
-    gaps = means.max(axis=1) - means.min(axis=1)
-    if not gaps.max() > 0:
-        return []
-    name, size = gaps.idxmax()
-    own = means.loc[name, size].dropna().sort_values()
-    low, high = (f"{_escape.markdown(run.label(own.index[i]))} {own.iloc[i]:.3f}" for i in (0, -1))
-    return [
-        f"As N varies, the widest gap is on {_escape.markdown(name)} at N = {size:,}: {high} "
-        f"against {low}, each after one search."
-    ]
+    gaps = (means.max(axis=1) - means.min(axis=1)).sort_values(ascending=False)
+    cases = []
+    for name, size in gaps[gaps > 0].groupby("dataset").head(1).index[:2]:
+        own = means.loc[name, size].dropna().sort_values()
+        low, high = (f"{run.label(own.index[i])} {own.iloc[i]:.3f}" for i in (0, -1))
+        cases.append(_escape.markdown(f"on {name} at N = {size:,}, {high} against {low}"))
+    sentence = (
+        f"At other sizes the methods part most, after one search each, {'; and '.join(cases)}."
+    )
+    return [sentence] * bool(cases)
 
 
 def _shown(run: RunFolder, size: str) -> str:

@@ -19,8 +19,8 @@ def findings(run: RunFolder) -> list[str]:
     judged, said = claims(run), []
     for verdict, words in (("holds", "bears out"), ("does not hold", "contradicts")):
         if topics := [claim.topic for claim in judged if claim.verdict == verdict]:
-            said.append(f"{words} what the paper says of {listed(topics)}")
-    return [f"This run {', and '.join(said)}."] if said and not run.paper.changes else []
+            said.append(f"{words} the paper on {listed(topics)}")
+    return [f"This run {'. It '.join(said)}."] if said and not run.paper.changes else []
 
 
 def section(run: RunFolder) -> str:
