@@ -86,6 +86,14 @@ def test_with_times_a_trend_goes_on(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
+def test_without_times_a_trend_goes_on_past_a_season(seed):
+    t = np.arange(72.0)
+    x = np.c_[t, t % 12]
+    y = 1.5 * t + 8 * (t % 12 > 8) + np.random.default_rng(seed).normal(0, 2, 72)
+    assert Regressor(**SMALL).fit(x[:48], y[:48]).score(x[48:], y[48:]) > 0.88
+
+
+@pytest.mark.parametrize("seed", range(3))
 def test_columns_that_match_noise_by_chance_are_not_believed(seed):
     rng = np.random.default_rng(seed)
     x, y = rng.normal(size=(1100, 200)), rng.integers(2, size=1100)

@@ -3,6 +3,7 @@
 import numpy as np
 from pydantic import Field
 
+from randfeat._extremes import Range
 from randfeat._settings import Settings
 from randfeat._tables.table import Array
 
@@ -32,7 +33,8 @@ class TargetScale(Settings):
     @classmethod
     def logarithmic(cls, y: Array, fitted: Array) -> "TargetScale":
         """For a model of `log_target(y)`, given its outputs for those training rows."""
-        factor = np.mean((y > 0) * np.exp(np.minimum(log_target(y) - fitted, 50))) or 1
+        ratios = (y > 0) * np.exp(np.minimum(log_target(y) - fitted, 50))
+        factor = Range.of(ratios).clip(ratios).mean() or 1  # or one slip would raise them all
         return cls(logarithm=True, factor=factor, most=_HEADROOM * y.max())
 
     def restore(self, outputs: Array) -> Array:
