@@ -12,7 +12,7 @@ from randfeat._errors import InputError
 from randfeat._run import config
 from randfeat._studies.paper import boundaries, printed
 from randfeat._studies.paper.experiment import run_experiment, with_defaults
-from randfeat._studies.paper.trials import Method, trial, trials, warm_up
+from randfeat._studies.paper.trials import Method, fit_trial, trial, trials, warm_up
 
 DATA = load("sine", points=2000).standardised()
 BOTH = {method: Method(method, FAMILIES[method], (0.5, 1)) for method in ("fourier", "relu")}
@@ -89,3 +89,12 @@ def test_the_authors_cells_give_their_accuracy(real_data, name):
     for row in rows.itertuples():
         mean, deviation = printed.TABLE_1[name][row.method]
         assert row.accuracy == pytest.approx(mean, abs=0.01 + 2 * deviation)
+
+
+def test_without_a_constraint_the_radius_plays_no_part():
+    def weights(constraint, radius):
+        settings = experiment(constraint=constraint, radius=radius)
+        return fit_trial(DATA, settings, BOTH["relu"], 0)[1]
+
+    assert np.linalg.norm(weights("norm", 1)) == pytest.approx(1)
+    np.testing.assert_allclose(weights("none", 1), weights("norm", 1e9), rtol=1e-4, atol=1e-5)

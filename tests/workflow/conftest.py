@@ -17,6 +17,7 @@ EVERY_STUDY = {
         "timing": {"datasets": ["sine"], "trials": 2, "leaks": {"leaky ReLU": 0.1}},
     },
     "tuned": QUICK["tuned"] | {"datasets": {"sine": ONE_FIT, "strips": {"methods": []}}},
+    "comparison": QUICK["comparison"] | {"methods": ["fourier"]},
     "theory": QUICK["theory"],
 }
 

@@ -103,7 +103,9 @@ def legend_of_lines(axes: Sequence[Axes], title: str) -> None:
         free.set_axis_off()
         legend = free.legend(lines.values(), lines, title=title, loc="center")
         legend.set_in_layout(False)
-        if legend.get_window_extent().width <= 1.1 * free.get_window_extent().width:
+        if legend.get_window_extent().width <= figure.bbox.width / columns * (
+            rows * columns - len(axes)
+        ):
             return
         free.remove()
     legend_below(axes[0], lines.values(), lines, title)
