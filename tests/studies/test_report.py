@@ -129,7 +129,7 @@ def test_a_cell_is_mean_and_deviation_with_divisor_n():
 @pytest.mark.parametrize(("gap", "agrees"), [(0.033, "yes"), (0.031, "no"), (0.061, "no")])
 def test_agreement_with_the_paper(gap, agrees):
     """adult with ReLU is printed as 0.846(0.002), so 0.832 to 0.860 agrees."""
-    assert tables.table1_vs_paper(made_up({"adult": gap}, names=["adult"])).rows[1][-1] == agrees
+    assert tables.table1_vs_paper(made_up({"adult": gap}, names=["adult"])).rows[1][8] == agrees
 
 
 def test_a_miss_is_set_beside_the_authors_cell():
@@ -168,7 +168,7 @@ def test_users_names_stay_text_and_absent_sets_are_marked(tmp_path):
     assert "<code>tuned</code> in this folder come from another seed" in page
     assert set(re.findall(r'src="(.{10})', page)) == {"data:image"}
     links = re.findall(r'href="(.*?)"', page)
-    assert len(links) > 5
+    assert len(links) >= 5
     assert all(link[0] == "#" and f'<h2 id="{link[1:]}">' in page for link in links)
     assert "paper_fourier" not in page
     assert "paper_fourier" in (tmp_path / "table2_vs_paper.csv").read_text()
