@@ -254,3 +254,9 @@ def test_periods_are_their_first_days(tmp_path, frequency):
     pd.DataFrame({"x": periods, "y": NOISE[:20]}).to_parquet(tmp_path / "a")
     days = (periods.dt.start_time - pd.Timestamp(0)).dt.days
     np.testing.assert_array_equal(values(tmp_path / "a"), days)
+
+
+def test_yearly_periods_are_no_row_counter(tmp_path):
+    years = pd.period_range("1800", periods=N, freq="Y")
+    pd.DataFrame({"fiscal": years, "z": EVEN, "y": NOISE}).to_parquet(tmp_path / "a")
+    assert values(tmp_path / "a", "fiscal").tolist() == years.year.tolist()

@@ -52,7 +52,8 @@ def fit(
     features: Annotated[
         str | None,
         _setting(
-            "auto, a family such as relu or fourier, or your own: mine.py:Tanh. "
+            "auto, relu, fourier, orthogonal, cosine_sine, sobol, matern, matern12, matern52, "
+            "laplace, step, or your own: mine.py:Tanh. "
             "Default: auto, or relu with a flag such as --gamma or --solver.",
             "SPEC",
         ),

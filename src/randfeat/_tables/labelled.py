@@ -203,7 +203,9 @@ def _inputs(cells: Cells, target: str, unused: set[str]) -> tuple[dict[str, Type
     identifiers = [
         c.name
         for c in columns
-        if c.name not in forced and (is_identifier(c) or is_row_number(c, table))
+        if c.name not in forced
+        and c.name not in table.periods
+        and (is_identifier(c) or is_row_number(c, table))
     ]
     if table.image or (len(columns) == 1 and columns[0].kind == "number"):
         identifiers = []  # a lone 1, 2, 3, … is what the target is a function of
