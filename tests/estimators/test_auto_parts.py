@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import optimize, special
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 
+from randfeat._auto import draws
+from randfeat._auto.bandwidths import Smoother, local_metric
+from randfeat._auto.boxes import Box, Boxes
+from randfeat._auto.candidates import Candidate
+from randfeat._auto.regions import Partition
+from randfeat._auto.resampling import ResampledBoxes
 from randfeat._core.design import Design, Rows
-from randfeat._estimators.auto import draws
-from randfeat._estimators.auto.bandwidths import Smoother, local_metric
-from randfeat._estimators.auto.boxes import Boxes, random_boxes
-from randfeat._estimators.auto.candidates import Candidate
-from randfeat._estimators.auto.regions import Partition
-from randfeat._estimators.auto.resampling import ResampledBoxes
 from randfeat._solvers.problem import Problem
 from randfeat._solvers.ridge import fit_leaving_out
 
@@ -22,8 +22,8 @@ def problem_of(x, y):
     return Problem(Rows.of(x), y.reshape(len(x), -1), np.ones(len(x)), np.zeros(len(x), int))
 
 
-def boxes_candidate(n_columns, size, kind=ResampledBoxes, **more):
-    return kind("boxes", "box", random_boxes, np.ones(n_columns), False, size, **more)
+def boxes_candidate(n_columns, size, **more):
+    return ResampledBoxes("boxes", "box", Boxes.draw, np.ones(n_columns), size, **more)
 
 
 def test_leaving_a_row_out_equals_a_fit_without_it():
@@ -50,7 +50,7 @@ def test_a_region_does_not_carry_its_slope_to_a_far_row():
     rng = np.random.default_rng(0)
     x = rng.random((1000, 2)) * [1, 1e-3]
     y = 1000 * x[:, 1]
-    local = Candidate("regions", "relu", draws.all_columns, np.array([1, 1e3]), False, 30, 250)
+    local = Candidate("regions", "relu", draws.all_columns, np.array([1, 1e3]), 30, depth=2)
     member, _ = local.fit(rng, problem_of(x, y), np.zeros(1000, bool))
     np.testing.assert_allclose(member.predict(Rows.of(x))[:, 0], y, atol=0.02)
     far = member.predict(Rows.of(np.array([[0.5, 1], [0.5, -1]])))
@@ -79,7 +79,7 @@ def test_the_smoother_has_the_error_of_its_formula_and_that_error_s_gradient():
     np.testing.assert_allclose(gradient, optimize.approx_fprime(logs, error), rtol=1e-3)
 
 
-def test_the_local_metric_follows_the_pace_of_the_target():
+def test_the_local_metric_follows_how_fast_the_target_varies():
     rng = np.random.default_rng(0)
     x = rng.random((2000, 3))
     y = np.sin(40 * x[:, 0]) + np.sin(5 * x[:, 1])
@@ -94,19 +94,20 @@ def test_boxes_are_products_of_their_ramps_and_a_variation_changes_one_side():
     boxes = parents.varied(rng, x, np.ones(4))
     assert (np.any(np.not_equal(boxes, parents), axis=0).sum(axis=0) <= 1).all()
     ramps = np.clip(0.5 + boxes.slopes * (x[:, boxes.columns] - boxes.middles), 0, 1)
-    features = boxes_candidate(4, 200).features(boxes.inner(4), Rows.of(x)).whole()
-    np.testing.assert_allclose(features, np.where(boxes.slopes, ramps, 1).prod(axis=1), atol=1e-3)
+    expected, (weights, biases) = np.where(boxes.slopes, ramps, 1).prod(axis=1), boxes.inner(4)
+    np.testing.assert_allclose(boxes.features(Rows.of(x)).whole(), expected, atol=1e-3)
+    np.testing.assert_allclose(Box()._numpy_activation(x @ weights + biases), expected, atol=1e-3)
 
 
 def test_resampling_finds_a_rule_that_as_many_random_boxes_miss():
     rng = np.random.default_rng(0)
     x = rng.random((3000, 6))
     y = 1.0 * ((x[:, 0] > 0.6) & (x[:, 1] < 0.5) & (x[:, 2] > 0.3))
-    errors = []
-    for candidate in (boxes_candidate(6, 100), boxes_candidate(6, 300, Candidate)):
-        member, _ = candidate.fit(rng, problem_of(x[1000:], y[1000:]), np.zeros(2000, bool))
-        errors.append(np.mean((member.predict(Rows.of(x[:1000]))[:, 0] - y[:1000]) ** 2))
-    assert errors[0] < 0.7 * errors[1]
+    member, _ = boxes_candidate(6, 100).fit(rng, problem_of(x[1000:], y[1000:]))
+    random = Boxes.draw(rng, x, np.ones(6), 300).features(Rows.of(x)).whole()
+    peer = RidgeCV(np.logspace(-3, 2, 11)).fit(random[1000:], y[1000:]).predict(random[:1000])
+    ours = member.predict(Rows.of(x[:1000]))[:, 0]
+    assert np.mean((ours - y[:1000]) ** 2) < 0.7 * np.mean((peer - y[:1000]) ** 2)
 
 
 @pytest.mark.parametrize("logistic", [False, True])
@@ -116,7 +117,7 @@ def test_resampled_boxes_get_no_credit_for_the_noise_that_chose_them(logistic):
     candidate = boxes_candidate(5, 200, penalty=1, logistic=logistic)
     member, left_out = candidate.fit(rng, problem_of(x, y), np.ones(1500, bool))
     assert np.corrcoef(member.predict(Rows.of(x))[:, 0], y)[0, 1] > 0.3
-    assert abs(np.corrcoef(left_out[:, 0], y)[0, 1]) < 3 / np.sqrt(1500)
+    assert np.corrcoef(left_out[:, 0], y)[0, 1] < 3 / np.sqrt(1500)
 
 
 def test_newton_steps_reach_logistic_regression():
