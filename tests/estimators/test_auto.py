@@ -86,6 +86,14 @@ def test_with_times_a_trend_goes_on(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
+def test_without_times_a_trend_goes_on_past_a_season(seed):
+    t = np.arange(72.0)
+    x = np.c_[t, t % 12]
+    y = 1.5 * t + 8 * (t % 12 > 8) + np.random.default_rng(seed).normal(0, 2, 72)
+    assert Regressor(**SMALL).fit(x[:48], y[:48]).score(x[48:], y[48:]) > 0.88
+
+
+@pytest.mark.parametrize("seed", range(3))
 def test_columns_that_match_noise_by_chance_are_not_believed(seed):
     rng = np.random.default_rng(seed)
     x, y = rng.normal(size=(1100, 200)), rng.integers(2, size=1100)
@@ -94,9 +102,9 @@ def test_columns_that_match_noise_by_chance_are_not_believed(seed):
 
 
 def test_a_few_real_columns_are_found_among_more_than_there_are_rows():
-    x = np.random.default_rng(0).normal(size=(700, 300))
+    x = np.random.default_rng(0).normal(size=(700, 1000))
     y = 2 * x[:, 0] + x[:, 1]
-    model = Regressor("auto", n_components=400, random_state=0).fit(x[:200], y[:200])
+    model = Regressor("auto", n_components=100, random_state=0).fit(x[:200], y[:200])
     assert model.score(x[200:], y[200:]) > 0.9
 
 

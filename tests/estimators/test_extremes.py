@@ -78,7 +78,7 @@ def test_a_later_batch_of_a_stream_is_clipped():
     assert model.score(X_NEW, curve(X_NEW)) > 0.9
 
 
-@pytest.mark.parametrize("features", ["relu"])
+@pytest.mark.parametrize("features", ["relu", "auto"])
 def test_a_trend_goes_on_to_the_fence_and_never_falls_back_also_after_saving(features):
     fitted = Regressor(features, **SMALL).fit(X[:, :1], 2 * X[:, 0])
     for model in (fitted, restore_state(*export_state(fitted))):

@@ -15,6 +15,7 @@ LAYERS = [
     {"_copies", "_extremes"},
     {"_core", "_datasets", "_tables", "_presentation"},
     {"_solvers"},
+    {"_auto"},
     {"_comparison"},
     {"_estimators"},
     {"_models", "_studies"},

@@ -52,7 +52,7 @@ def fit(
     features: Annotated[
         str | None,
         _setting(
-            "auto, relu, fourier, orthogonal, laplace, step, or your own: mine.py:Tanh. "
+            "auto, a family such as relu or fourier, or your own: mine.py:Tanh. "
             "Default: auto, or relu with a flag such as --gamma or --solver.",
             "SPEC",
         ),
@@ -130,7 +130,7 @@ def fit(
     )
     if log_target and not fitting.has_logarithm(labelled):
         raise InputError("--log-target needs a regression whose target is never negative")
-    fitting.require_room(estimator, data)
+    fitting.require_memory_to_fit(estimator, data)
     console.notes(data.notes)
     runtime.start(threads)
     n_train, n_test = len(data.y_train), len(data.y_test)

@@ -1,7 +1,6 @@
 """The panels of a comparison's figures. `labels` maps each method to its label, in series order."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -80,8 +79,10 @@ def legend(ax: Axes, labels: Mapping[str, str], title: str, only: Collection[str
     shown = [method for method in labels if method in (only or labels)]
     handles = [Line2D([], [], **series(list(labels).index(method))) for method in shown]
     texts = [_escape.plot(labels[method]) for method in shown]
-    place: dict[str, Any] = {"loc": "outside lower center", "ncols": 1 + grid_shape(ax)[1]}
-    ax.figure.legend(handles, texts, title=title, frameon=False, **place)
+    columns = 1 + 3 * grid_shape(ax)[1] // 2
+    ax.figure.legend(
+        handles, texts, title=title, loc="outside lower center", ncols=columns, frameon=False
+    )
 
 
 def scores_and_differences(

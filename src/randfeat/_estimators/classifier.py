@@ -24,12 +24,15 @@ MOST_CLASSES = 2000
 class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
     """A linear classifier on N random features, computed in batches.
 
-    Whatever is left at "auto" is chosen by validation on a sample of the training rows.
+    `fit` scales the columns, draws the features, and solves for the outer weights on all rows.
+    Whatever is left at "auto" is chosen by validation on a sample of them. Unless the scaling is
+    "none", inputs far beyond the rest of their column are clipped, with a warning.
 
     Parameters
     ----------
     features : str or FeatureFamily, default="relu"
-        The family: "relu", "fourier", "orthogonal", "laplace", "step", or one of your own. Only
+        The family: "relu", "fourier", "orthogonal", "cosine_sine", "sobol", "matern12", "matern",
+        "matern52", "laplace", "step", or one of your own. Only
         the first two take `leak`, and can be drawn from pairs of rows. "auto" blends several
         kinds of features by validation, and is the most accurate on tables. It takes only
         `n_components`, `alpha`, `scaling`, `class_weight`, `max_iter` and `random_state`, and has

@@ -21,13 +21,17 @@ _LARGEST_TARGET = 1e30
 class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesModel):
     """Least squares on N random features, computed in batches.
 
-    Whatever is left at "auto" is chosen by validation on a sample of the training rows. There
-    may be one target or several.
+    `fit` scales the columns, draws the features, and solves for the outer weights on all rows.
+    Whatever is left at "auto" is chosen by validation on a sample of them. Unless the scaling is
+    "none", inputs far beyond the rest of their column are clipped, with a warning. Up to
+    five extreme targets that the inputs do not explain are left out, with a warning too. There may
+    be one target or several.
 
     Parameters
     ----------
     features : str or FeatureFamily, default="relu"
-        The family: "relu", "fourier", "orthogonal", "laplace", "step", or one of your own. Only
+        The family: "relu", "fourier", "orthogonal", "cosine_sine", "sobol", "matern12", "matern",
+        "matern52", "laplace", "step", or one of your own. Only
         the first two take `leak`, and can be drawn from pairs of rows. "auto" blends several
         kinds of features by validation, and is the most accurate on tables. It takes only
         `n_components`, `alpha`, `scaling`, `max_iter` and `random_state`, and has no

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from randfeat._errors import InputError
+from randfeat._extremes import Range
 from randfeat._tables import remarks
 from randfeat._tables import target as targets
 from randfeat._tables.cells import Cells, readable, sample
@@ -16,6 +17,7 @@ from randfeat._tables.dates import clock
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.header import Expected
 from randfeat._tables.kinds import Typed, infer, infer_levels, is_identifier, is_row_number, parse
+from randfeat._tables.matching import find_columns
 from randfeat._tables.missing import gaps
 from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.read import read_table
@@ -42,10 +44,16 @@ class Labelled:
     groups: Array | None = None
     times: Array | None = None
 
-    @property
-    def quantities(self) -> dict[str, Array]:
-        """The target of a regression, under its name."""
-        return {} if self.schema.classes else {self.schema.target: self.y}
+    def notes_on_values(self, encoder: Encoder) -> list[str]:
+        """The cells and targets that are missing, unseen, extreme or like a code."""
+        table, columns, name = self.origin, self.columns, self.schema.target
+        notes = remarks.on_cells(table, columns, encoder)
+        if not self.schema.classes:
+            target = Typed(name, "number", self.y, np.arange(len(self.y)), np.isnan(self.y))
+            usual = self.schema.target_range or Range.of(self.y)
+            notes += remarks.on_quantities(table, target, usual)
+            columns = {name: target} | columns
+        return notes + remarks.on_codes(table, columns)
 
 
 def load_training(
@@ -102,6 +110,7 @@ def load_training(
         reading=options.model_copy(update=found),
         conventions=cells.conventions,
         group=group,
+        target_range=None if classes else Range.of(y),
         second_heading=table.second_heading,
         clocks={c.name: own for c in dated if (own := clock(c.texts()))},
     )
@@ -112,7 +121,7 @@ def load_training(
 def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions) -> Labelled:
     """Held-out rows from a file of their own, which may be saved in another way."""
     cells = schema.read(path, options, encoder, "test")
-    found = schema.find(cells, encoder, target=True)
+    found = find_columns(schema, cells, encoder, target=True)
     if schema.group and cells.table.named:
         places = match_names([schema.group], cells.table.names)
         found |= {name: cells.table.columns[j] for name, j in places.items()}
