@@ -5,5 +5,6 @@ methods: [fourier, relu, tanh]
 only: [sine, strips, square, checkboard]
 comparison:
   methods: [fourier, relu]
+  exact_search_rows: null  # no exact kernel machines, which take the longest
   transformers:
     two_layers: {transformer: "mine.py:TwoLayers", grid: {bias: [0.01, 0.1, 1, 10]}}

@@ -133,7 +133,7 @@ def test_adding_or_editing_a_transformer_computes_it_alone(tmp_path):
     run = Run(tmp_path, {"comparison": SMALL | {"methods": "relu"}})
     run("results/comparison.csv")
     example = yaml.safe_load((EXAMPLE / "mine.yaml").read_text(encoding="utf-8"))["comparison"]
-    run.overrides = merge(run.overrides, {"comparison": example | {"methods": "relu"}})
+    run.overrides = merge(run.overrides, {"comparison": {"transformers": example["transformers"]}})
     first = {path for path in run.planned("comparison") if "/jobs/" in path}
     (tmp_path / "mine.py").write_text((EXAMPLE / "mine.py").read_text("utf-8") + "#", "utf-8")
     second = {path for path in run.planned("comparison") if "/jobs/" in path}

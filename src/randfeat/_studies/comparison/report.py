@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import NullFormatter
 
 from randfeat import _escape
 from randfeat._comparison import drawing
@@ -18,6 +20,8 @@ from randfeat._studies.folder import RunFolder
 from randfeat._tidy import write_csv
 
 _NORMS = {"frobenius": "Frobenius error", "spectral": "spectral error"}
+#: Where the axis ends. In the plane Nystroem is soon exact, which would flatten all other curves.
+_LEAST_ERROR = 1e-3
 
 
 def _table(run: RunFolder, name: str) -> pd.DataFrame:
@@ -95,6 +99,9 @@ def draw_kernel_error(run: RunFolder) -> None:
             drawing.mean_curves(ax, own, labels, norm)
             drawing.size_axis(ax, own["n_components"])
             ax.set(title=_escape.plot(name), ylabel=_NORMS[norm], yscale="log")
+            ax.yaxis.set_minor_formatter(NullFormatter())
+            means = own.groupby(["method", "n_components"])[norm].mean().clip(lower=_LEAST_ERROR)
+            ax.set_ylim(10 ** np.floor(np.log10(means.min())), 1.4 * means.max())
         if axes:
             title = "Mean error, relative to the norm of the kernel matrix"
             drawing.legend(axes[0], labels, title, only=set(errors["method"]))
@@ -147,22 +154,23 @@ solver, ridge regression. So these accuracies are not those of Table 1.
 {_on_edges(scores, labels)}### Kernel error
 
 ‖ΦΦᵀ − K‖ / ‖K‖ on held-out rows, for each method against its own kernel, at the bandwidth typical
-of the set. Independent draws make it fall as 1/√N.
+of the set. Independent draws make it fall as 1/√N. The axes end at {_LEAST_ERROR}, and
+kernel_error.csv has the rest.
 
 {run.image("kernel_error", "The relative kernel error against the number of features")}
 """
 
 
 def _tally(gaps: pd.DataFrame, labels: dict[str, str]) -> str:
-    lines = []
-    for (method, against), own in gaps.groupby(["method", "against"], sort=False):
-        first, second = (_escape.markdown(labels[name]) for name in (method, against))
-        lines.append(
-            f"- {first} is more accurate than {second} in {sum(own['low'] > 0)} and less so in "
-            f"{sum(own['high'] < 0)} of {len(own)} cases. The median detectable difference is "
-            f"{100 * own['detectable'].median():.1f} points.\n"
-        )
-    return "".join(lines)
+    rows = []
+    for method, own in gaps.groupby("method", sort=False):
+        counts = own["low"] > 0, own["high"] < 0, ~excludes_zero(own)
+        detectable = f"{100 * own['detectable'].median():.1f} points"
+        rows.append([labels[method], *(str(count.sum()) for count in counts), detectable])
+    header = ["method", "ahead", "behind", "undecided", "median detectable difference"]
+    first = _escape.markdown(next(iter(labels.values())))
+    caption = f"Against {first}, at how many of the sets and sizes each method is:"
+    return TextTable(header, rows, caption).markdown() if rows else ""
 
 
 def _at_largest(scores: pd.DataFrame, exact: pd.DataFrame, labels: dict[str, str]) -> TextTable:
