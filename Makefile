@@ -31,12 +31,13 @@ test-slow: $(ENVIRONMENT)
 	$(BIN)/pytest -n 2 --dist loadgroup -m slow
 
 # The quick tests on the oldest minor versions that pyproject.toml allows, in their own environment.
-# It has no extras, since the Slurm plugin needs a later pandas.
+# ARGS="-m slow --dist loadgroup" runs the others. It has no extras,
+# since the Slurm plugin needs a later pandas.
 test-lowest:
 	@$(check)
 	$(PYTHON) -m venv --clear $(LOWEST)
 	sed -n 's/^    "\([a-z0-9-]*\)>=\([0-9.]*\)\(.*\)",$$/\1~=\2.0\3/p' pyproject.toml > $(LOWEST)/bounds.txt
-	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/bounds.txt -e . hypothesis pytest-xdist
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/bounds.txt -e . build hypothesis pytest-xdist
 	$(LOWEST)/bin/pytest -n 2 -m "not slow" $(ARGS)
 
 lint: $(ENVIRONMENT)

@@ -14,8 +14,6 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v6
-        with:
-          fetch-depth: 0  # a test installs from this repository with pip, which needs its history
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"

@@ -70,7 +70,7 @@ def write(run: RunFolder) -> None:
     # The findings start with Table 1. In a user's own run, the verdicts on the paper come last.
     finding = [m for m in sorted(modules, key=lambda m: m is verdicts) if hasattr(m, "findings")]
     sections = [m for m in modules if not (results.is_users_own and m is verdicts)]
-    has_evidence = verdicts in modules and len(run.table("short_fits.csv"))
+    has_evidence = verdicts in modules and bool(run.provenance("verdicts")["datasets"])
     markdown = _TEMPLATES.get_template("report.md.j2").render(
         own_run=paper.own_run(run) if results.is_users_own else "",
         findings=[sentence for module in finding for sentence in module.findings(run)],
@@ -113,6 +113,7 @@ def _page(markdown: str, folder: Path) -> str:
     body = parser.renderer.render(tokens, parser.options, {})
     body = body.replace("<table>", '<div class="scrolls"><table>')
     body = body.replace("</table>", "</table></div>")
+    body = re.sub(r"<p>(<img [^>]*>)</p>", r'<div class="scrolls">\1</div>', body)
     for verdict in ("holds", "does not hold", "undecided"):
         marked = f'<strong class="{verdict.split()[0]}">{verdict}</strong>'
         body = body.replace(f"<strong>{verdict}</strong>", marked)

@@ -60,7 +60,7 @@ def figure1_vs_paper(results: Results, file: FigureFile) -> None:
             label, marks = results.label(method), {"linestyle": "none", "markerfacecolor": "none"}
             ours, theirs = mean_curve(results, name, method), authors.curve(name, method)
             assert ours is not None and theirs is not None
-            ax.plot(ours, label=f"{label}, ours", **{**style, "marker": None})
+            ax.plot(ours, label=f"{label}, ours", color=style["color"], ls=style["linestyle"])
             ax.plot(theirs, label=f"{label}, the authors'", markersize=4.5, **{**style, **marks})
         legend_of_lines(axes, "Accuracy at the best rate")
 
@@ -131,7 +131,8 @@ def _generated(results: Results, name: str, **changes: int) -> Dataset:
     config = results.provenance["config"]
     own = config["datasets"][name]
     options: dict[str, Any] = {key: own[key] for key in ("points", "cells") if own[key]}
-    return load(name, config["seed"], **options | changes)
+    options.update(changes)
+    return load(name, config["seed"], **options)
 
 
 def boundaries(results: Results, file: FigureFile) -> None:
@@ -166,7 +167,8 @@ def _votes(ax: Axes, predictions: list[np.ndarray]) -> None:
 def _true_boundary(ax: Axes, data: Dataset) -> None:
     """Where the share of class 1 passes a half, in small squares of a large sample."""
     x = (data.x_train - data.x_train.min(axis=0)) / np.ptp(data.x_train, axis=0)
-    counts, ones = (np.histogram2d(*x.T, _SQUARES, weights=w)[0].T for w in (None, data.y_train))
+    counts = np.histogramdd(x, _SQUARES)[0].T
+    ones = np.histogramdd(x, _SQUARES, weights=data.y_train)[0].T
     centres, shares = (np.arange(_SQUARES) + 0.5) / _SQUARES, ones / np.maximum(counts, 1)
     for colour, width in (("white", 1.8), ("black", 0.7)):  # to show on both classes
         ax.contour(centres, centres, shares, [0.5], colors=colour, linewidths=width)
