@@ -32,7 +32,8 @@ def start(run, *arguments):
 def test_crashes_lose_nothing_and_a_plain_run_resumes(finished, tmp_path):
     """In a folder of the first release, on one core, with the screen cut into two jobs."""
     shutil.copytree(RELEASED / "results", tmp_path / "results")
-    run = Run(tmp_path, {"job_seconds": 4e-3})
+    (tmp_path / "results/boundaries.csv").unlink()  # so that `collect` has something to do
+    run = Run(tmp_path, {"job_seconds": 3e-4})
     before = run.shown()
 
     def crash(kill, number, at):
@@ -107,7 +108,8 @@ def test_absent_data_is_added_by_the_next_run_and_then_outlives_its_files(tmp_pa
 
         # The files are away, and a further study needs them. A local folder stands for the network.
         trials = run.text("trials.csv")
-        shutil.rmtree(tmp_path / "data")
+        shutil.rmtree(tmp_path / "data/covtype")
+        shutil.rmtree(tmp_path / "data/jobs/prepare")
         run.environment["RANDFEAT_DATA"] = str(tmp_path)
         printed = run("authors_cells", "results/trials.csv", "--config", "only=covtype")
         assert "NOT RUN: covtype" in printed

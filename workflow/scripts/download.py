@@ -20,11 +20,10 @@ job.start(snakemake)
 (step,) = snakemake.params.steps
 folder, checksums = Path(step["folder"]), step["checksums"]
 # This stops at the first file that no mirror gives, since the set is of no use without it.
-if all(
+whole = all(
     download(folder / file, checksums[file], step["mirrors"], say=say, **step["patience"])
     for file in missing(folder, checksums)
-):
-    listing = "".join(f"{sha256}  {file}\n" for file, sha256 in checksums.items())
-    write_text(Path(step["output"]), listing)
-else:
-    job.mark_absent(snakemake)
+)
+listing = "".join(f"{sha256}  {file}\n" for file, sha256 in checksums.items())
+write_text(Path(step["output"]), listing if whole else "")
+job.note_absences(snakemake, more=not whole)

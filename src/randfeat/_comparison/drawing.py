@@ -1,6 +1,6 @@
 """The panels of a comparison's figures. `labels` maps each method to its label, in series order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 
 from randfeat import _escape
 from randfeat._presentation import intervals
-from randfeat._presentation.figures import grid_shape, series
+from randfeat._presentation.figures import legend_below, series
 
 
 def mean_curves(
@@ -19,10 +19,9 @@ def mean_curves(
     value: str,
     size: str = "n_components",
     *,
-    across: str | None = None,
     bands: bool = False,
 ) -> None:
-    """Each method's mean `value` at each `size`, against that size or the mean of `across`.
+    """Each method's mean `value` against `size`.
 
     `bands` are Student's 95% intervals, which take the rows of a size to be independent.
     """
@@ -30,11 +29,22 @@ def mean_curves(
         groups = [group for _, group in rows[rows["method"] == method].groupby(size)]
         if not groups:
             continue
-        places, style = [group[across or size].mean() for group in groups], series(number)
+        places, style = [group[size].mean() for group in groups], series(number)
         mean, low, high = zip(*(intervals.mean(group[value]) for group in groups), strict=True)
         if bands:
             ax.fill_between(places, low, high, color=style["color"], alpha=0.18, linewidth=0)
         ax.plot(places, mean, label=_escape.plot(label), **style)
+
+
+def _each_repeat(ax: Axes, scores: pd.DataFrame, labels: Mapping[str, str]) -> None:
+    """The scores at one size. Alone, their means would fill the axis however close they were."""
+    by_method = scores.pivot(index="method", columns="repeat", values="score").loc[list(labels)]
+    ax.plot(by_method.to_numpy(), color="0.8", linewidth=0.6)
+    for number, (label, mean) in enumerate(
+        zip(labels.values(), by_method.mean(axis=1), strict=True)
+    ):
+        ax.plot(number, mean, label=_escape.plot(label), markersize=6, **series(number))
+    ax.set(xticks=[], xlim=(-0.5, len(labels) - 0.5), xlabel="each repeat, and the mean")
 
 
 def size_axis(ax: Axes, sizes: pd.Series) -> None:
@@ -63,11 +73,12 @@ def difference_bars(ax: Axes, differences: pd.DataFrame, labels: Mapping[str, st
     ax.set_ylabel(f"less {_escape.plot(labels[differences['against'].iloc[0]])}")
 
 
-def legend(axes: Sequence[Axes], labels: Mapping[str, str], title: str) -> None:
-    """The methods, below the panels."""
-    handles = [Line2D([], [], **series(number)) for number in range(len(labels))]
-    texts, columns = map(_escape.plot, labels.values()), 1 + grid_shape(axes[0])[1]
-    axes[0].figure.legend(handles, [*texts], loc="outside lower center", ncols=columns, title=title)
+def legend(ax: Axes, labels: Mapping[str, str], title: str, only: Collection[str] = ()) -> None:
+    """The methods, or `only` some, below the panels among which `ax` stands."""
+    shown = [method for method in labels if method in (only or labels)]
+    handles = [Line2D([], [], **series(list(labels).index(method))) for method in shown]
+    texts = [_escape.plot(labels[method]) for method in shown]
+    legend_below(ax, handles, texts, title, frameon=False)
 
 
 def scores_and_differences(
@@ -78,8 +89,11 @@ def scores_and_differences(
     labels: Mapping[str, str],
     metric: str,
 ) -> None:
-    mean_curves(left, scores, labels, "score")
-    size_axis(left, scores["n_components"])
+    if scores["n_components"].nunique() > 1:
+        mean_curves(left, scores, labels, "score")
+        size_axis(left, scores["n_components"])
+    else:
+        _each_repeat(left, scores, labels)
     left.set_ylabel(f"test {metric}")
     if differences.empty:
         right.set_visible(False)

@@ -31,7 +31,8 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
     Parameters
     ----------
     features : str or FeatureFamily, default="relu"
-        The family: "relu", "fourier", "orthogonal", "laplace", "step", or one of your own. Only
+        The family: "relu", "fourier", "orthogonal", "cosine_sine", "sobol", "matern12", "matern",
+        "matern52", "laplace", "step", or one of your own. Only
         the first two take `leak`, and can be drawn from pairs of rows. "auto" blends several
         kinds of features by validation, and is the most accurate on tables. It takes only
         `n_components`, `alpha`, `scaling`, `class_weight`, `max_iter` and `random_state`, and has
