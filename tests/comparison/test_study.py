@@ -140,3 +140,38 @@ def test_adding_or_editing_a_transformer_computes_it_alone(tmp_path):
     assert len(first) == len(second) == 1
     assert first != second
     assert all("/two_layers/" in path for path in first | second)
+
+
+LINE = """
+import numpy as np
+from randfeat import FeatureFamily
+
+class Line(FeatureFamily):
+    def draw(self, rng, n_inputs, n_features):
+        return rng.standard_normal((n_inputs, n_features)), np.ones(n_features)
+
+    def activation(self, z):
+        return z
+
+    def kernel(self, x, y, gamma):
+        return gamma * x @ y.T + 1
+
+class Faulty(Line):
+    def kernel(self, x, y, gamma):
+        return np.ones(len(x))
+"""
+
+
+def test_a_user_s_kernel_is_what_the_features_approach(tmp_path):
+    (tmp_path / "line.py").write_text(LINE)
+    data = load("sine", points=300)
+    design = {"dataset": "sine", "seed": 0, "repeats": 2, "train_rows": 50, "test_rows": 100}
+    spec = {"name": "mine", "features": f"{tmp_path}/line.py:Line", "grid": {"gamma": [1]}}
+    assert compute.kernel_error(data, design, spec, [20_000], 20)["frobenius"].max() < 0.03
+    exact, wide = (
+        compute.exact_scores(data, design, spec, 50),
+        compute.scores(data, design, spec, [2000]),
+    )
+    np.testing.assert_allclose(exact["score"], wide["score"], atol=0.02)
+    with pytest.raises(InputError, match="'mine' failed: its kernel must give one finite number"):
+        compute.exact_scores(data, design, spec | {"features": f"{tmp_path}/line.py:Faulty"}, 50)
