@@ -1,0 +1,185 @@
+"""The stages' figure, their section of the report, and what they let it conclude."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from randfeat import _escape
+from randfeat._comparison.differences import excludes_zero
+from randfeat._presentation import intervals
+from randfeat._presentation.figures import is_leftmost, legend_of_lines, series
+from randfeat._presentation.prose import listed, points
+from randfeat._presentation.table import TextTable
+from randfeat._studies.comparison.sentences import tally
+from randfeat._studies.explain import effects
+from randfeat._studies.explain.effects import STAGES
+from randfeat._studies.folder import RunFolder
+
+
+def _rows(run: RunFolder) -> pd.DataFrame:
+    rows = run.table("explain.csv")
+    assert rows is not None
+    return rows
+
+
+def _table_1(run: RunFolder) -> pd.Series:
+    """The mean accuracy of each set and method."""
+    return run.paper.trials.groupby(["dataset", "method"])["accuracy"].mean()
+
+
+def draw(run: RunFolder) -> None:
+    """A panel for each set: Table 1's accuracy, and then that of each stage."""
+    rows, table_1 = _rows(run), _table_1(run)
+    sets, methods = rows["dataset"].unique(), rows["method"].unique()
+    names = ["Table 1", *(stage.short for stage in STAGES.values())]
+    with run.figure_file("explain").panels(len(sets), 4, (2.3, 2.4), "No set was run.") as axes:
+        for ax, name in zip(axes, sets, strict=True):
+            for number, method in enumerate(methods):
+                own = rows[(rows["dataset"] == name) & (rows["method"] == method)]
+                stages = own.groupby("stage", sort=False)["accuracy"]
+                mean, low, high = np.array([intervals.mean(values) for _, values in stages]).T
+                shift, style = 0.3 * ((number + 0.5) / len(methods) - 0.5), series(number)
+                places = shift + 1 + np.arange(len(mean))
+                ax.vlines(places, low, high, color=style["color"], linewidth=0.9)
+                ax.plot(places, mean, label=_escape.plot(run.label(method)), **style)
+                ax.plot(shift, table_1.get((name, method), np.nan), fillstyle="none", **style)
+            ax.axvline(0.5, color="0.6", linewidth=0.8)
+            ax.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+            ax.set(title=_escape.plot(name), ylabel="test accuracy" * is_leftmost(ax))
+        legend_of_lines(axes, "Mean on a subset,\nwith its 95% interval.\nTable 1 has all rows.")
+
+
+DRAWINGS = {"explain": draw}
+
+
+def findings(run: RunFolder) -> list[str]:
+    return [*on_the_kernels(run), *on_the_gaps(run)]
+
+
+def on_the_kernels(run: RunFolder) -> Iterator[str]:
+    """Whether the methods' limits differ."""
+    if (rows := _rows(run)).empty:
+        return
+    gaps = effects.gaps(rows)
+    for method, own in gaps[gaps["stage"] == "exact"].groupby("method", sort=False):
+        least, most = (points(value) for value in own["difference"].quantile([0, 1]))
+        yield (
+            f"With exact kernels, {_label(run, method)} scores {least} to {most} points against "
+            f"{_label(run, rows['method'].iloc[0])} on subsets of {len(own)} sets. It is "
+            f"{tally(own)}."
+        )
+
+
+def on_the_gaps(run: RunFolder) -> Iterator[str]:
+    """What closes each of Table 1's gaps, if the subset shows that gap too."""
+    if (rows := _rows(run)).empty:
+        return
+    table_1, first = _table_1(run), rows["method"].iloc[0]
+    for method, own in effects.causes(rows).groupby("method", sort=False):
+        in_table_1 = [table_1[name, method] - table_1[name, first] for name in own["dataset"]]
+        clauses = [
+            f"with {STAGES[stage].change} on "
+            + listed(
+                f"{_escape.markdown(cause.dataset)} ({points(cause.before)} to "
+                f"{points(cause.after)})"
+                for cause in same.itertuples()
+            )
+            for stage, same in own[own["before"] * in_table_1 > 0].groupby("stage", sort=False)
+        ]
+        if clauses:
+            yield (
+                f"The gap that SGD leaves between {_label(run, method)} and {_label(run, first)}, "
+                f"in points, is at least halved {'; and '.join(clauses)}."
+            )
+
+
+def on_the_gains(run: RunFolder) -> Iterator[str]:
+    """The change that gains most on a set, where it is the same for all methods."""
+    if (rows := _rows(run)).empty:
+        return
+    gains = effects.gains(rows)
+    largest = gains.loc[gains.groupby(["dataset", "method"], sort=False)["difference"].idxmax()]
+    shared = largest.groupby("dataset").filter(
+        lambda own: own["stage"].nunique() == 1 and (own["low"] > 0).all()
+    )
+    clauses = [
+        f"{STAGES[stage].change} on {listed(map(_escape.markdown, own['dataset'].unique()))} "
+        f"(up to {points(own['difference'].max())} points)"
+        for stage, own in shared.groupby("stage", sort=False)
+    ]
+    if clauses:
+        yield f"Whichever the method, the largest gain came with {'; and with '.join(clauses)}."
+
+
+def _label(run: RunFolder, method: str) -> str:
+    return _escape.markdown(run.label(method))
+
+
+def section(run: RunFolder) -> str:
+    if (rows := _rows(run)).empty:
+        return ""
+    first = _label(run, rows["method"].iloc[0])
+    return f"""\
+## Table 1 taken apart
+
+Table 1 mixes the kernel, the number of features, and a few epochs of SGD within a radius. Each stage
+below changes one thing. The stages of a repeat share their rows and their first N features, and each
+is tuned on training rows alone. The intervals cover the rows, the draw and the tuning.
+
+| Stage | The change |
+| --- | --- |
+| SGD | None: the protocol's screen and a trial, on a subset |
+| minimised | The same loss is minimised within the same radius |
+| radius freed | A bound on the weights is tuned instead, from a thousandth of the radius to a thousand times it |
+| squared loss | Ridge regression, whose exact kernel machine has a closed form |
+| more features | Further features join the first N |
+| exact kernel | The limit of infinitely many |
+
+{_sizes(run, rows).markdown()}
+{run.image("explain", "Test accuracy at each stage, one panel a data set")}
+
+{_means(run, rows).markdown()}
+{_differences(run, effects.gaps(rows), f"Accuracy less that of {first}")}
+{_differences(run, effects.gains(rows), "The gain over the stage before")}"""
+
+
+def _sizes(run: RunFolder, rows: pd.DataFrame) -> TextTable:
+    config, lines = run.provenance("explain")["config"], []
+    for name, own in rows.groupby("dataset", sort=False):
+        kind = "synthetic" if config["datasets"][name]["points"] else "real"
+        widths = own.groupby("stage")["n_features"].max()[["sgd", "wide"]]
+        counts = own["repeat"].nunique(), *own[["train_rows", "test_rows"]].max(), *widths
+        lines.append([name, *(f"{n:,}" for n in counts), config["explain"][kind]["sgd_keeps"]])
+    header = ["dataset", "repeats", "training rows", "test rows", "N", "more features"]
+    caption = (
+        "On a subset, SGD can keep Table 1's number of steps or of epochs, but not both. Where N is "
+        "near the number of rows, a minimised loss overfits as it would not on the whole set."
+    )
+    return TextTable([*header, "SGD keeps the"], lines, caption)
+
+
+def _means(run: RunFolder, rows: pd.DataFrame) -> TextTable:
+    means = rows.pivot_table("accuracy", ["dataset", "method"], "stage", sort=False)
+    means.insert(0, "table_1", _table_1(run))
+    return _by_stage(run, means.map("{:.3f}".format, na_action="ignore"), "Mean test accuracy.")
+
+
+def _differences(run: RunFolder, differences: pd.DataFrame, what: str) -> str:
+    if differences.empty:
+        return ""
+    reach = (100 * (differences["high"] - differences["difference"])).map("±{:.1f}".format)
+    marks = excludes_zero(differences).map({True: "*", False: ""})
+    cells = differences.assign(cell=differences["difference"].map(points) + reach + marks)
+    table = cells.pivot_table("cell", ["dataset", "method"], "stage", "first", sort=False)
+    caption = (
+        f"{what}, in percentage points. The intervals of a row hold together at 95%, and a star "
+        "marks those that exclude zero."
+    )
+    return _by_stage(run, table, caption).markdown()
+
+
+def _by_stage(run: RunFolder, cells: pd.DataFrame, caption: str) -> TextTable:
+    header = [STAGES[name].short if name in STAGES else "Table 1" for name in cells]
+    lines = [[name, run.label(method), *row] for (name, method), row in cells.fillna("").iterrows()]
+    return TextTable(["dataset", "method", *header], lines, caption)
