@@ -34,7 +34,8 @@ class Keys:
 
     def drawn_with(self, study: str) -> list[str]:
         """The studies whose rows a study's figures show."""
-        return [study, *(other for other in self.shown if STUDIES[other].extends == study)]
+        extensions = (other for other in self.shown if STUDIES[other].extends == study)
+        return [study, *STUDIES[study].reads, *extensions]
 
     def param(self, file: str) -> str:
         """A file's key, and the name of the attempt that made it or is to make it.

@@ -52,7 +52,8 @@ def publish(run: RunFolder) -> None:
     for name in run.studies:
         for file in (*STUDIES[name].tables, provenance_name(name)):
             write_text(results / file, (run.results / file).read_text(encoding="utf-8"))
-        for study in (STUDIES[name], STUDIES[STUDIES[name].extends or name]):
+        readers = (study for study in STUDIES.values() if name in study.reads)
+        for study in (STUDIES[name], STUDIES[STUDIES[name].extends or name], *readers):
             names.update(study.figures, (Path(file).stem for file in study.summaries))
     draw(RunFolder(results, run.figures / "published", studies_in(results)), names)
     (results / "report.html").unlink(missing_ok=True)  # megabytes that repeat the figures

@@ -55,6 +55,8 @@ class Study:
     order: Sequence[str] = ()
     #: A study that its target runs too, and whose figures then show the rows of both.
     extends: str | None = None
+    #: Studies whose tables its own figures read too.
+    reads: Sequence[str] = ()
 
     @property
     def package(self) -> str:

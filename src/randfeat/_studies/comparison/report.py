@@ -119,12 +119,6 @@ def findings(run: RunFolder) -> list[str]:
     return [text for method in methods for text in sentences.on_the_features(gaps, labels, method)]
 
 
-def on_the_kernels(run: RunFolder) -> Iterable[str]:
-    return sentences.on_the_kernels(
-        _table(run, "comparison.csv"), _table(run, "comparison_exact.csv")
-    )
-
-
 def on_the_choice(run: RunFolder) -> Iterable[str]:
     scores = _table(run, "comparison.csv")
     return () if scores.empty else sentences.on_the_choice(differences(scores), _labels(run))

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from randfeat import _escape
-from randfeat._comparison.differences import paired
 from randfeat._presentation.prose import listed
 
 
@@ -16,22 +15,8 @@ def on_the_features(gaps: pd.DataFrame, labels: dict[str, str], method: str) -> 
     first, second = (_escape.markdown(labels[name]) for name in (method, own["against"].iloc[0]))
     yield (
         f"With a search in each repeat and a solver that converges, {first} meets {second} in "
-        f"{len(own)} cases of a set and an N. It is {_tally(own)}."
-    )
-
-
-def on_the_kernels(scores: pd.DataFrame, exact: pd.DataFrame) -> Iterator[str]:
-    """Whether the limits of the paper's two methods differ."""
-    if not {"relu", "fourier"} <= set(exact["method"]):
-        return
-    overlap = exact["dataset"].map(scores.groupby("dataset")["overlap"].first())
-    rows = exact.assign(overlap=overlap, step=1 / exact["test_rows"])
-    gaps = paired(rows, [("relu", "fourier")], ["dataset"])
-    least, most = (f"{100 * x:+.1f}".replace("-", "−") for x in gaps["difference"].quantile([0, 1]))
-    yield (
-        f"As for the two methods' limits, on at most {exact['train_rows'].max():,} training rows "
-        f"ReLU's exact kernel scores {least} to {most} points against the Gaussian. Of "
-        f"{len(gaps)} sets, it is {_tally(gaps)}."
+        f"{len(own)} cases of a set and an N. It is {tally(own)}, by intervals that hold "
+        "together at 95%."
     )
 
 
@@ -46,9 +31,10 @@ def on_the_choice(gaps: pd.DataFrame, labels: dict[str, str]) -> Iterator[str]:
             )
 
 
-def _tally(gaps: pd.DataFrame) -> str:
+def tally(gaps: pd.DataFrame) -> str:
+    """As in "ahead in 1 (sine) and behind in none", by the intervals that exclude zero."""
     parts = []
     for word, rows in (("ahead", gaps[gaps["low"] > 0]), ("behind", gaps[gaps["high"] < 0])):
         sets = [_escape.markdown(name) for name in rows["dataset"].unique()]
         parts.append(f"{word} in {len(rows)} ({listed(sets)})" if sets else f"{word} in none")
-    return f"{' and '.join(parts)}, by intervals that hold together at 95%"
+    return " and ".join(parts)

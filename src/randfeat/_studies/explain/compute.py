@@ -50,7 +50,10 @@ class Extended(Drawn):
         parts = [self.first]
         if size > self.first.size:
             parts.append(super().features(n_inputs, size - self.first.size, seed))
-        weights, biases = np.hstack([p.weights for p in parts]), np.hstack([p.biases for p in parts])
+        weights, biases = (
+            np.hstack([p.weights for p in parts]),
+            np.hstack([p.biases for p in parts]),
+        )
         return feature_map(self.first.family, weights, biases)
 
 

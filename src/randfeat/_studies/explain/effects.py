@@ -74,4 +74,6 @@ def _between_stages(rows: pd.DataFrame, pairs: _Pairs) -> pd.DataFrame:
         table = paired(pd.concat([scores, zero]), pairs(list(own["stage"].unique())), ["dataset"])
         tables.append(table.assign(stage=table["method"], method=method))
     columns = [*_KEY, "difference", "low", "high"]
-    return pd.concat(tables, ignore_index=True)[columns] if tables else pd.DataFrame(columns=columns)
+    return (
+        pd.concat(tables, ignore_index=True)[columns] if tables else pd.DataFrame(columns=columns)
+    )

@@ -33,4 +33,5 @@ STUDY = Study(
     {"explain.csv": [*_COLUMNS, "train_rows", "test_rows", "overlap"]},
     figures=("explain",),
     settings=StudySettings,
+    reads=("paper",),
 )

@@ -67,7 +67,7 @@ def on_the_kernels(run: RunFolder) -> Iterator[str]:
         yield (
             f"With exact kernels, {_label(run, method)} scores {least} to {most} points against "
             f"{_label(run, rows['method'].iloc[0])} on subsets of {len(own)} sets. It is "
-            f"{tally(own)}."
+            f"{tally(own)}, by each set's 95% interval."
         )
 
 

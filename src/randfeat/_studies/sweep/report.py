@@ -54,16 +54,16 @@ DRAWINGS = {name: functools.partial(draw, size=size) for size, name in _FIGURES.
 
 
 def findings(run: RunFolder) -> list[str]:
-    """The two sets on which two methods lie furthest apart at some N."""
+    """The two sets on which two methods lie furthest apart, and the N by which they do."""
     if not (sets := _varying(run, "n_features")):
         return []
     means = pd.concat(sets.values()).pivot_table("accuracy", ["dataset", "n_features"], "method")
-    gaps = (means.max(axis=1) - means.min(axis=1)).sort_values(ascending=False)
-    cases = []
-    for name, size in gaps[gaps > 0].groupby("dataset").head(1).index[:2]:
+    gaps, cases = means.max(axis=1) - means.min(axis=1), []
+    for name, widest in gaps[gaps > 0].groupby("dataset").max().nlargest(2).items():
+        size = (gaps[name] >= 0.9 * widest).idxmax()
         own = means.loc[name, size].dropna().sort_values()
         low, high = (f"{run.label(own.index[i])} {own.iloc[i]:.3f}" for i in (0, -1))
-        cases.append(_escape.markdown(f"on {name} at N = {size:,}, {high} against {low}"))
+        cases.append(_escape.markdown(f"on {name} by N = {size:,}, {high} against {low}"))
     sentence = (
         f"At other sizes the methods part most, after one search each, {'; and '.join(cases)}."
     )

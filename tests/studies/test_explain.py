@@ -1,0 +1,151 @@
+"""The study `explain`: its minimiser, its stages, and what its report says."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize, special, stats
+from sklearn.linear_model import LogisticRegression
+from support import REPO, SMALL
+
+from randfeat._comparison.splits import Sample
+from randfeat._core.families import FAMILIES
+from randfeat._core.features import draw_features
+from randfeat._datasets.registry import load
+from randfeat._run import config as configs
+from randfeat._run import home
+from randfeat._studies.explain import compute, effects, plan, report
+from randfeat._studies.explain.admm import minimise_within
+from randfeat._studies.folder import RunFolder
+from randfeat._studies.theory.minimiser import minimise_risk
+from randfeat._tidy import write_csv
+
+STAGES = ["sgd", "radius", "free", "ridge", "wide", "exact"]
+SIZES = {"repeats": 2, "train_rows": 400, "test_rows": 300, "screened_folds": 1, "widening": 5}
+
+
+def problem(n_rows, n_features, n_classes):
+    """Features whose scales span three decades, as SGD's do, and noisy labels."""
+    rng = np.random.default_rng(0)
+    normal = rng.standard_normal((n_rows, n_features))
+    scores = normal[:, :n_classes] + rng.gumbel(size=(n_rows, n_classes))
+    return normal * np.logspace(-3, 0, n_features), scores.argmax(axis=1)
+
+
+@pytest.mark.parametrize("shape", [(200, 10), (30, 50)])
+def test_the_least_hinge_loss_is_that_which_the_barrier_method_proves(shape):
+    features, labels = problem(*shape, 2)
+    signs, radii = 2.0 * labels - 1, np.array([1.0, 100.0])
+    found = minimise_within("hinge", features, signs[:, None], radii)
+    for radius, (weights,) in zip(radii, found, strict=True):
+        least = minimise_risk("hinge", features, signs, radius, 1e-6).weights
+        ours, theirs = (np.maximum(0, 1 - signs * (features @ c)).mean() for c in (weights, least))
+        assert np.linalg.norm(weights) <= radius * 1.001
+        assert ours == pytest.approx(theirs, abs=2e-3)
+
+
+def test_a_radius_that_does_not_bind_gives_the_linear_programme_s_loss():
+    features, labels = problem(200, 10, 2)
+    signs = 2.0 * labels - 1
+    least = optimize.linprog(
+        np.r_[np.zeros(10), np.full(200, 1 / 200)],
+        np.hstack([-signs[:, None] * features, -np.eye(200)]),
+        -np.ones(200),
+        bounds=[(None, None)] * 10 + [(0, None)] * 200,
+    ).fun
+    ((weights,),) = minimise_within("hinge", features, signs[:, None], np.array([1e6]))
+    assert np.maximum(0, 1 - signs * (features @ weights)).mean() == pytest.approx(least, abs=2e-3)
+
+
+def test_the_least_cross_entropy_is_scikit_learn_s_at_the_same_norm():
+    features, labels = problem(200, 10, 3)
+    theirs = LogisticRegression(C=1e5, fit_intercept=False, solver="newton-cg", tol=1e-10)
+    coef = theirs.fit(features, labels).coef_
+    radii = np.array([np.linalg.norm(coef)])
+    (weights,) = minimise_within("softmax", features, np.eye(3)[labels], radii)
+    chances = special.softmax(features @ weights.T, axis=1)
+    np.testing.assert_allclose(chances, theirs.predict_proba(features), atol=0.01)
+
+
+def test_more_features_begin_with_those_that_sgd_had():
+    family, rng = FAMILIES["relu"], np.random.default_rng(0)
+    first, x = draw_features(family, rng, 2, 4), rng.standard_normal((30, 2))
+    method = compute.Extended("relu", family, first=first)
+    wide, _ = method.draw(Sample(x, np.arange(30) % 2, 2), 12, seed=1)({"gamma": 0.5})
+    expected = np.maximum(x @ np.asarray(first.weights) + np.asarray(first.biases), 0)
+    assert wide.shape == (30, 12)
+    np.testing.assert_allclose(wide[:, :4], expected * np.sqrt(2 / 12), atol=1e-6)
+
+
+def folder_with(rows, folder, config):
+    shutil.copytree(REPO / "results/published", folder, dirs_exist_ok=True)
+    write_csv(folder / "explain.csv", rows)
+    record = {"config": config.model_dump(mode="json")}
+    (folder / "provenance/explain.json").write_text(json.dumps(record))
+    return RunFolder(folder, folder, ["explain"])
+
+
+def test_the_stages_of_a_method_with_a_kernel_and_of_one_without(tmp_path):
+    overrides = {"only": "sine", "datasets": {"sine": SMALL}, "explain": {"synthetic": SIZES}}
+    own = {"tanh": f"{REPO}/examples/own-method/mine.py:Tanh"}
+    config = configs.load(home.DEFAULTS, overrides | {"methods": "relu,tanh", "families": own})
+    data = load("sine", points=1500).standardised()
+    rows = pd.concat(compute.stages(data, **task.arguments) for task in plan.tasks(config))
+    assert list(rows["stage"]) == 2 * STAGES + 2 * STAGES[:-1]
+    assert list(rows["n_features"][:6]) == [20, 20, 20, 20, 100, 0]
+    assert rows.loc[rows["stage"] == "radius", "settings"].str.endswith("radius=1000").all()
+    assert rows.loc[rows["stage"] != "sgd", "accuracy"].min() > 0.9
+
+    run = folder_with(rows[plan.STUDY.tables["explain.csv"]], tmp_path, config)
+    report.draw(run)
+    assert (tmp_path / "explain.png").stat().st_size
+    table_1 = run.paper.trials.query("dataset == 'sine' and method == 'relu'")["accuracy"].mean()
+    means = rows[rows["method"] == "relu"].groupby("stage")["accuracy"].mean()[STAGES]
+    assert " | ".join(f"{mean:.3f}" for mean in (table_1, *means)) in report.section(run)
+    assert not list(report.on_the_kernels(run))
+
+
+def invented(gaps, noise=0.002, dataset="covtype"):
+    """Ten repeats in which ReLU is so much more accurate than Fourier at each stage."""
+    rng = np.random.default_rng(0)
+    rows = [
+        (dataset, method, stage, repeat, 0.8 + gap * (method == "relu") + rng.normal(0, noise))
+        for method in ("fourier", "relu")
+        for repeat in range(10)
+        for stage, gap in zip(STAGES, gaps, strict=True)
+    ]
+    table = pd.DataFrame(rows, columns=["dataset", "method", "stage", "repeat", "accuracy"])
+    return table.assign(test_rows=10**6, overlap=0.0)
+
+
+def test_a_gap_has_the_paired_interval_of_scipy_with_bonferroni_s_correction():
+    rows = invented([-0.05, 0, 0, 0, 0, 0])
+    after_sgd = rows[rows["stage"] == "sgd"].pivot(columns="method", index="repeat")["accuracy"]
+    paired = stats.ttest_rel(after_sgd["relu"], after_sgd["fourier"])
+    gap = effects.gaps(rows).iloc[0]
+    assert (gap["low"], gap["high"]) == pytest.approx(paired.confidence_interval(1 - 0.05 / 6))
+
+
+@pytest.mark.parametrize(
+    ("gaps", "noise", "cause"),
+    [
+        ([-0.05, 0, 0, 0, 0, 0], 0.002, "the loss minimised"),
+        ([-0.05, -0.05, -0.05, -0.05, 0, 0], 0.002, "more features"),
+        ([-0.05, 0, -0.05, -0.05, 0, 0], 0.002, "more features"),  # the gap must stay closed
+        ([-0.05] * 6, 0.002, None),
+        ([-0.05, 0, 0, 0, 0, 0], 0.2, None),
+        ([0.05, 0, 0, 0, 0, 0], 0.002, None),  # Table 1's gap on covtype has the other sign
+    ],
+)
+def test_a_cause_is_named_only_where_the_run_shows_it(tmp_path, gaps, noise, cause):
+    run = folder_with(invented(gaps, noise), tmp_path, configs.load(home.DEFAULTS, {}))
+    said = list(report.on_the_gaps(run))
+    assert [f"with {cause} on covtype" in sentence for sentence in said] == [True] * bool(cause)
+
+
+@pytest.mark.parametrize(("gap", "words"), [(0, "behind in none"), (-0.02, "behind in 1")])
+def test_the_kernels_differ_only_beyond_their_interval(tmp_path, gap, words):
+    run = folder_with(invented([0] * 5 + [gap]), tmp_path, configs.load(home.DEFAULTS, {}))
+    assert f"ahead in none and {words}" in next(report.on_the_kernels(run))
