@@ -50,4 +50,4 @@ onsuccess:
 
 
 onerror:
-    RUN.end()
+    RUN.fail()

@@ -134,6 +134,8 @@ def test_a_gap_has_the_paired_interval_of_scipy_with_bonferroni_s_correction():
         ([-0.05, 0, 0, 0, 0, 0], 0.002, "the loss minimised"),
         ([-0.05, -0.05, -0.05, -0.05, 0, 0], 0.002, "more features"),
         ([-0.05, 0, -0.05, -0.05, 0, 0], 0.002, "more features"),  # the gap must stay closed
+        ([-0.1, -0.051, -0.051, -0.051, -0.049, -0.049], 1e-4, "the loss minimised"),
+        ([-0.02, 0.1, 0.1, 0.1, 0.1, 0.1], 0.002, None),
         ([-0.05] * 6, 0.002, None),
         ([-0.05, 0, 0, 0, 0, 0], 0.2, None),
         ([0.05, 0, 0, 0, 0, 0], 0.002, None),  # Table 1's gap on covtype has the other sign
@@ -149,3 +151,13 @@ def test_a_cause_is_named_only_where_the_run_shows_it(tmp_path, gaps, noise, cau
 def test_the_kernels_differ_only_beyond_their_interval(tmp_path, gap, words):
     run = folder_with(invented([0] * 5 + [gap]), tmp_path, configs.load(home.DEFAULTS, {}))
     assert f"ahead in none and {words}" in next(report.on_the_kernels(run))
+
+
+@pytest.mark.parametrize(
+    ("gains", "advice"), [([0, 0, 0, 0, 0.1, 0.1], "more features"), ([0, -0.1, 0, 0, 0, 0], None)]
+)
+def test_a_stage_that_only_wins_back_what_another_lost_is_not_advised(tmp_path, gains, advice):
+    rows = invented([0] * 6)
+    rows["accuracy"] += rows["stage"].map(dict(zip(STAGES, gains, strict=True)))
+    said = list(report.on_the_gains(folder_with(rows, tmp_path, configs.load(home.DEFAULTS, {}))))
+    assert [f"with {advice} on covtype" in sentence for sentence in said] == [True] * bool(advice)

@@ -18,6 +18,7 @@ EVERY_STUDY = {
     },
     "tuned": QUICK["tuned"] | {"datasets": {"sine": ONE_FIT, "strips": {"methods": []}}},
     "comparison": QUICK["comparison"] | {"methods": ["fourier"]},
+    "explain": QUICK["explain"],
     "theory": QUICK["theory"],
 }
 

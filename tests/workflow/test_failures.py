@@ -116,6 +116,12 @@ def test_absent_data_is_added_by_the_next_run_and_then_outlives_its_files(tmp_pa
         assert run.text("trials.csv").splitlines()[1:] == trials.splitlines()[5:]
         assert len(asked) == 4
 
+        before = run.shown()
+        printed = run("tables", "--config", "only=covtype", "seed=1", succeeds=False)
+        assert "finished rows of covtype" in printed
+        assert "NOT RUN: covtype" in printed
+        assert run.shown() == before
+
 
 def assert_rows_as_first_released(run):
     """Two classes with kept features, and seven with features that are computed for each batch.

@@ -153,6 +153,16 @@ def test_a_copy_without_snakemake_s_records_says_what_is_out_of_date(finished, t
     assert re.search("Out of date.*results/table1.*\n.*--forcerun", printed)
 
 
+def test_forcing_trains_anew_only_what_it_names(finished, tmp_path):
+    run = finished.copy(tmp_path / "run")
+    shutil.rmtree(run.folder / "data")  # so that Snakemake starts the screen's job as well
+    run("results/trials.csv", "--forcerun", "trials")
+    before = finished.trained()
+    assert {p.split("/")[2] for p, rows in run.trained().items() if rows != before[p]} == {"trials"}
+    log = next(run.folder.glob("logs/screen/**/*.log")).read_text()
+    assert "Screening" not in log
+
+
 def test_failures_lose_nothing_and_leave_nothing_that_passes_for_new(finished, tmp_path):
     def full_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
@@ -233,8 +243,6 @@ def test_one_study_is_published_alone(finished, tmp_path):
     with pytest.raises(InputError, match="Only a run of every data set"):
         publish(RunFolder(results, figures, ["authors_cells"]))
     record = json.loads(run.text("provenance/theory.json"))
-    record["config"]["only"] = None
-    (results / "provenance/theory.json").write_text(json.dumps(record))
 
     def published():
         files = (path for path in run.folder.glob("*/published/**/*") if path.is_file())

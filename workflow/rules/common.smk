@@ -15,6 +15,7 @@ if (HOME / "src" / "randfeat").is_dir():  # a checkout runs its own code, instal
     sys.path.insert(0, str(HOME / "src"))
 
 from randfeat._errors import InputError
+from randfeat._run import digests
 from randfeat._run.keys import REPORT
 from randfeat._run.lifecycle import Run
 from randfeat._studies.paper.costs import Cost
@@ -137,6 +138,7 @@ def collecting(study):
     """The params of the rule that gathers a study's rows."""
     return {
         "key": keys_of(table_files(study)),
+        "code": lambda wildcards, output: digests.script_files("collect.py"),
         "study": lambda wildcards, output: RUN.plan.gathering(study),
         "root": str(RUN.plan.root),
     }
@@ -146,6 +148,7 @@ def drawing(files, studies):
     """The params of a rule that draws those files. `studies()` gives the studies that they show."""
     return {
         "key": keys_of(files),
+        "code": lambda wildcards, output: digests.package_files(),
         "studies": lambda wildcards: studies(),
         "style": lambda wildcards, output: RUN.config.figures.model_dump(),
         "root": str(RUN.plan.root),

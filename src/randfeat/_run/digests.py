@@ -57,9 +57,9 @@ def users_code_files(spec: str) -> dict[str, str]:
 
 
 @functools.cache
-def package_digest() -> str:
-    """The digest of the whole package. Drawing is so cheap that any change may repeat it."""
-    return files_digest(_checksums({*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.j2")}))
+def package_files() -> dict[str, str]:
+    """The checksums of the whole package. Drawing is so cheap that any change may repeat it."""
+    return _checksums({*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.j2")})
 
 
 @functools.cache

@@ -55,10 +55,13 @@ def rule_name(rules: Any, name: str) -> str | None:
     return str(rules._rules[name].rule.name)
 
 
-@_or_else(False)
-def is_forcing(workflow: Any) -> bool:
+@_or_else(())
+def forced(workflow: Any) -> list[str]:
+    """The rules and files that --force, --forcerun or --forceall asks to have made again."""
     asked = workflow.dag_settings
-    return bool(asked.forceall or asked.forcerun or asked.forcetargets)
+    if asked.forceall:
+        return [rule.name for rule in workflow.rules]
+    return [str(name) for name in (*asked.forcerun, *(asked.targets if asked.forcetargets else ()))]
 
 
 @_or_else(None)

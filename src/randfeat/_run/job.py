@@ -18,7 +18,7 @@ from randfeat._machine import peak_memory
 from randfeat._progress import listening
 from randfeat._run import store
 
-#: Set for the jobs of a run with --force, --forcerun or --forceall.
+#: The rules and files that the user has forced, one a line.
 FORCED_VARIABLE = "RANDFEAT_FORCED"
 _until_exit = ExitStack()
 
@@ -45,9 +45,11 @@ def steps_to_make(snakemake: Any) -> Iterator[dict[str, Any]]:
     steps, output = snakemake.params.steps, Path(snakemake.output[0])
     if snakemake.params.absences:  # so that it is tried again if it fails, too
         note_absences(snakemake, more=1)
+    forced = os.environ.get(FORCED_VARIABLE, "").splitlines()
+    is_forced = snakemake.rule in forced or output.resolve() in {Path(f).resolve() for f in forced}
     for step in steps:
         inputs = (path for places in step["inputs"].values() for path, _ in places)
-        is_wanted = FORCED_VARIABLE in os.environ or not store.is_finished(step["output"])
+        is_wanted = is_forced or not store.is_finished(step["output"])
         if is_wanted and all(map(store.is_finished, inputs)):
             yield step
     note_absences(snakemake, more=not all(store.is_finished(step["output"]) for step in steps))
@@ -90,7 +92,8 @@ def noting_keys(snakemake: Any) -> Iterator[None]:
     files = [Path(path).relative_to(root) for path in snakemake.output]
     for file in files:  # a job that dies may leave some old and some new
         store.note_key(root, file, "")
-    yield
+    with unchanged(snakemake.params.code):
+        yield
     for file in files:
         store.note_key(root, file, snakemake.params.key[str(file)])
 

@@ -86,7 +86,8 @@ class Keys:
         return digest(steps, absences, code, dict(study.tables), study.order, config)
 
     def _key_of_drawing(self, studies: Collection[str]) -> str:
-        return digest([self._tables[study] for study in studies], digests.package_digest())
+        code = digests.files_digest(digests.package_files())
+        return digest([self._tables[study] for study in studies], code)
 
     def _is_done(self, study: str) -> bool:
         paths = self._plan.paths(self._plan.rows[study])

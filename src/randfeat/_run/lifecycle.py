@@ -1,6 +1,7 @@
 """What happens before the first job of a run, and after its last."""
 
 import atexit
+import errno
 import fcntl
 import os
 import sys
@@ -46,9 +47,8 @@ class Run:
         #: For each set to be downloaded, where the files that it lacks belong.
         self._lacking: dict[str, list[Path]] = {}
         if internals.is_main_process(workflow):
-            self._lacking = (
-                self._lacking_files()
-            )  # a wrong file is an error even if no job needs it
+            # A wrong file is an error even if no job needs it.
+            self._lacking = self._lacking_files()
             self.cpus = internals.default_limit(workflow, "local_cpus", self.cpus) or self.cpus
             share = int(_MEMORY_SHARE * usable_memory() / 1e6)
             megabytes = internals.default_limit(workflow, "local_mb", share) or share
@@ -69,24 +69,33 @@ class Run:
         """Claim the folder, and show progress from here on."""
         _lock(Path(".snakemake/randfeat.lock"))
         _remove_half_written_files(self.plan.root)
-        if internals.is_forcing(self._workflow):
-            os.environ[FORCED_VARIABLE] = "1"
+        os.environ[FORCED_VARIABLE] = "\n".join(internals.forced(self._workflow))
         # With huge pages, the screen fetches covtype's batches about a tenth faster.
         os.environ.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
         self._display = internals.show_progress(self._workflow)
 
-    def end(self) -> None:
-        if self._display:
-            self._display.close()
+    def fail(self) -> None:
+        self._end_display()
+        self._tell_not_run()
 
     def succeed(self) -> None:
         """Print Table 1, the verdicts and the outputs' paths, and loudly whatever was not run."""
-        self.end()
+        self._end_display()
         root = self.plan.root.absolute()
         if self.keys.is_collected("paper"):
             self._print_results(root / "results")
         say(f"Tables, CSVs and the report are in {root / 'results'}")
         say(f"Figures are in {root / 'figures'}")
+        if self._tell_not_run() and self.config.require_all:
+            sys.exit("Error: require_all is set, and not every data set was run.")
+
+    def _end_display(self) -> None:
+        if self._display:
+            self._display.close()
+
+    def _tell_not_run(self) -> bool:
+        """Say which sets could not be had, and return whether there are any."""
+        root = self.plan.root.absolute()
         absent = {
             name
             for name, download in self.plan.downloads.items()
@@ -97,8 +106,7 @@ class Run:
                 name: files for name, files in self._lacking_files().items() if name in absent
             }
             print(self._not_run(lacking), file=sys.stderr)
-            if self.config.require_all:
-                sys.exit("Error: require_all is set, and not every data set was run.")
+        return bool(absent)
 
     def _unfinished_sets(self) -> set[str | None]:
         steps = (step for study in self.keys.wanted for step in self.plan.rows[study])
@@ -175,9 +183,9 @@ def _lock(path: Path) -> None:
             f"Error: Another run is using {Path.cwd()}. Wait for it to end, or give this one "
             "a folder of its own with --directory."
         )
-    except PermissionError:
-        sys.exit(f"Error: {Path.cwd()} cannot be written. Name another folder with --directory.")
     except OSError as error:
+        if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            sys.exit(f"Error: {Path.cwd()} cannot be written. Name another with --directory.")
         reason = f"this folder cannot be locked ({error.strerror})"
         print(f"Warning: {reason}, so start no second run in it.", file=sys.stderr)
 

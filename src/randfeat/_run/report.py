@@ -46,7 +46,7 @@ def draw(run: RunFolder, names: Collection[str] | None = None) -> None:
 def publish(run: RunFolder) -> None:
     """Replace the published results of this run's studies, and leave the others' as they are."""
     for record in map(run.provenance, run.studies):
-        if record["not_run"] or record["config"]["only"]:
+        if record["not_run"] or (record["datasets"] and record["config"]["only"]):
             raise InputError("Only a run of every data set can be published.")
     results, names = run.results / "published", {"report"}
     for name in run.studies:

@@ -22,7 +22,7 @@ class StageNames(NamedTuple):
 STAGES = {
     "sgd": StageNames("SGD", ""),
     "radius": StageNames("minimised", "the loss minimised"),
-    "free": StageNames("radius freed", "the radius freed"),
+    "free": StageNames("bound tuned", "the bound on the weights tuned"),
     "ridge": StageNames("squared loss", "the squared loss"),
     "wide": StageNames("more features", "more features"),
     "exact": StageNames("exact kernel", "the exact kernel"),
@@ -36,27 +36,34 @@ def gains(rows: pd.DataFrame) -> pd.DataFrame:
     return _between_stages(rows, lambda stages: [(b, a) for a, b in itertools.pairwise(stages)])
 
 
+def gains_over_sgd(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each later stage's accuracy less that of SGD."""
+    return _between_stages(rows, lambda stages: [(stage, "sgd") for stage in stages[1:]])
+
+
 def gaps(rows: pd.DataFrame) -> pd.DataFrame:
     """Each method's accuracy less the first method's, at each stage that both have."""
     return _between_stages(_less_first(rows), lambda stages: [(stage, "zero") for stage in stages])
 
 
 def causes(rows: pd.DataFrame) -> pd.DataFrame:
-    """Where two methods differ after SGD, the stage from which on at most half of that is left.
+    """Where two methods differ after SGD, and by at most half of that in the end, the main cause.
 
-    A gap counts only if its interval excludes zero, and so does its change since SGD. The columns
-    are `dataset`, `method`, `stage`, and the mean gaps `before` and `after`.
+    That is the stage that narrows the gap most, not counting what a later stage opens again. Both
+    the gap and that stage's change of it must have an interval without zero. The columns are
+    `dataset`, `method`, `stage`, and the mean gaps after `sgd`, and `before` and `after` the stage.
     """
-    changes = _between_stages(_less_first(rows), lambda stages: [(s, "sgd") for s in stages[1:]])
+    changes = gains(_less_first(rows))
     changed = {tuple(key) for key in changes.loc[excludes_zero(changes), _KEY].to_numpy()}
     found = []
     for key, own in gaps(rows).groupby(_KEY[:2], sort=False):
         means = own.set_index("stage")["difference"]
-        if excludes_zero(own).iloc[0]:
-            stays_halved = (means / means["sgd"] <= 0.5)[::-1].cummin()[::-1]
-            if stays_halved.any() and (*key, stage := stays_halved.idxmax()) in changed:
-                found.append((*key, stage, means["sgd"], means[stage]))
-    return pd.DataFrame(found, columns=[*_KEY, "before", "after"])
+        widest_from_here = means.abs()[::-1].cummax()[::-1]
+        stage = widest_from_here.diff().idxmin()
+        is_halved = abs(means.iloc[-1]) <= abs(means["sgd"]) / 2
+        if excludes_zero(own).iloc[0] and is_halved and (*key, stage) in changed:
+            found.append((*key, stage, means["sgd"], means.shift()[stage], means[stage]))
+    return pd.DataFrame(found, columns=[*_KEY, "sgd", "before", "after"])
 
 
 def _less_first(rows: pd.DataFrame) -> pd.DataFrame:
@@ -66,7 +73,7 @@ def _less_first(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _between_stages(rows: pd.DataFrame, pairs: _Pairs) -> pd.DataFrame:
-    """For each set and method, the differences of those pairs of its stages, or of a stage and 0."""
+    """For each set and method, the differences of those pairs of its stages. "zero" scores 0."""
     tables = []
     for (_, method), own in rows.groupby(_KEY[:2], sort=False):
         scores = own.assign(method=own["stage"], score=own["accuracy"], step=1 / own["test_rows"])

@@ -75,33 +75,41 @@ def on_the_gaps(run: RunFolder) -> Iterator[str]:
     """What closes each of Table 1's gaps, if the subset shows that gap too."""
     if (rows := _rows(run)).empty:
         return
-    table_1, first = _table_1(run), rows["method"].iloc[0]
+    first = rows["method"].iloc[0]
     for method, own in effects.causes(rows).groupby("method", sort=False):
-        in_table_1 = [table_1[name, method] - table_1[name, first] for name in own["dataset"]]
+        signs = [_sign_in_table_1(run, name, method, first) for name in own["dataset"]]
         clauses = [
             f"with {STAGES[stage].change} on "
             + listed(
-                f"{_escape.markdown(cause.dataset)} ({points(cause.before)} to "
-                f"{points(cause.after)})"
+                f"{_escape.markdown(cause.dataset)} (from {points(cause.before)} to "
+                f"{points(cause.after)} points)"
                 for cause in same.itertuples()
             )
-            for stage, same in own[own["before"] * in_table_1 > 0].groupby("stage", sort=False)
+            for stage, same in own[own["sgd"] * signs > 0].groupby("stage", sort=False)
         ]
         if clauses:
             yield (
-                f"The gap that SGD leaves between {_label(run, method)} and {_label(run, first)}, "
-                f"in points, is at least halved {'; and '.join(clauses)}."
+                f"Table 1's gap between {_label(run, method)} and {_label(run, first)} narrows "
+                f"most {'; and '.join(clauses)}."
             )
 
 
+def _sign_in_table_1(run: RunFolder, name: str, method: str, first: str) -> int:
+    """Whether a method's trials are above the first one's (1) or below (−1), beyond their noise."""
+    trials = run.paper.trials[run.paper.trials["dataset"] == name].dropna(subset="accuracy")
+    ours, theirs = (trials.loc[trials["method"] == each, "accuracy"] for each in (method, first))
+    gap = intervals.difference(ours, theirs)
+    return int(gap.low > 0) - int(gap.high < 0)
+
+
 def on_the_gains(run: RunFolder) -> Iterator[str]:
-    """The change that gains most on a set, where it is the same for all methods."""
+    """The change that gains most on a set, if it is the same for all methods and they pass SGD."""
     if (rows := _rows(run)).empty:
         return
-    gains = effects.gains(rows)
+    gains = effects.gains(rows).assign(over_sgd=effects.gains_over_sgd(rows)["low"])
     largest = gains.loc[gains.groupby(["dataset", "method"], sort=False)["difference"].idxmax()]
     shared = largest.groupby("dataset").filter(
-        lambda own: own["stage"].nunique() == 1 and (own["low"] > 0).all()
+        lambda own: own["stage"].nunique() == 1 and (own[["low", "over_sgd"]] > 0).all(axis=None)
     )
     clauses = [
         f"{STAGES[stage].change} on {listed(map(_escape.markdown, own['dataset'].unique()))} "
@@ -109,7 +117,7 @@ def on_the_gains(run: RunFolder) -> Iterator[str]:
         for stage, own in shared.groupby("stage", sort=False)
     ]
     if clauses:
-        yield f"Whichever the method, the largest gain came with {'; and with '.join(clauses)}."
+        yield f"For each method, the largest mean gain came with {'; and with '.join(clauses)}."
 
 
 def _label(run: RunFolder, method: str) -> str:
@@ -123,16 +131,17 @@ def section(run: RunFolder) -> str:
     return f"""\
 ## Table 1 taken apart
 
-Table 1 mixes the kernel, the number of features, and a few epochs of SGD within a radius. Each stage
-below changes one thing. The stages of a repeat share their rows and their first N features, and each
-is tuned on training rows alone. The intervals cover the rows, the draw and the tuning.
+Table 1 mixes the kernel, the number of features, and a few epochs of SGD within a radius. The
+stages below take these apart. Those of a repeat share their rows and their first N features, and
+each is tuned on training rows alone: SGD by the protocol's screen, and the others among nine
+bandwidths. The intervals cover the rows, the draw and the tuning.
 
 | Stage | The change |
 | --- | --- |
 | SGD | None: the protocol's screen and a trial, on a subset |
-| minimised | The same loss is minimised within the same radius |
-| radius freed | A bound on the weights is tuned instead, from a thousandth of the radius to a thousand times it |
-| squared loss | Ridge regression, whose exact kernel machine has a closed form |
+| minimised | The same loss is minimised, with the weights' 2-norm within the protocol's radius |
+| bound tuned | Without that radius: a bound from a thousandth of it to a thousand times it |
+| squared loss | Ridge regression with an intercept, whose kernel machine has a closed form |
 | more features | Further features join the first N |
 | exact kernel | The limit of infinitely many |
 
@@ -153,8 +162,8 @@ def _sizes(run: RunFolder, rows: pd.DataFrame) -> TextTable:
         lines.append([name, *(f"{n:,}" for n in counts), config["explain"][kind]["sgd_keeps"]])
     header = ["dataset", "repeats", "training rows", "test rows", "N", "more features"]
     caption = (
-        "On a subset, SGD can keep Table 1's number of steps or of epochs, but not both. Where N is "
-        "near the number of rows, a minimised loss overfits as it would not on the whole set."
+        "On a subset, SGD can keep Table 1's number of steps or of epochs, but not both. Where N "
+        "is near the number of rows, a minimised loss overfits as it would not on the whole set."
     )
     return TextTable([*header, "SGD keeps the"], lines, caption)
 
