@@ -52,15 +52,21 @@ class Range(NamedTuple):
         return np.clip(values, self.lower, self.upper)
 
 
+def most_outliers(n_rows: int) -> int:
+    """More extreme rows than this are a trait of the data."""
+    return max(5, n_rows // 1000)
+
+
 def _end(values: Array) -> tuple[float, float]:
     """The last ordinary one of sorted values, and how far beyond it the fence lies."""
     origin = values[len(values) // 4]
     distances = values[np.searchsorted(values, origin, side="right") :] - origin
     if not (n := len(distances)):
         return origin, 0.0
-    # Clipping makes values equal, so it may take in only a few different ones. More are a group.
-    largest = np.unique(distances)[-max(5, n // 100) :]
-    first = max(n - n // 8, int(np.searchsorted(distances, largest[0])))
+    # Clipping makes values equal, so it may take in only a few rows, or one value that repeats, as
+    # a code does. More are a group.
+    few = min(n - most_outliers(len(values)), int(np.searchsorted(distances, distances[-1])))
+    first = max(n - n // 8, few)
     gaps = first + np.flatnonzero(distances[first:] > _LEAST_RATIO * distances[first - 1 : -1])
     kept = next((k for k in gaps if distances[k] > _reach(distances[:k])), n)
     return values[kept - n - 1], _reach(distances[:kept]) - distances[kept - 1]

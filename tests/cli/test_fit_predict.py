@@ -166,6 +166,14 @@ def test_a_skewed_target_is_learnt_by_its_logarithm_if_that_is_better(run, multi
     assert np.median(predicted / frame["y"]) == pytest.approx(1, abs=0.05)
 
 
+def test_a_target_whose_logarithm_is_extreme_is_named(run):
+    frame = pd.DataFrame({"a": np.random.default_rng(0).normal(size=100)})
+    frame["y"] = np.r_[0, 1e-30, np.exp(frame["a"][2:])]
+    frame.to_csv("a.csv", index=False)
+    _, err = run("fit a.csv --target y --out m --features relu --n-components 20 --log-target")
+    assert "1 target far outside" in err and "line 3 ('y' is 1e-30)" in " ".join(err.split())
+
+
 def test_extreme_cells_are_named_by_line_and_never_by_encoded_row(run):
     frame = table(200, 0)[["x", "signal"]]
     frame.loc[:1] = [[200, 200.5], [300, 300.5]]  # a trend, of which the library would warn

@@ -186,6 +186,7 @@ def test_kinds_of_input(x, y, metric):
         (Spy(spoil=lambda f: f if len(f) > 60 else f * np.nan), "not finite"),
         ((Spy(), {"gama": [1]}), "Invalid parameter 'gama'"),
         ((Spy(), {"n_components": [1]}), "cannot hold n_components"),
+        ((make_pipeline(Spy()), {"spy__n_components": [1]}), "cannot hold spy__n_components"),
         ((Spy(), {"spoil": None}), "needs to be a list"),
         (("relu", {"leak": [0.1]}), "only gamma"),
         (("relu", {"gamma": [0]}), "positive"),

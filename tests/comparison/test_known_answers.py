@@ -148,3 +148,12 @@ def test_methods_that_are_equal_in_the_population_seldom_differ_on_a_sample():
         naive += stats.ttest_rel(*result.scores["score"].to_numpy().reshape(2, -1)).pvalue < 0.05
     assert ours <= 6
     assert naive >= 12
+
+
+def test_three_groups_leave_two_degrees_of_freedom():
+    groups, methods = np.arange(200) % 3, {"first": Column(0), "second": Column(1)}
+    result = compare_features(methods, X, DATA.y, n_components=1, groups=groups, random_state=0)
+    first, second = result.scores["score"].to_numpy().reshape(2, -1)
+    error = np.std(second - first, ddof=1) * np.sqrt(1 / 10 + 1 / 2)
+    reach = result.differences.eval("high - difference").item()
+    assert reach == pytest.approx(error * stats.t.ppf(0.975, 2), rel=0.01)

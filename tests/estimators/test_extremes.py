@@ -101,11 +101,42 @@ def test_large_targets_that_an_input_explains_are_learnt(n_large):
     np.testing.assert_allclose(Regressor(**SMALL).fit(x, y).predict(x)[large], y[large], rtol=0.15)
 
 
-def test_of_large_targets_only_the_unexplained_one_is_left_out():
+@pytest.mark.parametrize("explained", [1000 + X[:, 0], 5000])
+def test_of_large_targets_only_the_unexplained_one_is_left_out(explained):
     large = np.arange(300) < 4
-    y = with_cell(np.where(large, 1000 + X[:, 0], X[:, 0] / 10), 8, 5000)
+    y = with_cell(np.where(large, explained, X[:, 0] / 10), 8, 5000)
     with pytest.warns(ExtremeValueWarning, match=r"values: 5000 in row 8 of column 0\. The"):
         Regressor(**SMALL).fit(np.c_[X, large], y)
+
+
+def test_a_large_target_that_stands_for_many_rows_is_learnt():
+    large = np.arange(300) == 0
+    x, y = np.c_[X, large], np.where(large, 1000, X[:, 0] / 10)
+    model = Regressor(**SMALL).fit(x, y, sample_weight=np.where(large, 50, 1))
+    assert model.predict(x[:1]) == pytest.approx(1000, rel=0.05)
+
+
+def test_a_later_batch_keeps_a_large_target_that_is_alone_in_it():
+    large = np.arange(300) % 32 == 0
+    x, y = np.c_[X, large], np.where(large, 1000, X[:, 0] / 10)
+    model = Regressor(solver="sgd", **SMALL).fit(x, y).partial_fit(x[:32], y[:32])
+    assert model.predict(x[:1]) == pytest.approx(1000, rel=0.2)
+
+
+def test_a_few_large_sizes_that_recur_stay_apart():
+    sizes = np.repeat([1.0, 2, 3, 12, 24, 48], [500, 300, 170, 10, 10, 10])
+    model = Regressor(**SMALL).fit(sizes[:, None], 5 * sizes)
+    np.testing.assert_allclose(model.predict([[12], [24], [48]]), [60, 120, 240], rtol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("large", "n_clipped"),
+    [(np.linspace(1e3, 9e3, 500), 0), (np.linspace(1e3, 9e3, 50), 50), ([9999] * 500, 500)],
+    ids=["a group", "slips", "a code"],
+)
+def test_large_values_in_a_long_column(large, n_clipped):
+    x = np.r_[np.linspace(0, 10, 100_000), large][:, None]
+    assert len(Fences.of(Rows.of(x)).find(x)[0]) == n_clipped
 
 
 def test_more_than_a_few_unexplained_targets_count_towards_the_mean():

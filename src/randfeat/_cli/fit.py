@@ -140,6 +140,8 @@ def fit(
             log_target = fitting.has_logarithm(labelled) and fitting.logarithm_is_better(data, seed)
         tuned = fitting.tune(estimator, labelled.schema, data, log_target)
     console.note(f"Settings: {_as_flags(fitting.chosen(estimator))}{' --log-target' * log_target}")
+    if log_target:
+        console.notes(labelled.notes_on_logarithms())
     with console.progress(f"Scoring on {n_test:,} rows"):
         assessment = assess(tuned, data, seed)
     del data  # the refit needs the memory

@@ -163,7 +163,9 @@ def compare(
     outcomes = pd.DataFrame(sorted(done, key=lambda row: (names.index(row.method), *row[1:3])))
 
     step = np.mean([1 / len(split.test) for split in splits.repeats]) if data.n_classes else 0
-    gaps = paired(outcomes.assign(overlap=splits.overlap, step=step), pairs, ["n_components"])
+    n_groups = np.inf if data.groups is None else len(np.unique(data.groups))
+    scores = outcomes.assign(overlap=splits.overlap, step=step)
+    gaps = paired(scores, pairs, ["n_components"], n_groups)
     on_edges = [n for name in names for n in edge_notes(outcomes[outcomes["method"] == name], name)]
     notes = [sentence for sentence, _ in on_edges] + _on_effort(methods, data)
     result = Comparison(outcomes[SCORES], gaps, "accuracy" if data.n_classes else "R²", notes)

@@ -13,7 +13,10 @@ _POWER = 0.8
 
 
 def paired(
-    scores: pd.DataFrame, pairs: Sequence[tuple[str, str]], within: Sequence[str]
+    scores: pd.DataFrame,
+    pairs: Sequence[tuple[str, str]],
+    within: Sequence[str],
+    n_groups: float = np.inf,
 ) -> pd.DataFrame:
     """For each pair (method, against) and each value of the columns `within`, the mean difference.
 
@@ -22,7 +25,8 @@ def paired(
 
     Over J repeats whose differences have the variance s², the mean's variance is taken as
     s² (1/J + overlap), after Nadeau and Bengio (2003). Student's intervals then share the risk
-    equally, after Bonferroni.
+    equally, after Bonferroni. Repeats that test on a few groups recur, so they count as no more
+    draws than there are groups.
     """
     rows = []
     for key, part in scores.groupby(list(within), sort=False):
@@ -32,14 +36,15 @@ def paired(
             gaps = by_method[method] - by_method[against]
             # Counts of rows can tie by chance. Rounding two of them has the variance step²/6.
             variance = max(gaps.var(), step**2 / 6) * (1 / len(gaps) + overlap)
-            rows.append((method, against, *key, gaps.mean(), np.sqrt(variance), len(gaps) - 1))
+            freedom = min(len(gaps), n_groups) - 1
+            rows.append((method, against, *key, gaps.mean(), np.sqrt(variance), freedom))
     table = pd.DataFrame(rows, columns=["method", "against", *within, "difference", "error", "df"])
-    error, freedom = table.pop("error").astype(float), table.pop("df").astype(float)
-    reach = error * stdtrit(freedom, 1 - _RISK / 2 / max(1, len(table)))
+    error, df = table.pop("error").astype(float), table.pop("df").astype(float)
+    reach = error * stdtrit(df, 1 - _RISK / 2 / max(1, len(table)))
     return table.assign(
         low=table["difference"] - reach,
         high=table["difference"] + reach,
-        detectable=reach + error * stdtrit(freedom, _POWER),
+        detectable=reach + error * stdtrit(df, _POWER),
     )
 
 

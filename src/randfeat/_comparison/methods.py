@@ -198,15 +198,15 @@ def as_method(name: str, given: Any) -> Method:
                 "give a built-in name, a FeatureFamily, or a scikit-learn transformer, "
                 f"not {type(source).__name__}"
             )
+        for taken in _size_and_seeds(source, 0, 0):
+            if any(taken in point for point in grid or ()):
+                raise InputError(f"its grid cannot hold {taken}, which the comparison sets")
         return Transformed(name, None, grid or ({},), source)
 
 
 def _points(grid: Mapping[str, Any] | list[Mapping[str, Any]]) -> tuple[Setting, ...] | None:
     """The points of a grid in `GridSearchCV`'s form. An empty one is as good as none."""
     points = tuple(ParameterGrid(grid))
-    for name in ("n_components", "random_state"):
-        if any(name in point for point in points):
-            raise InputError(f"its grid cannot hold {name}, which the comparison sets")
     return points if any(points) else None
 
 

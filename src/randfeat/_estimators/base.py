@@ -124,7 +124,8 @@ class RandomFeaturesModel(BaseEstimator):
     ) -> Problem:
         """`Problem.of`, with extreme inputs clipped and wild targets left out.
 
-        A first fit finds the fences. Columns that are not to be scaled are taken as they are.
+        Only a first fit finds the fences and judges targets, since a later batch may be too small
+        to explain its own. Columns that are not to be scaled are taken as they are.
         """
         params, problem = self.get_params(), Problem.of(X, targets, weights, *rest)
         scaled = is_scaled(params["scaling"], params["gamma"])
@@ -132,9 +133,9 @@ class RandomFeaturesModel(BaseEstimator):
             self._fences = Fences.of(problem.rows) if scaled and self._clips else None
         if (clipped := self._clipped(X)) is not X:
             problem = Problem.of(clipped, targets, weights, *rest)
-        if regression and scaled:
+        if regression and scaled and not self.__sklearn_is_fitted__():
             with using_tensorflow():
-                wild = wild_targets(problem, targets)
+                wild = wild_targets(problem, clipped, targets)
             if wild.any():
                 problem = Problem.of(clipped, targets, weights * ~wild, *rest)
         return problem

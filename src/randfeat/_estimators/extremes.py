@@ -13,7 +13,7 @@ from randfeat._core.design import Rows, design, row_blocks
 from randfeat._core.families import FAMILIES
 from randfeat._estimators.recipe import Recipe
 from randfeat._estimators.scaling import Columns
-from randfeat._extremes import Range
+from randfeat._extremes import Range, most_outliers
 from randfeat._seeds import stream
 from randfeat._solvers.problem import Problem
 from randfeat._solvers.ridge import RidgePath
@@ -66,17 +66,22 @@ class Fences(NamedTuple):
         return clipped
 
 
-def wild_targets(problem: Problem, targets: Array) -> Array:
-    """Which of the user's `targets` are extreme and unexplained, with a warning that names them.
+def wild_targets(problem: Problem, x: Any, targets: Array) -> Array:
+    """Which of the user's rows have extreme and unexplained targets, with a warning of them.
 
-    They get the weight 0, as in reweighted least squares. More than five, or one in a thousand,
-    are a trait of the data and are all kept.
+    They get the weight 0, as in reweighted least squares. More than a few are all kept, and a row
+    of k times the median weight counts as k of them.
     """
     fences, wild = Fences.of(Rows.of(problem.targets)), np.zeros(targets.shape, bool)
     sides = 1 * (problem.targets > fences.upper) - (problem.targets < fences.lower)
+    counts = problem.weights / np.median(problem.weights)
     for j, side in enumerate(sides.T):
-        if 0 < np.count_nonzero(side) <= max(5, len(problem) // 1000):
-            wild[:, j] = np.isin(targets[:, j], problem.targets[_unexplained(problem, side), j])
+        if 0 < counts[side != 0].sum() <= most_outliers(len(problem)):
+            for row in _unexplained(problem, side):
+                # The problem's rows are sorted and merged, so the user's are found by their values.
+                alike = np.flatnonzero(targets[:, j] == problem.targets[row, j])
+                inputs = problem.rows[np.array([row])].dense(np.float64)
+                wild[alike, j] |= (Rows.of(x)[alike].dense(np.float64) == inputs).all(axis=1)
     rows, columns = np.nonzero(wild)
     if len(rows):
         done = "The inputs do not explain them, so their rows are left out."

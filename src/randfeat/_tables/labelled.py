@@ -55,6 +55,13 @@ class Labelled:
             columns = {name: target} | columns
         return notes + remarks.on_codes(table, columns)
 
+    def notes_on_logarithms(self) -> list[str]:
+        """The positive targets that are so small that their logarithm is extreme."""
+        lower = np.exp(Range.of(np.log(self.y[self.y > 0])).lower) if self.y.any() else 0
+        values = np.where(self.y > 0, self.y, np.nan)
+        target = Typed(self.schema.target, "number", values, np.arange(len(values)), self.y == 0)
+        return remarks.on_quantities(self.origin, target, Range(lower, lower, np.inf, np.inf))
+
 
 def load_training(
     path: Path,
