@@ -28,9 +28,14 @@ def recorded_jobs(folder: Path) -> list[Job]:
         fields = dict(re.findall(r"^    (\w+): (.*)", block, re.MULTILINE))
         if "log" in fields:
             seconds = re.findall(r"([\d.]+) CPU seconds", (folder / fields["log"]).read_text())[-1]
-            inputs, outputs = (set(fields.get(key, "").split(", ")) for key in ("input", "output"))
-            jobs.append(Job(inputs - {""}, outputs, int(fields.get("priority", 0)), float(seconds)))
+            inputs, outputs = (_paths(fields.get(key, "")) for key in ("input", "output"))
+            jobs.append(Job(inputs, outputs, int(fields.get("priority", 0)), float(seconds)))
     return jobs
+
+
+def _paths(listing: str) -> set[str]:
+    """Without the flags that follow them, as in "a.csv (update)"."""
+    return set(re.sub(r" \([^)]*\)", "", listing).split(", ")) - {""}
 
 
 def replay(jobs: list[Job], cores: int) -> float:

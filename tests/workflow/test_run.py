@@ -84,6 +84,13 @@ def test_a_pipe_gets_a_line_for_each_finished_job_and_the_logs_keep_the_rest(fin
     assert "Screening bandwidths: 4 of 8" in log
 
 
+def test_a_replay_on_one_core_takes_the_sum_of_the_jobs(finished, monkeypatch):
+    monkeypatch.syspath_prepend(REPO)
+    from benchmarks.replay import summary
+
+    assert "1.00 × an even share" in summary(finished.folder, cores=1)
+
+
 def snakemake_log(run):
     return min(run.folder.glob(".snakemake/log/*.log")).read_text()
 
