@@ -149,7 +149,7 @@ threads: 1
 # Features are kept across epochs if they fit in so many megabytes, and else recomputed.
 cache_mb: 512
 # Work is divided into jobs of about so many seconds on one core. Small tasks share one.
-job_seconds: 70
+job_seconds: 65
 download:
   # Seconds of silence after which a mirror counts as stalled.
   timeout: 15

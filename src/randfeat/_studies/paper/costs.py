@@ -63,11 +63,8 @@ class Costs:
     @property
     def screen_jobs(self) -> int:
         units = sum(len(self._grid(method, "log10_gamma")) for method in self._methods)
-        return self.jobs(self._settings["folds"] * units, self.screen.seconds)
-
-    def jobs(self, units: int, seconds: float) -> int:
-        """Into how many jobs to divide so many units of work, which take `seconds` in all."""
-        return min(units, math.ceil(seconds / self._job_seconds))
+        wanted = math.ceil(self.screen.seconds / self._job_seconds)
+        return min(self._settings["folds"] * units, wanted)
 
     @property
     def least_bytes(self) -> int:

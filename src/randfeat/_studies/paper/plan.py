@@ -1,5 +1,6 @@
 """How the screen and the trials are divided into tasks."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from randfeat._studies.paper.config import PaperSettings
@@ -30,7 +31,9 @@ def screen_tasks(config: PaperSettings, name: str, methods: Sequence[str]) -> It
 
 def trial_tasks(config: PaperSettings, name: str, methods: Sequence[str]) -> Iterator[Task]:
     costs = Costs(config, name, methods)
-    for part in parts(costs.jobs(config.trials, costs.trials(config.trials).seconds)):
+    # A trial cannot be divided, and the last of these jobs ends the run.
+    in_a_job = max(1, config.job_seconds // costs.trials(1).seconds)
+    for part in parts(math.ceil(config.trials / in_a_job)):
         numbers = list(share(range(config.trials), part))
         yield Task(
             "numbered_trials",
