@@ -177,11 +177,11 @@ verdicts:
 # `snakemake explain` (docs/protocol.md). All stages of a repeat have the same subset of a set.
 explain:
   synthetic:
-    repeats: 15
+    repeats: 10
     train_rows: 1500
     test_rows: 5000
     # The stages after SGD search their settings on so many of the training rows, at most half.
-    search_rows: 750
+    search_rows: 500
     # SGD's screen runs so many of the protocol's folds.
     screened_folds: 5
     # On a subset SGD can keep the protocol's number of steps or of epochs, but not both. With 75
@@ -192,12 +192,12 @@ explain:
   # The real sets and your own. With about as many features as rows, more passes would overfit.
   real:
     repeats: 5
-    train_rows: 3000
-    test_rows: 6000
-    search_rows: 750
+    train_rows: 2000
+    test_rows: 4000
+    search_rows: 400
     screened_folds: 2
     sgd_keeps: epochs
-    widening: 4
+    widening: 3
 
 # `snakemake comparison` (docs/comparing.md). Fix these sizes before you look at its differences.
 comparison:

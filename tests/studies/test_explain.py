@@ -34,7 +34,7 @@ def problem(n_rows, n_features, n_classes):
     return normal * np.logspace(-3, 0, n_features), scores.argmax(axis=1)
 
 
-@pytest.mark.parametrize("shape", [(200, 10), (30, 50)])
+@pytest.mark.parametrize("shape", [(300, 110), (60, 110)])
 def test_the_least_hinge_loss_is_that_which_the_barrier_method_proves(shape):
     features, labels = problem(*shape, 2)
     signs, radii = 2.0 * labels - 1, np.array([1.0, 100.0])

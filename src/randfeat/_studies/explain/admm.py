@@ -3,7 +3,8 @@
 The scores Φc of all weights with ‖c‖ ≤ R fill an ellipsoid. ADMM (Boyd and others, 2011) takes
 turns between the nearest point of that ellipsoid, which the singular vectors of Φ give, and a
 proximal step on each row's loss. So Φ's condition number, which is what holds SGD back, does not
-slow it. The theory's barrier method proves its result, but costs N³ a step and has two classes.
+slow it. A hinge loss on few features is nearly a linear programme, on which ADMM crawls. That goes
+to the theory's barrier method, which proves its result but costs N³ a step.
 
 Scores are (radii, outputs, rows), and targets (outputs, rows).
 """
@@ -15,11 +16,14 @@ from scipy import linalg
 
 from randfeat._core.backend import Array, Tensor, tf, traced
 from randfeat._core.losses import cross_entropy_gradient
+from randfeat._studies.theory.minimiser import minimise_risk
 
 #: Steps between two looks at the residuals, and the most such rounds.
 _STEPS, _ROUNDS = 20, 50
 _TOLERANCE = 1e-3
 _OVER_RELAXATION = 1.6
+#: Up to so many features, the hinge loss goes to the barrier method.
+_FEW_FEATURES = 100
 
 
 class _Ellipsoid(NamedTuple):
@@ -33,16 +37,24 @@ class _Ellipsoid(NamedTuple):
 def minimise_within(loss: str, features: Array, targets: Array, radii: Array) -> Array:
     """The weights (radii, outputs, N) of least mean loss, for targets (rows, outputs)."""
     left, singular, right = _singular_vectors(features.astype(float))
+    if loss == "hinge" and features.shape[1] <= _FEW_FEATURES:
+        minima = [
+            minimise_risk("hinge", left * singular, targets[:, 0], r, _TOLERANCE) for r in radii
+        ]
+        return np.array([[minimum.weights] for minimum in minima]) @ right.T
+
     ellipsoid = _Ellipsoid(*(tf.constant(a, tf.float32) for a in (left, singular**2, radii)))
     labels = tf.constant(targets.T, tf.float32)
     scores = gradient = tf.zeros((len(radii), *labels.shape))
     step = tf.ones((len(radii), 1, 1))
-    for _ in range(_ROUNDS):
-        coordinates, scores, gradient, step, residual = _round(
+    for done in range(_ROUNDS):
+        coordinates, scores, gradient, secant, residual = _round(
             loss, ellipsoid, labels, scores, gradient, step
         )
         if residual < _TOLERANCE:
             break
+        # The step moves towards the secant's estimate, and ever less so, or it would never settle.
+        step *= (secant / step) ** (1.5 / (3 + done))
     return (coordinates.numpy() / singular) @ right.T
 
 
@@ -73,9 +85,9 @@ def _round(
     _, scores, gradient = tf.while_loop(lambda i, *_: i < _STEPS, advance, (0, start, first))
     coordinates, feasible = _project(ellipsoid, scores - step * gradient)
     residual = tf.reduce_max(_norm(feasible - scores) / (_norm(scores) + 1e-30))
-    # The step moves halfway to the secant's estimate of the inverse curvature.
+    # An estimate of the inverse curvature.
     secant = (_norm(scores - start) + 1e-6) / (_norm(gradient - first) + 1e-6)
-    return coordinates, scores, gradient, tf.sqrt(step * secant), residual
+    return coordinates, scores, gradient, secant, residual
 
 
 def _project(ellipsoid: _Ellipsoid, scores: Tensor) -> tuple[Tensor, Tensor]:

@@ -26,8 +26,9 @@ from randfeat._studies.paper.choice import choose
 from randfeat._studies.paper.experiment import with_defaults
 from randfeat._studies.paper.settings import Experiment
 
-#: The bounds among which the stage "free" chooses, as multiples of the protocol's radius.
-_BOUNDS = 10.0 ** np.arange(-3, 4)
+#: The bounds among which the stage "free" chooses, as multiples of the protocol's radius. The
+#: largest is as good as none, but keeps the weights of a separable sample finite.
+_BOUNDS = np.array([0.01, 0.1, 1, 1000])
 
 
 class Stage(NamedTuple):

@@ -25,7 +25,9 @@ def _cost(config: Any, name: str, sizes: SizeSettings) -> Cost:
     n_train = min(rows, sizes.train_rows)
     width = max(n_train, sizes.widening * (config.datasets[name].n_features or 2000))
     megabytes = 12e-6 * rows * columns + 30e-6 * width * (n_train + min(rows, sizes.test_rows))
-    return Cost(sizes.repeats * n_train**3 / 1e9, 1200 + round(megabytes))
+    return Cost(
+        sizes.repeats * (1 + n_train**3 / 2e9 + width * n_train / 1e6), 1200 + round(megabytes)
+    )
 
 
 STUDY = Study(

@@ -140,7 +140,7 @@ bandwidths. The intervals cover the rows, the draw and the tuning.
 | --- | --- |
 | SGD | None: the protocol's screen and a trial, on a subset |
 | minimised | The same loss is minimised, with the weights' 2-norm within the protocol's radius |
-| bound tuned | Without that radius: a bound from a thousandth of it to a thousand times it |
+| bound tuned | Without that radius: a thousand times it, or a tighter bound if that validates |
 | squared loss | Ridge regression with an intercept, whose kernel machine has a closed form |
 | more features | Further features join the first N |
 | exact kernel | The limit of infinitely many |
