@@ -11,4 +11,4 @@ def listed(words: Iterable[str]) -> str:
 
 def points(difference: float) -> str:
     """A difference of accuracies in percentage points, as in "−1.5"."""
-    return f"{100 * difference:+.1f}".replace("-", "−")
+    return f"{100 * difference:+z.1f}".replace("-", "−")

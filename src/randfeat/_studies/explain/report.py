@@ -54,21 +54,33 @@ DRAWINGS = {"explain": draw}
 
 
 def findings(run: RunFolder) -> list[str]:
-    return [*on_the_kernels(run), *on_the_gaps(run)]
+    return list(on_the_kernels(run))
 
 
 def on_the_kernels(run: RunFolder) -> Iterator[str]:
-    """Whether the methods' limits differ."""
+    """What is left of Table 1's gaps without SGD, and then without the limit on N."""
     if (rows := _rows(run)).empty:
         return
-    gaps = effects.gaps(rows)
-    for method, own in gaps[gaps["stage"] == "exact"].groupby("method", sort=False):
-        least, most = (points(value) for value in own["difference"].quantile([0, 1]))
+    table_1, first = _table_1(run).unstack(), rows["method"].iloc[0]
+    settings = {
+        "free": "with the loss minimised and its bound tuned",
+        "exact": "with exact kernels",
+    }
+    for method, own in effects.gaps(rows).groupby("method", sort=False):
+        in_table_1 = (table_1[method] - table_1[first]).reindex(own["dataset"].unique())
+        clauses = [
+            f"{settings[stage]} it scores {_span(gaps['difference'])}, {tally(gaps)}"
+            for stage, gaps in own[own["stage"].isin(settings)].groupby("stage", sort=False)
+        ]
         yield (
-            f"With exact kernels, {_label(run, method)} scores {least} to {most} points against "
-            f"{_label(run, rows['method'].iloc[0])} on subsets of {len(own)} sets. It is "
-            f"{tally(own)}, by each set's 95% interval."
+            f"In Table 1, {_label(run, method)} scores {_span(in_table_1)} points against "
+            f"{_label(run, first)}. On subsets of those sets, {'; and '.join(clauses)}. That is by "
+            "each set's 95% intervals, which cover the search."
         )
+
+
+def _span(differences: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(map(points, (differences.min(), differences.max()))))
 
 
 def on_the_gaps(run: RunFolder) -> Iterator[str]:
