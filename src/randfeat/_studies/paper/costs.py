@@ -1,4 +1,4 @@
-"""Estimates of a job's time and memory, fitted to one core of the machine in docs/performance.md.
+"""Estimates of a job's time and memory, fitted to one core of the EPYC in docs/performance.md.
 
 They decide how work is divided and scheduled, and never change a result.
 """
