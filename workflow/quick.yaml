@@ -1,4 +1,4 @@
-# Every rule in about three minutes on 2 cores, to check an installation. Its numbers mean nothing.
+# Every rule in a few minutes, to check an installation. Its numbers mean nothing.
 #   snakemake everything --cores 8 --configfile workflow/quick.yaml --directory runs/quick
 folds: 2
 trials: 2
