@@ -46,6 +46,14 @@ def test_the_least_hinge_loss_is_that_which_the_barrier_method_proves(shape):
         assert ours == pytest.approx(theirs, abs=2e-3) or ours < 0.01
 
 
+def test_a_barrier_method_that_finds_no_proof_does_not_end_the_study(monkeypatch):
+    features, labels = problem(200, 10, 2)
+    given = "hinge", features, 2.0 * labels[:, None] - 1, np.array([1.0])
+    proven = minimise_within(*given)
+    monkeypatch.setattr("randfeat._studies.theory.minimiser._MAX_STEPS", 1)
+    np.testing.assert_allclose(minimise_within(*given), proven, atol=0.05)
+
+
 def test_a_radius_that_does_not_bind_gives_the_linear_programme_s_loss():
     features, labels = problem(200, 10, 2)
     signs = 2.0 * labels - 1

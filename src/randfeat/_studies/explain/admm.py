@@ -10,6 +10,7 @@ Scores and targets are (outputs, rows).
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +43,10 @@ def minimise_within(loss: str, features: Array, targets: Array, radii: Array) ->
     left, singular, right = _singular_vectors(features.astype(float))
     if loss == "hinge" and features.shape[1] <= _FEW_FEATURES:
         rotated, signs = left * singular, targets[:, 0]
-        found = [[minimise_risk("hinge", rotated, signs, r, _TOLERANCE).weights] for r in radii]
-        return np.array(found) @ right.T
+        # In a huge ball, rounding can deny the barrier method its proof. ADMM needs none.
+        with suppress(ArithmeticError, tf.errors.InvalidArgumentError):
+            found = [[minimise_risk("hinge", rotated, signs, r, _TOLERANCE).weights] for r in radii]
+            return np.array(found) @ right.T
     return np.array(list(_growing_ball(loss, left, singular, targets.T, radii))) @ right.T
 
 
