@@ -189,6 +189,8 @@ explain:
     sgd_keeps: steps
     # The stage "more features" has so many times N.
     widening: 25
+    # free, wide or exact. The exact kernel costs rows³, so stop earlier on a large subset.
+    last_stage: exact
   # The real sets and your own. With about as many features as rows, more passes would overfit.
   real:
     repeats: 5
@@ -198,6 +200,7 @@ explain:
     screened_folds: 2
     sgd_keeps: epochs
     widening: 3
+    last_stage: exact
 
 # `snakemake comparison` (docs/comparing.md). Fix these sizes before you look at its differences.
 comparison:

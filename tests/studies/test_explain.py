@@ -51,7 +51,9 @@ def test_a_barrier_method_that_finds_no_proof_does_not_end_the_study(monkeypatch
     given = "hinge", features, 2.0 * labels[:, None] - 1, np.array([1.0])
     proven = minimise_within(*given)
     monkeypatch.setattr("randfeat._studies.theory.minimiser._MAX_STEPS", 1)
-    margins = np.vstack([minimise_within(*given)[0], proven[0]]) @ features.T * (2 * labels - 1)
+    with pytest.warns(RuntimeWarning, match="ADMM took over"):
+        unproven = minimise_within(*given)
+    margins = np.vstack([unproven[0], proven[0]]) @ features.T * (2 * labels - 1)
     ours, least = np.maximum(0, 1 - margins).mean(axis=1)
     assert ours == pytest.approx(least, abs=2e-3)
 

@@ -9,8 +9,8 @@ to the theory's barrier method, which proves its result but costs N³ a step.
 Scores and targets are (outputs, rows).
 """
 
+import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -43,10 +43,13 @@ def minimise_within(loss: str, features: Array, targets: Array, radii: Array) ->
     left, singular, right = _singular_vectors(features.astype(float))
     if loss == "hinge" and features.shape[1] <= _FEW_FEATURES:
         rotated, signs = left * singular, targets[:, 0]
-        # In a huge ball, rounding can deny the barrier method its proof. ADMM needs none.
-        with suppress(ArithmeticError, tf.errors.InvalidArgumentError):
+        try:
             found = [[minimise_risk("hinge", rotated, signs, r, _TOLERANCE).weights] for r in radii]
             return np.array(found) @ right.T
+        except (ArithmeticError, tf.errors.InvalidArgumentError):
+            # Rounding can do that in a huge ball.
+            message = "The barrier method found no proof. ADMM took over, and may stop short."
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
     return np.array(list(_growing_ball(loss, left, singular, targets.T, radii))) @ right.T
 
 

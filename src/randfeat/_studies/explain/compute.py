@@ -5,7 +5,7 @@ same rows, and all but the exact kernel start from the same N features.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,10 +44,9 @@ class Stage(NamedTuple):
 class Extended(Drawn):
     """A family's features, of which the first are given."""
 
-    first: FeatureMap | None = None
+    first: FeatureMap = field(kw_only=True)
 
     def features(self, n_inputs: int, size: int, seed: int) -> FeatureMap:
-        assert self.first is not None
         parts = [self.first]
         if size > self.first.size:
             parts.append(super().features(n_inputs, size - self.first.size, seed))
@@ -85,12 +84,14 @@ def _repeat(
     method = Extended(name, family, first=drawn.features)
     search_rows = min(design["search_rows"], len(train) // 2)
     yield from _minimised(method, drawn, experiment.radius, search_rows, train, test)
+    if design["last_stage"] == "free":
+        return
 
     ridge_stages: dict[str, tuple[Method, int]] = {
         "ridge": (method, size),
         "wide": (method, design["widening"] * size),
     }
-    if method.has_kernel:
+    if design["last_stage"] == "exact" and method.has_kernel:
         ridge_stages["exact"] = ExactKernel(name, family), 0
     for stage, (machine, width) in ridge_stages.items():
         outcome = run_repeat(machine, width, 0, train, test, experiment.seed, search_rows)

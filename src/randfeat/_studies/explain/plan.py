@@ -23,11 +23,14 @@ def tasks(config: Any) -> Iterator[Task]:
 def _cost(config: Any, name: str, sizes: SizeSettings) -> Cost:
     rows, columns, _ = config.size(name)
     n_train = min(rows, sizes.train_rows)
-    width = max(n_train, sizes.widening * (config.datasets[name].n_features or 2000))
+    width = config.datasets[name].n_features or 2000
+    if sizes.last_stage != "free":
+        width *= sizes.widening
+    if sizes.last_stage == "exact":
+        width = max(width, n_train)
     megabytes = 12e-6 * rows * columns + 30e-6 * width * (n_train + min(rows, sizes.test_rows))
-    return Cost(
-        sizes.repeats * (1 + n_train**3 / 2e9 + width * n_train / 1e6), 1200 + round(megabytes)
-    )
+    seconds = 1 + min(width, n_train) ** 3 / 2e9 + width * n_train / 1e6
+    return Cost(sizes.repeats * seconds, 1200 + round(megabytes))
 
 
 STUDY = Study(

@@ -16,6 +16,7 @@ class SizeSettings(Settings):
     screened_folds: PositiveInt
     sgd_keeps: Literal["steps", "epochs"]
     widening: Annotated[int, Field(ge=2)]
+    last_stage: Literal["free", "wide", "exact"]
 
 
 class StudySettings(BaseStudySettings):
