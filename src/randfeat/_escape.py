@@ -13,6 +13,7 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "−": "$-$",
         # At the start of a table row these would be arguments of the \\ before them.
         "[": "{[}",
         "]": "{]}",

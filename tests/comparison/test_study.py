@@ -73,8 +73,9 @@ def test_the_tables_figures_and_section(tmp_path):
         (tmp_path / "comparison_differences.tex").read_text("utf-8"),
         report.section(run),
     )
-    assert cell in latex and r"\$t\_1\textbar{}" in latex
-    assert cell in section and r"| Nystroem | \$t\_1\| | two\_layers | exact Gaussian |" in section
+    assert cell.replace("-", "$-$") in latex and r"\$t\_1\textbar{}" in latex
+    assert cell.replace("-", "−") in section
+    assert r"| Nystroem | \$t\_1\| | two\_layers | exact Gaussian |" in section
     assert all((tmp_path / f"{name}.png").stat().st_size for name in report.DRAWINGS)
 
 

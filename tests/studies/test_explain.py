@@ -16,7 +16,7 @@ from randfeat._core.features import draw_features
 from randfeat._datasets.registry import load
 from randfeat._run import config as configs
 from randfeat._run import home
-from randfeat._studies.explain import compute, effects, plan, report
+from randfeat._studies.explain import compute, effects, plan, report, sentences
 from randfeat._studies.explain.admm import minimise_within
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.theory.minimiser import minimise_risk
@@ -129,7 +129,20 @@ def test_the_stages_of_a_method_with_a_kernel_and_of_one_without(tmp_path):
     table_1 = run.paper.trials.query("dataset == 'sine' and method == 'relu'")["accuracy"].mean()
     means = rows[rows["method"] == "relu"].groupby("stage")["accuracy"].mean()[STAGES]
     assert " | ".join(f"{mean:.3f}" for mean in (table_1, *means)) in report.section(run)
-    assert "exact kernels" not in next(report.on_the_kernels(run))
+    assert not report.findings(run)  # only one of the two has an exact kernel
+
+
+@pytest.mark.parametrize(("last", "count"), [("free", 3), ("wide", 5)])
+def test_the_stages_can_end_early(tmp_path, last, count):
+    sizes = SIZES | {"last_stage": last}
+    overrides = {"only": "sine", "datasets": {"sine": SMALL}, "explain": {"synthetic": sizes}}
+    config, data = configs.load(home.DEFAULTS, overrides), load("sine", points=1500).standardised()
+    rows = pd.concat(compute.stages(data, **task.arguments) for task in plan.tasks(config))
+    assert list(rows["stage"]) == 4 * STAGES[:count]
+    run = folder_with(rows[plan.STUDY.tables["explain.csv"]], tmp_path, config)
+    report.draw(run)
+    assert f"| sine | 2 | 400 | 300 | 20 | {100 if last == 'wide' else 20} |" in report.section(run)
+    assert len(list(sentences.on_the_gaps(run))) == 1
 
 
 def invented(gaps, noise=0.002, dataset="covtype"):
@@ -139,7 +152,7 @@ def invented(gaps, noise=0.002, dataset="covtype"):
         (dataset, method, stage, repeat, 0.8 + gap * (method == "relu") + rng.normal(0, noise))
         for method in ("fourier", "relu")
         for repeat in range(10)
-        for stage, gap in zip(STAGES, gaps, strict=True)
+        for stage, gap in zip(STAGES, gaps, strict=False)
     ]
     table = pd.DataFrame(rows, columns=["dataset", "method", "stage", "repeat", "accuracy"])
     return table.assign(test_rows=10**6, overlap=0.0)
@@ -153,38 +166,57 @@ def test_a_gap_has_the_paired_interval_of_scipy_with_bonferroni_s_correction():
     assert (gap["low"], gap["high"]) == pytest.approx(paired.confidence_interval(1 - 0.05 / 6))
 
 
+SOLVER, FEATURES = "narrows once the loss is minimised", "outlasts a converged solver"
+STAYS, OPEN = "is still there", "is not explained"
+
+
 @pytest.mark.parametrize(
-    ("gaps", "noise", "cause"),
+    ("gaps", "noise", "fates"),
     [
-        ([-0.05, 0, 0, 0, 0, 0], 0.002, "the loss minimised"),
-        ([-0.05, -0.05, -0.05, -0.05, 0, 0], 0.002, "more features"),
-        ([-0.05, 0, -0.05, -0.05, 0, 0], 0.002, "more features"),  # the gap must stay closed
-        ([-0.1, -0.051, -0.051, -0.051, -0.049, -0.049], 1e-4, "the loss minimised"),
-        ([-0.02, 0.1, 0.1, 0.1, 0.1, 0.1], 0.002, None),
-        ([-0.05] * 6, 0.002, None),
-        ([-0.05, 0, 0, 0, 0, 0], 0.2, None),
-        ([0.05, 0, 0, 0, 0, 0], 0.002, None),  # Table 1's gap on covtype has the other sign
+        ([-0.05, 0, 0, 0, 0, 0], 0.002, [SOLVER]),
+        ([-0.05, 0, 0], 0.002, [SOLVER]),
+        ([-0.05, -0.05, -0.05, -0.05, 0, 0], 0.002, [FEATURES]),
+        ([-0.05, -0.05, -0.05, -0.05, 0], 0.002, [FEATURES]),
+        ([-0.1, -0.04, -0.04, -0.04, 0, 0], 0.002, [SOLVER, FEATURES]),
+        ([-0.1, -0.049, -0.049, -0.049, -0.049, -0.049], 1e-4, [SOLVER, STAYS]),
+        ([-0.1, -0.051, -0.051, -0.051, -0.051, -0.051], 1e-4, [STAYS]),
+        ([-0.05, 0, 0, 0, -0.05, -0.05], 0.002, [STAYS]),  # the gap must stay closed
+        ([-0.02, 0.1, 0.1, 0.1, 0.1, 0.1], 0.002, [OPEN]),
+        ([-0.05, 0, 0, 0, 0, 0], 0.2, [OPEN]),
+        ([0, 0, 0, 0, 0, 0], 0.002, [OPEN]),  # the subset never had the gap
+        ([0.05, 0, 0, 0, 0, 0], 0.002, [OPEN]),  # Table 1's gap on covtype has the other sign
     ],
 )
-def test_a_cause_is_named_only_where_the_run_shows_it(tmp_path, gaps, noise, cause):
+def test_a_cause_is_named_only_where_the_run_shows_it(tmp_path, gaps, noise, fates):
     run = folder_with(invented(gaps, noise), tmp_path, configs.load(home.DEFAULTS, {}))
-    said = list(report.on_the_gaps(run))
-    assert [f"with {cause} on covtype" in sentence for sentence in said] == [True] * bool(cause)
+    for fate, sentence in zip(fates, sentences.on_the_gaps(run), strict=True):
+        assert fate in sentence and "on covtype" in sentence
+
+
+def test_a_set_without_a_gap_in_table_1_needs_no_cause(tmp_path):
+    rows = invented([0.05, 0, 0, 0, 0, 0], dataset="checkboard")
+    run = folder_with(rows, tmp_path, configs.load(home.DEFAULTS, {}))
+    assert not list(sentences.on_the_gaps(run))
 
 
 @pytest.mark.parametrize(("gap", "words"), [(0, "behind in none"), (-0.02, "behind in 1")])
 def test_the_kernels_differ_only_beyond_their_interval(tmp_path, gap, words):
     run = folder_with(invented([0] * 5 + [gap]), tmp_path, configs.load(home.DEFAULTS, {}))
-    before, _, after = next(report.on_the_kernels(run)).partition("with exact kernels")
-    assert "ahead in none and behind in none" in before
-    assert f"ahead in none and {words}" in after
+    (said,) = report.findings(run)
+    assert f"ahead in none and {words}" in said
 
 
 @pytest.mark.parametrize(
-    ("gains", "advice"), [([0, 0, 0, 0, 0.1, 0.1], "more features"), ([0, -0.1, 0, 0, 0, 0], None)]
+    ("gains", "kernels_gap", "advice"),
+    [
+        ([0, 0, 0, 0, 0.1, 0.1], 0, ["with more features on covtype", "The kernel matters less"]),
+        ([0, 0, 0, 0, 0.1, 0.1], -0.2, ["with more features on covtype"]),
+        ([0, -0.1, 0, 0, 0, 0], 0, []),  # a stage that only wins back what another lost
+    ],
 )
-def test_a_stage_that_only_wins_back_what_another_lost_is_not_advised(tmp_path, gains, advice):
-    rows = invented([0] * 6)
+def test_only_a_real_gain_is_advised(tmp_path, gains, kernels_gap, advice):
+    rows = invented([0] * 5 + [kernels_gap])
     rows["accuracy"] += rows["stage"].map(dict(zip(STAGES, gains, strict=True)))
-    said = list(report.on_the_gains(folder_with(rows, tmp_path, configs.load(home.DEFAULTS, {}))))
-    assert [f"with {advice} on covtype" in sentence for sentence in said] == [True] * bool(advice)
+    run = folder_with(rows, tmp_path, configs.load(home.DEFAULTS, {}))
+    for words, sentence in zip(advice, sentences.on_the_gains(run), strict=True):
+        assert words in sentence

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from randfeat._presentation.prose import listed
 from randfeat._studies.authors_cells import report as authors_cells
 from randfeat._studies.comparison import report as comparison
-from randfeat._studies.explain import report as explain
+from randfeat._studies.explain import sentences as explain
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.paper.closeness import TableCell, table_cells
 from randfeat._studies.verdicts import report as verdicts
@@ -72,7 +72,6 @@ def _reasons(run: RunFolder, misses: list[TableCell]) -> Iterator[str]:
                 "authors' cell the same code agrees."
             )
     if "explain" in run.studies:
-        yield from explain.on_the_kernels(run)
         yield from explain.on_the_gaps(run)
 
 

@@ -36,6 +36,12 @@ class RunFolder:
         shown = any(name in STUDIES[study].tables for study in self.studies)
         return read_csv((self.source or self.results) / name) if shown else None
 
+    def rows(self, name: str) -> pd.DataFrame:
+        """A table of one of the studies that may be shown."""
+        table = self.table(name)
+        assert table is not None
+        return table
+
     def holds(self, study: str) -> bool:
         """Whether a study's tables are there, up to date or not."""
         return all(((self.source or self.results) / n).is_file() for n in STUDIES[study].tables)

@@ -24,14 +24,8 @@ _NORMS = {"frobenius": "Frobenius error", "spectral": "spectral error"}
 _LEAST_ERROR = 1e-3
 
 
-def _table(run: RunFolder, name: str) -> pd.DataFrame:
-    table = run.table(name)
-    assert table is not None
-    return table
-
-
 def _labels(run: RunFolder) -> dict[str, str]:
-    methods = _table(run, "comparison.csv")["method"].unique()
+    methods = run.rows("comparison.csv")["method"].unique()
     return {name: "Nystroem" if name == NYSTROEM else run.label(name) for name in methods}
 
 
@@ -45,10 +39,8 @@ def differences(scores: pd.DataFrame) -> pd.DataFrame:
 
 def differences_table(gaps: pd.DataFrame, labels: dict[str, str]) -> TextTable:
     against, *others = labels.values() or ["the first method"]
-    points, reach = 100 * gaps["difference"], 100 * (gaps["high"] - gaps["difference"])
-    marks = excludes_zero(gaps).map({True: "*", False: ""})
-    cells = [f"{p:+.1f}±{r:.1f}{mark}" for p, r, mark in zip(points, reach, marks, strict=True)]
-    lines = gaps.assign(cell=cells).groupby(["dataset", "n_components"], sort=False)["cell"]
+    cells = gaps.assign(cell=sentences.in_points(gaps))
+    lines = cells.groupby(["dataset", "n_components"], sort=False)["cell"]
     caption = (
         f"Test accuracy less that of {against}, in percentage points. The intervals hold together "
         "at 95%, and a star marks those that exclude zero."
@@ -58,7 +50,7 @@ def differences_table(gaps: pd.DataFrame, labels: dict[str, str]) -> TextTable:
 
 
 def write_differences(run: RunFolder) -> None:
-    gaps = differences(_table(run, "comparison.csv"))
+    gaps = differences(run.rows("comparison.csv"))
     write_csv(run.results / "comparison_differences.csv", gaps)
     differences_table(gaps, _labels(run)).write(run.results / "comparison_differences", ".tex")
 
@@ -66,7 +58,7 @@ def write_differences(run: RunFolder) -> None:
 def draw_comparison(run: RunFolder) -> None:
     """For each set, accuracy against N below the exact machines' lines, and the differences."""
     write_differences(run)
-    scores, exact = _table(run, "comparison.csv"), _table(run, "comparison_exact.csv")
+    scores, exact = run.rows("comparison.csv"), run.rows("comparison_exact.csv")
     gaps, labels, sets = differences(scores), _labels(run), scores["dataset"].unique()
     file, empty = run.figure_file("comparison"), "The comparison has no rows."
     with file.panels(2 * len(sets), 4, (2.6, 2.1), empty, in_twos=True) as axes:
@@ -90,7 +82,7 @@ def _exact_lines(ax: Axes, machines: pd.DataFrame, labels: dict[str, str]) -> No
 
 def draw_kernel_error(run: RunFolder) -> None:
     """For each set, the mean error against N in each norm."""
-    errors, labels = _table(run, "kernel_error.csv"), _labels(run)
+    errors, labels = run.rows("kernel_error.csv"), _labels(run)
     panels = [(name, norm) for name in errors["dataset"].unique() for norm in _NORMS]
     file, empty = run.figure_file("kernel_error"), "No method of the comparison has a kernel."
     with file.panels(len(panels), 4, (2.6, 2.1), empty, in_twos=True) as axes:
@@ -112,7 +104,7 @@ DRAWINGS = {"comparison": draw_comparison, "kernel_error": draw_kernel_error}
 
 def findings(run: RunFolder) -> list[str]:
     """On the user's own methods if there are any, and else on ReLU."""
-    if (scores := _table(run, "comparison.csv")).empty:
+    if (scores := run.rows("comparison.csv")).empty:
         return []
     gaps, labels = differences(scores), _labels(run)
     methods = [name for name in labels if name not in (*FAMILIES, NYSTROEM)] or ["relu"]
@@ -120,12 +112,12 @@ def findings(run: RunFolder) -> list[str]:
 
 
 def on_the_choice(run: RunFolder) -> Iterable[str]:
-    scores = _table(run, "comparison.csv")
+    scores = run.rows("comparison.csv")
     return () if scores.empty else sentences.on_the_choice(differences(scores), _labels(run))
 
 
 def section(run: RunFolder) -> str:
-    scores, exact = _table(run, "comparison.csv"), _table(run, "comparison_exact.csv")
+    scores, exact = run.rows("comparison.csv"), run.rows("comparison_exact.csv")
     if scores.empty:
         return ""
     gaps, labels = differences(scores), _labels(run)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from randfeat import _escape
-from randfeat._presentation.prose import listed
+from randfeat._comparison.differences import excludes_zero
+from randfeat._presentation.prose import listed, points
 
 
 def on_the_features(gaps: pd.DataFrame, labels: dict[str, str], method: str) -> Iterator[str]:
@@ -38,3 +39,9 @@ def tally(gaps: pd.DataFrame) -> str:
         sets = [_escape.markdown(name) for name in rows["dataset"].unique()]
         parts.append(f"{word} in {len(rows)} ({listed(sets)})" if sets else f"{word} in none")
     return " and ".join(parts)
+
+
+def in_points(gaps: pd.DataFrame) -> list[str]:
+    """Each difference with its interval, as in "−1.5±0.9*". A star marks one that excludes zero."""
+    rows = zip(gaps["difference"], gaps["high"], excludes_zero(gaps), strict=True)
+    return [f"{points(mean)}±{100 * (high - mean):.1f}" + "*" * star for mean, high, star in rows]

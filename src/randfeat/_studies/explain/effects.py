@@ -46,24 +46,29 @@ def gaps(rows: pd.DataFrame) -> pd.DataFrame:
     return _between_stages(_less_first(rows), lambda stages: [(stage, "zero") for stage in stages])
 
 
-def causes(rows: pd.DataFrame) -> pd.DataFrame:
-    """Where two methods differ after SGD, and by at most half of that in the end, the main cause.
+def narrowings(rows: pd.DataFrame) -> pd.DataFrame:
+    """Where the gap between two methods halves: from SGD to "free", or from there to the end.
 
-    That is the stage that narrows the gap most, not counting what a later stage opens again. Both
-    the gap and that stage's change of it must have an interval without zero. The columns are
-    `dataset`, `method`, `stage`, and the mean gaps after `sgd`, and `before` and `after` the stage.
+    The gap before, and its change, must both have an interval without zero, and no later stage of
+    those three may open it again. `stage` is the one after the change, and `before` and `after`
+    are the mean gaps.
     """
-    changes = gains(_less_first(rows))
-    changed = {tuple(key) for key in changes.loc[excludes_zero(changes), _KEY].to_numpy()}
+    changes = _between_stages(_less_first(rows), _legs)
+    all_gaps = gaps(rows).set_index(_KEY)
+    means, is_clear = all_gaps["difference"].to_dict(), excludes_zero(all_gaps).to_dict()
     found = []
-    for key, own in gaps(rows).groupby(_KEY[:2], sort=False):
-        means = own.set_index("stage")["difference"]
-        widest_from_here = means.abs()[::-1].cummax()[::-1]
-        stage = widest_from_here.diff().idxmin()
-        is_halved = abs(means.iloc[-1]) <= abs(means["sgd"]) / 2
-        if excludes_zero(own).iloc[0] and is_halved and (*key, stage) in changed:
-            found.append((*key, stage, means["sgd"], means.shift()[stage], means[stage]))
-    return pd.DataFrame(found, columns=[*_KEY, "sgd", "before", "after"])
+    for key, own in changes.groupby(_KEY[:2], sort=False):
+        last = means[*key, own["stage"].iloc[-1]]
+        for stage, start in own.loc[excludes_zero(own), ["stage", "against"]].to_numpy():
+            before, after = means[*key, start], means[*key, stage]
+            if is_clear[*key, start] and max(abs(after), abs(last)) <= abs(before) / 2:
+                found.append((*key, stage, before, after))
+    return pd.DataFrame(found, columns=[*_KEY, "before", "after"])
+
+
+def _legs(stages: Sequence[str]) -> list[tuple[str, str]]:
+    """What the solver changes, and what the number of features does, as pairs (after, before)."""
+    return [("free", "sgd")] + [(stages[-1], "free")] * (stages[-1] != "free")
 
 
 def _less_first(rows: pd.DataFrame) -> pd.DataFrame:
@@ -80,7 +85,7 @@ def _between_stages(rows: pd.DataFrame, pairs: _Pairs) -> pd.DataFrame:
         zero = scores[scores["stage"] == "sgd"].assign(method="zero", score=0.0)
         table = paired(pd.concat([scores, zero]), pairs(list(own["stage"].unique())), ["dataset"])
         tables.append(table.assign(stage=table["method"], method=method))
-    columns = [*_KEY, "difference", "low", "high"]
+    columns = [*_KEY, "against", "difference", "low", "high"]
     return (
         pd.concat(tables, ignore_index=True)[columns] if tables else pd.DataFrame(columns=columns)
     )

@@ -1,38 +1,23 @@
 """The stages' figure, their section of the report, and what they let it conclude."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
 from randfeat import _escape
-from randfeat._comparison.differences import excludes_zero
 from randfeat._presentation import intervals
 from randfeat._presentation.figures import is_leftmost, legend_of_lines, series
-from randfeat._presentation.prose import listed, points
 from randfeat._presentation.table import TextTable
-from randfeat._studies.comparison.sentences import tally
-from randfeat._studies.explain import effects
+from randfeat._studies.comparison.sentences import in_points
+from randfeat._studies.explain import effects, sentences
 from randfeat._studies.explain.effects import STAGES
 from randfeat._studies.folder import RunFolder
 
 
-def _rows(run: RunFolder) -> pd.DataFrame:
-    rows = run.table("explain.csv")
-    assert rows is not None
-    return rows
-
-
-def _table_1(run: RunFolder) -> pd.Series:
-    """The mean accuracy of each set and method."""
-    return run.paper.trials.groupby(["dataset", "method"])["accuracy"].mean()
-
-
 def draw(run: RunFolder) -> None:
     """A panel for each set: Table 1's accuracy, and then that of each stage."""
-    rows, table_1 = _rows(run), _table_1(run)
+    rows, table_1 = run.rows("explain.csv"), sentences.table_1_means(run)
     sets, methods = rows["dataset"].unique(), rows["method"].unique()
-    names = ["Table 1", *(stage.short for stage in STAGES.values())]
+    names = ["Table 1", *(STAGES[stage].short for stage in rows["stage"].unique())]
     with run.figure_file("explain").panels(len(sets), 4, (2.3, 2.4), "No set was run.") as axes:
         for ax, name in zip(axes, sets, strict=True):
             for number, method in enumerate(methods):
@@ -54,92 +39,13 @@ DRAWINGS = {"explain": draw}
 
 
 def findings(run: RunFolder) -> list[str]:
-    return list(on_the_kernels(run))
-
-
-def on_the_kernels(run: RunFolder) -> Iterator[str]:
-    """What is left of Table 1's gaps without SGD, and then without the limit on N."""
-    if (rows := _rows(run)).empty:
-        return
-    table_1, first = _table_1(run).unstack(), rows["method"].iloc[0]
-    settings = {
-        "free": "with the loss minimised and its bound tuned",
-        "exact": "with exact kernels",
-    }
-    for method, own in effects.gaps(rows).groupby("method", sort=False):
-        in_table_1 = (table_1[method] - table_1[first]).reindex(own["dataset"].unique())
-        clauses = [
-            f"{settings[stage]} it scores {_span(gaps['difference'])}, {tally(gaps)}"
-            for stage, gaps in own[own["stage"].isin(settings)].groupby("stage", sort=False)
-        ]
-        yield (
-            f"In Table 1, {_label(run, method)} scores {_span(in_table_1)} points against "
-            f"{_label(run, first)}. On subsets of those sets, {'; and '.join(clauses)}. That is by "
-            "each set's 95% intervals, which cover the search."
-        )
-
-
-def _span(differences: pd.Series) -> str:
-    return " to ".join(dict.fromkeys(map(points, (differences.min(), differences.max()))))
-
-
-def on_the_gaps(run: RunFolder) -> Iterator[str]:
-    """What closes each of Table 1's gaps, if the subset shows that gap too."""
-    if (rows := _rows(run)).empty:
-        return
-    first = rows["method"].iloc[0]
-    for method, own in effects.causes(rows).groupby("method", sort=False):
-        signs = [_sign_in_table_1(run, name, method, first) for name in own["dataset"]]
-        clauses = [
-            f"with {STAGES[stage].change} on "
-            + listed(
-                f"{_escape.markdown(cause.dataset)} (from {points(cause.before)} to "
-                f"{points(cause.after)} points)"
-                for cause in same.itertuples()
-            )
-            for stage, same in own[own["sgd"] * signs > 0].groupby("stage", sort=False)
-        ]
-        if clauses:
-            yield (
-                f"Table 1's gap between {_label(run, method)} and {_label(run, first)} narrows "
-                f"most {'; and '.join(clauses)}."
-            )
-
-
-def _sign_in_table_1(run: RunFolder, name: str, method: str, first: str) -> int:
-    """Whether a method's trials are above the first one's (1) or below (−1), beyond their noise."""
-    trials = run.paper.trials[run.paper.trials["dataset"] == name].dropna(subset="accuracy")
-    ours, theirs = (trials.loc[trials["method"] == each, "accuracy"] for each in (method, first))
-    gap = intervals.difference(ours, theirs)
-    return int(gap.low > 0) - int(gap.high < 0)
-
-
-def on_the_gains(run: RunFolder) -> Iterator[str]:
-    """The change that gains most on a set, if it is the same for all methods and they pass SGD."""
-    if (rows := _rows(run)).empty:
-        return
-    gains = effects.gains(rows).assign(over_sgd=effects.gains_over_sgd(rows)["low"])
-    largest = gains.loc[gains.groupby(["dataset", "method"], sort=False)["difference"].idxmax()]
-    shared = largest.groupby("dataset").filter(
-        lambda own: own["stage"].nunique() == 1 and (own[["low", "over_sgd"]] > 0).all(axis=None)
-    )
-    clauses = [
-        f"{STAGES[stage].change} on {listed(map(_escape.markdown, own['dataset'].unique()))} "
-        f"(up to {points(own['difference'].max())} points)"
-        for stage, own in shared.groupby("stage", sort=False)
-    ]
-    if clauses:
-        yield f"For each method, the largest mean gain came with {'; and with '.join(clauses)}."
-
-
-def _label(run: RunFolder, method: str) -> str:
-    return _escape.markdown(run.label(method))
+    return list(sentences.on_the_kernels(run))
 
 
 def section(run: RunFolder) -> str:
-    if (rows := _rows(run)).empty:
+    if (rows := run.rows("explain.csv")).empty:
         return ""
-    first = _label(run, rows["method"].iloc[0])
+    first = _escape.markdown(run.label(rows["method"].iloc[0]))
     return f"""\
 ## Table 1 taken apart
 
@@ -169,10 +75,10 @@ def _sizes(run: RunFolder, rows: pd.DataFrame) -> TextTable:
     config, lines = run.provenance("explain")["config"], []
     for name, own in rows.groupby("dataset", sort=False):
         kind = "synthetic" if config["datasets"][name]["points"] else "real"
-        widths = own.groupby("stage")["n_features"].max()[["sgd", "wide"]]
+        widths = own["n_features"].iloc[0], own["n_features"].max()
         counts = own["repeat"].nunique(), *own[["train_rows", "test_rows"]].max(), *widths
         lines.append([name, *(f"{n:,}" for n in counts), config["explain"][kind]["sgd_keeps"]])
-    header = ["dataset", "repeats", "training rows", "test rows", "N", "more features"]
+    header = ["dataset", "repeats", "training rows", "test rows", "N", "largest N"]
     caption = (
         "On a subset, SGD can keep Table 1's number of steps or of epochs, but not both. Where N "
         "is near the number of rows, a minimised loss overfits as it would not on the whole set."
@@ -182,16 +88,14 @@ def _sizes(run: RunFolder, rows: pd.DataFrame) -> TextTable:
 
 def _means(run: RunFolder, rows: pd.DataFrame) -> TextTable:
     means = rows.pivot_table("accuracy", ["dataset", "method"], "stage", sort=False)
-    means.insert(0, "table_1", _table_1(run))
+    means.insert(0, "table_1", sentences.table_1_means(run))
     return _by_stage(run, means.map("{:.3f}".format, na_action="ignore"), "Mean test accuracy.")
 
 
 def _differences(run: RunFolder, differences: pd.DataFrame, what: str) -> str:
     if differences.empty:
         return ""
-    reach = (100 * (differences["high"] - differences["difference"])).map("±{:.1f}".format)
-    marks = excludes_zero(differences).map({True: "*", False: ""})
-    cells = differences.assign(cell=differences["difference"].map(points) + reach + marks)
+    cells = differences.assign(cell=in_points(differences))
     table = cells.pivot_table("cell", ["dataset", "method"], "stage", "first", sort=False)
     caption = (
         f"{what}, in percentage points. The intervals of a row hold together at 95%, and a star "

@@ -27,9 +27,8 @@ def by_size(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def _sets(run: RunFolder) -> dict[str, dict[str, pd.DataFrame]]:
-    table = run.table("sweep.csv")
-    assert table is not None
-    return {str(name): by_size(rows) for name, rows in table.groupby("dataset", sort=False)}
+    sets = run.rows("sweep.csv").groupby("dataset", sort=False)
+    return {str(name): by_size(rows) for name, rows in sets}
 
 
 def _varying(run: RunFolder, size: str) -> dict[str, pd.DataFrame]:
