@@ -179,16 +179,16 @@ explain:
   synthetic:
     repeats: 10
     train_rows: 1500
-    test_rows: 5000
+    test_rows: 3000
     # The stages after SGD search their settings on so many of the training rows, at most half.
-    search_rows: 500
+    search_rows: 400
     # SGD's screen runs so many of the protocol's folds.
     screened_folds: 5
     # On a subset SGD can keep the protocol's number of steps or of epochs, but not both. With 75
     # rows a feature the subset stands for the whole set, so it can be passed over more often.
     sgd_keeps: steps
     # The stage "more features" has so many times N.
-    widening: 25
+    widening: 5
     # free, wide or exact. The exact kernel costs rows³, so stop earlier on a large subset.
     last_stage: exact
   # The real sets and your own. With about as many features as rows, more passes would overfit.

@@ -10,7 +10,6 @@ from scipy import optimize, special, stats
 from sklearn.linear_model import LogisticRegression
 from support import REPO, SMALL
 
-from randfeat._comparison.splits import Sample
 from randfeat._core.families import FAMILIES
 from randfeat._core.features import draw_features
 from randfeat._datasets.registry import load
@@ -22,7 +21,7 @@ from randfeat._studies.folder import RunFolder
 from randfeat._studies.theory.minimiser import minimise_risk
 from randfeat._tidy import write_csv
 
-STAGES = ["sgd", "radius", "free", "ridge", "wide", "exact"]
+STAGES = ["sgd", "radius", "free", "wide", "exact"]
 SIZES = {"repeats": 2, "train_rows": 400, "test_rows": 300, "screened_folds": 1, "widening": 5}
 
 
@@ -71,6 +70,15 @@ def test_a_radius_that_does_not_bind_gives_the_linear_programme_s_loss():
     assert np.maximum(0, 1 - signs * (features @ weights)).mean() == pytest.approx(least, abs=2e-3)
 
 
+def test_a_sample_that_a_small_ball_separates_is_fitted_in_every_larger_one():
+    features = np.random.default_rng(0).standard_normal((100, 5))
+    signs = np.sign(features[:, 0])
+    features[:, 0] += signs
+    found = minimise_within("hinge", features, signs[:, None], np.array([0.1, 10, 1e6]))
+    losses = np.maximum(0, 1 - signs * (found[:, 0] @ features.T)).mean(axis=1)
+    assert losses[0] > 0.5 and losses[1:].max() <= 1e-3
+
+
 def test_the_least_cross_entropy_is_scikit_learn_s_at_the_same_norm():
     features, labels = problem(200, 10, 3)
     theirs = LogisticRegression(C=1e5, fit_intercept=False, solver="newton-cg", tol=1e-10)
@@ -96,19 +104,19 @@ def test_a_separable_sample_gets_nearly_the_widest_margin_and_not_just_any_fit()
 def test_more_features_begin_with_those_that_sgd_had():
     family, rng = FAMILIES["relu"], np.random.default_rng(0)
     first, x = draw_features(family, rng, 2, 4), rng.standard_normal((30, 2))
-    method = compute.Extended("relu", family, first=first)
-    wide, _ = method.draw(Sample(x, np.arange(30) % 2, 2), 12, seed=1)({"gamma": 0.5})
+    wide = np.asarray(compute.widened(first, 12, rng).at(1.0)(x.astype(np.float32)))
     expected = np.maximum(x @ np.asarray(first.weights) + np.asarray(first.biases), 0)
     assert wide.shape == (30, 12)
-    np.testing.assert_allclose(wide[:, :4], expected * np.sqrt(2 / 12), atol=1e-6)
+    np.testing.assert_allclose(wide[:, :4], expected / np.sqrt(12), atol=1e-6)
 
 
-def folder_with(rows, folder, config):
+def folder_with(rows, folder, config=None):
+    config = config or configs.load(home.DEFAULTS, {})
     shutil.copytree(REPO / "results/published", folder, dirs_exist_ok=True)
     write_csv(folder / "explain.csv", rows)
     record = {"config": config.model_dump(mode="json")}
     (folder / "provenance/explain.json").write_text(json.dumps(record))
-    return RunFolder(folder, folder, ["explain"])
+    return RunFolder(folder, folder, ["explain", "sweep"])
 
 
 def test_the_stages_of_a_method_with_a_kernel_and_of_one_without(tmp_path):
@@ -118,7 +126,7 @@ def test_the_stages_of_a_method_with_a_kernel_and_of_one_without(tmp_path):
     data = load("sine", points=1500).standardised()
     rows = pd.concat(compute.stages(data, **task.arguments) for task in plan.tasks(config))
     assert list(rows["stage"]) == 2 * STAGES + 2 * STAGES[:-1]
-    assert list(rows["n_features"][:6]) == [20, 20, 20, 20, 100, 0]
+    assert list(rows["n_features"][:5]) == [20, 20, 20, 100, 0]
     assert rows.loc[rows["stage"] == "radius", "settings"].str.endswith("radius=1000").all()
     assert rows.loc[rows["stage"] != "sgd", "accuracy"].min() > 0.9
 
@@ -132,7 +140,7 @@ def test_the_stages_of_a_method_with_a_kernel_and_of_one_without(tmp_path):
     assert not report.findings(run)  # only one of the two has an exact kernel
 
 
-@pytest.mark.parametrize(("last", "count"), [("free", 3), ("wide", 5)])
+@pytest.mark.parametrize(("last", "count"), [("free", 3), ("wide", 4)])
 def test_the_stages_can_end_early(tmp_path, last, count):
     sizes = SIZES | {"last_stage": last}
     overrides = {"only": "sine", "datasets": {"sine": SMALL}, "explain": {"synthetic": sizes}}
@@ -155,68 +163,92 @@ def invented(gaps, noise=0.002, dataset="covtype"):
         for stage, gap in zip(STAGES, gaps, strict=False)
     ]
     table = pd.DataFrame(rows, columns=["dataset", "method", "stage", "repeat", "accuracy"])
-    return table.assign(test_rows=10**6, overlap=0.0)
+    return table.assign(test_rows=10**6, overlap=0.0, n_features=100, edges="")
 
 
 def test_a_gap_has_the_paired_interval_of_scipy_with_bonferroni_s_correction():
-    rows = invented([-0.05, 0, 0, 0, 0, 0])
+    rows = invented([-0.05, 0, 0, 0, 0])
     after_sgd = rows[rows["stage"] == "sgd"].pivot(columns="method", index="repeat")["accuracy"]
     paired = stats.ttest_rel(after_sgd["relu"], after_sgd["fourier"])
     gap = effects.gaps(rows).iloc[0]
-    assert (gap["low"], gap["high"]) == pytest.approx(paired.confidence_interval(1 - 0.05 / 6))
+    assert (gap["low"], gap["high"]) == pytest.approx(paired.confidence_interval(1 - 0.05 / 5))
 
 
-SOLVER, FEATURES = "narrows once the loss is minimised", "outlasts a converged solver"
-STAYS, OPEN = "is still there", "is not explained"
+def test_shared_rows_widen_a_stage_s_interval_as_nadeau_and_bengio_say():
+    repeats = invented([0]).query("method == 'relu'").assign(overlap=0.25)
+    error = repeats["accuracy"].std() * np.sqrt(1 / 10 + 0.25)
+    expected = stats.t.interval(0.95, 9, repeats["accuracy"].mean(), error)
+    assert effects.mean_accuracy(repeats)[1:] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
-    ("gaps", "noise", "fates"),
-    [
-        ([-0.05, 0, 0, 0, 0, 0], 0.002, [SOLVER]),
-        ([-0.05, 0, 0], 0.002, [SOLVER]),
-        ([-0.05, -0.05, -0.05, -0.05, 0, 0], 0.002, [FEATURES]),
-        ([-0.05, -0.05, -0.05, -0.05, 0], 0.002, [FEATURES]),
-        ([-0.1, -0.04, -0.04, -0.04, 0, 0], 0.002, [SOLVER, FEATURES]),
-        ([-0.1, -0.049, -0.049, -0.049, -0.049, -0.049], 1e-4, [SOLVER, STAYS]),
-        ([-0.1, -0.051, -0.051, -0.051, -0.051, -0.051], 1e-4, [STAYS]),
-        ([-0.05, 0, 0, 0, -0.05, -0.05], 0.002, [STAYS]),  # the gap must stay closed
-        ([-0.02, 0.1, 0.1, 0.1, 0.1, 0.1], 0.002, [OPEN]),
-        ([-0.05, 0, 0, 0, 0, 0], 0.2, [OPEN]),
-        ([0, 0, 0, 0, 0, 0], 0.002, [OPEN]),  # the subset never had the gap
-        ([0.05, 0, 0, 0, 0, 0], 0.002, [OPEN]),  # Table 1's gap on covtype has the other sign
+    ("gaps", "noise", "fate"),
+    [  # Table 1's gap on covtype is −0.037.
+        ([-0.04, 0, 0, 0, 0], 0.002, "narrows with the loss minimised"),
+        ([-0.04, 0, 0], 0.002, "narrows with the loss minimised"),
+        ([-0.04, -0.01, -0.01, 0, 0], 0.002, "narrows with the loss minimised"),
+        ([-0.04, -0.04, -0.04, 0, 0], 0.002, "solver, and narrows with more features"),
+        ([-0.04, -0.04, -0.04, 0], 0.002, "solver, and narrows with more features"),
+        ([-0.04, -0.04, -0.04, -0.04, 0], 0.002, "solver, and narrows with the exact kernels"),
+        ([-0.04, 0, 0, 0, -0.04], 0.002, "is still there with the exact kernels"),
+        ([-0.02] * 5, 1e-4, "is still there with the exact kernels"),
+        ([-0.017] * 5, 1e-4, "is not explained"),  # under half of Table 1's
+        ([0, 0, -0.01, 0, 0], 1e-4, "is not explained"),
+        ([-0.02, 0.1, 0.1, 0.1, 0.1], 0.002, "is not explained"),
+        ([-0.04, 0, 0, 0, 0], 0.2, "is not explained"),
+        ([0.04, 0, 0, 0, 0], 0.002, "is not explained"),
     ],
 )
-def test_a_cause_is_named_only_where_the_run_shows_it(tmp_path, gaps, noise, fates):
-    run = folder_with(invented(gaps, noise), tmp_path, configs.load(home.DEFAULTS, {}))
-    for fate, sentence in zip(fates, sentences.on_the_gaps(run), strict=True):
-        assert fate in sentence and "on covtype" in sentence
+def test_a_cause_is_named_only_where_the_run_shows_it(tmp_path, gaps, noise, fate):
+    (said,) = sentences.on_the_gaps(folder_with(invented(gaps, noise), tmp_path))
+    assert fate in said and "on covtype" in said
 
 
 def test_a_set_without_a_gap_in_table_1_needs_no_cause(tmp_path):
-    rows = invented([0.05, 0, 0, 0, 0, 0], dataset="checkboard")
-    run = folder_with(rows, tmp_path, configs.load(home.DEFAULTS, {}))
-    assert not list(sentences.on_the_gaps(run))
+    rows = invented([0.05, 0, 0, 0, 0], dataset="checkboard")
+    assert not list(sentences.on_the_gaps(folder_with(rows, tmp_path)))
 
 
 @pytest.mark.parametrize(("gap", "words"), [(0, "behind in none"), (-0.02, "behind in 1")])
 def test_the_kernels_differ_only_beyond_their_interval(tmp_path, gap, words):
-    run = folder_with(invented([0] * 5 + [gap]), tmp_path, configs.load(home.DEFAULTS, {}))
-    (said,) = report.findings(run)
+    (said,) = report.findings(folder_with(invented([0] * 4 + [gap]), tmp_path))
     assert f"ahead in none and {words}" in said
 
 
 @pytest.mark.parametrize(
-    ("gains", "kernels_gap", "advice"),
+    ("gains", "advice"),
     [
-        ([0, 0, 0, 0, 0.1, 0.1], 0, ["with more features on covtype", "The kernel matters less"]),
-        ([0, 0, 0, 0, 0.1, 0.1], -0.2, ["with more features on covtype"]),
-        ([0, -0.1, 0, 0, 0, 0], 0, []),  # a stage that only wins back what another lost
+        ([0, 0, 0, 0.1, 0.1], ["Add features"]),
+        ([0, 0.1, 0.1, 0.15, 0.15], ["Solve to convergence", "Add features"]),
+        ([0, -0.1, 0, 0, 0], []),  # a stage that only wins back what another lost
     ],
 )
-def test_only_a_real_gain_is_advised(tmp_path, gains, kernels_gap, advice):
-    rows = invented([0] * 5 + [kernels_gap])
+def test_only_a_real_gain_is_advised(tmp_path, gains, advice):
+    rows = invented([0] * 5)
     rows["accuracy"] += rows["stage"].map(dict(zip(STAGES, gains, strict=True)))
-    run = folder_with(rows, tmp_path, configs.load(home.DEFAULTS, {}))
-    for words, sentence in zip(advice, sentences.on_the_gains(run), strict=True):
-        assert words in sentence
+    said = sentences.on_the_gains(folder_with(rows, tmp_path))
+    assert [sentence.partition(":")[0] for sentence in said] == advice
+
+
+@pytest.mark.parametrize(
+    ("on_adult", "on_covtype", "words"),
+    [
+        (0, -0.05, "Fourier is ahead of ReLU on covtype"),
+        (0.05, 0, "ReLU is ahead of Fourier on adult"),
+        (0.05, -0.05, None),
+        (0, 0, None),
+    ],
+)
+def test_a_method_is_preferred_only_if_it_is_never_behind(tmp_path, on_adult, on_covtype, words):
+    rows = pd.concat([invented([on_adult] * 3, dataset="adult"), invented([on_covtype] * 3)])
+    said = sentences.on_the_choice(folder_with(rows, tmp_path))
+    assert [words in sentence for sentence in said] == [True] * bool(words)
+
+
+@pytest.mark.parametrize(("gap", "is_said"), [(0.1, True), (-0.1, False)])
+def test_the_sweep_is_cited_only_where_the_solver_passes_it(tmp_path, gap, is_said):
+    run = folder_with(invented([gap] * 4, dataset="checkboard"), tmp_path)
+    sweep = run.rows("sweep.csv").query("dataset == 'checkboard' and n_features == 100")
+    by_sgd = sweep.loc[sweep["method"] == "relu", "accuracy"].mean()
+    said = [f"leaves ReLU at {by_sgd:.3f}" in text for text in sentences.on_the_sweep(run)]
+    assert said == [True] * is_said

@@ -91,6 +91,16 @@ def test_only_an_interval_without_zero_puts_a_method_ahead():
     assert "Consider Mine" in next(sentences.on_the_choice(gaps[:2], labels))
 
 
+@pytest.mark.parametrize("letters", range(8, 28, 4))
+def test_a_legend_among_the_panels_is_never_cut_off(tmp_path, letters):
+    with FigureFile(tmp_path / "narrow", FigureStyle(width=3.3)).panels(3, 4, (2, 2)) as axes:
+        axes[0].plot([0, 1], label="a")
+        legend_of_lines(axes, "n" * letters)
+    figure = axes[0].figure
+    (legend,) = figure.legends or [figure.axes[-1].get_legend()]
+    assert legend.get_window_extent().x1 <= figure.bbox.width
+
+
 @pytest.mark.parametrize("panels", [1, 3])
 def test_a_legend_fits_a_narrow_figure(tmp_path, panels):
     with FigureFile(tmp_path / "narrow", FigureStyle(width=3.3)).panels(panels, 4, (2, 2)) as axes:

@@ -103,9 +103,9 @@ def legend_of_lines(axes: Sequence[Axes], title: str) -> None:
         free.set_axis_off()
         legend = free.legend(lines.values(), lines, title=title, loc="center")
         legend.set_in_layout(False)
-        if legend.get_window_extent().width <= figure.bbox.width / columns * (
-            rows * columns - len(axes)
-        ):
+        figure.draw_without_rendering()  # which lays the panels out
+        place = legend.get_window_extent()
+        if axes[-1].bbox.x1 <= place.x0 and place.x1 <= figure.bbox.x1:
             return
         free.remove()
     legend_below(axes[0], lines.values(), lines, title)

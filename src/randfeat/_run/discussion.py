@@ -73,10 +73,12 @@ def _reasons(run: RunFolder, misses: list[TableCell]) -> Iterator[str]:
             )
     if "explain" in run.studies:
         yield from explain.on_the_gaps(run)
+        yield from explain.on_the_sweep(run)
 
 
 def _choices(run: RunFolder) -> Iterator[str]:
     if "explain" in run.studies:
         yield from explain.on_the_gains(run)
+        yield from explain.on_the_choice(run)
     if "comparison" in run.studies:
         yield from comparison.on_the_choice(run)

@@ -42,22 +42,22 @@ def _means_by_seed(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
             yield str(name), means
 
 
-def _bearing_out(name: str, means: pd.DataFrame) -> int:
-    """Under how many seeds the gap is what the paper says."""
+def _bearing_out(name: str, means: pd.DataFrame) -> pd.Series:
+    """For each seed, whether the gap is what the paper says."""
     gaps, region = means["relu"] - means["fourier"], REGIONS[printed.RANKINGS[name]]
-    return int(gaps.between(*region, inclusive="neither").sum())
+    return gaps.between(*region, inclusive="neither")
 
 
 def findings(run: RunFolder) -> list[str]:
-    counts = {
-        name: f"{_bearing_out(name, means)} of {len(means)}"
-        for name, means in _means_by_seed(run.table("seeds.csv"))
-        if _bearing_out(name, means) < len(means)
-    }
-    if run.paper.changes or not counts:
+    sets = _means_by_seed(run.rows("seeds.csv"))
+    holds = pd.DataFrame({name: _bearing_out(name, means) for name, means in sets})
+    if run.paper.changes or holds.all(axis=None):
         return []
-    where = listed(f"on {name} under {count}" for name, count in counts.items())
-    return [f"The paper's ranking depends on the master seed: it comes out {where} seeds."]
+    where = listed(f"{count} on {name}" for name, count in holds.sum().items())
+    return [
+        f"The paper's ranking depends on the master seed. Of {len(holds)} seeds, it comes out "
+        f"under {where}, and under {holds.all(axis=1).sum()} on all of these sets at once."
+    ]
 
 
 def seeds(rows: pd.DataFrame) -> TextTable:
@@ -77,7 +77,7 @@ def seeds(rows: pd.DataFrame) -> TextTable:
                 f"{agreeing[0]} and {agreeing[1]} of {len(means)}",
                 gap.text("+.3f"),
                 f"{word}: {gap.verdict(*REGIONS[word])}",
-                f"{_bearing_out(name, means)} of {len(means)}",
+                f"{_bearing_out(name, means).sum()} of {len(means)}",
             ]
         )
     header = ["dataset", "Fourier", "ReLU", "seeds that agree with Table 1", "ReLU − Fourier"]

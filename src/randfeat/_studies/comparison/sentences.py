@@ -15,9 +15,9 @@ def on_the_features(gaps: pd.DataFrame, labels: dict[str, str], method: str) -> 
         return
     first, second = (_escape.markdown(labels[name]) for name in (method, own["against"].iloc[0]))
     yield (
-        f"With a search in each repeat and a solver that converges, {first} meets {second} in "
-        f"{len(own)} cases of a set and an N. It is {tally(own)}, by intervals that hold "
-        "together at 95%."
+        f"The comparison has a search in each repeat and a solver that converges. Of its "
+        f"{len(own)} pairs of a set and an N, {first} is {tally(own)} against {second}, by "
+        "intervals that hold together at 95%."
     )
 
 

@@ -42,15 +42,23 @@ def minimise_within(loss: str, features: Array, targets: Array, radii: Array) ->
     """The weights (radii, outputs, N) of least mean loss, for targets (rows, outputs)."""
     left, singular, right = _singular_vectors(features.astype(float))
     if loss == "hinge" and features.shape[1] <= _FEW_FEATURES:
-        rotated, signs = left * singular, targets[:, 0]
         try:
-            found = [[minimise_risk("hinge", rotated, signs, r, _TOLERANCE).weights] for r in radii]
-            return np.array(found) @ right.T
+            return np.array(list(_by_barrier(left * singular, targets[:, 0], radii))) @ right.T
         except (ArithmeticError, tf.errors.InvalidArgumentError):
             # Rounding can do that in a huge ball.
             message = "The barrier method found no proof. ADMM took over, and may stop short."
             warnings.warn(message, RuntimeWarning, stacklevel=2)
     return np.array(list(_growing_ball(loss, left, singular, targets.T, radii))) @ right.T
+
+
+def _by_barrier(features: Array, signs: Array, radii: Array) -> Iterator[Array]:
+    """The weights at each of the ascending radii. No larger ball can improve on a loss of 0."""
+    loss = np.inf
+    for radius in radii:
+        if loss > _TOLERANCE:
+            weights = minimise_risk("hinge", features, signs, radius, _TOLERANCE).weights
+            loss = margin_loss("hinge", signs * (features @ weights)).mean()
+        yield weights[None]
 
 
 def _growing_ball(

@@ -1,21 +1,20 @@
 """One method's stages on one set, from the protocol's SGD to the exact kernel.
 
-The rows, the ridge stages and their tuning are the comparison's. In a repeat all stages have the
-same rows, and all but the exact kernel start from the same N features.
+The rows, the bandwidths and the exact kernel machine are the comparison's. In a repeat all stages
+have the same rows. All but the exact kernel have the paper's loss, and the same first N features.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from randfeat._comparison.methods import Drawn, ExactKernel, Method, Setting, settings_text
+from randfeat._comparison.methods import ExactKernel, Setting, settings_text
 from randfeat._comparison.repeats import run_repeat
 from randfeat._comparison.splits import Sample
 from randfeat._core.backend import Array
-from randfeat._core.features import FeatureMap, feature_map
+from randfeat._core.features import FeatureMap, draw_features, feature_map
 from randfeat._datasets.dataset import Dataset
 from randfeat._progress import listening, track
 from randfeat._seeds import random_state, stream
@@ -26,7 +25,7 @@ from randfeat._studies.paper.choice import choose
 from randfeat._studies.paper.experiment import with_defaults
 from randfeat._studies.paper.settings import Experiment
 
-#: The bounds among which the stage "free" chooses, as multiples of the protocol's radius. The
+#: The bounds among which "free" and "wide" choose, as multiples of the protocol's radius. The
 #: largest is as good as none, but keeps the weights of a separable sample finite.
 _BOUNDS = np.array([0.01, 0.1, 1, 1000])
 
@@ -38,23 +37,18 @@ class Stage(NamedTuple):
     #: On the test rows.
     accuracy: float
     settings: Setting
+    #: The ends of the grid at which those lie, as in the comparison. The screen's are not kept.
+    edges: str = ""
 
 
-@dataclass(frozen=True)
-class Extended(Drawn):
-    """A family's features, of which the first are given."""
+class _Search(NamedTuple):
+    """A grid that is fitted to the first `rows` training rows, and validated on the others."""
 
-    first: FeatureMap = field(kw_only=True)
-
-    def features(self, n_inputs: int, size: int, seed: int) -> FeatureMap:
-        parts = [self.first]
-        if size > self.first.size:
-            parts.append(super().features(n_inputs, size - self.first.size, seed))
-        weights, biases = (
-            np.hstack([p.weights for p in parts]),
-            np.hstack([p.biases for p in parts]),
-        )
-        return feature_map(self.first.family, weights, biases)
+    gammas: list[float]
+    radii: Array
+    rows: int
+    train: Sample
+    test: Sample
 
 
 def stages(data: Dataset, design: Mapping[str, Any], settings: Mapping[str, Any]) -> pd.DataFrame:
@@ -81,21 +75,25 @@ def _repeat(
     drawn = training.draw(fitting, family, stream(experiment.seed, name), subset, train.y)
     yield _sgd(screening, design["screened_folds"], drawn, subset)
 
-    method = Extended(name, family, first=drawn.features)
-    search_rows = min(design["search_rows"], len(train) // 2)
-    yield from _minimised(method, drawn, experiment.radius, search_rows, train, test)
+    machine, search_rows = ExactKernel(name, family), min(design["search_rows"], len(train) // 2)
+    gammas = [point["gamma"] for point in machine.candidates(train.x)]
+    search = _Search(gammas, experiment.radius * _BOUNDS, search_rows, train, test)
+    yield from _minimised(drawn, search, {"radius": _BOUNDS == 1, "free": _BOUNDS > 0})
     if design["last_stage"] == "free":
         return
 
-    ridge_stages: dict[str, tuple[Method, int]] = {
-        "ridge": (method, size),
-        "wide": (method, design["widening"] * size),
-    }
-    if design["last_stage"] == "exact" and method.has_kernel:
-        ridge_stages["exact"] = ExactKernel(name, family), 0
-    for stage, (machine, width) in ridge_stages.items():
-        outcome = run_repeat(machine, width, 0, train, test, experiment.seed, search_rows)
-        yield Stage(stage, width, outcome.score, outcome.settings)
+    wide = widened(drawn.features, design["widening"] * size, stream(experiment.seed, name, "wide"))
+    yield from _minimised(drawn._replace(features=wide), search, {"wide": _BOUNDS > 0})
+    if design["last_stage"] == "exact" and machine.has_kernel:
+        outcome = run_repeat(machine, 0, 0, train, test, experiment.seed, search_rows)
+        yield Stage("exact", 0, outcome.score, outcome.settings, outcome.edges)
+
+
+def widened(first: FeatureMap, size: int, rng: np.random.Generator) -> FeatureMap:
+    """`size` features of the same family, which begin with those given."""
+    more = draw_features(first.family, rng, len(first.weights), size - first.size)
+    weights, biases = np.hstack([first.weights, more.weights]), np.r_[first.biases, more.biases]
+    return feature_map(first.family, weights, biases)
 
 
 def _sgd_settings(
@@ -124,17 +122,10 @@ def _sgd(experiment: Experiment, n_folds: int, drawn: training.Draw, subset: Dat
 
 
 def _minimised(
-    method: Method,
-    drawn: training.Draw,
-    radius: float,
-    search_rows: int,
-    train: Sample,
-    test: Sample,
+    drawn: training.Draw, search: _Search, allowed: Mapping[str, Array]
 ) -> Iterator[Stage]:
-    """The least loss within the protocol's radius, and within whichever bound validates best.
-
-    The search fits the first `search_rows` training rows, and validates on the others.
-    """
+    """For each stage, the least loss within whichever of its `allowed` radii validates best."""
+    gammas, radii, search_rows, train, test = search
 
     def fit_and_score(gamma: float, radii: Array, n_rows: int, scored: Sample) -> Array:
         features = drawn.features.at(2 * gamma)
@@ -142,15 +133,20 @@ def _minimised(
         weights = minimise_within(drawn.descent.loss, phi, drawn.targets[:n_rows], radii)
         return _accuracies(features, weights.astype(np.float32), scored.x, scored.y)
 
-    gammas, radii = [point["gamma"] for point in method.candidates(train.x)], radius * _BOUNDS
     validated = np.array(
         [fit_and_score(gamma, radii, search_rows, train[search_rows:]) for gamma in gammas]
     )
-    for stage, allowed in (("radius", _BOUNDS == 1), ("free", _BOUNDS > 0)):
-        row, column = np.unravel_index(np.argmax(validated * allowed), validated.shape)
+    for stage, mask in allowed.items():
+        row, column = np.unravel_index(np.argmax(validated * mask), validated.shape)
         (accuracy,) = fit_and_score(gammas[row], radii[[column]], len(train), test)
         settings = {"gamma": gammas[row], "radius": float(radii[column])}
-        yield Stage(stage, drawn.features.size, accuracy, settings)
+        ends = {
+            "smallest gamma": row == 0,
+            "largest gamma": row == len(gammas) - 1,
+            "smallest radius": column == 0,
+        }
+        edges = ",".join(end for end, is_chosen in ends.items() if is_chosen)
+        yield Stage(stage, drawn.features.size, accuracy, settings, edges)
 
 
 def _accuracies(features: FeatureMap, weights: Array, x: Array, y: Array) -> Array:

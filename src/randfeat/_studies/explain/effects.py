@@ -4,31 +4,32 @@ The intervals of one set and method hold together at 95%.
 """
 
 import itertools
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
 from randfeat._comparison.differences import excludes_zero, paired
+from randfeat._presentation import intervals
 
-
-class StageNames(NamedTuple):
-    #: For an axis or a column.
-    short: str
-    #: The change that leads to the stage, as the end of a sentence.
-    change: str
-
-
+#: Each stage's name on an axis or over a column.
 STAGES = {
-    "sgd": StageNames("SGD", ""),
-    "radius": StageNames("minimised", "the loss minimised"),
-    "free": StageNames("bound tuned", "the bound on the weights tuned"),
-    "ridge": StageNames("squared loss", "the squared loss"),
-    "wide": StageNames("more features", "more features"),
-    "exact": StageNames("exact kernel", "the exact kernel"),
+    "sgd": "SGD",
+    "radius": "minimised",
+    "free": "bound tuned",
+    "wide": "more features",
+    "exact": "exact kernel",
 }
+#: What the solver changes, what more features then do, and what infinitely many do: (to, from).
+_LEGS = [("free", "sgd"), ("wide", "free"), ("exact", "free")]
 _KEY = ["dataset", "method", "stage"]
 _Pairs = Callable[[Sequence[str]], list[tuple[str, str]]]
+
+
+def mean_accuracy(repeats: pd.DataFrame) -> intervals.Interval:
+    """That of one stage, with a 95% interval of its own that allows for shared rows."""
+    mean, _, high = intervals.mean(repeats["accuracy"])
+    reach = (high - mean) * (1 + len(repeats) * repeats["overlap"].mean()) ** 0.5
+    return intervals.Interval(mean, mean - reach, mean + reach)
 
 
 def gains(rows: pd.DataFrame) -> pd.DataFrame:
@@ -36,9 +37,9 @@ def gains(rows: pd.DataFrame) -> pd.DataFrame:
     return _between_stages(rows, lambda stages: [(b, a) for a, b in itertools.pairwise(stages)])
 
 
-def gains_over_sgd(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each later stage's accuracy less that of SGD."""
-    return _between_stages(rows, lambda stages: [(stage, "sgd") for stage in stages[1:]])
+def leg_gains(rows: pd.DataFrame) -> pd.DataFrame:
+    """The gain of each leg, from the stage `against` to `stage`."""
+    return _between_stages(rows, lambda stages: [leg for leg in _LEGS if leg[0] in stages])
 
 
 def gaps(rows: pd.DataFrame) -> pd.DataFrame:
@@ -46,29 +47,28 @@ def gaps(rows: pd.DataFrame) -> pd.DataFrame:
     return _between_stages(_less_first(rows), lambda stages: [(stage, "zero") for stage in stages])
 
 
-def narrowings(rows: pd.DataFrame) -> pd.DataFrame:
-    """Where the gap between two methods halves: from SGD to "free", or from there to the end.
+def fates(rows: pd.DataFrame, table_1: Mapping[tuple[str, str], float]) -> pd.DataFrame:
+    """What the stages make of each gap in `table_1`, whose keys are a set and a method.
 
-    The gap before, and its change, must both have an interval without zero, and no later stage of
-    those three may open it again. `stage` is the one after the change, and `before` and `after`
-    are the mean gaps.
+    A stage shows the gap if its own is at least half as large, and has an interval without zero.
+    The gap `stays` if the last stage shows it. Else it `narrows` in the first leg that starts where
+    it shows, and that halves it for good by a change beyond the noise. Else it is `open`.
     """
-    changes = _between_stages(_less_first(rows), _legs)
-    all_gaps = gaps(rows).set_index(_KEY)
-    means, is_clear = all_gaps["difference"].to_dict(), excludes_zero(all_gaps).to_dict()
+    all_gaps, changes = gaps(rows), leg_gains(_less_first(rows))
     found = []
-    for key, own in changes.groupby(_KEY[:2], sort=False):
-        last = means[*key, own["stage"].iloc[-1]]
-        for stage, start in own.loc[excludes_zero(own), ["stage", "against"]].to_numpy():
-            before, after = means[*key, start], means[*key, stage]
-            if is_clear[*key, start] and max(abs(after), abs(last)) <= abs(before) / 2:
-                found.append((*key, stage, before, after))
-    return pd.DataFrame(found, columns=[*_KEY, "before", "after"])
-
-
-def _legs(stages: Sequence[str]) -> list[tuple[str, str]]:
-    """What the solver changes, and what the number of features does, as pairs (after, before)."""
-    return [("free", "sgd")] + [(stages[-1], "free")] * (stages[-1] != "free")
+    for key, gap in table_1.items():
+        own, legs = (t[(t[_KEY[:2]] == list(key)).all(axis=1)] for t in (all_gaps, changes))
+        means, last = own.set_index("stage")["difference"], own["stage"].iloc[-1]
+        shows = set(own.loc[excludes_zero(own) & (own["difference"] / gap >= 0.5), "stage"])
+        narrows = [
+            ("narrows", stage, means[start], means[stage])
+            for stage, start in legs.loc[excludes_zero(legs), ["stage", "against"]].to_numpy()
+            if start in shows and means[[stage, last]].abs().max() <= abs(means[start]) / 2
+        ]
+        stays = [("stays", last, means[last], means[last])] * (last in shows)
+        fate, *_ = *stays, *narrows, ("open", "", 0.0, 0.0)
+        found.append((*key, gap, *fate))
+    return pd.DataFrame(found, columns=[*_KEY[:2], "table_1", "fate", "stage", "before", "after"])
 
 
 def _less_first(rows: pd.DataFrame) -> pd.DataFrame:

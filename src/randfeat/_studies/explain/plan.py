@@ -7,7 +7,7 @@ from randfeat._studies.explain.settings import SizeSettings, StudySettings
 from randfeat._studies.paper.costs import Cost
 from randfeat._studies.study import Study, Task
 
-_COLUMNS = ["dataset", "method", "stage", "repeat", "accuracy", "n_features", "settings"]
+_COLUMNS = ["dataset", "method", "stage", "repeat", "accuracy", "n_features", "settings", "edges"]
 
 
 def tasks(config: Any) -> Iterator[Task]:

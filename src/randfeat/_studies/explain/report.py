@@ -1,11 +1,11 @@
-"""The stages' figure, their section of the report, and what they let it conclude."""
+"""The stages' figure, and their section of the report."""
 
 import numpy as np
 import pandas as pd
 
 from randfeat import _escape
-from randfeat._presentation import intervals
 from randfeat._presentation.figures import is_leftmost, legend_of_lines, series
+from randfeat._presentation.prose import listed
 from randfeat._presentation.table import TextTable
 from randfeat._studies.comparison.sentences import in_points
 from randfeat._studies.explain import effects, sentences
@@ -13,24 +13,29 @@ from randfeat._studies.explain.effects import STAGES
 from randfeat._studies.folder import RunFolder
 
 
+def _table_1(run: RunFolder) -> pd.Series:
+    """The mean accuracy of each set and method."""
+    return run.paper.trials.groupby(["dataset", "method"])["accuracy"].mean()
+
+
 def draw(run: RunFolder) -> None:
     """A panel for each set: Table 1's accuracy, and then that of each stage."""
-    rows, table_1 = run.rows("explain.csv"), sentences.table_1_means(run)
+    rows, table_1 = run.rows("explain.csv"), _table_1(run)
     sets, methods = rows["dataset"].unique(), rows["method"].unique()
-    names = ["Table 1", *(STAGES[stage].short for stage in rows["stage"].unique())]
+    names = ["Table 1", *(STAGES[stage] for stage in rows["stage"].unique())]
     with run.figure_file("explain").panels(len(sets), 4, (2.3, 2.4), "No set was run.") as axes:
         for ax, name in zip(axes, sets, strict=True):
             for number, method in enumerate(methods):
                 own = rows[(rows["dataset"] == name) & (rows["method"] == method)]
-                stages = own.groupby("stage", sort=False)["accuracy"]
-                mean, low, high = np.array([intervals.mean(values) for _, values in stages]).T
+                stages = own.groupby("stage", sort=False)
+                mean, low, high = np.array([effects.mean_accuracy(each) for _, each in stages]).T
                 shift, style = 0.3 * ((number + 0.5) / len(methods) - 0.5), series(number)
                 places = shift + 1 + np.arange(len(mean))
                 ax.vlines(places, low, high, color=style["color"], linewidth=0.9)
                 ax.plot(places, mean, label=_escape.plot(run.label(method)), **style)
                 ax.plot(shift, table_1.get((name, method), np.nan), fillstyle="none", **style)
             ax.axvline(0.5, color="0.6", linewidth=0.8)
-            ax.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+            ax.set_xticks(range(len(names)), names, rotation=60, ha="right", rotation_mode="anchor")
             ax.set(title=_escape.plot(name), ylabel="test accuracy" * is_leftmost(ax))
         legend_of_lines(axes, "Mean on a subset,\nwith its 95% interval.\nTable 1 has all rows.")
 
@@ -51,24 +56,37 @@ def section(run: RunFolder) -> str:
 
 Table 1 mixes the kernel, the number of features, and a few epochs of SGD within a radius. The
 stages below take these apart. Those of a repeat share their rows and their first N features, and
-each is tuned on training rows alone: SGD by the protocol's screen, and the others among nine
-bandwidths. The intervals cover the rows, the draw and the tuning.
+each is tuned on training rows alone. The intervals cover the rows, the draw and the tuning.
 
 | Stage | The change |
 | --- | --- |
 | SGD | None: the protocol's screen and a trial, on a subset |
 | minimised | The same loss is minimised, with the weights' 2-norm within the protocol's radius |
-| bound tuned | Without that radius: a thousand times it, or a tighter bound if that validates |
-| squared loss | Ridge regression with an intercept, whose kernel machine has a closed form |
+| bound tuned | The radius gives way to the best bound from a hundredth to a thousand times it |
 | more features | Further features join the first N |
-| exact kernel | The limit of infinitely many |
+| exact kernel | The limit of infinitely many, under the squared loss, which has a closed form |
+
+{" ".join([*sentences.on_the_gaps(run), *sentences.on_the_sweep(run)])}
 
 {_sizes(run, rows).markdown()}
 {run.image("explain", "Test accuracy at each stage, one panel a data set")}
 
 {_means(run, rows).markdown()}
 {_differences(run, effects.gaps(rows), f"Accuracy less that of {first}")}
-{_differences(run, effects.gains(rows), "The gain over the stage before")}"""
+{_differences(run, effects.gains(rows), "The gain over the stage before")}
+{_on_edges(rows)}"""
+
+
+def _on_edges(rows: pd.DataFrame) -> str:
+    """The stages that ended on an edge of their grid in most repeats, for some method."""
+    on_edge = rows["edges"].notna().groupby([rows[key] for key in ("stage", "dataset", "method")])
+    mostly = on_edge.mean().loc[lambda share: share > 0.5].reset_index()
+    cases = [
+        f"{STAGES[stage]} on {listed(map(_escape.markdown, own['dataset'].unique()))}"
+        for stage, own in mostly.groupby("stage")
+    ]
+    note = f"> Most of a method's tunings ended on an edge of the grid in: {'; '.join(cases)}.\n"
+    return note * bool(cases)
 
 
 def _sizes(run: RunFolder, rows: pd.DataFrame) -> TextTable:
@@ -81,14 +99,16 @@ def _sizes(run: RunFolder, rows: pd.DataFrame) -> TextTable:
     header = ["dataset", "repeats", "training rows", "test rows", "N", "largest N"]
     caption = (
         "On a subset, SGD can keep Table 1's number of steps or of epochs, but not both. Where N "
-        "is near the number of rows, a minimised loss overfits as it would not on the whole set."
+        "is near the number of rows, a minimised loss overfits as it would not on the whole set. "
+        "The later stages search nine bandwidths, a factor of 4 apart, on a part of the training "
+        "rows, so a gap of a point can be that search's."
     )
     return TextTable([*header, "SGD keeps the"], lines, caption)
 
 
 def _means(run: RunFolder, rows: pd.DataFrame) -> TextTable:
     means = rows.pivot_table("accuracy", ["dataset", "method"], "stage", sort=False)
-    means.insert(0, "table_1", sentences.table_1_means(run))
+    means.insert(0, "table_1", _table_1(run))
     return _by_stage(run, means.map("{:.3f}".format, na_action="ignore"), "Mean test accuracy.")
 
 
@@ -105,6 +125,6 @@ def _differences(run: RunFolder, differences: pd.DataFrame, what: str) -> str:
 
 
 def _by_stage(run: RunFolder, cells: pd.DataFrame, caption: str) -> TextTable:
-    header = [STAGES[name].short if name in STAGES else "Table 1" for name in cells]
+    header = [STAGES.get(name, "Table 1") for name in cells]
     lines = [[name, run.label(method), *row] for (name, method), row in cells.fillna("").iterrows()]
     return TextTable(["dataset", "method", *header], lines, caption)

@@ -1,5 +1,6 @@
 """What the stages let the report conclude."""
 
+import itertools
 from collections.abc import Iterator
 
 import pandas as pd
@@ -10,34 +11,29 @@ from randfeat._presentation import intervals
 from randfeat._presentation.prose import listed, points
 from randfeat._studies.comparison.sentences import tally
 from randfeat._studies.explain import effects
-from randfeat._studies.explain.effects import STAGES
 from randfeat._studies.folder import RunFolder
 
-#: What is said of a gap that halves on the way to each stage.
-_NARROWS = {
-    "free": "narrows once the loss is minimised and its bound tuned",
-    "wide": "outlasts a converged solver, but narrows with more features and the squared loss",
-    "exact": "outlasts a converged solver, but narrows with the exact kernel and the squared loss",
+#: What a stage has that SGD lacks, as the end of a sentence.
+_WITH = {
+    "free": "with the loss minimised and its bound tuned",
+    "wide": "with more features",
+    "exact": "with the exact kernels",
 }
-
-
-def table_1_means(run: RunFolder) -> pd.Series:
-    """The mean accuracy of each set and method."""
-    return run.paper.trials.groupby(["dataset", "method"])["accuracy"].mean()
 
 
 def on_the_kernels(run: RunFolder) -> Iterator[str]:
     """What is left of Table 1's gaps without SGD and without the limit on N."""
     if (rows := run.rows("explain.csv")).empty:
         return
-    table_1, first, gaps = table_1_means(run).unstack(), rows["method"].iloc[0], effects.gaps(rows)
+    first, gaps, table_1 = _first(run), effects.gaps(rows), _gaps_in_table_1(run)
     for method, own in gaps[gaps["stage"] == "exact"].groupby("method", sort=False):
-        in_table_1 = (table_1[method] - table_1[first]).reindex(own["dataset"])
+        clear = [gap for (_, each), gap in table_1.items() if each == method]
+        before = f"{_span(pd.Series(clear))} points" if clear else "no differently"
         yield (
-            f"In Table 1, {_label(run, method)} scores {_span(in_table_1)} points against "
-            f"{_label(run, first)}. With exact kernels, on subsets, it scores "
-            f"{_span(own['difference'])}. It is then {tally(own)}, by 95% intervals that cover "
-            "the search."
+            f"Beyond its trials' noise, Table 1 has {_label(run, method)} scoring {before} "
+            f"against {first}. With exact kernels, on subsets, it scores "
+            f"{_span(own['difference'])}, {tally(own)}. Those intervals cover the search, and hold "
+            "together at 95% over a set's stages."
         )
 
 
@@ -49,70 +45,95 @@ def on_the_gaps(run: RunFolder) -> Iterator[str]:
     """What becomes of each of Table 1's gaps in the stages, or that they cannot tell."""
     if (rows := run.rows("explain.csv")).empty:
         return
-    first, narrowings = rows["method"].iloc[0], effects.narrowings(rows)
-    for method, gaps in effects.gaps(rows).groupby("method", sort=False):
-        signs = {name: _sign_in_table_1(run, name, method, first) for name in gaps["dataset"]}
-        subject = f"Table 1's gap between {_label(run, method)} and {_label(run, first)}"
-        for fate in _fates(gaps, narrowings[narrowings["method"] == method], signs):
-            yield f"{subject} {fate}."
-            subject = "It"
+    for method, fates in effects.fates(rows, _gaps_in_table_1(run)).groupby("method", sort=False):
+        subject = f"Table 1's gap between {_label(run, method)} and {_first(run)}"
+        for fate in ("narrows", "stays", "open"):
+            for stage, own in fates[fates["fate"] == fate].groupby("stage", sort=False):
+                yield f"{subject} {_what_it_does(fate, stage, own)}."
+                subject = "The gap"
 
 
-def _fates(gaps: pd.DataFrame, narrowings: pd.DataFrame, signs: dict[str, int]) -> Iterator[str]:
-    """Only a gap of the same sign as Table 1's says anything about that one."""
-    narrowed = narrowings[narrowings["before"] * narrowings["dataset"].map(signs) > 0]
-    for stage, own in narrowed.groupby("stage", sort=False):
-        changes = own["before"].map(points) + " to " + own["after"].map(points)
-        yield f"{_NARROWS[stage]}, on {_with_figures(own['dataset'], 'from ' + changes)}"
-
-    last = gaps.groupby("dataset", sort=False).tail(1)
-    kept = last[excludes_zero(last) & (last["difference"] * last["dataset"].map(signs) > 0)]
-    for stage, own in kept.groupby("stage", sort=False):
-        figures = _with_figures(own["dataset"], own["difference"].map(points))
-        yield f"is still there with {STAGES[stage].change} on {figures}"
-
-    explained = {*narrowed["dataset"], *kept["dataset"]}
-    if names := [name for name, sign in signs.items() if sign and name not in explained]:
-        yield f"is not explained by these subsets on {listed(map(_escape.markdown, names))}"
+def _what_it_does(fate: str, stage: str, sets: pd.DataFrame) -> str:
+    names = sets["dataset"].map(_escape.markdown)
+    if fate == "open":
+        return f"is not explained by these subsets on {listed(names)}"
+    table_1, before, after = (sets[name].map(points) for name in ("table_1", "before", "after"))
+    if fate == "stays":
+        figures = listed(names + " (" + after + " points; Table 1 has " + table_1 + ")")
+        return f"is still there {_WITH[stage]} on {figures}"
+    figures = listed(names + " (" + before + " to " + after + "; Table 1 has " + table_1 + ")")
+    verb = "narrows" if stage == "free" else "outlasts a converged solver, and narrows"
+    return f"{verb} {_WITH[stage]} on {figures}"
 
 
-def _with_figures(sets: pd.Series, figures: pd.Series) -> str:
-    pairs = zip(map(_escape.markdown, sets), figures, strict=True)
-    return listed(f"{name} ({figure} points)" for name, figure in pairs)
+def _gaps_in_table_1(run: RunFolder) -> dict[tuple[str, str], float]:
+    """Each method's trials less the first one's, on the sets where that exceeds their noise."""
+    rows, trials = run.rows("explain.csv"), run.paper.trials.dropna(subset="accuracy")
+    first, *others = rows["method"].unique()
+    gaps = {}
+    for name, method in itertools.product(rows["dataset"].unique(), others):
+        own = trials[trials["dataset"] == name]
+        ours, theirs = (own.loc[own["method"] == each, "accuracy"] for each in (method, first))
+        gap = intervals.difference(ours, theirs)
+        if gap.low > 0 or gap.high < 0:
+            gaps[name, method] = gap.estimate
+    return gaps
 
 
-def _sign_in_table_1(run: RunFolder, name: str, method: str, first: str) -> int:
-    """Whether a method's trials are above the first one's (1) or below (−1), beyond their noise."""
-    trials = run.paper.trials[run.paper.trials["dataset"] == name].dropna(subset="accuracy")
-    ours, theirs = (trials.loc[trials["method"] == each, "accuracy"] for each in (method, first))
-    gap = intervals.difference(ours, theirs)
-    return int(gap.low > 0) - int(gap.high < 0)
+def on_the_sweep(run: RunFolder) -> Iterator[str]:
+    """The case in which the sweep's SGD falls furthest short of the solver, at the same N."""
+    if (sweep := run.table("sweep.csv")) is None:
+        return
+    key, rows = ["dataset", "method", "n_features"], run.rows("explain.csv")
+    sweep = sweep[sweep["train_rows"] == sweep.groupby("dataset")["train_rows"].transform("max")]
+    by_sgd, cases = sweep.groupby(key)["accuracy"].mean().to_dict(), []
+    for case, own in rows[rows["stage"] == "wide"].groupby(key):
+        solved = effects.mean_accuracy(own)
+        if solved.low > by_sgd.get(case, 1):
+            cases.append((solved.estimate - by_sgd[case], solved.estimate, case))
+    if cases:
+        _, accuracy, (name, method, size) = max(cases)
+        yield (
+            f"On {_escape.markdown(name)} at N = {size:,}, the sweep's SGD leaves "
+            f"{_label(run, method)} at {by_sgd[name, method, size]:.3f}, though as many features "
+            f"reach {accuracy:.3f} on a subset {_WITH['free']}."
+        )
 
 
 def on_the_gains(run: RunFolder) -> Iterator[str]:
-    """The change that gains most on a set, if it is the same for all methods and they pass SGD."""
+    """The sets on which every method gains from the solver, and then from more features."""
     if (rows := run.rows("explain.csv")).empty:
         return
-    gains = effects.gains(rows).assign(over_sgd=effects.gains_over_sgd(rows)["low"])
-    largest = gains.loc[gains.groupby(["dataset", "method"], sort=False)["difference"].idxmax()]
-    shared = largest.groupby("dataset").filter(
-        lambda own: own["stage"].nunique() == 1 and (own[["low", "over_sgd"]] > 0).all(axis=None)
-    )
-    clauses = [
-        f"{STAGES[stage].change} on {listed(map(_escape.markdown, own['dataset'].unique()))} "
-        f"(up to {points(own['difference'].max())} points)"
-        for stage, own in shared.groupby("stage", sort=False)
-    ]
-    if not clauses:
+    gains = effects.leg_gains(rows)
+    for stage, advice in (("free", "Solve to convergence"), ("wide", "Add features")):
+        by_set = gains[gains["stage"] == stage].groupby("dataset", sort=False)
+        if len(shared := by_set.filter(lambda own: (own["low"] > 0).all())):
+            yield (
+                f"{advice}: {'with a converged solver, ' * (stage == 'wide')}every method gains by "
+                f"it on {listed(map(_escape.markdown, shared['dataset'].unique()))} "
+                f"({_span(shared['difference'])} points)."
+            )
+
+
+def on_the_choice(run: RunFolder) -> Iterator[str]:
+    """Which of two methods to take at the protocol's N, if all clear gaps point one way."""
+    if (rows := run.rows("explain.csv")).empty:
         return
-    yield f"For each method, the largest mean gain came with {'; and with '.join(clauses)}."
-    exact = effects.gaps(rows).query("stage == 'exact'")
-    if (reach := exact[["low", "high"]].abs().max(axis=None)) < shared["low"].max():
-        first = _label(run, rows["method"].iloc[0])
-        yield (
-            "The kernel matters less: no interval puts an exact kernel more than "
-            f"{100 * reach:.1f} points from that of {first}."
-        )
+    gaps = effects.gaps(rows)
+    for method, own in gaps[gaps["stage"] == "free"].groupby("method", sort=False):
+        clear = own[excludes_zero(own)]
+        if (leads := clear["difference"] > 0).nunique() == 1:
+            names = [_first(run), _label(run, method)]
+            better, worse = names[::-1] if leads.all() else names
+            yield (
+                f"At the protocol's N and with a converged solver, {better} is ahead of {worse} on "
+                f"{listed(map(_escape.markdown, clear['dataset']))}, and behind on no set."
+            )
+
+
+def _first(run: RunFolder) -> str:
+    """The label of the method against which the others are measured."""
+    return _label(run, run.rows("explain.csv")["method"].iloc[0])
 
 
 def _label(run: RunFolder, method: str) -> str:

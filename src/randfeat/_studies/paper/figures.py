@@ -51,9 +51,8 @@ def figure1_vs_paper(results: Results, file: FigureFile) -> None:
     """Our curves as lines, and the authors' as open markers."""
     pairs = curve_distances(results)
     names = list(dict.fromkeys(name for name, _ in pairs))
-    with file.panels(
-        len(names), 4, (2.5, 2.3), "This run screened none of the paper's sets."
-    ) as axes:
+    empty = "This run screened none of the paper's sets."
+    with file.panels(len(names), 4, (2.5, 2.3), empty, narrowest=0.6) as axes:
         for name, method in pairs:
             ax, style = axes[names.index(name)], series(results.methods.index(method))
             _label_axes(ax, name)

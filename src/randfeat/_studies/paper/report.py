@@ -43,7 +43,8 @@ def findings(run: RunFolder) -> list[str]:
         name, method = max(apart, key=apart.__getitem__)
         said.append(
             f"Our curves of Figure 1 lie {np.mean([*apart.values()]):.3f} from the authors' on "
-            f"average, and at most {apart[name, method]:.3f}, with {run.label(method)} on {name}."
+            f"average. The furthest, {run.label(method)} on {name}, lies {apart[name, method]:.3f} "
+            "from theirs on average."
         )
     return said
 

@@ -61,10 +61,11 @@ def findings(run: RunFolder) -> list[str]:
     for name, widest in gaps[gaps > 0].groupby("dataset").max().nlargest(2).items():
         size = (gaps[name] >= 0.9 * widest).idxmax()
         own = means.loc[name, size].dropna().sort_values()
-        low, high = (f"{run.label(own.index[i])} {own.iloc[i]:.3f}" for i in (0, -1))
-        cases.append(_escape.markdown(f"on {name} by N = {size:,}, {high} against {low}"))
+        low, high = (f"{own.iloc[i]:.3f} for {run.label(own.index[i])}" for i in (0, -1))
+        cases.append(_escape.markdown(f"on {name} at N = {size:,} ({high}, {low})"))
     sentence = (
-        f"At other sizes the methods part most, after one search each, {'; and '.join(cases)}."
+        "At other numbers of features, with SGD and one search each, the widest gaps open "
+        f"{' and '.join(cases)}."
     )
     return [sentence] * bool(cases)
 

@@ -14,7 +14,8 @@ from randfeat._core.backend import Array, Tensor, tf, traced
 Loss: TypeAlias = Literal["hinge", "logistic"]
 LOSSES: tuple[Loss, ...] = ("hinge", "logistic")
 
-_MAX_STEPS = 1000
+#: A ball far larger than the weights can take over a thousand steps.
+_MAX_STEPS = 10_000
 #: With few margins near the hinge there is little curvature, and Newton's step is far too long.
 _STEP_SIZES = 0.5 ** np.r_[0:8, 8:40:3]
 #: The barrier's weight falls by this factor each time Newton's method has settled.

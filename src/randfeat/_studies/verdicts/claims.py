@@ -76,7 +76,7 @@ def _sensitivity(results: Results) -> Claim:
         "Fourier features are more sensitive to the bandwidth.",
         overall.verdict(above=0) if len(gaps) == len(rows) else "undecided",
         f"Decades of γ by which ReLU's good range is wider: {overall.text('+.1f')}, "
-        f"over {len(gaps)} of the {len(rows)} sets.",
+        f"the mean over {len(gaps)} of the {len(rows)} sets.",
         f"A method's good range is the decades of γ that score within {NEAR_BEST} of its best, "
         "counted in each fold at the rates of Figure 1. The grid's ends cut a range short. "
         "The paper makes the claim in general, so the verdict is on the mean difference, with "
