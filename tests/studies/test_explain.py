@@ -187,21 +187,21 @@ def test_shared_rows_widen_a_stage_s_interval_as_nadeau_and_bengio_say():
         ([-0.04, 0, 0, 0, 0], 0.002, "narrows with the loss minimised"),
         ([-0.04, 0, 0], 0.002, "narrows with the loss minimised"),
         ([-0.04, -0.01, -0.01, 0, 0], 0.002, "narrows with the loss minimised"),
-        ([-0.04, -0.04, -0.04, 0, 0], 0.002, "solver, and narrows with more features"),
-        ([-0.04, -0.04, -0.04, 0], 0.002, "solver, and narrows with more features"),
-        ([-0.04, -0.04, -0.04, -0.04, 0], 0.002, "solver, and narrows with the exact kernels"),
+        ([-0.04, -0.04, -0.04, 0, 0], 0.002, "and narrows with more features"),
+        ([-0.04, -0.04, -0.04, 0], 0.002, "and narrows with more features"),
+        ([-0.04, -0.04, -0.04, -0.04, 0], 0.002, "and narrows with the exact kernels"),
         ([-0.04, 0, 0, 0, -0.04], 0.002, "is still there with the exact kernels"),
         ([-0.02] * 5, 1e-4, "is still there with the exact kernels"),
-        ([-0.017] * 5, 1e-4, "is not explained"),  # under half of Table 1's
-        ([0, 0, -0.01, 0, 0], 1e-4, "is not explained"),
-        ([-0.02, 0.1, 0.1, 0.1, 0.1], 0.002, "is not explained"),
-        ([-0.04, 0, 0, 0, 0], 0.2, "is not explained"),
-        ([0.04, 0, 0, 0, 0], 0.002, "is not explained"),
+        ([-0.017] * 5, 1e-4, "do not explain"),  # under half of Table 1's
+        ([0, 0, -0.01, 0, 0], 1e-4, "do not explain"),
+        ([-0.02, 0.1, 0.1, 0.1, 0.1], 0.002, "do not explain"),
+        ([-0.04, 0, 0, 0, 0], 0.2, "do not explain"),
+        ([0.04, 0, 0, 0, 0], 0.002, "do not explain"),
     ],
 )
 def test_a_cause_is_named_only_where_the_run_shows_it(tmp_path, gaps, noise, fate):
     (said,) = sentences.on_the_gaps(folder_with(invented(gaps, noise), tmp_path))
-    assert fate in said and "on covtype" in said
+    assert fate in said and "On covtype" in said
 
 
 def test_a_set_without_a_gap_in_table_1_needs_no_cause(tmp_path):
@@ -250,5 +250,15 @@ def test_the_sweep_is_cited_only_where_the_solver_passes_it(tmp_path, gap, is_sa
     run = folder_with(invented([gap] * 4, dataset="checkboard"), tmp_path)
     sweep = run.rows("sweep.csv").query("dataset == 'checkboard' and n_features == 100")
     by_sgd = sweep.loc[sweep["method"] == "relu", "accuracy"].mean()
-    said = [f"leaves ReLU at {by_sgd:.3f}" in text for text in sentences.on_the_sweep(run)]
+    said = [
+        f"ReLU on checkboard at N = 100 ({by_sgd:.3f} " in text
+        for text in sentences.on_the_sweep(run)
+    ]
     assert said == [True] * is_said
+
+
+def test_only_an_edge_that_most_repeats_reach_is_reported():
+    rows = invented([0] * 5)
+    on_edge = rows["repeat"] < rows["stage"].map({"free": 6, "wide": 5})
+    note = report._on_edges(rows.assign(edges=pd.Series("smallest radius", rows.index)[on_edge]))
+    assert note.endswith("in: “bound tuned” on covtype.\n")

@@ -103,6 +103,7 @@ def legend_of_lines(axes: Sequence[Axes], title: str) -> None:
         free.set_axis_off()
         legend = free.legend(lines.values(), lines, title=title, loc="center")
         legend.set_in_layout(False)
+        assert isinstance(figure, Figure)
         figure.draw_without_rendering()  # which lays the panels out
         place = legend.get_window_extent()
         if axes[-1].bbox.x1 <= place.x0 and place.x1 <= figure.bbox.x1:

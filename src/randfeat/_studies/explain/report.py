@@ -79,11 +79,15 @@ each is tuned on training rows alone. The intervals cover the rows, the draw and
 
 def _on_edges(rows: pd.DataFrame) -> str:
     """The stages that ended on an edge of their grid in most repeats, for some method."""
-    on_edge = rows["edges"].notna().groupby([rows[key] for key in ("stage", "dataset", "method")])
-    mostly = on_edge.mean().loc[lambda share: share > 0.5].reset_index()
+    on_edge = rows.assign(share=rows["edges"].notna())
+    shares = on_edge.groupby(["stage", "dataset", "method"], sort=False, as_index=False)[
+        "share"
+    ].mean()
+    mostly = shares[shares["share"] > 0.5]
     cases = [
-        f"{STAGES[stage]} on {listed(map(_escape.markdown, own['dataset'].unique()))}"
-        for stage, own in mostly.groupby("stage")
+        f"“{label}” on {listed(map(_escape.markdown, own['dataset'].unique()))}"
+        for stage, label in STAGES.items()
+        if len(own := mostly[mostly["stage"] == stage])
     ]
     note = f"> Most of a method's tunings ended on an edge of the grid in: {'; '.join(cases)}.\n"
     return note * bool(cases)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -28,12 +29,17 @@ def on_the_kernels(run: RunFolder) -> Iterator[str]:
     first, gaps, table_1 = _first(run), effects.gaps(rows), _gaps_in_table_1(run)
     for method, own in gaps[gaps["stage"] == "exact"].groupby("method", sort=False):
         clear = [gap for (_, each), gap in table_1.items() if each == method]
-        before = f"{_span(pd.Series(clear))} points" if clear else "no differently"
+        label = _label(run, method)
+        pair = f"between {label} and {first}"
+        before = (
+            f"Table 1's clear gaps {pair} are {_span(pd.Series(clear))} points."
+            if clear
+            else f"Table 1 shows no clear gap {pair}."
+        )
         yield (
-            f"Beyond its trials' noise, Table 1 has {_label(run, method)} scoring {before} "
-            f"against {first}. With exact kernels, on subsets, it scores "
-            f"{_span(own['difference'])}, {tally(own)}. Those intervals cover the search, and hold "
-            "together at 95% over a set's stages."
+            f"{before} With exact kernels, on subsets, the gaps are {_span(own['difference'])}, "
+            f"and {label} is {tally(own)}. A set's intervals cover the search, and hold together "
+            "at 95%."
         )
 
 
@@ -46,24 +52,24 @@ def on_the_gaps(run: RunFolder) -> Iterator[str]:
     if (rows := run.rows("explain.csv")).empty:
         return
     for method, fates in effects.fates(rows, _gaps_in_table_1(run)).groupby("method", sort=False):
-        subject = f"Table 1's gap between {_label(run, method)} and {_first(run)}"
-        for fate in ("narrows", "stays", "open"):
-            for stage, own in fates[fates["fate"] == fate].groupby("stage", sort=False):
-                yield f"{subject} {_what_it_does(fate, stage, own)}."
-                subject = "The gap"
+        gap = f"Table 1's gap between {_label(run, method)} and {_first(run)}"
+        for case in fates[fates["fate"] != "open"].itertuples():
+            name, size = _escape.markdown(case.dataset), points(case.table_1)
+            yield f"On {name}, {gap} ({size} points) {_what_it_does(case)}."
+            gap = "the gap"
+        if names := list(fates.loc[fates["fate"] == "open", "dataset"].map(_escape.markdown)):
+            yield f"On {listed(names)}, these subsets do not explain {gap}."
 
 
-def _what_it_does(fate: str, stage: str, sets: pd.DataFrame) -> str:
-    names = sets["dataset"].map(_escape.markdown)
-    if fate == "open":
-        return f"is not explained by these subsets on {listed(names)}"
-    table_1, before, after = (sets[name].map(points) for name in ("table_1", "before", "after"))
-    if fate == "stays":
-        figures = listed(names + " (" + after + " points; Table 1 has " + table_1 + ")")
-        return f"is still there {_WITH[stage]} on {figures}"
-    figures = listed(names + " (" + before + " to " + after + "; Table 1 has " + table_1 + ")")
-    verb = "narrows" if stage == "free" else "outlasts a converged solver, and narrows"
-    return f"{verb} {_WITH[stage]} on {figures}"
+def _what_it_does(case: Any) -> str:
+    """The end of a sentence on a row of `effects.fates`."""
+    before, after, stage = points(case.before), points(case.after), _WITH[case.stage]
+    if case.fate == "stays":
+        return f"is still there {stage} ({after})"
+    start = (
+        "recurs with SGD on the subset" if case.stage == "free" else "outlasts a converged solver"
+    )
+    return f"{start} ({before}), and narrows {stage} ({after})"
 
 
 def _gaps_in_table_1(run: RunFolder) -> dict[tuple[str, str], float]:
@@ -81,7 +87,7 @@ def _gaps_in_table_1(run: RunFolder) -> dict[tuple[str, str], float]:
 
 
 def on_the_sweep(run: RunFolder) -> Iterator[str]:
-    """The case in which the sweep's SGD falls furthest short of the solver, at the same N."""
+    """The two cases in which the sweep's SGD falls furthest short of the solver, at the same N."""
     if (sweep := run.table("sweep.csv")) is None:
         return
     key, rows = ["dataset", "method", "n_features"], run.rows("explain.csv")
@@ -91,12 +97,15 @@ def on_the_sweep(run: RunFolder) -> Iterator[str]:
         solved = effects.mean_accuracy(own)
         if solved.low > by_sgd.get(case, 1):
             cases.append((solved.estimate - by_sgd[case], solved.estimate, case))
-    if cases:
-        _, accuracy, (name, method, size) = max(cases)
+    clauses = [
+        f"{_label(run, method)} on {_escape.markdown(name)} at N = {size:,} "
+        f"({by_sgd[name, method, size]:.3f} against {accuracy:.3f})"
+        for _, accuracy, (name, method, size) in sorted(cases, reverse=True)[:2]
+    ]
+    if clauses:
         yield (
-            f"On {_escape.markdown(name)} at N = {size:,}, the sweep's SGD leaves "
-            f"{_label(run, method)} at {by_sgd[name, method, size]:.3f}, though as many features "
-            f"reach {accuracy:.3f} on a subset {_WITH['free']}."
+            "After its one search, the sweep's SGD falls short of what as many features reach on a "
+            f"subset with a converged solver, most of all for {listed(clauses)}."
         )
 
 

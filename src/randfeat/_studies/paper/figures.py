@@ -36,7 +36,7 @@ _NONE = "This run has no set in the plane."
 
 
 def figure1(results: Results, file: FigureFile) -> None:
-    with file.panels(len(results.datasets), 4, (2.5, 2.3)) as axes:
+    with file.panels(len(results.datasets), 4, (2.5, 2.3), narrowest=0.6) as axes:
         for ax, name in zip(axes, results.datasets, strict=True):
             _label_axes(ax, name)
             for number, method in enumerate(results.methods):
