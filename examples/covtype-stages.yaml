@@ -1,4 +1,4 @@
-# The first three stages of `explain` on ten times as many of covtype's rows as it has features:
+# The first three stages of `explain` on covtype, with ten rows for each feature:
 #   snakemake explain --cores 8 --configfile examples/covtype-stages.yaml --directory runs/covtype
 only: [covtype]
 explain:

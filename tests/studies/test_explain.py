@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from scipy import optimize, special, stats
 from sklearn.linear_model import LogisticRegression
 from support import REPO, SMALL
@@ -262,3 +263,16 @@ def test_only_an_edge_that_most_repeats_reach_is_reported():
     on_edge = rows["repeat"] < rows["stage"].map({"free": 6, "wide": 5})
     note = report._on_edges(rows.assign(edges=pd.Series("smallest radius", rows.index)[on_edge]))
     assert note.endswith("in: “bound tuned” on covtype.\n")
+
+
+def test_the_manual_s_larger_run_on_covtype_is_that_of_its_config_and_rows():
+    overrides = yaml.safe_load((REPO / "examples/covtype-stages.yaml").read_text("utf-8"))
+    sizes = configs.load(home.DEFAULTS, overrides).explain.real
+    rows = pd.read_csv(REPO / "examples/covtype-stages.csv")
+    assert set(rows["train_rows"]) == {sizes.train_rows} and len(rows) == 6 * sizes.repeats
+    page = (REPO / "docs/protocol.md").read_text("utf-8")
+    for stage, own in rows.groupby("stage"):
+        fourier, relu = (own.loc[own["method"] == m, "accuracy"] for m in ("fourier", "relu"))
+        low, high = stats.ttest_rel(relu, fourier).confidence_interval(1 - 0.05 / 3)
+        gap = f"{50 * (high + low):+.1f}±{50 * (high - low):.1f}".replace("-", "−")
+        assert f"| `{stage}` | {fourier.mean():.3f} | {relu.mean():.3f} | {gap} |" in page

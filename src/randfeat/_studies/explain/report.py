@@ -105,7 +105,8 @@ def _sizes(run: RunFolder, rows: pd.DataFrame) -> TextTable:
         "On a subset, SGD can keep Table 1's number of steps or of epochs, but not both. Where N "
         "is near the number of rows, a minimised loss overfits as it would not on the whole set. "
         "The later stages search nine bandwidths, a factor of 4 apart, on a part of the training "
-        "rows, so a gap of a point can be that search's."
+        "rows, so a gap of a point can be that search's. randfeat's docs/protocol.md has covtype "
+        "on a subset that is large enough to explain its gap."
     )
     return TextTable([*header, "SGD keeps the"], lines, caption)
 
