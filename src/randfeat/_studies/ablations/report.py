@@ -55,8 +55,8 @@ def findings(run: RunFolder) -> list[str]:
         return []
     where = listed(f"{count} on {name}" for name, count in holds.sum().items())
     return [
-        f"The paper's ranking depends on the master seed. Of {len(holds)} seeds, it comes out "
-        f"under {where}, and under {holds.all(axis=1).sum()} on all of these sets at once."
+        f"The paper's ranking depends on the master seed. Of {len(holds)} seeds, those that bear "
+        f"it out number {where}. On all of these sets at once, {holds.all(axis=1).sum()} do."
     ]
 
 

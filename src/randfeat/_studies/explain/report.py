@@ -58,13 +58,11 @@ Table 1 mixes the kernel, the number of features, and a few epochs of SGD within
 stages below take these apart. Those of a repeat share their rows and their first N features, and
 each is tuned on training rows alone. The intervals cover the rows, the draw and the tuning.
 
-| Stage | The change |
-| --- | --- |
-| SGD | None: the protocol's screen and a trial, on a subset |
-| minimised | The same loss is minimised, with the weights' 2-norm within the protocol's radius |
-| bound tuned | The radius gives way to the best bound from a hundredth to a thousand times it |
-| more features | Further features join the first N |
-| exact kernel | The limit of infinitely many, under the squared loss, which has a closed form |
+1. **SGD**: the protocol's screen and a trial, on a subset.
+2. **minimised**: the same loss is minimised, with the weights' 2-norm within the protocol's radius.
+3. **bound tuned**: the radius gives way to the best bound from a hundredth to a thousand times it.
+4. **more features**: further features join the first N.
+5. **exact kernel**: the limit of infinitely many, under the squared loss, which has a closed form.
 
 {" ".join([*sentences.on_the_gaps(run), *sentences.on_the_sweep(run)])}
 

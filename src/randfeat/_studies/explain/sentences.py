@@ -135,8 +135,9 @@ def on_the_choice(run: RunFolder) -> Iterator[str]:
             names = [_first(run), _label(run, method)]
             better, worse = names[::-1] if leads.all() else names
             yield (
-                f"At the protocol's N and with a converged solver, {better} is ahead of {worse} on "
-                f"{listed(map(_escape.markdown, clear['dataset']))}, and behind on no set."
+                f"On these subsets, at the protocol's N and with a converged solver, {better} is "
+                f"ahead of {worse} on {listed(map(_escape.markdown, clear['dataset']))}, and "
+                "behind on none."
             )
 
 
