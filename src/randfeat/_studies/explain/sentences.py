@@ -30,16 +30,15 @@ def on_the_kernels(run: RunFolder) -> Iterator[str]:
     for method, own in gaps[gaps["stage"] == "exact"].groupby("method", sort=False):
         clear = [gap for (_, each), gap in table_1.items() if each == method]
         label = _label(run, method)
-        pair = f"between {label} and {first}"
         before = (
-            f"Table 1's clear gaps {pair} are {_span(pd.Series(clear))} points."
+            f"Where its gaps are clear, Table 1 has {label} at {_span(pd.Series(clear))} points "
+            f"against {first}."
             if clear
-            else f"Table 1 shows no clear gap {pair}."
+            else f"Table 1 shows no clear gap between {label} and {first}."
         )
         yield (
-            f"{before} With exact kernels, on subsets, the gaps are {_span(own['difference'])}, "
-            f"and {label} is {tally(own)}. A set's intervals cover the search, and hold together "
-            "at 95%."
+            f"{before} With exact kernels, on subsets, {label} is at {_span(own['difference'])}: "
+            f"{tally(own)}. A set's intervals cover the search, and hold together at 95%."
         )
 
 

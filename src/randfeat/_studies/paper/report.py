@@ -34,8 +34,8 @@ def findings(run: RunFolder) -> list[str]:
     how = "At pinned cells" if results.provenance["config"]["pin"] else "After our own search"
     loosest = max(cells, key=lambda cell: cell.tolerance)
     said.append(
-        f"**{how}, {tables.agreement(results)} cells agree with the paper's Table 1**, and "
-        f"{sum(abs(cell.difference.estimate) <= _TIGHT for cell in cells)} lie within {_TIGHT} of "
+        f"**{how}, {tables.agreement(results)} cells agree with the paper's Table 1**, with "
+        f"{sum(abs(cell.difference.estimate) <= _TIGHT for cell in cells)} within {_TIGHT} of "
         f"it. The rule is loose where the paper's trials vary: it allows ±{loosest.tolerance:.2f} "
         f"for {run.label(loosest.method)} features on {loosest.dataset}."
     )
