@@ -104,16 +104,16 @@ each variant, while a real set keeps the protocol's cell. A star marks a differe
 protocol whose interval, over paired trials, excludes zero. On a synthetic set, part of it may be
 the screen's luck in choosing a cell. An empty cell is a variant that does not touch that set.
 
-{variants(run.table("ablations.csv"), run.label).markdown()}
+{variants(run.rows("ablations.csv"), run.label).markdown()}
 ### Other master seeds
 
 The synthetic rows of Table 1, each time from new points, a new screen and new trials. The figures
 are the mean(standard deviation) over seeds of a seed's mean accuracy. Claim 1 is judged for one
 seed, and this shows how far it carries to others.
 
-{seeds(run.table("seeds.csv")).markdown()}
+{seeds(run.rows("seeds.csv")).markdown()}
 ### Activations without zeros
 
 Full fits at ReLU's cell, timed in turns with ReLU and Fourier features.
 
-{timing(run.table("timing.csv"), run.label).markdown()}"""
+{timing(run.rows("timing.csv"), run.label).markdown()}"""

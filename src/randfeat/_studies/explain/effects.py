@@ -48,27 +48,30 @@ def gaps(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def fates(rows: pd.DataFrame, table_1: Mapping[tuple[str, str], float]) -> pd.DataFrame:
-    """What the stages make of each gap in `table_1`, whose keys are a set and a method.
+    """What the stages make of each gap in `table_1`, whose keys are a set and a method."""
+    all_gaps, changes = gaps(rows), leg_gains(_less_first(rows))
+    found = []
+    for key, gap in table_1.items():
+        own, legs = (t[(t[_KEY[:2]] == list(key)).all(axis=1)] for t in (all_gaps, changes))
+        found.append((*key, gap, *_fate(gap, own, legs)))
+    return pd.DataFrame(found, columns=[*_KEY[:2], "table_1", "fate", "stage", "before", "after"])
+
+
+def _fate(gap: float, stages: pd.DataFrame, legs: pd.DataFrame) -> tuple[str, str, float, float]:
+    """One gap's fate, the stage that decides it, and the gaps before and after that stage.
 
     A stage shows the gap if its own is at least half as large, and has an interval without zero.
     The gap `stays` if the last stage shows it. Else it `narrows` in the first leg that starts where
     it shows, and that halves it for good by a change beyond the noise. Else it is `open`.
     """
-    all_gaps, changes = gaps(rows), leg_gains(_less_first(rows))
-    found = []
-    for key, gap in table_1.items():
-        own, legs = (t[(t[_KEY[:2]] == list(key)).all(axis=1)] for t in (all_gaps, changes))
-        means, last = own.set_index("stage")["difference"], own["stage"].iloc[-1]
-        shows = set(own.loc[excludes_zero(own) & (own["difference"] / gap >= 0.5), "stage"])
-        narrows = [
-            ("narrows", stage, means[start], means[stage])
-            for stage, start in legs.loc[excludes_zero(legs), ["stage", "against"]].to_numpy()
-            if start in shows and means[[stage, last]].abs().max() <= abs(means[start]) / 2
-        ]
-        stays = [("stays", last, means[last], means[last])] * (last in shows)
-        fate, *_ = *stays, *narrows, ("open", "", 0.0, 0.0)
-        found.append((*key, gap, *fate))
-    return pd.DataFrame(found, columns=[*_KEY[:2], "table_1", "fate", "stage", "before", "after"])
+    means, last = stages.set_index("stage")["difference"], stages["stage"].iloc[-1]
+    shows = set(stages.loc[excludes_zero(stages) & (stages["difference"] / gap >= 0.5), "stage"])
+    if last in shows:
+        return "stays", last, means[last], means[last]
+    for stage, start in legs.loc[excludes_zero(legs), ["stage", "against"]].to_numpy():
+        if start in shows and means[[stage, last]].abs().max() <= abs(means[start]) / 2:
+            return "narrows", stage, means[start], means[stage]
+    return "open", "", 0.0, 0.0
 
 
 def _less_first(rows: pd.DataFrame) -> pd.DataFrame:

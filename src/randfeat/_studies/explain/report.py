@@ -50,7 +50,7 @@ def findings(run: RunFolder) -> list[str]:
 def section(run: RunFolder) -> str:
     if (rows := run.rows("explain.csv")).empty:
         return ""
-    first = _escape.markdown(run.label(rows["method"].iloc[0]))
+    first = sentences.first_label(run, rows)
     return f"""\
 ## Table 1 taken apart
 
@@ -77,11 +77,8 @@ each is tuned on training rows alone. The intervals cover the rows, the draw and
 
 def _on_edges(rows: pd.DataFrame) -> str:
     """The stages that ended on an edge of their grid in most repeats, for some method."""
-    on_edge = rows.assign(share=rows["edges"].notna())
-    shares = on_edge.groupby(["stage", "dataset", "method"], sort=False, as_index=False)[
-        "share"
-    ].mean()
-    mostly = shares[shares["share"] > 0.5]
+    tunings = rows.groupby(["stage", "dataset", "method"], sort=False)["edges"]
+    mostly = rows[tunings.transform("count") > tunings.transform("size") / 2]
     cases = [
         f"“{label}” on {listed(map(_escape.markdown, own['dataset'].unique()))}"
         for stage, label in STAGES.items()

@@ -26,7 +26,7 @@ def on_the_kernels(run: RunFolder) -> Iterator[str]:
     """What is left of Table 1's gaps without SGD and without the limit on N."""
     if (rows := run.rows("explain.csv")).empty:
         return
-    first, gaps, table_1 = _first(run), effects.gaps(rows), _gaps_in_table_1(run)
+    first, gaps, table_1 = first_label(run, rows), effects.gaps(rows), _gaps_in_table_1(run, rows)
     for method, own in gaps[gaps["stage"] == "exact"].groupby("method", sort=False):
         clear = [gap for (_, each), gap in table_1.items() if each == method]
         label = _label(run, method)
@@ -50,8 +50,9 @@ def on_the_gaps(run: RunFolder) -> Iterator[str]:
     """What becomes of each of Table 1's gaps in the stages, or that they cannot tell."""
     if (rows := run.rows("explain.csv")).empty:
         return
-    for method, fates in effects.fates(rows, _gaps_in_table_1(run)).groupby("method", sort=False):
-        gap = f"Table 1's gap between {_label(run, method)} and {_first(run)}"
+    all_fates = effects.fates(rows, _gaps_in_table_1(run, rows))
+    for method, fates in all_fates.groupby("method", sort=False):
+        gap = f"Table 1's gap between {_label(run, method)} and {first_label(run, rows)}"
         for case in fates[fates["fate"] != "open"].itertuples():
             name, size = _escape.markdown(case.dataset), points(case.table_1)
             yield f"On {name}, {gap} ({size} points) {_what_it_does(case)}."
@@ -71,9 +72,9 @@ def _what_it_does(case: Any) -> str:
     return f"{start} ({before}), and narrows {stage} ({after})"
 
 
-def _gaps_in_table_1(run: RunFolder) -> dict[tuple[str, str], float]:
+def _gaps_in_table_1(run: RunFolder, rows: pd.DataFrame) -> dict[tuple[str, str], float]:
     """Each method's trials less the first one's, on the sets where that exceeds their noise."""
-    rows, trials = run.rows("explain.csv"), run.paper.trials.dropna(subset="accuracy")
+    trials = run.paper.trials.dropna(subset="accuracy")
     first, *others = rows["method"].unique()
     gaps = {}
     for name, method in itertools.product(rows["dataset"].unique(), others):
@@ -131,7 +132,7 @@ def on_the_choice(run: RunFolder) -> Iterator[str]:
     for method, own in gaps[gaps["stage"] == "free"].groupby("method", sort=False):
         clear = own[excludes_zero(own)]
         if (leads := clear["difference"] > 0).nunique() == 1:
-            names = [_first(run), _label(run, method)]
+            names = [first_label(run, rows), _label(run, method)]
             better, worse = names[::-1] if leads.all() else names
             yield (
                 f"On these subsets, at the protocol's N and with a converged solver, {better} is "
@@ -140,9 +141,9 @@ def on_the_choice(run: RunFolder) -> Iterator[str]:
             )
 
 
-def _first(run: RunFolder) -> str:
-    """The label of the method against which the others are measured."""
-    return _label(run, run.rows("explain.csv")["method"].iloc[0])
+def first_label(run: RunFolder, rows: pd.DataFrame) -> str:
+    """That of the method against which the others are measured."""
+    return _label(run, rows["method"].iloc[0])
 
 
 def _label(run: RunFolder, method: str) -> str:
