@@ -17,7 +17,7 @@ from sklearn.model_selection import ParameterGrid
 from randfeat._comparison.splits import Sample
 from randfeat._core.backend import Array, scalar
 from randfeat._core.families import FAMILIES, FeatureFamily
-from randfeat._core.features import FeatureMap, draw_features
+from randfeat._core.features import draw_features
 from randfeat._core.plugins import check_family
 from randfeat._errors import InputError, blamed_on
 
@@ -73,12 +73,9 @@ class Method:
 class Drawn(Method):
     """Random features of a family."""
 
-    def features(self, n_inputs: int, size: int, seed: int) -> FeatureMap:
-        assert self.family is not None
-        return draw_features(self.family, np.random.default_rng(seed), n_inputs, size)
-
     def draw(self, train: Sample, size: int, seed: int) -> Fit:
-        drawn = self.features(train.x.shape[1], size, seed)
+        assert self.family is not None
+        drawn = draw_features(self.family, np.random.default_rng(seed), train.x.shape[1], size)
         drawn = drawn._replace(scale=scalar(np.sqrt(2 / size)))
         projected = drawn.project(train.x.astype(np.float32, copy=False))
 
