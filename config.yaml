@@ -174,34 +174,6 @@ verdicts:
   rows: 1000
   synthetic_rows: 10000
 
-# `snakemake explain` (docs/protocol.md). All stages of a repeat have the same subset of a set.
-explain:
-  synthetic:
-    repeats: 10
-    train_rows: 1500
-    test_rows: 3000
-    # The stages after SGD search their settings on so many of the training rows, at most half.
-    search_rows: 400
-    # SGD's screen runs so many of the protocol's folds.
-    screened_folds: 5
-    # On a subset SGD can keep the protocol's number of steps or of epochs, but not both. With 75
-    # rows a feature the subset stands for the whole set, so it can be passed over more often.
-    sgd_keeps: steps
-    # The stage "more features" has so many times N.
-    widening: 5
-    # free, wide or exact. The exact kernel costs rows³, so stop earlier on a large subset.
-    last_stage: exact
-  # The real sets and your own. With about as many features as rows, more passes would overfit.
-  real:
-    repeats: 5
-    train_rows: 2000
-    test_rows: 4000
-    search_rows: 400
-    screened_folds: 2
-    sgd_keeps: epochs
-    widening: 3
-    last_stage: exact
-
 # `snakemake comparison` (docs/comparing.md). Fix these sizes before you look at its differences.
 comparison:
   # Built-in families, nystroem, or your own. Each is set against the first. Your families under

@@ -15,10 +15,6 @@ datasets:
 
 verdicts: {more_trials: 5, rounds: 3, rows: 400, synthetic_rows: 400}
 
-explain:
-  synthetic: &few {repeats: 2, train_rows: 400, test_rows: 100, search_rows: 50, screened_folds: 1}
-  real: *few
-
 comparison:
   methods: [fourier, nystroem]
   n_components: [8, 32]

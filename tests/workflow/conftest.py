@@ -18,7 +18,6 @@ EVERY_STUDY = {
     },
     "tuned": QUICK["tuned"] | {"datasets": {"sine": ONE_FIT, "strips": {"methods": []}}},
     "comparison": QUICK["comparison"] | {"methods": ["fourier"]},
-    "explain": QUICK["explain"],
     "theory": QUICK["theory"],
 }
 

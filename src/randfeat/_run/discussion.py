@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from randfeat._presentation.prose import listed
 from randfeat._studies.authors_cells import report as authors_cells
 from randfeat._studies.comparison import report as comparison
-from randfeat._studies.explain import sentences as explain
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.paper.closeness import TableCell, table_cells
 from randfeat._studies.verdicts import report as verdicts
@@ -71,14 +70,8 @@ def _reasons(run: RunFolder, misses: list[TableCell]) -> Iterator[str]:
                 f"For {listed(names)} the cause is the search and not the training, since at the "
                 "authors' cell the same code agrees."
             )
-    if "explain" in run.studies:
-        yield from explain.on_the_gaps(run)
-        yield from explain.on_the_sweep(run)
 
 
 def _choices(run: RunFolder) -> Iterator[str]:
-    if "explain" in run.studies:
-        yield from explain.on_the_gains(run)
-        yield from explain.on_the_choice(run)
     if "comparison" in run.studies:
         yield from comparison.on_the_choice(run)

@@ -8,7 +8,6 @@ _PLANS = {
     "verdicts": "verdicts.plan:STUDY",
     "paper": "paper.plan:STUDY",
     "authors_cells": "authors_cells.plan:STUDY",
-    "explain": "explain.plan:STUDY",
     "comparison": "comparison.plan:STUDY",
     "sweep": "sweep.plan:STUDY",
     "ablations": "ablations.plan:STUDY",
