@@ -61,7 +61,7 @@ bench: $(ENVIRONMENT)
 
 # As root, with Debian's slurmctld, slurmd, slurm-client and munge installed.
 test-slurm: $(ENVIRONMENT)
-	PATH="$(CURDIR)/$(BIN):$$PATH" tests/deployment/slurm.sh
+	PATH="$(CURDIR)/$(BIN):$$PATH" tests/deployment/slurm.sh $(ARGS)
 
 # With conda on the PATH.
 test-conda: $(ENVIRONMENT)

@@ -2,7 +2,8 @@
 #
 #   download → prepare → screen → trials → collect → tables and figures → write_report
 #
-# paper.smk has those rules. studies.smk serves every further study, each a target of its name.
+# data.smk has the first two rules, paper.smk the next three, and report.smk the rest. studies.smk
+# serves every further study, each a target of its name.
 
 
 report: "workflow/report/workflow.rst"
@@ -29,7 +30,7 @@ rule paper:
 
 
 rule report:
-    """The same. The report also shows each further study that is asked for or up to date."""
+    """The same. The report also shows each further study that is asked for or current."""
     input:
         rules.paper.input,
 

@@ -19,13 +19,16 @@ methods: [fourier, relu]
 # Your own families of features (docs/own-method.md), and any grid that replaces the sets' own:
 #   tanh: mine.py:Tanh
 #   erf: {features: "my_package.maps:Erf", log10_gamma: [-2, -1, 0]}
+#   learnt: {features: "mine.py:Learnt", files: [weights.npy]}    any other files that it reads
 families: {}
 folds: 5
 trials: 10
 
 training:
-  batch_size: 200
-  epochs: 5
+  # null stands for the paper's batches of 200 and 5 epochs, and on a set of your own for what suits
+  # its size. A number holds for every set that does not give its own.
+  batch_size: null
+  epochs: null
   # The outer weights start at random signs (±1) or at zeros.
   start: signs
   # How they are held within a set's radius after every step. norm: projected on the ball of
@@ -127,8 +130,8 @@ datasets:
         - https://archive.ics.uci.edu/ml/machine-learning-databases/covtype/covtype.data.gz
         - https://ndownloader.figshare.com/files/5976039
         - https://archive.ics.uci.edu/static/public/31/covertype.zip
-  # Sets of your own. Whatever you leave out, here including batch_size and epochs, is chosen to
-  # suit their size. A new set in MNIST's format may also have a `source`, as above.
+  # Sets of your own. Whatever you leave out is chosen to suit their size. Any set may give its own
+  # batch_size and epochs. A new set in MNIST's format may also have a `source`, as above.
   # churn: {file: customers.csv, target: churned}
   # digits: {file: digits.npz}
   # fashion: {idx: path/to/its/four/files}
@@ -148,8 +151,6 @@ presets:
 threads: 1
 # Features are kept across epochs if they fit in so many megabytes, and else recomputed.
 cache_mb: 512
-# Work is divided into jobs of about so many seconds on one core. Small tasks share one.
-job_seconds: 65
 download:
   # Seconds of silence after which a mirror counts as stalled.
   timeout: 15
@@ -204,7 +205,7 @@ ablations:
   # Sets that are screened anew for each variant, and sets that keep the protocol's cell.
   screened: [sine, strips, square, checkboard]
   at_chosen_cell: [adult]
-  # Each variant overrides the keys above, and runs on the sets that this changes.
+  # Each variant overrides the keys above, and runs on the sets and methods that this changes.
   variants:
     checkboard 2 × 2:
       datasets: {checkboard: {cells: 2}}
@@ -214,10 +215,8 @@ ablations:
     zero start:
       training: {start: zeros}
     leaky ReLU:
-      methods: [relu]
       training: {leak: 0.1}
     absolute value:
-      methods: [relu]
       training: {leak: -1}
     50 epochs:
       training: {epochs: 50}

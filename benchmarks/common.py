@@ -12,8 +12,8 @@ from typing import Any
 from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.local import missing
 from randfeat._datasets.registry import load
+from randfeat._protocol.settings import Experiment
 from randfeat._run import config, home
-from randfeat._studies.paper.settings import Experiment
 
 CONFIG = config.load(home.DEFAULTS, {"pin": "authors"})
 REAL = ("adult", "mnist", "covtype")

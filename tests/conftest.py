@@ -18,3 +18,9 @@ def real_data():
 @pytest.fixture(scope="session", autouse=True)
 def _tensorflow_as_in_a_job():
     runtime.start(threads=1)
+
+
+@pytest.fixture(autouse=True)
+def _no_downloads(monkeypatch, tmp_path_factory):
+    """A local folder of real sets keeps a job off the network."""
+    monkeypatch.setenv("RANDFEAT_DATA", _REAL_DATA or str(tmp_path_factory.getbasetemp()))

@@ -1,5 +1,6 @@
 """Helpers for the tests of the experiment: tiny files, a loopback mirror, and real runs."""
 
+import functools
 import gzip
 import hashlib
 import os
@@ -16,8 +17,12 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from randfeat._protocol.settings import Experiment
+from randfeat._run import config
+from randfeat._run.keys import Keys, Receipts, library_versions
+from randfeat._run.plan import Plan
+from randfeat._run.work import work
 from randfeat._settings import merge
-from randfeat._studies.paper.settings import Experiment
 
 REPO = Path(__file__).parents[1]
 SMALL = {"points": 1500, "subset": 900, "log10_gamma": [-1, 0.5], "log10_rate": [0, 1.5]}
@@ -50,6 +55,36 @@ def experiment(**changes):
         "log10_rate": [-1, 0, 1],
     }
     return Experiment(**settings | changes)
+
+
+def plan_of(folder, *overrides, asked=()):
+    """The plan of the tiny config with those overrides, one laid over the other."""
+    settings = config.load(REPO / "config.yaml", functools.reduce(merge, overrides, TINY))
+    return Plan(settings, Path(folder), Keys(library_versions()), lambda: asked, 10**10)
+
+
+def make(plan, *files):
+    """Do in this process what Snakemake would for those files. Returns the jobs that ran."""
+    seen, ran = set(), []
+
+    def visit(job):
+        if job not in seen:
+            seen.add(job)
+            for other in job.upstream:
+                visit(other)
+            if not Receipts(plan.root).is_current(plan.keys.key(job)):
+                work(plan.order(job))
+                ran.append(job)
+
+    for file in files:
+        visit(plan.maker_of(file))
+    return ran
+
+
+def made(plan, name):
+    """One of the tables under results/."""
+    make(plan, f"results/{name}")
+    return pd.read_csv(plan.root / "results" / name)
 
 
 def gzipped(content, **options):
@@ -153,9 +188,9 @@ class Run:
         self.environment = os.environ | {"RANDFEAT_DATA": str(self.folder) if local_data else ""}
 
     def start(self, *arguments, cores=8, cwd=None, **popen):
-        config = self.folder / "tiny.yaml"
-        config.write_text(yaml.safe_dump(self.overrides))
-        command = [sys.executable, "-m", "snakemake", "--configfile", config, "--cores", cores]
+        file = self.folder / "tiny.yaml"
+        file.write_text(yaml.safe_dump(self.overrides))
+        command = [sys.executable, "-m", "snakemake", "--configfile", file, "--cores", cores]
         command += ["--snakefile", self.home / "Snakefile", "--directory", self.folder]
         return subprocess.Popen(
             [*map(str, command), *arguments],
@@ -196,7 +231,7 @@ class Run:
     def trained(self):
         """The content of each job's output. It holds times, so training again would change it."""
         paths = (
-            path for path in self.folder.glob("results/jobs/**/[!.]*.zip") if path.stat().st_size
+            path for path in self.folder.glob("results/jobs/**/[!.]*.csv") if path.stat().st_size
         )
         return {str(path.relative_to(self.folder)): path.read_bytes() for path in paths}
 

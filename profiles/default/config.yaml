@@ -3,5 +3,3 @@
 rerun-incomplete: true
 nolock: true
 scheduler: greedy  # the default solves an integer program before each job
-# Keys cover a job's code, inputs and libraries, so Snakemake need not watch those.
-rerun-triggers: [mtime, params]

@@ -1,5 +1,6 @@
-"""A hook for progress bars. Nothing is reported unless a caller listens."""
+"""Telling the user how work goes. No progress is reported unless a caller listens."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -33,3 +34,10 @@ def track(stage: str, steps: Sequence[_T]) -> Iterator[_T]:
         report(stage, done, len(steps))
         yield step
     report(stage, len(steps), len(steps))
+
+
+def say(line: str) -> None:
+    """Tell the user at once, in place of the line of progress that a terminal may be showing."""
+    encoding = sys.stdout.encoding
+    line = line.encode(encoding, "backslashreplace").decode(encoding)
+    print("\r\033[K" * sys.stdout.isatty() + line, flush=True)

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from randfeat._errors import InputError
 
+_INVALID = "Invalid config. "
+
 
 class Settings(BaseModel):
     """Immutable, and strict about names: a misspelt key is an error, not a default."""
@@ -21,11 +23,7 @@ class Settings(BaseModel):
             return cls.model_validate(raw)
         except ValidationError as error:
             faults = (where + _describe(fault, cls) for fault in error.errors())
-            raise InputError("Invalid config. " + "; ".join(faults)) from None
-
-    def changed(self, overrides: Mapping[str, Any], where: str = "") -> Self:
-        """A copy with those overrides, checked anew."""
-        return self.checked(merge(self.model_dump(), overrides), where)
+            raise InputError(_INVALID + "; ".join(faults)) from None
 
 
 def merge(base: Any, overrides: Any) -> Any:
@@ -52,6 +50,7 @@ def _describe(fault: Mapping[str, Any], kind: type[Settings]) -> str:
         nearest = difflib.get_close_matches(name, known - {name}, n=1)
         return f"{key}: unknown key" + (f" (did you mean {nearest[0]}?)" if nearest else "")
     if fault["type"] == "value_error":
-        return f"{key}: {fault['ctx']['error']}".removeprefix(": ")
+        said = str(fault["ctx"]["error"]).removeprefix(_INVALID)  # of settings within these
+        return f"{key}: {said}".removeprefix(": ")
     found = "" if fault["type"] == "missing" else f", not {fault['input']!r}"
     return f"{key}: {fault['msg'][0].lower()}{fault['msg'][1:]}{found}"

@@ -8,7 +8,7 @@ import pandas as pd
 from randfeat import _escape
 from randfeat._files import write_text
 
-_TEXT = ("dataset", "method", "variant", "boundary", "label")
+_TEXT = ("arm", "dataset", "method", "variant", "boundary", "label")
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:

@@ -59,9 +59,11 @@ def test_a_quantity_gets_a_verdict_that_finds_a_real_gap(tmp_path, capsys):
     )
     assert said in capsys.readouterr().out
     means = pd.read_csv(tmp_path / "comparison.csv").groupby("method")["score"].mean()
-    assert means["matern"] < 0.1 < 0.9 < means["fourier"]
+    assert means["matern_own"] < 0.1 < 0.9 < means["fourier"]
     gaps = pd.read_csv(tmp_path / "comparison_differences.csv").set_index(["method", "against"])
-    assert gaps["difference"]["matern", "relu"] == pytest.approx(means["matern"] - means["relu"])
+    assert gaps["difference"]["matern_own", "relu"] == pytest.approx(
+        means["matern_own"] - means["relu"]
+    )
     assert not (tmp_path / "table1.csv").exists()
 
 

@@ -11,6 +11,7 @@ from support import REPO
 from randfeat._cli import main
 from randfeat._run.home import PUBLISHED
 from randfeat._studies.paper import tables
+from randfeat._studies.paper.closeness import table_cells
 from randfeat._studies.paper.results import Results
 
 README = (REPO / "README.md").read_text(encoding="utf-8")
@@ -48,8 +49,9 @@ def test_the_published_run_is_the_whole_protocol_and_the_readme_shows_it():
         assert f"| {row.statement} | {row.verdict} |" in README
     theirs = replace(results, trials=pd.read_csv(PUBLISHED / "authors_cells.csv"))
     assert len(theirs.trials) == 140
-    assert f"our own search {tables.agreement(results)} do" in README
-    assert f"learning rates {tables.agreement(theirs)}." in README
+    ours, at_theirs = (sum(c.agrees for c in table_cells(each)) for each in (results, theirs))
+    assert f"our own search {ours} of 14 do" in README
+    assert f"learning rates {at_theirs} of 14." in README
 
 
 def test_the_readme_s_links_lead_straight_to_the_method():

@@ -1,20 +1,17 @@
 """The study `comparison`: its tasks are called here as the workflow calls them."""
 
-import json
 import re
 import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
-from support import REPO, Run
+from support import REPO, make, plan_of
 
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
 from randfeat._run import config as configs
 from randfeat._run import home
-from randfeat._settings import merge
 from randfeat._studies.comparison import compute, plan, report
 from randfeat._studies.folder import RunFolder
 from randfeat._tidy import write_csv
@@ -28,26 +25,26 @@ def configured(comparison, **top):
     return configs.load(home.DEFAULTS, {"only": "sine", "comparison": SMALL | comparison, **top})
 
 
-def finished(config, folder, labels=()):
-    data, tasks = load("sine", points=600).standardised(), list(plan.tasks(config))
-    for table, columns in plan.TABLES.items():
-        own = [task for task in tasks if task.table == table]
-        parts = [getattr(compute, task.function)(data, **task.arguments) for task in own]
-        rows = pd.concat([pd.DataFrame(columns=columns), *parts])
-        write_csv(folder / table, rows[columns])
-    (folder / "provenance").mkdir()
-    (folder / "provenance/comparison.json").write_text(json.dumps({"labels": dict(labels)}))
-    return RunFolder(folder, folder, ["comparison"])
+def finished(folder, comparison, **top):
+    own = {"comparison": SMALL | comparison, "datasets": {"sine": {"points": 600}}}
+    make(plan_of(folder, own, top), "results/comparison.csv")
+    return RunFolder(folder / "results", folder / "results", ["comparison"])
+
+
+def section(run):
+    return "".join(e.markdown() for e in report.exhibits(run) if not isinstance(e, str))
 
 
 def test_the_tables_figures_and_section(tmp_path):
     layers = {"transformer": f"{EXAMPLE}/mine.py:TwoLayers", "grid": {"bias": ["1e-3"]}}
-    config = configured(
+    source = (EXAMPLE / "mine.py").read_text(encoding="utf-8")
+    (tmp_path / "mine.py").write_text(source.replace('"tanh"', '"$t_1|"'), encoding="utf-8")
+    run = finished(
+        tmp_path,
         {"methods": ["sobol", "nystroem"], "transformers": {"two_layers": layers}},
         methods=["tanh"],
-        families={"tanh": {"features": f"{EXAMPLE}/mine.py:Tanh", "log10_gamma": [0]}},
+        families={"tanh": {"features": f"{tmp_path}/mine.py:Tanh", "log10_gamma": [0]}},
     )
-    run = finished(config, tmp_path, {"tanh": "$t_1|"})
     scores, exact, errors = map(run.table, plan.TABLES)
     assert list(scores["method"].unique()) == ["sobol", "nystroem", "tanh", "two_layers"]
     assert len(scores) == 4 * 2 * 3
@@ -62,33 +59,32 @@ def test_the_tables_figures_and_section(tmp_path):
 
     for draw in report.DRAWINGS.values():
         draw(run)
-    gaps = pd.read_csv(tmp_path / "comparison_differences.csv").set_index(
+    gaps = pd.read_csv(run.results / "comparison_differences.csv").set_index(
         ["method", "n_components"]
     )
     means = scores.groupby(["method", "n_components"])["score"].mean()
     gap = gaps.loc["tanh", 30]
     assert gap["difference"] == pytest.approx(means["tanh", 30] - means["sobol", 30])
     cell = f"{100 * gap['difference']:+.1f}±{50 * (gap['high'] - gap['low']):.1f}"
-    latex, section = (
-        (tmp_path / "comparison_differences.tex").read_text("utf-8"),
-        report.section(run),
+    latex, shown = (
+        (run.results / "comparison_differences.tex").read_text("utf-8"),
+        section(run),
     )
     assert cell.replace("-", "$-$") in latex and r"\$t\_1\textbar{}" in latex
-    assert cell.replace("-", "−") in section
-    assert r"| Nystroem | \$t\_1\| | two\_layers | exact Gaussian |" in section
-    assert all((tmp_path / f"{name}.png").stat().st_size for name in report.DRAWINGS)
+    assert cell.replace("-", "−") in shown
+    assert r"| Nystroem | \$t\_1\| | two\_layers | exact Gaussian |" in shown
+    assert all((run.figures / f"{name}.png").stat().st_size for name in plan.STUDY.figures)
 
 
 @pytest.mark.parametrize("n_rows", [3, 0])
 def test_one_method_without_a_kernel_or_no_data_still_draws(tmp_path, n_rows):
     layers = {"mine": f"{EXAMPLE}/mine.py:TwoLayers"}
-    config = configured({"methods": "mine", "transformers": layers, "n_components": [5]})
-    run = finished(config, tmp_path)
-    write_csv(tmp_path / "comparison.csv", run.table("comparison.csv")[:n_rows])
+    run = finished(tmp_path, {"methods": "mine", "transformers": layers, "n_components": [5]})
+    write_csv(run.results / "comparison.csv", run.table("comparison.csv")[:n_rows])
     for draw in report.DRAWINGS.values():
         draw(run)
-    assert pd.read_csv(tmp_path / "comparison_differences.csv").empty
-    assert ("Mean test accuracy at N = 5." in report.section(run)) == bool(n_rows)
+    assert pd.read_csv(run.results / "comparison_differences.csv").empty
+    assert ("| sine | 5 | 0." in section(run)) == bool(n_rows)
 
 
 def test_a_small_set_is_tested_on_a_fifth_and_its_intervals_allow_for_that():
@@ -114,13 +110,6 @@ def test_bad_settings_are_named(changes, message):
         configured(changes)
 
 
-def test_a_family_may_have_the_name_of_one_that_was_built_in_later():
-    spec = f"{EXAMPLE}/mine.py:Tanh"
-    config = configured({}, methods=["sobol"], families={"sobol": spec})
-    own = [task for task in plan.tasks(config) if task.methods == ["sobol"]]
-    assert [task.users_code for task in own] == [[spec]] * 3
-
-
 def test_the_manual_shows_the_example_s_files():
     page = (REPO / "docs/own-method.md").read_text(encoding="utf-8")
     blocks = re.findall(r"^```(?:python|yaml)\n(.*?)^```", page, re.M | re.S)
@@ -128,19 +117,19 @@ def test_the_manual_shows_the_example_s_files():
         assert (EXAMPLE / name).read_text(encoding="utf-8").endswith(block)
 
 
-@pytest.mark.slow
 def test_adding_or_editing_a_transformer_computes_it_alone(tmp_path):
+    def jobs(**transformers):
+        own = plan_of(tmp_path, {"comparison": {"transformers": transformers}})
+        return set(own.paths(own.collect("comparison").upstream))
+
     shutil.copy(EXAMPLE / "mine.py", tmp_path)
-    run = Run(tmp_path, {"comparison": SMALL | {"methods": "relu"}})
-    run("results/comparison.csv")
-    example = yaml.safe_load((EXAMPLE / "mine.yaml").read_text(encoding="utf-8"))["comparison"]
-    run.overrides = merge(run.overrides, {"comparison": {"transformers": example["transformers"]}})
-    first = {path for path in run.planned("comparison") if "/jobs/" in path}
-    (tmp_path / "mine.py").write_text((EXAMPLE / "mine.py").read_text("utf-8") + "#", "utf-8")
-    second = {path for path in run.planned("comparison") if "/jobs/" in path}
-    assert len(first) == len(second) == 1
-    assert first != second
-    assert all("/two_layers/" in path for path in first | second)
+    (tmp_path / "bias.txt").write_text("1")
+    mine = {"transformer": f"{tmp_path}/mine.py:TwoLayers", "files": [f"{tmp_path}/bias.txt"]}
+    added = jobs(mine=mine) - jobs()
+    for file in ("mine.py", "bias.txt"):
+        (tmp_path / file).write_text((tmp_path / file).read_text("utf-8") + "#", "utf-8")
+        added |= jobs(mine=mine) - jobs()
+    assert [path.split("/")[4] for path in added] == ["mine"] * 3
 
 
 LINE = """

@@ -59,7 +59,7 @@ for _ in {1..30}; do
 done
 [[ $(sinfo -h -o %t) == idle ]] || fail "Slurm did not start: $(tail "$scratch"/*.log)"
 
-same_as_local --profile "$repo/profiles/slurm" --slurm-init-seconds-before-status-checks 5
+same_as_local --profile "$repo/profiles/slurm" --slurm-init-seconds-before-status-checks 5 "$@"
 finished=$(squeue -h -t COMPLETED | wc -l)
 ((finished > 0)) || fail "No job went through Slurm."
 echo "$finished jobs ran through Slurm."

@@ -19,8 +19,7 @@ HERE = Path(__file__).parent
 X = np.random.default_rng(0).normal(size=(60, 3))
 LABELS = np.array(["low", "middle", "high"])[np.digitize(X[:, 0], [-0.5, 0.5])]
 METHODS = ("transform", "predict", "predict_proba", "decision_function")
-LATER_TARGETS = ("authors_cells", "sweep", "sweep_figure", "verdicts")
-LATER_TARGETS += ("collect_authors_cells", "collect_sweep", "collect_verdicts")
+LATER_TARGETS = ("authors_cells", "comparison", "sweep")
 SECOND_RELEASE = sorted(f"estimators2/{p.stem}" for p in HERE.glob("estimators2/*.pickle"))
 
 
@@ -95,7 +94,5 @@ def test_a_pickled_estimator_trains_further(name):
 
 
 def test_targets_and_output_files_are_still_made(tmp_path):
-    run = Run(tmp_path)
-    assert {*released("targets"), *LATER_TARGETS} <= set(run("--list-target-rules").split())
-    planned = run("everything", "--dry-run")
+    planned = Run(tmp_path)(*released("targets"), *LATER_TARGETS, "--dry-run")
     assert [path for path in released("outputs") if path not in planned] == []

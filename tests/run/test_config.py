@@ -48,6 +48,11 @@ def test_the_defaults_are_the_protocol():
         ("pin: writers", "pin: 'writers' is not one of authors"),
         ("pin: {sine: {tanh: [0, 0]}}", "pin.sine: 'tanh' is not one of"),
         ("ablations: {variants: {x: {trails: 1}}}", "ablations.variants.x.trails: unknown key"),
+        ("ablations: {variants: {x: {sweep: {}}}}", "ablations.variants.x.sweep: unknown key"),
+        ("ablations: {variants: {protocol: {trials: 1}}}", "that name is the baseline's"),
+        ("families: {sobol: 'a.py:A'}", "families.sobol: that name is built in"),
+        ("families: {nystroem: 'a.py:A'}", "families.nystroem: that name is built in"),
+        ("families: {relu: {files: [a]}}", "families.relu.files: only a family of your own"),
     ],
 )
 def test_a_fault_is_named(text, message):

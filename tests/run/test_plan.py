@@ -1,117 +1,119 @@
-"""Which results a config calls for, and which of them share a job."""
+"""Which jobs a config calls for, and what their keys cover."""
 
-import pandas as pd
+import re
+
 import pytest
-from support import REPO, TINY, merge
+from support import REPO, plan_of
 
 from randfeat._errors import InputError
-from randfeat._run import config, store
-from randfeat._run.plan import Plan
+from randfeat._run import config
+from randfeat._run.keys import LIBRARIES, Keys, library_versions
+from randfeat._run.plan import Plan, all_upstream
+from randfeat._studies.registry import ALWAYS, STUDIES
 
-TWO_SETS = TINY | {"only": "sine,strips"}
+TWO_SETS = {"only": "sine,adult"}
 
 
-@pytest.fixture
-def plan(tmp_path, monkeypatch):
-    monkeypatch.setenv("RANDFEAT_DATA", str(tmp_path))
-
-    def plan(base=TWO_SETS, **overrides):
-        return Plan(config.load(REPO / "config.yaml", merge(base, overrides)), tmp_path)
-
-    return plan
+def paths(plan, studies=ALWAYS):
+    return plan.paths(all_upstream(map(plan.collect, studies)))
 
 
 def new(before, after):
-    """What a default run would train after a change, as "rule/set/methods"."""
-    old = {step.path for steps in before.rows.values() for step in steps}
-    steps = (step for study in ("paper", "verdicts") for step in after.rows[study])
-    return {"/".join(step.path.split("/")[2:5]) for step in steps if step.path not in old}
+    """What a default run would train after a change, as "rule/sets/methods"."""
+    changed = set(paths(after)) - set(paths(before))
+    return {"/".join(path.split("/")[2:5]) for path in changed if re.search("/.+of.+csv", path)}
 
 
 def everything_on(*names, methods="fourier+relu", rules=("screen", "trials", "verdicts")):
     return {f"{rule}/{name}/{methods}" for rule in rules for name in names}
 
 
+def full(overrides=(), versions=None):
+    settings = config.load(REPO / "config.yaml", dict(overrides))
+    return Plan(settings, REPO, Keys(versions or library_versions()))
+
+
 @pytest.mark.parametrize(
     ("change", "trained"),
     [
-        ({"seed": 1}, everything_on("sine", "strips")),
-        ({"datasets": {"strips": {"log10_rate": [0, 1]}}}, everything_on("strips")),
-        ({"trials": 3}, everything_on("sine", "strips", rules=("trials", "verdicts"))),
+        ({"seed": 1}, everything_on("sine", "adult")),
+        ({"datasets": {"adult": {"log10_rate": [0, 1]}}}, everything_on("adult")),
+        ({"trials": 3}, everything_on("sine", "adult", rules=("trials",))),
         (
             {"methods": "fourier,relu,step"},
-            everything_on("sine", "strips", methods="step", rules=("screen", "trials")),
+            everything_on("sine", "adult", methods="step", rules=("screen", "trials")),
         ),
-        ({"only": "strips"}, set()),
+        ({"only": "adult"}, set()),
         ({"data_dir": "/", "figures": {"width": 5}, "sweep": {"n_features": [7]}}, set()),
     ],
 )
-def test_a_change_trains_only_what_it_touches(plan, change, trained):
-    assert new(plan(), plan(**change)) == trained
+def test_a_change_trains_only_what_it_touches(tmp_path, change, trained):
+    assert new(plan_of(tmp_path, TWO_SETS), plan_of(tmp_path, TWO_SETS, change)) == trained
 
 
-def test_a_user_s_file_or_family_is_part_of_its_own_keys_alone(plan, tmp_path):
-    table, family = tmp_path / "t.csv", REPO / "examples/own-method/mine.py"
+def test_a_style_redraws_the_figures_and_the_report_and_nothing_else(tmp_path):
+    plans = plan_of(tmp_path), plan_of(tmp_path, {"figures": {"width": 5.5}})
+    files = ["figures/figure1.png", "results/report.md", "results/table1.md", "results/trials.csv"]
+    keys = [{plan.keys.key(plan.maker_of(file)) for plan in plans} for file in files]
+    assert list(map(len, keys)) == [2, 2, 1, 1]
 
-    def with_own(content, file):
+
+@pytest.mark.parametrize("library", ["numpy", "scipy", "scikit-learn", "tensorflow"])
+def test_another_version_of_a_library_trains_everything(tmp_path, library):
+    text = (REPO / "envs/environment.yaml").read_text(encoding="utf-8")
+    (tmp_path / "env.yaml").write_text(re.sub(f"- {library}==.*", f"- {library}>=1  # any", text))
+    pinned, other = map(library_versions, (REPO / "envs/environment.yaml", tmp_path / "env.yaml"))
+    assert set(pinned) == set(library_versions()) == set(LIBRARIES)
+    assert other == pinned | {library: ">=1"}
+    assert set(paths(full(versions=pinned))).isdisjoint(paths(full(versions=other)))
+
+
+def test_a_user_s_file_or_family_is_part_of_its_own_keys_alone(tmp_path):
+    table, family = tmp_path / "t.csv", tmp_path / "mine.py"
+
+    def with_own(content, code):
         table.write_text(content)
-        own = {"datasets": {"2024": {"file": str(table)}}, "families": {"tanh": f"{file}:Tanh"}}
-        return plan(only=["sine", 2024], methods="relu,tanh", **own)
+        family.write_text(code)
+        own = {"datasets": {"2024": {"file": str(table)}}, "families": {"tanh": f"{family}:Tanh"}}
+        plan = plan_of(tmp_path, own, {"only": ["sine", 2024], "methods": "relu,tanh"})
+        assert paths(plan)  # keys are worked out on demand
+        return plan
 
-    before, both = with_own("x,y\n", family), ("screen", "trials")
-    assert new(before, with_own("x,z\n", family)) == (
+    before, both = with_own("x,y\n", ""), ("screen", "trials")
+    assert new(before, with_own("x,z\n", "")) == (
         everything_on("2024", methods="relu", rules=both)
         | everything_on("2024", methods="tanh", rules=both)
     )
-    (tmp_path / "mine.py").write_text(family.read_text(encoding="utf-8") + "# edited", "utf-8")
-    assert new(before, with_own("x,y\n", tmp_path / "mine.py")) == everything_on(
-        "sine", "2024", methods="tanh", rules=both
-    )
-    assert plan(only=2024, datasets={2024: {"file": str(table)}}).config.selected == ["2024"]
+    edited = with_own("x,y\n", "A = 1")
+    assert new(before, edited) == everything_on("sine", "2024", methods="tanh", rules=both)
+    named = plan_of(tmp_path, {"only": 2024, "datasets": {2024: {"file": str(table)}}})
+    assert named.config.selected == ["2024"]
 
 
-def test_every_step_is_in_one_job_and_only_small_ones_share(plan):
-    default = plan({})
-    for steps in default.rows.values():
-        jobs = default.jobs_of(steps)
-        assert sorted(step.key for job in jobs for step in job.steps) == sorted(
-            {step.key for step in steps}
-        )
-        assert all(job.cost.seconds <= 70 for job in jobs if len(job.steps) > 1)
-    screens = [
-        path.split("/")[3] for path in default.paths(default.rows["paper"]) if "screen" in path
-    ]
+def test_no_two_jobs_share_a_path_and_only_small_generated_sets_share_a_job():
+    plan = full()
+    jobs = list(all_upstream(map(plan.collect, STUDIES)))
+    assert len(plan.paths(jobs)) == len(jobs)
+    for job in (job for job in jobs if len(job.sets) > 1):
+        assert job.cost.seconds <= 65
+        assert not job.inputs["data"]
+    screens = [path.split("/")[3] for path in paths(plan) if "/screen/" in path]
     assert screens.count("sine+strips+square+checkboard") == 1
     assert screens.count("mnist") > 1
 
 
-def test_a_shared_job_s_folder_has_a_name_that_a_file_system_allows(plan, tmp_path):
-    (tmp_path / "t.csv").write_text("x,y\n")
-    own = {"file": str(tmp_path / "t.csv"), "n_features": 1, "subset": 10}
-    sets = {f"{'long' * 9}{i}": own for i in range(20)}
-    many = plan(only=list(sets), datasets=sets, job_seconds=1e6)
-    assert 200 < max(len(path.split("/")[3]) for path in many.paths(many.rows["paper"])) <= 255
-
-
-def test_a_hundred_times_the_work_is_planned_as_many_jobs(plan):
+def test_a_hundred_times_the_work_is_planned_as_many_jobs():
     finer = {"log10_gamma": {"step": 0.05}, "log10_rate": {"step": 0.05}}
-    large = plan({}, trials=1000, datasets=dict.fromkeys(["adult", "mnist", "covtype"], finer))
-    rules = [path.split("/")[2] for path in large.paths(large.rows["paper"])]
-    assert all(200 < rules.count(rule) < 4000 for rule in ("screen", "trials"))
+    large = full({"trials": 1000, "datasets": dict.fromkeys(["adult", "mnist", "covtype"], finer)})
+    jobs = large.collect("paper").inputs
+    assert all(200 < len(jobs[table]) < 4000 for table in ("screen.csv", "trials.csv"))
+    numbers = [job.arguments["numbers"][0] for job in jobs["trials.csv"] if job.sets == ["mnist"]]
+    assert [number for part in numbers for number in part] == list(range(1000))
 
 
-def test_a_key_of_another_config_is_refused(plan):
+def test_a_job_is_found_by_its_key_and_a_key_of_another_config_is_refused(tmp_path):
+    plan = plan_of(tmp_path)
+    key = plan.keys.key(job := plan.collect("theory").upstream[0])
+    assert plan_of(tmp_path).with_key(key).arguments == job.arguments
     with pytest.raises(InputError, match="belongs to another config"):
-        plan().job(plan(seed=1).rows["paper"][0].key)
-
-
-@pytest.mark.parametrize(
-    "damage", [lambda whole: whole[:-30], lambda whole: whole.replace(b"0.25", b"0.75")]
-)
-def test_a_short_or_altered_job_file_is_named(tmp_path, damage):
-    rows, path = pd.DataFrame({"dataset": ["NA"], "accuracy": [0.25]}), tmp_path / "rows.zip"
-    store.write_rows(path, "key", rows)
-    assert store.read_rows([(path, "key")]).to_numpy().tolist() == [["NA", 0.25]]
-    path.write_bytes(damage(path.read_bytes()))
-    with pytest.raises(InputError, match=r"rows\.zip is damaged .* Delete it"):
-        store.read_rows([(path, "key")])
+        plan_of(tmp_path, {"seed": 1}).with_key(key)

@@ -14,12 +14,12 @@ from randfeat._errors import InputError
 from randfeat._presentation import intervals
 from randfeat._presentation.figures import FigureFile
 from randfeat._presentation.style import FigureStyle
+from randfeat._protocol.settings import SCREEN, TRIALS
 from randfeat._run.config import load
 from randfeat._run.report import draw
 from randfeat._studies.folder import RunFolder
 from randfeat._studies.paper import agreement, differences, figures, printed, tables
 from randfeat._studies.paper.results import Results, provenance, rows_of
-from randfeat._studies.paper.settings import SCREEN, TRIALS
 from randfeat._studies.verdicts import claims
 from randfeat._studies.verdicts.settings import MORE_TRIALS, NO_ZEROS, SHORT_FITS
 
@@ -44,7 +44,8 @@ def made_up(gaps=None, names=tuple(printed.RANKINGS), not_run=()):
                     for gamma in (-1, -0.5, 0, 0.5, 1)
                 ]
     trials = pd.DataFrame(trials, columns=TRIALS).assign(boundary=None)
-    config = load(REPO / "config.yaml", {}).model_dump(mode="json")
+    own = {name: {"file": "own.csv"} for name in names if name not in printed.TABLE_1}
+    config = load(REPO / "config.yaml", {"datasets": own}).model_dump(mode="json")
     record = provenance(config, {name: {} for name in names}, {}, trials)
     return Results(pd.DataFrame(screen, columns=SCREEN), trials, record)
 
@@ -132,12 +133,10 @@ def test_agreement_with_the_paper(gap, agrees):
     assert tables.table1_vs_paper(made_up({"adult": gap}, names=["adult"])).rows[1][8] == agrees
 
 
-def test_a_miss_is_set_beside_the_authors_cell():
+def test_our_cell_is_set_beside_the_authors():
     results = made_up({"sine": 0.0}, names=["sine"])
     results.provenance["config"]["presets"]["authors"]["sine"]["fourier"] = [1, 0]
-    assert tables.misses(results)[0].endswith(
-        "the authors chose 1 and 0. Our screen scored the two 0.80000 and 0.70000."
-    )
+    assert tables.cells(results).rows[0][3:7] == ["0, 0", "0.80000", "1, 0", "0.70000"]
 
 
 def test_agreement_between_runs():
@@ -157,7 +156,6 @@ def test_agreement_between_runs():
 def test_users_names_stay_text_and_absent_sets_are_marked(tmp_path):
     name = r"=<b>a_1|$\x$ & 5%"
     made_up(names=[name, "NA", "adult"], not_run=["adult"]).save(tmp_path)
-    (tmp_path / "tuned.csv").write_text("from another seed")
     draw(RunFolder(tmp_path, tmp_path, ["paper"]))
     assert list(Results.load(tmp_path).trials["dataset"].unique()) == [name, "NA"]
     for file in ("screen.csv", "trials.csv", "table1.csv"):
@@ -165,12 +163,10 @@ def test_users_names_stay_text_and_absent_sets_are_marked(tmp_path):
     assert r"a\_1\textbar{}\$\textbackslash{}x\$ \& 5\%" in (tmp_path / "table1.tex").read_text()
     page = (tmp_path / "report.html").read_text()
     assert r"<td>=&lt;b&gt;a_1|$\x$ &amp; 5%</td>" in page
-    assert "<code>tuned</code> in this folder come from another seed" in page
     assert set(re.findall(r'src="(.{10})', page)) == {"data:image"}
     links = re.findall(r'href="(.*?)"', page)
-    assert len(links) >= 5
+    assert len(links) >= 2
     assert all(link[0] == "#" and f'<h2 id="{link[1:]}">' in page for link in links)
-    assert "paper_fourier" not in page
     assert "paper_fourier" in (tmp_path / "table2_vs_paper.csv").read_text()
     tabular = (tmp_path / "table1_tabular.tex").read_text().splitlines()
     assert (tabular[0], tabular[1]) == (r"\begin{tabular}{lcc}", r"\toprule")

@@ -9,8 +9,8 @@ from support import experiment
 from randfeat._core import sgd
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
-from randfeat._studies.paper.choice import choose
-from randfeat._studies.paper.screen import Unit, folds, screen, units
+from randfeat._protocol.choice import choose
+from randfeat._protocol.screen import Unit, folds, screen, units
 from randfeat._studies.paper.tables import rising_edges
 
 DATA = load("sine", points=700).standardised()

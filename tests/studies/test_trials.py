@@ -9,10 +9,11 @@ from randfeat._core.families import FAMILIES
 from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
+from randfeat._protocol import boundaries
+from randfeat._protocol.experiment import run_trials, with_defaults
+from randfeat._protocol.trials import Method, fit_trial, trial, trials, warm_up
 from randfeat._run import config
-from randfeat._studies.paper import boundaries, printed
-from randfeat._studies.paper.experiment import run_experiment, with_defaults
-from randfeat._studies.paper.trials import Method, fit_trial, trial, trials, warm_up
+from randfeat._studies.paper import printed
 
 DATA = load("sine", points=2000).standardised()
 BOTH = {method: Method(method, FAMILIES[method], (0.5, 1)) for method in ("fourier", "relu")}
@@ -84,7 +85,7 @@ def test_settings_suit_the_size(n_rows, expected):
 def test_the_authors_cells_give_their_accuracy(real_data, name):
     settings = config.load(REPO / "config.yaml", {"pin": "authors"})
     data = load(name, folder=real_data / name).standardised()
-    _, rows = run_experiment(data, with_defaults(settings.experiment(name), data), [0])
+    rows = run_trials([settings.experiment(name)], [[0]], data=data)
     assert len(rows) == 2
     for row in rows.itertuples():
         mean, deviation = printed.TABLE_1[name][row.method]

@@ -1,5 +1,6 @@
 """The tuned track's rows, summary and figure."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
+from support import REPO
 
 from randfeat._datasets.registry import load
 from randfeat._studies.folder import RunFolder
@@ -19,7 +21,7 @@ from randfeat._tidy import write_csv
 
 SINE = {"methods": ["fourier", "relu", "nystroem", "boosting"], "n_features": 10}
 SINE |= {"fewer_features": [3, 10], "solver": "logistic", "pool": 3, "tuning_pool": 1}
-SINE |= {"tol": 1e-3, "target": 0.9, "mem_mb": 1000}
+SINE |= {"tol": 1e-3, "mem_mb": 1000}
 STUDY = StudySettings(
     trials=2, tuning_rows=300, threads=1, boosting_rounds=5, datasets={"sine": SINE}
 )
@@ -54,7 +56,7 @@ def test_auto_is_shown_apart_with_its_own_number_of_features(rows):
     auto = run("auto", DATA)
     assert auto["accuracy"].item() > 0.95
     both = pd.concat([rows, auto], ignore_index=True)
-    assert table(both) == table(rows.reset_index())
+    assert table(both, {}) == table(rows.reset_index(), {})
     ((name, n_features, accuracy, _, boosting, _),) = auto_table(both).rows
     assert (name, accuracy) == ("sine", f"{auto['accuracy'].item():.4f}")
     assert int(n_features.replace(",", "")) > SINE["n_features"]
@@ -78,14 +80,16 @@ def test_the_summary_follows_validation_even_where_the_test_disagrees():
         ("mnist", "boosting", 0, 0, 0.95, 1, 1, np.nan, ""),
         ("sine", "fourier", 20, 0, 0.997, 1, 1, 0.9, ""),
     ]
-    assert table(pd.DataFrame(records, columns=TUNED)).rows == [
+    assert table(pd.DataFrame(records, columns=TUNED), {"mnist": 0.951}).rows == [
         ["mnist", "2,000", "0.951", "0.9700(0.0100)", "0.9900", "0.9700", "0.9750", "0.9500"],
-        ["sine", "20", "0.993", "0.9970", "0.9970", "–", "–", "–"],
+        ["sine", "20", "", "0.9970", "0.9970", "–", "–", "–"],
     ]
 
 
 @pytest.mark.parametrize("count", [None, 0])
 def test_the_figure_is_drawn_with_rows_and_without(rows, tmp_path, count):
     write_csv(tmp_path / "tuned.csv", rows[:count])
+    (tmp_path / "provenance").mkdir()
+    shutil.copy(REPO / "results/published/provenance/tuned.json", tmp_path / "provenance")
     draw(RunFolder(tmp_path, tmp_path / "figures", ["tuned"]))
     assert {path.name for path in (tmp_path / "figures").iterdir()} == {"tuned.pdf", "tuned.png"}

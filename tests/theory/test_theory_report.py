@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from randfeat._presentation.figures import FigureFile
 from randfeat._studies.theory.compute import measure
 from randfeat._studies.theory.figure import draw
-from randfeat._studies.theory.report import captions
+from randfeat._studies.theory.report import against_bounds, ends
 from randfeat._studies.theory.settings import StudySettings
 
 TINY = {
@@ -82,22 +82,29 @@ def test_every_panel_is_drawn_and_described(tables, tmp_path):
     draw(tables, FigureFile(tmp_path / "theory"))
     assert (tmp_path / "theory.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "theory.pdf").read_bytes().startswith(b"%PDF")
-    sentences = captions(tables)
-    panels = [sentence.removeprefix("**").split(".")[0] for sentence in sentences]
-    assert panels == ["1a", "1b", "1c", "2", "3a", "3b", "4", "5a", "5b"]
-    assert not any("nan" in sentence.split() for sentence in sentences)
+    rows = ends(tables).rows + against_bounds(tables).rows
+    assert {row[0].split(",")[0] for row in rows} == {
+        "1a",
+        "1b",
+        "1c",
+        "2",
+        "3a",
+        "3b",
+        "4",
+        "5a",
+        "5b",
+    }
+    assert not any("nan" in cell for row in rows for cell in row)
 
 
-@pytest.mark.parametrize(
-    ("bound", "verdict"),
-    [(10, "within the bound, at most 0.50"), (4, "**over the bound**, at most 1.25")],
-)
-def test_the_sentences_follow_the_table(tables, bound, verdict):
+@pytest.mark.parametrize(("bound", "share"), [(10, "0.5"), (2, "2.5")])
+def test_the_summaries_follow_the_table(tables, bound, share):
     errors = {"n_nodes": [1, 1, 10, 10], "l2_error": [1, 7, 0.1, 0.7]}
-    maurey = pd.DataFrame({"dimension": 2, **errors, "bound": bound})
-    sentence = captions(tables | {"maurey": maurey})[3]
-    assert verdict in sentence
-    assert "−1.00 in dimension 2" in sentence
+    changed = tables | {"maurey": pd.DataFrame({"dimension": 2, **errors, "bound": bound})}
+    assert ["2, error", share] in against_bounds(changed).rows
+    assert ["dimension 2", "5 at 1", "0.5 at 10", "−1.00"] in [
+        row[1:] for row in ends(changed).rows
+    ]
 
 
 @pytest.mark.parametrize(

@@ -30,10 +30,9 @@ def start(run, *arguments):
 
 @pytest.mark.xdist_group("finished")
 def test_crashes_lose_nothing_and_a_plain_run_resumes(finished, tmp_path):
-    """In a folder of the first release, on one core, with the screen cut into two jobs."""
+    """In a folder of the first release, on one core."""
     shutil.copytree(RELEASED / "results", tmp_path / "results")
-    (tmp_path / "results/boundaries.csv").unlink()  # so that `collect` has something to do
-    run = Run(tmp_path, {"job_seconds": 3e-4})
+    run = Run(tmp_path, {"only": "sine,strips"})
     before = run.shown()
 
     def crash(kill, number, at):
@@ -44,7 +43,8 @@ def test_crashes_lose_nothing_and_a_plain_run_resumes(finished, tmp_path):
         assert run.shown() == before
         return process
 
-    crash(os.killpg, signal.SIGINT, "logs/prepare/**/*.log").communicate()
+    crash(os.killpg, signal.SIGINT, "logs/screen/**/*.log").communicate()
+    shutil.rmtree(tmp_path / "logs")
     crash(os.killpg, signal.SIGKILL, "logs/screen/**/*.log").communicate()
     parent = crash(os.kill, signal.SIGKILL, "logs/trials/**/*.log")  # its job lives on
     screened = {path: rows for path, rows in run.trained().items() if "/screen/" in path}
@@ -52,7 +52,7 @@ def test_crashes_lose_nothing_and_a_plain_run_resumes(finished, tmp_path):
     abandoned.write_text("half")
     run("collect")
     parent.communicate()
-    assert len(screened) == 2
+    assert len(screened) == 1
     assert screened.items() <= run.trained().items()
     assert run.accuracies("sine") == finished.accuracies("sine")
     assert not abandoned.exists()
@@ -77,13 +77,13 @@ def test_beside_a_run_looking_is_allowed_and_running_is_not(tmp_path):
 
 
 def test_a_run_with_no_data_at_all_still_reports(tmp_path):
-    run = Run(tmp_path, {"only": "adult", "require_all": True, "job_seconds": 1e6})
-    printed = run("authors_cells", "report", succeeds=False)
+    run = Run(tmp_path, {"only": "adult", "require_all": True})
+    printed = run(succeeds=False)
     assert "are not in the local folder" in printed
     assert "require_all is set" in printed
     assert "adult,not run,not run" in run.text("table2.csv")
     assert "Not run:** adult" in run.text("report.md")
-    assert run.text("report.md").count("**undecided**") == 4
+    assert list(run.table("verdicts.csv")["verdict"]) == ["undecided"] * 4
     assert not run.trained()
 
 
@@ -103,24 +103,19 @@ def test_absent_data_is_added_by_the_next_run_and_then_outlives_its_files(tmp_pa
         assert "NOT RUN" not in run("results/trials.csv")
         assert asked == ["/first", "/covtype.data.gz"] * 2
         assert sine.items() < run.trained().items()
+        shutil.rmtree(tmp_path / "data/jobs")
         assert "Nothing to be done" in run("results/trials.csv")
         assert_rows_as_first_released(run)
 
-        # The files are away, and a further study needs them. A local folder stands for the network.
-        trials = run.text("trials.csv")
-        shutil.rmtree(tmp_path / "data/covtype")
-        shutil.rmtree(tmp_path / "data/jobs/prepare")
-        run.environment["RANDFEAT_DATA"] = str(tmp_path)
-        printed = run("authors_cells", "results/trials.csv", "--config", "only=covtype")
-        assert "NOT RUN: covtype" in printed
-        assert run.text("trials.csv").splitlines()[1:] == trials.splitlines()[5:]
-        assert len(asked) == 4
-
+        # The files are away, and another seed needs them. A local folder stands for the network.
         before = run.shown()
-        printed = run("tables", "--config", "only=covtype", "seed=1", succeeds=False)
+        shutil.rmtree(tmp_path / "data/covtype")
+        run.environment["RANDFEAT_DATA"] = str(tmp_path)
+        printed = run("collect", "--config", "only=covtype", "seed=1", succeeds=False)
         assert "finished rows of covtype" in printed
         assert "NOT RUN: covtype" in printed
         assert run.shown() == before
+        assert len(asked) == 4
 
 
 def assert_rows_as_first_released(run):
@@ -135,3 +130,11 @@ def assert_rows_as_first_released(run):
         gaps = (ours["accuracy"] - promised["accuracy"]).abs()
         assert gaps.median() == 0
         assert gaps.max() < 0.02
+
+
+def test_a_broken_family_is_named_before_any_training(tmp_path):
+    source = (REPO / "examples/own-method/mine.py").read_text(encoding="utf-8")
+    (tmp_path / "mine.py").write_text(source.replace("tf.tanh(z)", "z.numpy()"), encoding="utf-8")
+    run = Run(tmp_path, {"families": {"mine": "mine.py:Tanh"}, "methods": "relu,mine"})
+    assert "cannot compile the activation of the family Tanh" in run(succeeds=False)
+    assert not (tmp_path / "logs/screen").exists()

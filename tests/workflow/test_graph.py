@@ -12,7 +12,7 @@ from randfeat._cli import main
 
 
 def test_the_rule_graph_is_the_picture_in_the_docs(tmp_path):
-    dot = Run(tmp_path, {"only": "adult"})("--rulegraph")
+    dot = Run(tmp_path, {"only": "sine,adult"})("--rulegraph")
     names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
     drawn = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot)}
     page = (REPO / "docs/architecture.md").read_text(encoding="utf-8")
@@ -38,9 +38,11 @@ def test_a_dry_run_shows_what_each_job_is_about_and_writes_nothing(tmp_path):
 
 
 def test_an_impossible_config_is_refused_by_a_dry_run(tmp_path):
-    setting = "sweep={n_features: [1000000000]}"
-    last = Run(tmp_path)("--dry-run", "--config", setting, succeeds=False).splitlines()[-1]
-    assert last.startswith("Error: Invalid config. datasets.sine: a fit needs about")
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/sweep.csv").touch()  # an old file must not stand in
+    run = Run(tmp_path, {"sweep": {"train_rows": [200]}})
+    last = run("sweep", "--dry-run", succeeds=False).splitlines()[-1]
+    assert last.startswith("Error: Invalid config. sweep.train_rows, on sine: 200 rows")
 
 
 def test_a_job_that_is_tried_again_asks_for_more(tmp_path):
@@ -68,10 +70,10 @@ def test_reproduce_leaves_the_cores_to_a_profile(tmp_path, monkeypatch, profile,
 
 
 def test_reproduce_keeps_quick_beside_a_configfile(tmp_path):
-    (tmp_path / "mine.yaml").write_text("only: sine\ntrials: 7\njob_seconds: 1.0e-9")
+    (tmp_path / "mine.yaml").write_text("only: mnist")
     command = ["randfeat", "reproduce", "out", "--quick", "--configfile", "mine.yaml", "-n"]
     printed = subprocess.check_output(
         [sys.executable, "-m", *command], cwd=tmp_path, env=Run(tmp_path).environment, text=True
     )
-    counts = dict(re.findall(r"^(screen|trials) +(\d+)", printed, re.M))
-    assert counts == {"screen": str(2 * 2 * 3), "trials": "7"}  # methods × quick's folds and γs
+    assert re.search("^screen +1$", printed, re.M)  # the whole protocol takes several jobs
+    assert set(re.findall(r"dataset=(\w+)", printed)) == {"mnist"}

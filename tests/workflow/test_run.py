@@ -1,21 +1,16 @@
-"""One finished run of every study, and what a change to it does and does not rerun."""
+"""One finished run of the real `snakemake`, and what a change to it does and does not rerun."""
 
 import json
 import os
 import re
-import resource
 import shutil
 
 import pytest
-from support import REPO, copy_of_checkout
+from support import REPO, copy_of_checkout, parent_workflow
 
 from randfeat._cli import main
-from randfeat._errors import InputError
 from randfeat._machine import usable_cpus
-from randfeat._run.report import publish
-from randfeat._studies.folder import RunFolder
-from randfeat._studies.paper.settings import SCREEN, TRIALS
-from randfeat._studies.registry import STUDIES
+from randfeat._protocol.settings import SCREEN, TRIALS
 
 # One worker makes the shared run and takes all of these.
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("finished")]
@@ -42,31 +37,12 @@ def test_the_paper_s_outputs(finished):
     assert (record["seed"], record["threads"], record["config"]["folds"]) == (0, 1, 2)
     assert "lies on the grid's edge" in finished.printed
     assert str(finished.folder / "results") in finished.printed
-    assert "Out of date" not in finished.printed
-    verdicts = finished.table("verdicts.csv")
-    assert list(verdicts["claim"]) == [1, 2, 3, 4]
-    for row in verdicts.itertuples():
-        assert f"Claim {row.claim}: {row.verdict}." in finished.printed.partition("Table 1")[2]
+    assert record["versions"]["scipy"]
+    assert "another seed" not in finished.printed
+    assert list(finished.table("verdicts.csv")["claim"]) == [1, 2, 3, 4]
+    assert "Claim 1" not in finished.printed  # since these settings are not the paper's
     assert set(finished.table("more_trials.csv")["trial"]) == {2, 3}
-
-
-def test_the_further_studies_outputs(finished):
-    report, trials = finished.text("report.md"), finished.table("trials.csv")
-    for section in ("At the authors' cells", "Accuracy against size", "Ablations", "The theorems"):
-        assert f"## {section}" in report
-    assert "| ReLU | zero start |" in report
-    assert "Left out" not in report
-    for link in re.findall(r"!\[.*\]\((.*)\)", report):
-        assert (finished.folder / "results" / link).is_file()
-    seeds = finished.table("seeds.csv").query("seed == 0").sort_values(["method", "trial"])
-    assert list(seeds.accuracy) == finished.accuracies("sine")[1]
-    baseline = finished.table("ablations.csv").query("variant == 'protocol'")
-    assert len(baseline.merge(trials)) == len(baseline) == 4
-    sweep = finished.table("sweep.csv")
-    assert list(sweep) == [*trials, "n_features", "train_rows"]
-    assert set(zip(sweep.n_features, sweep.train_rows, strict=True)) == {(5, 1350), (20, 600)}
-    assert len(sweep[["dataset", "method", "log10_gamma", "log10_rate"]].drop_duplicates()) == 4
-    assert finished.table("tuned.csv")["accuracy"].min() > 0.9
+    assert "## Accuracy against size" in finished.text("report.md")
     record = json.loads(finished.text("provenance/sweep.json"))
     assert (record["datasets"], record["config"]["sweep"]["n_features"]) == (
         ["sine", "strips"],
@@ -106,101 +82,111 @@ def test_no_more_heavy_jobs_than_cpus(finished):
     assert 1 <= most <= usable_cpus()
 
 
-def test_dates_and_the_data_play_no_part_and_drawing_code_trains_nothing(finished, tmp_path):
+def test_dates_and_plumbing_train_nothing_and_the_solver_trains_all(finished, tmp_path):
     run = finished.copy(tmp_path / "run", home=copy_of_checkout(tmp_path / "checkout"))
-    for path in run.home.rglob("*"):
+    for path in [*run.home.rglob("*"), *run.folder.glob("results/jobs/screen/**/*.csv")]:
         os.utime(path, (2**33, 2**33))
-    shutil.rmtree(run.folder / "data")
-    printed = run()
-    assert "Nothing to be done" in printed
-    assert "Out of date" not in printed
-    with (run.home / "src/randfeat/_studies/paper/figures.py").open("a") as source:
-        source.write("CHANGED = True\n")
-    planned = run.planned()
+    shutil.rmtree(run.folder / ".snakemake")
+    assert "Nothing to be done" in run()
+
+    def planned_after_editing(*files):
+        for file in files:
+            with (run.home / "src/randfeat" / file).open("a") as source:
+                source.write("CHANGED = True\n")
+        return run.planned()
+
+    planned = planned_after_editing("_escape.py", "_studies/paper/figures.py")
     assert "figures/figure1.png" in planned
     assert not [path for path in planned if "/jobs/" in path]
+    planned = planned_after_editing("_core/sgd.py")
+    assert {p.split("/")[2] for p in planned if "/jobs/" in p} == {"screen", "trials", "verdicts"}
+    assert "figures/sweep.png" not in planned  # so the report leaves that study out
 
 
-def test_a_figure_s_style_redraws_the_figures_and_nothing_else(finished):
-    planned = finished.planned("--config", "figures={width: 5.5}")
-    assert {"figures/figure1.png", "figures/sweep.png", "results/report.html"} <= planned
-    assert {path for path in planned if path.startswith("results/")} <= {
-        "results/report.html",
-        *(
-            study.summary_files[0]
-            for study in STUDIES.values()
-            if study.summaries and study.figures
-        ),
-    } - {"results/table1.csv"}
-
-
-def test_a_new_seed_for_one_file_names_the_rest_and_going_back_is_free(finished, tmp_path, capsys):
-    run, changed = finished.copy(tmp_path / "run"), ("--config", "seed=1", "only=sine")
-    printed = run("results/table1.csv", *changed, "pin=authors")
+def test_a_copy_without_snakemake_s_records_follows_the_seed(finished, tmp_path, capsys):
+    run = finished.copy(tmp_path / "run")
+    shutil.rmtree(run.folder / ".snakemake")
+    printed = run("results/table1.csv", "--config", "seed=1", "only=sine", "pin=authors")
     assert run.table("screen.csv").empty
     assert run.table("trials.csv")["log10_rate"].tolist() == [1.5, 1.5, 2, 2]
     assert "strips" not in run.text("table1.md")
-    stale = printed.splitlines()[-2]
+    stale = re.search("Not asked for, and from another seed.*", printed)[0]
     assert all(name in stale for name in ("figures/figure1", "results/report", "results/sweep"))
     assert "table1" not in stale
-    assert run.shown()["figures/figure1.png"] == finished.shown()["figures/figure1.png"]
+    assert "The report is" not in printed
 
     done = run.trained()
-    run("results/table1.csv", "--config", "only=sine")  # of the job that it shared with strips
+    run("results/trials.csv")  # going back is free
     assert run.trained() == done
-    assert run.accuracies("sine") == finished.accuracies("sine")
+    assert run.text("trials.csv") == finished.text("trials.csv")
     assert main(["verify", str(run.folder), "--against", str(finished.folder)]) == 0
-    assert capsys.readouterr().out.count("identical") == 2
+    assert capsys.readouterr().out.count("identical") == 4
 
 
-def test_a_copy_without_snakemake_s_records_says_what_is_out_of_date(finished, tmp_path):
+def test_deleting_all_output_leaves_nothing_trained(finished, tmp_path):
     run = finished.copy(tmp_path / "run")
-    shutil.rmtree(run.folder / ".snakemake")
-    printed = run("results/table1.md", "--config", "seed=1")
-    assert re.search("Out of date.*results/table1.*\n.*--forcerun", printed)
+    run("--delete-all-output")
+    assert run.trained() == run.shown() == {}
 
 
-def test_forcing_trains_anew_only_what_it_names(finished, tmp_path):
-    run = finished.copy(tmp_path / "run")
-    shutil.rmtree(run.folder / "data")  # so that Snakemake starts the screen's job as well
-    run("results/trials.csv", "--forcerun", "trials")
+def test_as_a_module_forcing_trains_and_the_parent_s_rules_are_still_watched(finished, tmp_path):
+    inner = finished.copy(tmp_path / "inner")
+    shutil.copytree(REPO / "profiles/default", tmp_path / "profiles/default")
+    rules = """
+rule sweep:
+    default_target: True
+    input: "inner/results/trials.csv"
+    output: "mine.txt"
+    shell: "echo {} > {{output}}"
+
+onstart:
+    randfeat.onstart()
+"""
+    (trials,) = (path for path in finished.trained() if re.search("/trials/.*/1of1", path))
+    parent_workflow(tmp_path, rules.format("old"), finished.overrides)("--forcerun", "rf_trials")
     before = finished.trained()
-    assert {p.split("/")[2] for p, rows in run.trained().items() if rows != before[p]} == {"trials"}
-    log = next(run.folder.glob("logs/screen/**/*.log")).read_text()
-    assert "Screening" not in log
+    assert {path for path, rows in inner.trained().items() if rows != before[path]} == {trials}
+    assert inner.text("trials.csv") != finished.text("trials.csv")
+    assert inner.accuracies("sine") == finished.accuracies("sine")
+
+    # `sweep` is the parent's own rule here, and `rf_tuned` is ours.
+    parent = parent_workflow(tmp_path, rules.format("new"), finished.overrides | {"sweep": {}})
+    printed = parent("sweep", "rf_tuned", "rf_report", "--dry-run")
+    assert "inner/results/tuned.csv" in re.search(r"rule rf_write_report:\n(.*)", printed)[1]
+    assert re.search("output: mine.txt\n.*\n.*Code has changed", printed)
+    assert not re.search("sweep.csv|rule rf_trials|rule rf_collect:", printed)
 
 
-def test_failures_lose_nothing_and_leave_nothing_that_passes_for_new(finished, tmp_path):
-    def full_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
-
+def test_a_failed_write_or_a_touch_leaves_nothing_that_passes_for_new(finished, tmp_path):
+    # Another order of the methods asks for new tables, and the disk fills up as they are written.
     run = finished.copy(tmp_path / "run")
-    larger = ("--config", "only=sine", "datasets={sine: {points: 200000}}")
-    printed = run("tables", *larger, succeeds=False, preexec_fn=full_disk)
-    assert "File too large" in printed
-    assert "log: logs/prepare/sine/" in printed
-    assert len(list(run.folder.glob("data/**/*.npz"))) == 2
-
-    # Collecting fails, and Snakemake records its new params all the same.
-    (rows,) = run.folder.glob("results/jobs/trials/sine/**/*.zip")
-    whole = rows.read_bytes()
-    rows.write_bytes(whole[:200])
-    printed = run("results/trials.csv", "--config", "only=sine", succeeds=False)
-    assert f"{rows.name} is damaged" in printed
+    run.overrides = run.overrides | {"methods": "relu,fourier"}
+    (tmp_path / "sitecustomize.py").write_text(FULL_DISK)
+    plain = run.environment
+    run.environment = plain | {"PYTHONPATH": f"{tmp_path}:{plain.get('PYTHONPATH', '')}"}
+    printed = run("results/table1.md", succeeds=False)
+    assert "No space left on device" in printed
+    assert "log: logs/collect.log" in printed
     assert "Traceback" not in printed
     assert run.shown() == finished.shown()
-    shutil.copy2(finished.folder / rows.relative_to(run.folder), rows)
-    run("results/trials.csv", "--config", "only=sine")
-    assert set(run.table("trials.csv")["dataset"]) == {"sine"}
 
-
-def test_touching_keeps_every_result_and_makes_none_current(finished, tmp_path):
-    run = finished.copy(tmp_path / "run")
-    run("tables", "--touch", "--config", "only=sine")
+    run.environment = plain
+    run("results/table1.md", "--touch")
     assert run.shown() == finished.shown()
-    assert "results/table1.csv" in run.planned("tables", "--config", "only=sine")
+    run("results/table1.md")
+    assert run.text("table1.csv").startswith("dataset,ReLU,Fourier")
+    assert run.trained() == finished.trained()
 
 
+FULL_DISK = """
+import errno, os, sys
+
+def refuse(event, details):
+    if event == "open" and ".provenance." in str(details[0]):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+sys.addaudithook(refuse)
+"""
 HOSTILE = """
 import errno, fcntl, os
 
@@ -212,7 +198,7 @@ fcntl.flock = flock
 
 
 def test_it_draws_the_same_wherever_it_runs(finished, tmp_path):
-    """A notebook, a matplotlibrc, no flock, an ASCII terminal, and a clock that was set back."""
+    """A notebook, a matplotlibrc, no flock, ASCII, a clock set back, and results/ as a link."""
     run = finished.copy(tmp_path / "run")
     (tmp_path / "sitecustomize.py").write_text(HOSTILE)
     (tmp_path / "matplotlibrc").write_text("text.usetex: True\naxes.facecolor: black\n")
@@ -224,43 +210,15 @@ def test_it_draws_the_same_wherever_it_runs(finished, tmp_path):
     }
     for path in run.folder.rglob("*"):
         os.utime(path, (2**33, 2**33))
+    (run.folder / "results").rename(tmp_path / "scratch")
+    (run.folder / "results").symlink_to(tmp_path / "scratch")
     (run.folder / "figures/figure1.png").unlink()
-    printed = run("figure1")
+    printed = run("results/report.md")
     assert "cannot be locked" in printed
-    assert r"\u03b3" in printed
-    assert run.shown() == finished.shown()
-
-
-def test_the_report_leaves_out_a_study_that_is_no_longer_current(finished, tmp_path):
-    run = finished.copy(tmp_path / "run")
-    run.overrides = run.overrides | {"sweep": {"n_features": [6]}}
-    # Asked to run these alone, Snakemake spares us the drawing of the paper's figures.
-    printed = run("write_report", "--allowed-rules", "write_report")
-    assert "Left out:** the results of `sweep`" in run.text("report.md")
-    assert "Accuracy against size" not in run.text("report.md")
-    assert "## Ablations" in run.text("report.md")
-    assert "results/sweep" in printed.splitlines()[-2]
-
-
-def test_one_study_is_published_alone(finished, tmp_path):
-    run = finished.copy(tmp_path / "run")
-    results, figures = run.folder / "results", run.folder / "figures"
-    shutil.copytree(REPO / "results/published", results / "published")
-    shutil.copytree(REPO / "figures/published", figures / "published")
-    with pytest.raises(InputError, match="Only a run of every data set"):
-        publish(RunFolder(results, figures, ["authors_cells"]))
-    record = json.loads(run.text("provenance/theory.json"))
-
-    def published():
-        files = (path for path in run.folder.glob("*/published/**/*") if path.is_file())
-        return {path.as_posix().partition("published/")[2]: path.read_bytes() for path in files}
-
-    before = published()
-    run("publish_theory")
-    changed = {name for name, content in published().items() if content != before.get(name)}
-    own = {*STUDIES["theory"].tables, "provenance/theory.json", "theory.png", "theory.pdf"}
-    assert changed == own | {"report.md"}
-    assert record["finished"] in run.text("published/report.md")
+    assert run.shown() == finished.shown() | {"results/report.md": run.shown()["results/report.md"]}
+    links = re.findall(r"!\[.*\]\((.*)\)", run.text("report.md"))
+    assert len(links) == 6
+    assert all((run.folder / "results" / link).is_file() for link in links)
 
 
 def test_snakemake_s_own_report_has_the_captions(finished, tmp_path):

@@ -11,28 +11,9 @@ import venv
 
 import pandas as pd
 import pytest
-from support import REPO, SMALL, Run, copy_of_checkout, parent_workflow
+from support import REPO, SMALL, Run, copy_of_checkout
 
 pytestmark = pytest.mark.slow
-
-
-def test_another_workflow_imports_this_one(tmp_path):
-    rules = """
-rule sweep:
-    default_target: True
-    input: rules.rf_tables.output
-
-onstart:
-    randfeat.onstart()
-"""
-    run = parent_workflow(tmp_path, rules, {"pin": "authors"})
-    run()
-    assert len(pd.read_csv(tmp_path / "inner/results/trials.csv")) == 4
-    assert "| sine |" in (tmp_path / "inner/results/table1.md").read_text()
-    # `sweep` is the parent's own rule here, and `rf_tuned` is ours.
-    printed = run("sweep", "rf_tuned", "rf_report", "--dry-run")
-    assert "inner/results/tuned.csv" in re.search(r"rule rf_write_report:\n(.*)", printed)[1]
-    assert not re.search("sweep.csv|rule rf_trials|rule rf_tables", printed)
 
 
 def test_an_installed_wheel_runs_the_manual_s_example_outside_the_checkout(tmp_path):
@@ -67,13 +48,13 @@ def test_an_installed_wheel_runs_the_manual_s_example_outside_the_checkout(tmp_p
     assert " of 2 cells agree" in randfeat("verify", "study").stdout
 
 
-def test_a_study_added_as_the_docs_say_runs_without_snakemake_s_internals(tmp_path):
+def test_a_study_added_as_the_docs_say_runs_with_only_the_internals_that_the_rule_needs(tmp_path):
     home = copy_of_checkout(tmp_path / "checkout")
     page = (REPO / "docs/architecture.md").read_text(encoding="utf-8")
     page = page.partition("## Adding a study")[2]
     (home / "src/randfeat/_studies/epochs").mkdir()
     (home / "src/randfeat/_studies/epochs/__init__.py").touch()
-    for name, text in re.findall(r"^```python\n# (\S+)\n(.*?)^```", page, re.M | re.S):
+    for name, text in re.findall(r"^```\w+\n# (\S+)\n(.*?)^```", page, re.M | re.S):
         (home / name).write_text(text, encoding="utf-8")
     line, key = re.findall(r'`("?epochs"?: .*?)`', page)
 
@@ -82,14 +63,18 @@ def test_a_study_added_as_the_docs_say_runs_without_snakemake_s_internals(tmp_pa
 
     edit("src/randfeat/_studies/registry.py", lambda text: text.replace("\n}", f"{line}}}", 1))
     edit("config.yaml", lambda text: f"{text}{key}\n")
-    # As if a later Snakemake had renamed all that we use.
-    edit(
-        "src/randfeat/_run/internals.py", lambda t: re.sub(r"\b(workflow|rules)\.", r"\1.gone_", t)
-    )
+    (home / "workflow/report/epochs.rst").write_text("Accuracy against epochs.")
 
+    def rename(pattern):  # as a later Snakemake might
+        edit("src/randfeat/_run/internals.py", lambda text: re.sub(pattern, r"\g<0>gone_", text))
+
+    rename(r"\b(workflow|rules)\.(?!dag\.forcefiles|deployment)")
     run = Run(tmp_path / "run", {"pin": "authors"}, home=home)
-    assert "rule run_study:" in run("epochs")
+    assert "rule trials:" in run("epochs")
     means = run.table("epochs.csv").groupby("epochs")["accuracy"].mean()
     assert means[20] > means[1]
     assert (run.folder / "figures/epochs.png").exists()
     assert "figures/epochs.png" in re.search(r"rule write_report:\n(.*)", run("-n"))[1]
+    rename(r"workflow\.dag\.")
+    printed = run("epochs", "--config", "seed=1", succeeds=False)
+    assert "cannot keep its results current" in printed

@@ -1,13 +1,14 @@
-# The functions by which the rules name their inputs, params and resources.
+# The functions by which a rule learns about its job.
 #
-# The wildcard {key} in a job's output is a digest of its settings, its code and its inputs' keys,
-# so a file with today's key is up to date. src/randfeat/_run/plan.py works out the jobs and keys.
-# Tables and figures have fixed names, so their rules take a key as a param instead.
+# src/randfeat/_run/plan.py lists the jobs. A rule finds its own by the wildcard {key} of its
+# output or, if that has a fixed name, `of` that file. The key is a digest of all that decides the
+# result, and src/randfeat/_run/keys.py has the one rule for what is current.
 #
-# Every output is `update`d: Snakemake then leaves the old file in place until the new one is whole.
+# Outputs are `update`d: Snakemake then leaves the old file in place until the new one is whole.
 
 import math
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 HOME = Path(str(workflow.current_basedir)).resolve().parents[1]
@@ -15,10 +16,8 @@ if (HOME / "src" / "randfeat").is_dir():  # a checkout runs its own code, instal
     sys.path.insert(0, str(HOME / "src"))
 
 from randfeat._errors import InputError
-from randfeat._run import digests
-from randfeat._run.keys import REPORT
 from randfeat._run.lifecycle import Run
-from randfeat._studies.paper.costs import Cost
+from randfeat._run.plan import REPORT
 from randfeat._studies.registry import ALWAYS, STUDIES, table_files
 
 ENVIRONMENT = str(HOME / "envs" / "environment.yaml")
@@ -36,59 +35,54 @@ wildcard_constraints:
     part=r"[\w-]+",
 
 
+@contextmanager
+def stopping():
+    """End the run with one line. Snakemake may pass over an error if the file is there."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")
+
+
+@stopping()
 def planned_run():
-    """Check the config and plan the jobs. A parent workflow may have given our folders a prefix."""
-    root = Path(rules.download.output[0]).parents[4]
-    try:
-        return Run(workflow, rules, HOME / "config.yaml", config, root)
-    except InputError as error:
-        sys.exit(f"Error: {error}")
+    prefix = str(rules.download.output[0]).rpartition("data/jobs/download/")[0]
+    return Run(workflow, rules, config, prefix)
 
 
-# ---- Jobs that have a key
+@stopping()
+def job_of(wildcards, of=None):
+    return RUN.plan.maker_of(of) if of else RUN.plan.with_key(wildcards.key)
 
 
-def job_of(wildcards):
-    try:
-        return RUN.plan.job(wildcards.key)
-    except InputError as error:
-        sys.exit(f"Error: {error}")
+def current(of=None):
+    """It adds no input, but has the job run if its files are not current."""
+
+    @stopping()
+    def no_files(wildcards):
+        RUN.require_current(job_of(wildcards, of))
+        return []
+
+    return no_files
 
 
-def needed(*kinds):
-    """A job's inputs of those kinds.
-
-    They are not `ancient`, since Snakemake would then overlook all else that is due downstream of a
-    job that it tries again. A job that runs only because an input is newer returns at once.
-    """
-
-    def paths(wildcards):
-        steps = job_of(wildcards).steps
-        inputs = [each for step in steps for kind in kinds for each in step.inputs.get(kind, ())]
-        return RUN.plan.paths(inputs)
-
-    return paths
+def those(pattern, of=None):
+    """Those files of that pattern which the job needs."""
+    return stopping()(lambda wildcards: RUN.inputs(job_of(wildcards, of), pattern))
 
 
-# A param whose function takes `output` does not rerun its job when it changes.
-JOB = {
-    "steps": lambda wildcards, output: RUN.plan.orders(job_of(wildcards)),
-    "root": lambda wildcards, output: str(RUN.plan.root),
-    # A job that finds its data absent counts that, and so the next run tries it again.
-    "absences": lambda wildcards: RUN.absences(job_of(wildcards)),
-}
-
-
-def cost_of(wildcards):
-    return job_of(wildcards).cost
+def order(of=None):
+    """The job's function and arguments. Snakemake does not watch a param that takes `output`."""
+    return lambda wildcards, output: RUN.plan.order(job_of(wildcards, of))
 
 
 def threads_of(wildcards):
-    return job_of(wildcards).steps[0].threads
+    return job_of(wildcards).threads
 
 
-def resources_for(cost, threads=1, start_seconds=4):
-    """The resources of a job, given a function from its wildcards to its `Cost`."""
+def needs(cpus=threads_of, start_seconds=4):
+    """The resources of a job, from its estimated cost."""
+    cost = lambda wildcards: job_of(wildcards).cost
     return {
         "seconds": lambda w: math.ceil(start_seconds + cost(w).seconds),
         # What to ask of a cluster, with room for a slow node. A job that is tried again gets more.
@@ -96,21 +90,17 @@ def resources_for(cost, threads=1, start_seconds=4):
         "mem_mb": lambda w, attempt: attempt * cost(w).mem_mb,
         # These two limits hold on this machine alone, and so do not throttle a cluster.
         "local_mb": lambda w: cost(w).mem_mb,
-        "local_cpus": threads,
+        "local_cpus": cpus,
     }
+
+
+#: The resources of a job that gathers or draws.
+LIGHT = {"seconds": 2, "mem_mb": 450, "local_mb": 450, "local_cpus": 1}
 
 
 def longest_first(plus=0):
     """A priority that leaves the short jobs to fill the last gaps."""
-    return lambda wildcards: plus + math.ceil(cost_of(wildcards).seconds)
-
-
-TRAINING = resources_for(cost_of, threads_of)
-COLLECTING = resources_for(lambda wildcards: Cost(seconds=0, mem_mb=300), start_seconds=1)
-DRAWING = resources_for(lambda wildcards: Cost(seconds=0, mem_mb=450), start_seconds=3)
-
-
-# ---- Files with fixed names
+    return lambda wildcards: plus + math.ceil(job_of(wildcards).cost.seconds)
 
 
 def kept(files, category=None):
@@ -125,39 +115,6 @@ def kept(files, category=None):
     return [flagged(file) for file in files]
 
 
-def rows_of(study):
-    """The outputs of a study's jobs."""
-    return RUN.plan.paths([*RUN.plan.rows[study], *RUN.plan.families(study)])
-
-
-def keys_of(files):
-    return lambda wildcards: {file: RUN.keys.param(file) for file in files}
-
-
-def collecting(study):
-    """The params of the rule that gathers a study's rows."""
-    return {
-        "key": keys_of(table_files(study)),
-        "code": lambda wildcards, output: digests.script_files("collect.py"),
-        "study": lambda wildcards, output: RUN.plan.gathering(study),
-        "root": str(RUN.plan.root),
-    }
-
-
-def drawing(files, studies):
-    """The params of a rule that draws those files. `studies()` gives the studies that they show."""
-    return {
-        "key": keys_of(files),
-        "code": lambda wildcards, output: digests.package_files(),
-        "studies": lambda wildcards: studies(),
-        "style": lambda wildcards, output: RUN.config.figures.model_dump(),
-        "root": str(RUN.plan.root),
-    }
-
-
 def files_of(*studies):
     """All that those studies make."""
-    return [
-        [rows_of(name), table_files(name), STUDIES[name].figure_files, STUDIES[name].summary_files]
-        for name in studies
-    ]
+    return [[table_files(name), STUDIES[name].drawn_files] for name in studies]

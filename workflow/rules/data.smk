@@ -1,11 +1,13 @@
-# From a publisher's files, a generator or a user's file to arrays. A set that cannot be had
-# becomes an empty file, which later jobs pass on.
+# From a publisher's or a user's files to arrays. A set that cannot be had becomes an empty file,
+# which later jobs pass on. The synthetic sets need no job, since they are generated in an instant.
 
 
 rule download:
-    """Fetch a real set, or find it in the local folder, and verify it."""
+    """Fetch a real set, or find it in the local folder, and verify it: _datasets/download.py."""
+    input:
+        current(),
     output:
-        "data/jobs/download/{dataset}/{key}.sha256",
+        temp("data/jobs/download/{dataset}/{key}.sha256"),
     log:
         "logs/download/{dataset}/{key}.log",
     priority: 10_000
@@ -16,15 +18,16 @@ rule download:
         seconds=1,
         mem_mb=200,
     params:
-        **JOB,
+        job=order(),
     script:
-        "../scripts/download.py"
+        "../scripts/work.py"
 
 
 rule prepare:
-    """Generate or parse a set, split it, and standardise its columns."""
+    """Parse a set, split it and scale its columns: _datasets/registry.py, _protocol/own_data.py."""
     input:
-        files=needed("folder"),
+        current(),
+        downloaded=those("data/jobs/download/*.sha256"),
     output:
         update("data/jobs/prepare/{dataset}/{key}.npz"),
     log:
@@ -33,25 +36,8 @@ rule prepare:
     conda:
         ENVIRONMENT
     resources:
-        **resources_for(cost_of, start_seconds=2),
+        **needs(cpus=1, start_seconds=2),
     params:
-        **JOB,
+        job=order(),
     script:
-        "../scripts/prepare.py"
-
-
-rule read_file:
-    """Read a user's file, split it, and encode its columns."""
-    output:
-        update("data/jobs/read_file/{dataset}/{key}.npz"),
-    log:
-        "logs/read_file/{dataset}/{key}.log",
-    priority: 10_000
-    conda:
-        ENVIRONMENT
-    resources:
-        **resources_for(cost_of, start_seconds=2),
-    params:
-        **JOB,
-    script:
-        "../scripts/read_file.py"
+        "../scripts/work.py"

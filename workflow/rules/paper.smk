@@ -1,15 +1,14 @@
-# The experiment of the paper's section 6. The screen is its grid search, and a cell is one
-# bandwidth with one learning rate. Small sets share a job, as in {dataset} = sine+strips.
-
-PAPER = STUDIES["paper"]
-figure = lambda name: [f"figures/{name}.png", f"figures/{name}.pdf"]
-from_paper = lambda files: drawing(files, lambda: ["paper"])
+# The protocol of the paper's section 6, for the paper's own run and for every other arm. The
+# screen is its grid search, and a cell is one bandwidth with one learning rate. The synthetic sets
+# share jobs, as in {dataset} = sine+strips.
 
 
 rule check_family:
-    """Try a user's family of features on a few rows."""
+    """Try a user's family on a few rows: `check_own_family` in _protocol/training.py."""
+    input:
+        current(),
     output:
-        update("results/jobs/check_family/{methods}/{key}.zip"),
+        update("results/jobs/check_family/{methods}/{key}.csv"),
     log:
         "logs/check_family/{methods}/{key}.log",
     priority: 20_000
@@ -18,20 +17,21 @@ rule check_family:
         ENVIRONMENT
     resources:
         # It claims every CPU, so that a fault shows before any long job has begun.
-        **resources_for(cost_of, threads=RUN.cpus),
+        **needs(cpus=RUN.cpus),
     params:
-        **JOB,
+        job=order(),
     script:
-        "../scripts/check_family.py"
+        "../scripts/work.py"
 
 
 rule screen:
-    """Cross-validate every cell on a subset of the rows: `screen_part` in paper/compute.py."""
+    """Cross-validate every cell on a subset of the rows: `run_screens` in _protocol/experiment.py."""
     input:
-        data=needed("data"),
-        family=needed("family"),
+        current(),
+        data=those("data/jobs/prepare/*.npz"),
+        family=those("results/jobs/check_family/*.csv"),
     output:
-        update("results/jobs/screen/{dataset}/{methods}/{key}/{part}.zip"),
+        update("results/jobs/screen/{dataset}/{methods}/{key}/{part}.csv"),
     log:
         "logs/screen/{dataset}/{methods}/{key}/{part}.log",
     priority: longest_first(plus=1000)
@@ -39,22 +39,22 @@ rule screen:
         ENVIRONMENT
     threads: threads_of
     resources:
-        **TRAINING,
+        **needs(),
     params:
-        **JOB,
-        tensorflow_threads=threads_of,
+        job=order(),
     script:
-        "../scripts/compute.py"
+        "../scripts/work.py"
 
 
 rule trials:
-    """Train on all rows at the best cell, and test: `numbered_trials` in paper/compute.py."""
+    """Train on all rows at the best cell, and test: `run_trials` in _protocol/experiment.py."""
     input:
-        data=needed("data"),
-        family=needed("family"),
-        screen=needed("screen"),
+        current(),
+        data=those("data/jobs/prepare/*.npz"),
+        family=those("results/jobs/check_family/*.csv"),
+        screen=those("results/jobs/screen/*.csv"),
     output:
-        update("results/jobs/trials/{dataset}/{methods}/{key}/{part}.zip"),
+        update("results/jobs/trials/{dataset}/{methods}/{key}/{part}.csv"),
     log:
         "logs/trials/{dataset}/{methods}/{key}/{part}.log",
     priority: longest_first()
@@ -62,104 +62,31 @@ rule trials:
         ENVIRONMENT
     threads: threads_of
     resources:
-        **TRAINING,
+        **needs(),
     params:
-        **JOB,
-        tensorflow_threads=threads_of,
+        job=order(),
     script:
-        "../scripts/compute.py"
+        "../scripts/work.py"
 
 
 rule collect:
-    """Gather the jobs' rows into screen.csv and trials.csv, and record where they came from."""
+    """Gather the paper's rows, and record where they came from: _run/collect.py."""
     input:
-        rows_of("paper"),
+        current(of="results/trials.csv"),
+        rows=those("results/jobs/*.csv", of="results/trials.csv"),
     output:
-        kept(table_files("paper")),
+        update("results/screen.csv"),
+        update("results/trials.csv"),
+        update("results/boundaries.csv"),
+        update("results/provenance.json"),
     log:
         "logs/collect.log",
     localrule: True
     conda:
         ENVIRONMENT
     resources:
-        **COLLECTING,
+        **LIGHT,
     params:
-        **collecting("paper"),
-        # provenance.json holds the whole config, but for the style of figures.
-        config=RUN.config.model_dump(mode="json", exclude={"figures"}),
+        job=order(of="results/trials.csv"),
     script:
-        "../scripts/collect.py"
-
-
-rule tables:
-    """Tables 1 and 2, and how they compare with the paper's."""
-    input:
-        table_files("paper"),
-    output:
-        kept(PAPER.summary_files, "Tables"),
-    log:
-        "logs/tables.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        **DRAWING,
-    params:
-        **from_paper(PAPER.summary_files),
-    script:
-        "../scripts/draw.py"
-
-
-# Cross-validated accuracy against the bandwidth.
-use rule tables as figure1 with:
-    output:
-        kept(figure("figure1"), "Figures"),
-    log:
-        "logs/figure1.log",
-    localrule: True
-    params:
-        **from_paper(figure("figure1")),
-
-
-# The same beside the authors' curves.
-use rule tables as figure1_vs_paper with:
-    output:
-        kept(figure("figure1_vs_paper"), "Figures"),
-    log:
-        "logs/figure1_vs_paper.log",
-    localrule: True
-    params:
-        **from_paper(figure("figure1_vs_paper")),
-
-
-# The synthetic sets.
-use rule tables as figure2 with:
-    output:
-        kept(figure("figure2"), "Figures"),
-    log:
-        "logs/figure2.log",
-    localrule: True
-    params:
-        **from_paper(figure("figure2")),
-
-
-# The whole screen.
-use rule tables as heatmaps with:
-    output:
-        kept(figure("heatmaps"), "Figures"),
-    log:
-        "logs/heatmaps.log",
-    localrule: True
-    params:
-        **from_paper(figure("heatmaps")),
-
-
-# What the trials predict across the plane.
-use rule tables as boundaries with:
-    output:
-        kept(figure("boundaries"), "Figures"),
-    log:
-        "logs/boundaries.log",
-    localrule: True
-    params:
-        **from_paper(figure("boundaries")),
+        "../scripts/work.py"

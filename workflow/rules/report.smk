@@ -1,11 +1,36 @@
-# The report, and its published copy.
+# From the tables of rows to the summaries, the figures and the report, and their published copies.
+
+for name, study in STUDIES.items():
+    for drawing, files in study.drawings.items():
+
+        rule:
+            """Draw one figure, or one set of summaries: `DRAWINGS` in the study's report.py."""
+            name:
+                f"{drawing}_figure" if drawing in STUDIES else drawing
+            input:
+                current(of=files[0]),
+                tables=those("results/*", of=files[0]),
+            output:
+                kept(files, "The paper" if name == "paper" else "Studies"),
+            log:
+                f"logs/{drawing}.log",
+            localrule: True
+            conda:
+                ENVIRONMENT
+            resources:
+                **LIGHT,
+            params:
+                job=order(of=files[0]),
+            script:
+                "../scripts/work.py"
 
 
 rule write_report:
-    """Judge the paper's claims, and add each further study that is asked for or up to date."""
+    """Record the run, with each further study that is asked for or current: _run/report.py."""
     input:
-        tables=tables_shown(lambda: RUN.keys.shown),
-        figures=lambda wildcards: [f for s in RUN.keys.shown for f in STUDIES[s].figure_files],
+        current(of=REPORT[0]),
+        tables=those("results/*", of=REPORT[0]),
+        figures=those("figures/*", of=REPORT[0]),
     output:
         kept(REPORT, "Report"),
     log:
@@ -14,15 +39,16 @@ rule write_report:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **LIGHT,
     params:
-        **drawing(REPORT, lambda: RUN.keys.shown),
+        job=order(of=REPORT[0]),
     script:
-        "../scripts/draw.py"
+        "../scripts/work.py"
 
 
 # `publish` copies all studies, and `publish_sweep` one. The paper and its verdicts go together.
 PUBLISHING = {f"publish_{name}": ALWAYS if name in ALWAYS else [name] for name in STUDIES}
+publishing = lambda studies: lambda wildcards, output: RUN.plan.order(RUN.plan.publish(studies))
 
 for target, studies in ({"publish": STUDIES} | PUBLISHING).items():
 
@@ -31,7 +57,7 @@ for target, studies in ({"publish": STUDIES} | PUBLISHING).items():
         name:
             target
         input:
-            [rows_of(study) + table_files(study) for study in studies],
+            [table_files(study) for study in studies],
         log:
             f"logs/{target}.log",
         localrule: True
@@ -41,7 +67,6 @@ for target, studies in ({"publish": STUDIES} | PUBLISHING).items():
             # One at a time, since each rewrites the report.
             local_cpus=RUN.cpus,
         params:
-            studies=list(studies),
-            root=str(RUN.plan.root),
+            job=publishing(studies),
         script:
-            "../scripts/publish.py"
+            "../scripts/work.py"

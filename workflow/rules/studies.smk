@@ -1,18 +1,18 @@
-# The rules of every further study in src/randfeat/_studies/registry.py.
+# The rules of every further study in src/randfeat/_studies/registry.py. A study that is a list of
+# arms trains in the rules `screen` and `trials`.
 
 FURTHER = {name: study for name, study in STUDIES.items() if name != "paper"}
-drawn_with = lambda name: lambda: RUN.keys.drawn_with(name)
-tables_shown = lambda studies: lambda wildcards: [f for s in studies() for f in table_files(s)]
 
 
 rule run_study:
-    """Do one task of a study, or several small ones. Its plan.py lists them."""
+    """Make a measurement that is no arm of the protocol: the study's compute.py."""
     input:
-        data=needed("data", "folder"),
-        family=needed("family"),
-        paper=needed("screen", "trials"),
+        current(),
+        data=those("data/jobs/prepare/*.npz"),
+        family=those("results/jobs/check_family/*.csv"),
+        screen=those("results/jobs/screen/*.csv"),
     output:
-        update("results/jobs/{study}/{dataset}/{methods}/{key}/{part}.zip"),
+        update("results/jobs/{study}/{dataset}/{methods}/{key}/{part}.csv"),
     log:
         "logs/{study}/{dataset}/{methods}/{key}/{part}.log",
     wildcard_constraints:
@@ -22,57 +22,36 @@ rule run_study:
         ENVIRONMENT
     threads: threads_of
     resources:
-        **TRAINING,
+        **needs(),
     params:
-        **JOB,
-        tensorflow_threads=threads_of,
+        job=order(),
     script:
-        "../scripts/compute.py"
+        "../scripts/work.py"
 
 
 for name, study in FURTHER.items():
+    tables = table_files(name)
 
     rule:
-        """Gather the study's rows into its tables, and record where they came from."""
+        """Gather the study's rows, and record where they came from: _run/collect.py."""
         name:
             f"collect_{name}"
         input:
-            rows_of(name),
+            current(of=tables[0]),
+            rows=those("results/jobs/*.csv", of=tables[0]),
         output:
-            kept(table_files(name)),
+            kept(tables),
         log:
             f"logs/collect_{name}.log",
         localrule: True
         conda:
             ENVIRONMENT
         resources:
-            **COLLECTING,
+            **LIGHT,
         params:
-            **collecting(name),
+            job=order(of=tables[0]),
         script:
-            "../scripts/collect.py"
-
-    if drawn := study.figure_files + study.summary_files:
-
-        rule:
-            """Draw the study's figures and summaries."""
-            name:
-                f"{name}_figure"
-            input:
-                tables_shown(drawn_with(name)),
-            output:
-                kept(drawn, "Studies"),
-            log:
-                f"logs/{name}_figure.log",
-            localrule: True
-            conda:
-                ENVIRONMENT
-            resources:
-                **DRAWING,
-            params:
-                **drawing(drawn, drawn_with(name)),
-            script:
-                "../scripts/draw.py"
+            "../scripts/work.py"
 
     rule:
         """All of the study's files."""

@@ -62,7 +62,8 @@ def compare(
 
     runtime.start(threads)
     from randfeat._machine import usable_cpus
-    from randfeat._studies.paper import comparison, own_data
+    from randfeat._protocol import own_data
+    from randfeat._studies.paper import comparison
 
     families = {name: plugins.load_family(spec) for name, spec in specs.items()}
     results = None
@@ -92,15 +93,16 @@ def _paper_study(
     specs: dict[str, str],
 ) -> "Results":
     """`own` has the data set's settings, and `overrides` those of the config's top level."""
-    from randfeat._run import config, digests, home
+    from randfeat._files import file_digest
+    from randfeat._protocol.config import DatasetSettings
+    from randfeat._run import config, home
     from randfeat._studies.paper import comparison
-    from randfeat._studies.paper.config import DatasetSettings
 
     families = {name: spec for name, spec in specs.items() if name != spec}
     settings = config.load(home.DEFAULTS, overrides | {"methods": [*specs], "families": families})
     name = files["file"].name.partition(".")[0] or files["file"].name
     dataset = DatasetSettings.model_validate({key: path.name for key, path in files.items()} | own)
-    checksums = {key: digests.file_digest(path) for key, path in files.items()}
+    checksums = {key: file_digest(path) for key, path in files.items()}
     settings = settings.model_copy(update={"datasets": {name: dataset}})
     return comparison.run_study(data, settings, checksums)
 
@@ -118,7 +120,8 @@ def _methods(further: list[str]) -> dict[str, str]:
     """Each method's name and its family: the paper's two, then those of `--features`."""
     from randfeat._core.families import FAMILIES
     from randfeat._core.plugins import locate
-    from randfeat._studies.paper.settings import PAPER_METHODS, RESERVED_NAMES
+    from randfeat._protocol.config import RESERVED_NAMES
+    from randfeat._protocol.settings import PAPER_METHODS
 
     specs: dict[str, str] = {}
     for spec in dict.fromkeys([*PAPER_METHODS, *further]):
@@ -126,7 +129,7 @@ def _methods(further: list[str]) -> dict[str, str]:
         if spec not in FAMILIES:
             locate(spec, Path())
             name = spec.rpartition(":")[2].lower().lstrip("_")
-            while name in (*RESERVED_NAMES, *further, *specs):
+            while name in (*RESERVED_NAMES, *specs):
                 name += "_own"
         specs[name] = spec
     return specs

@@ -83,7 +83,14 @@ class Comparison:
 
 
 def edge_notes(outcomes: pd.DataFrame, label: str) -> Iterator[tuple[str, bool]]:
-    """For one method on one set, a sentence for each end of its grid that any tuning chose.
+    """A sentence for each of `edge_counts`, and whether it advises a wider grid."""
+    for end, count, widen in edge_counts(outcomes):
+        said = f"{label} chose the {end} of its grid in {count} of {len(outcomes)} tunings"
+        yield said + (", and still improves there: widen the grid." if widen else "."), widen
+
+
+def edge_counts(outcomes: pd.DataFrame) -> Iterator[tuple[str, int, bool]]:
+    """For one method on one set, each end of its grid that was chosen, and by how many tunings.
 
     With it comes whether to widen the grid: whether, at some size, most repeats still improved.
     """
@@ -94,5 +101,4 @@ def edge_notes(outcomes: pd.DataFrame, label: str) -> Iterator[tuple[str, bool]]
         count = sum(end in ends for ends in chosen)
         improves = pd.Series([end in ends for ends in rising], outcomes.index)
         widen = bool(improves.groupby(outcomes["n_components"]).mean().max() > 0.5)
-        said = f"{label} chose the {end} of its grid in {count} of {len(outcomes)} tunings"
-        yield said + (", and still improves there: widen the grid." if widen else "."), widen
+        yield end, count, widen

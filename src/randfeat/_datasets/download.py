@@ -1,9 +1,10 @@
 """Downloading a publisher's file from the first mirror that has it whole."""
 
 import ssl
+import sys
 import tempfile
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -11,7 +12,8 @@ import pooch
 import requests
 from urllib3.exceptions import MaxRetryError
 
-from randfeat._datasets.local import checksum
+from randfeat import _progress
+from randfeat._datasets.local import checksum, missing
 from randfeat._files import atomic
 
 Say = Callable[[str], None]
@@ -19,6 +21,25 @@ Say = Callable[[str], None]
 
 class _BadMirror(Exception):
     """Asking this mirror again would not help, so pooch, which does not know this error, stops."""
+
+
+def download_all(
+    folder: str, checksums: Mapping[str, str], mirrors: Sequence[str], timeout: float, retries: int
+) -> str:
+    """Fetch the files that `folder` lacks. Return a listing of all, or nothing if one is absent.
+
+    It stops at the first file that no mirror gives, since the set is of no use without it.
+    """
+
+    def say(line: str) -> None:
+        _progress.say(line)
+        print(line, file=sys.stderr)
+
+    for file in missing(Path(folder), checksums):
+        path = Path(folder, file)
+        if not download(path, checksums[file], mirrors, timeout=timeout, retries=retries, say=say):
+            return ""
+    return "".join(f"{sha256}  {file}\n" for file, sha256 in checksums.items())
 
 
 def download(

@@ -1,6 +1,6 @@
 """Every built-in data set by name. A new one is a function and a line here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,12 @@ PARSERS: dict[str, Callable[[Path], Dataset | tuple[NDArray, NDArray]]] = {
     "mnist": real.idx,
     "covtype": real.covtype,
 }
+
+
+def prepare(recipe: Mapping[str, Any], folder: str | None = None, scaled: bool = True) -> Dataset:
+    """The set that `load` makes of a recipe, with its columns standardised if `scaled`."""
+    data = load(**recipe, folder=folder)
+    return data.standardised() if scaled else data
 
 
 def load(

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tabulate import tabulate
@@ -19,6 +19,11 @@ class TextTable:
     caption: str = ""
     #: Names for programs, where the header is for people.
     csv_header: Sequence[str] = ()
+
+    def without_empty_columns(self) -> "TextTable":
+        kept = [i for i in range(len(self.header)) if any(row[i] for row in self.rows)]
+        header, *rows = ([line[i] for i in kept] for line in (self.header, *self.rows))
+        return replace(self, header=header, rows=rows)
 
     def text(self) -> str:
         header, *rows = self._cells(_escape.one_line)

@@ -5,7 +5,9 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parents[1]
 HOME = PACKAGE / "_workflow" if (PACKAGE / "_workflow").is_dir() else PACKAGE.parents[1]
 
-SCRIPTS = HOME / "workflow" / "scripts"
+CAPTIONS = HOME / "workflow" / "report"
+ENVIRONMENT = HOME / "envs" / "environment.yaml"
+SCRIPT = HOME / "workflow" / "scripts" / "work.py"
 SNAKEFILE = HOME / "Snakefile"
 DEFAULTS = HOME / "config.yaml"
 QUICK = HOME / "workflow" / "quick.yaml"

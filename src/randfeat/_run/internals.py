@@ -1,20 +1,46 @@
 """All that we use of Snakemake beyond its documented interface.
 
-Each is a convenience, and no result depends on it. If a later Snakemake has changed one, the
-function gives its fallback and the run goes on.
+No result can be trusted without `force` and `uses_conda`, so if a later Snakemake has changed what
+they use, the run stops. The rest are conveniences, which give their fallback and let the run go on.
 """
 
 import functools
 import logging
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ParamSpec, TypeVar
 
+from randfeat._errors import InputError
+from randfeat._run.home import SCRIPT
 from randfeat._run.progress import Display, PlannedJob
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 _SELECTING = "Select jobs to execute..."
+
+
+def force(workflow: Any, files: Iterable[str]) -> None:
+    """Have those files made anew, as `--forcerun` would. An input function calls it."""
+    try:
+        workflow.dag.forcefiles |= set(files)
+    except Exception as error:
+        raise _unsupported(error) from error
+
+
+def uses_conda(workflow: Any) -> bool:
+    try:
+        from snakemake.settings.types import DeploymentMethod
+
+        return DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    except Exception as error:
+        raise _unsupported(error) from error
+
+
+def _unsupported(error: Exception) -> InputError:
+    return InputError(
+        f"with this version of Snakemake, randfeat cannot keep its results current ({error}). "
+        "Install the one in envs/pins.txt."
+    )
 
 
 def _or_else(fallback: Any) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
@@ -55,13 +81,25 @@ def rule_name(rules: Any, name: str) -> str | None:
     return str(rules._rules[name].rule.name)
 
 
-@_or_else(())
-def forced(workflow: Any) -> list[str]:
-    """The rules and files that --force, --forcerun or --forceall asks to have made again."""
-    asked = workflow.dag_settings
-    if asked.forceall:
-        return [rule.name for rule in workflow.rules]
-    return [str(name) for name in (*asked.forcerun, *(asked.targets if asked.forcetargets else ()))]
+@_or_else(None)
+def overlook_dates(workflow: Any, files: Iterable[str]) -> None:
+    """Have those files count as equally old, so that a copy with other dates trains nothing.
+
+    `ancient` would not do: Snakemake then skips a job that is due downstream of one that runs.
+    """
+    from snakemake.io import Mtime
+
+    _overlook_date_of_script()
+    workflow.iocache.mtime.update(dict.fromkeys(files, Mtime(local=1.0)))
+
+
+@functools.cache
+def _overlook_date_of_script() -> None:
+    """Or a new clone or installation would train everything anew."""
+    from snakemake import jobs
+
+    date_of = jobs.get_script_mtime
+    jobs.get_script_mtime = lambda path: 0 if SCRIPT.samefile(path) else date_of(path)
 
 
 @_or_else(None)

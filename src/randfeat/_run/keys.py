@@ -1,100 +1,138 @@
-"""The keys of the tables, figures and report, whose names are fixed.
+"""The one rule for what is current.
 
-Each is a param of the rule that makes the file, so Snakemake reruns that rule when it changes.
+A job's key is a digest of all that decides its result. A job that ends writes a receipt under its
+key, with the checksums of its outputs and inputs. Its files are current if there is a receipt for
+today's key and they still match it. Otherwise they are made anew.
+
+A job that trains has its key in its output's path too, so going back to a seed finds the old rows.
 """
 
-import uuid
-from collections.abc import Callable, Collection
-from functools import cached_property
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
-from randfeat._run import digests, store
-from randfeat._run.digests import digest
-from randfeat._run.plan import Plan
-from randfeat._studies.paper.config import PaperSettings
-from randfeat._studies.registry import ALWAYS, STUDIES, table_files
+from randfeat._files import file_digest, write_text
+from randfeat._protocol.job import Job
+from randfeat._run import sources
 
-REPORT = ("results/report.html", "results/report.md", "results/verdicts.csv")
+#: The libraries whose versions decide the numbers.
+LIBRARIES = ("numpy", "scipy", "scikit-learn", "tensorflow")
+#: The outputs of the rules that do not train, and of those that do.
+_PATHS = {
+    "download": "data/jobs/download/{dataset}/{key}.sha256",
+    "prepare": "data/jobs/prepare/{dataset}/{key}.npz",
+    "check_family": "results/jobs/check_family/{methods}/{key}.csv",
+}
+_ROWS = "results/jobs/{rule}/{dataset}/{methods}/{key}/{part}.csv"
 
 
 class Keys:
-    def __init__(self, plan: Plan, asked: Callable[[], Collection[str]]) -> None:
-        """`asked` gives the studies that this run is to make, once Snakemake knows its targets."""
-        self._plan, self._asked = plan, asked
-        self._root, self._attempt = plan.root.absolute(), uuid.uuid4().hex[:8]
-        self._tables = {study: self._key_of_tables(study) for study in STUDIES}
+    """Today's keys. Each is worked out when it is first asked for."""
 
-    @cached_property
-    def wanted(self) -> list[str]:
-        return [study for study in STUDIES if study in ALWAYS or study in self._asked()]
+    def __init__(self, versions: Mapping[str, str]) -> None:
+        self._versions = versions
+        self._keys: dict[Job, str] = {}
+        self._checksums: dict[Path, str] = {}
 
-    @cached_property
-    def shown(self) -> list[str]:
-        """The studies that a drawing may show without setting them running."""
-        return [study for study in STUDIES if study in self.wanted or self._is_done(study)]
+    def key(self, job: Job) -> str:
+        if job not in self._keys:
+            self._keys[job] = digest(
+                [job.rule, job.function, job.sets, job.methods, job.part, job.threads],
+                job.arguments,
+                [self.key(other) for other in job.upstream],
+                [(Path(path).name, checksum) for path, checksum in self.files(job).items()],
+                self._versions,
+            )
+        return self._keys[job]
 
-    def drawn_with(self, study: str) -> list[str]:
-        """The studies whose rows a study's figures show."""
-        extensions = (other for other in self.shown if STUDIES[other].extends == study)
-        return [study, *STUDIES[study].reads, *extensions]
+    def files(self, job: Job) -> dict[str, str]:
+        """The checksums of a job's code and of the user's files that it reads."""
+        modules = [job.function.partition(":")[0], *["randfeat._core.runtime"] * bool(job.threads)]
+        paths = sorted({path for module in modules for path in sources.our_code(module)})
+        paths += sorted({path for spec in job.users_code for path in sources.users_code(spec)})
+        paths += job.users_files
+        self._checksums |= {path: file_digest(path) for path in set(paths) - set(self._checksums)}
+        return {str(path): self._checksums[path] for path in paths}
 
-    def param(self, file: str) -> str:
-        """A file's key, and the name of the attempt that made it or is to make it.
+    def outputs(self, job: Job) -> list[str]:
+        if job.outputs is not None:
+            return list(job.outputs)
+        sets, methods = ("+".join(map(slug, names)) or "none" for names in (job.sets, job.methods))
+        names = {"dataset": sets, "methods": methods, "part": slug(job.part)}
+        return [_PATHS.get(job.rule, _ROWS).format(rule=job.rule, key=self.key(job), **names)]
 
-        Snakemake records a rule's params even if its job fails, or under --touch. The old file
-        would then pass for the new one, were the next attempt's name not another.
-        """
-        if self._is_current(file):
-            return store.key_of(self._root, file)
-        return f"{self._keys[file]} {self._attempt}"
 
-    def out_of_date(self) -> list[str]:
-        """The files in the folder that come from another seed, config or code, or lack a set."""
-        there = [file for file in self._keys if (self._root / file).exists()]
-        stale = {file for file in there if not self._is_current(file)}
-        for name, study in STUDIES.items():  # whatever was drawn from stale tables
-            if stale.intersection(table_files(name)):
-                stale.update(study.figure_files, study.summary_files, REPORT * (name in ALWAYS))
-        return [file for file in there if file in stale]
+class Receipts:
+    """The receipts of the run in the folder `root`. Paths start there, and each is read once."""
 
-    def is_collected(self, study: str) -> bool:
-        """Whether a study's tables hold today's rows."""
-        return all(
-            (self._root / file).exists() and self._noted(file) == self._tables[study]
-            for file in table_files(study)
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._checksums: dict[str, str | None] = {}
+
+    def write(self, key: str, outputs: Iterable[str], inputs: Iterable[str]) -> None:
+        files = {"outputs": outputs, "inputs": inputs}
+        receipt = {
+            role: {path: file_digest(self._root / path) for path in paths}
+            for role, paths in files.items()
+        }
+        write_text(self._path(key), json.dumps(receipt, indent=1) + "\n")
+
+    def has_outputs(self, key: str) -> bool:
+        """Whether the outputs are those that the job with this key made."""
+        outputs = self._read(key, "outputs")
+        return bool(outputs) and all(self._checksum(p) == noted for p, noted in outputs.items())
+
+    def is_current(self, key: str) -> bool:
+        """An input may have been deleted since. An empty one stood for data that was absent."""
+        inputs = self._read(key, "inputs")
+        noted = [*inputs.values(), *self._read(key, "outputs").values()]
+        return (
+            self.has_outputs(key)
+            and hashlib.sha256().hexdigest() not in noted
+            and all(self._checksum(path) in (inputs[path], None) for path in inputs)
         )
 
-    @cached_property
-    def _keys(self) -> dict[str, str]:
-        keys: dict[str, str] = {}
-        style = self._plan.config.figures.model_dump()
-        for name, study in STUDIES.items():
-            drawing = self._key_of_drawing(self.drawn_with(name))
-            keys |= dict.fromkeys(table_files(name), self._tables[name])
-            keys |= dict.fromkeys(study.summary_files, drawing)
-            keys |= dict.fromkeys(study.figure_files, digest(drawing, style))
-        return keys | dict.fromkeys(REPORT, digest(self._key_of_drawing(self.shown), style))
+    def _read(self, key: str, role: str) -> dict[str, str]:
+        try:
+            return json.loads(self._path(key).read_bytes())[role]
+        except (FileNotFoundError, ValueError):
+            return {}
 
-    def _key_of_tables(self, name: str) -> str:
-        """Tables that lack a set are out of date from the start, since their absences count."""
-        plan, study = self._plan, STUDIES[name]
-        absences = sum(store.absences(self._root, job.key) for job in plan.jobs_of(plan.rows[name]))
-        code = digests.files_digest(digests.script_files("collect.py"))
-        # Table 1 lists the sets and methods in the config's order, and names the authors' cells.
-        layout = set(PaperSettings.model_fields) - {"data_dir", "require_all", "download"}
-        config = plan.config.model_dump(mode="json", include=layout) if name == "paper" else None
-        steps = [step.key for step in plan.rows[name]]
-        return digest(steps, absences, code, dict(study.tables), study.order, config)
+    def _checksum(self, name: str) -> str | None:
+        if name not in self._checksums:
+            path = self._root / name
+            self._checksums[name] = file_digest(path) if path.is_file() else None
+        return self._checksums[name]
 
-    def _key_of_drawing(self, studies: Collection[str]) -> str:
-        code = digests.files_digest(digests.package_files())
-        return digest([self._tables[study] for study in studies], code)
+    def _path(self, key: str) -> Path:
+        return self._root / "results" / "jobs" / "receipts" / f"{key}.json"
 
-    def _is_done(self, study: str) -> bool:
-        paths = self._plan.paths(self._plan.rows[study])
-        return self.is_collected(study) and all((self._root / path).exists() for path in paths)
 
-    def _is_current(self, file: str) -> bool:
-        return self._noted(file) == self._keys[file]
+def is_absent(path: Path) -> bool:
+    """Whether a job's output stands for data that could not be had."""
+    return path.exists() and path.stat().st_size == 0
 
-    def _noted(self, file: str) -> str:
-        return store.key_of(self._root, file).partition(" ")[0]
+
+def library_versions(environment: Path | None = None) -> dict[str, str]:
+    """Those that a conda environment's file asks for, or else those that are installed here."""
+    if environment is None:
+        return {name: version(name) for name in LIBRARIES}
+    text = environment.read_text(encoding="utf-8")
+    asked = re.findall(r"^\s*-\s*['\"]?(?:\S+::)?([\w-]+)\s*=*([^#\n]*)", text, re.MULTILINE)
+    return {
+        name.lower(): rest.strip() for name, rest in asked if name.lower().startswith(LIBRARIES)
+    }
+
+
+def digest(*parts: Any) -> str:
+    """Twelve hexadecimal digits for anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def slug(name: str) -> str:
+    """A name as part of a path. The key beside it keeps the path unique."""
+    return re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:40] or "-"

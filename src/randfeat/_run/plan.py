@@ -1,289 +1,177 @@
-"""Every result that a config calls for, where it goes, and which job makes it.
+"""Every job that a config calls for. A study is planned only when one of its files is wanted."""
 
-A result's path holds a key: a digest of its settings, its code and its inputs' keys. A file with
-today's key is therefore up to date whatever its date, any change asks for a new file, and going
-back to earlier settings finds the old one.
-"""
-
-import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from randfeat._errors import InputError
-from randfeat._files import users_path
-from randfeat._run import config as configs
-from randfeat._run import digests
-from randfeat._run.digests import digest, slug
-from randfeat._studies.paper.costs import Cost, Costs
-from randfeat._studies.registry import STUDIES
-from randfeat._studies.study import Task
+from randfeat._protocol import inputs
+from randfeat._protocol.job import Job
+from randfeat._protocol.planner import Planner
+from randfeat._run.config import Config
+from randfeat._run.home import PACKAGE
+from randfeat._run.keys import Keys, Receipts
+from randfeat._studies.registry import ALWAYS, STUDIES, table_files
 
-#: The outputs of the rules that do not train, and of those that do.
-_PATHS = {
-    "download": "data/jobs/download/{dataset}/{key}.sha256",
-    "prepare": "data/jobs/prepare/{dataset}/{key}.npz",
-    "read_file": "data/jobs/read_file/{dataset}/{key}.npz",
-    "check_family": "results/jobs/check_family/{methods}/{key}.zip",
-}
-_ROWS = "results/jobs/{rule}/{dataset}/{methods}/{key}/{part}.zip"
-#: A shared job's path lists its sets, and a folder's name has at most 255 bytes.
-_LONGEST_NAME = 250
-
-
-@dataclass(eq=False)
-class Step:
-    """One result with a path of its own."""
-
-    #: The rule that makes it. For `run_study`, the name of the study.
-    rule: str
-    wildcards: dict[str, str]
-    #: What its script is told. All of it is part of the key.
-    settings: dict[str, Any]
-    #: The checksums of its code and of the user's files, which must not change while it runs.
-    files: Mapping[str, str]
-    inputs: dict[str, list["Step"]] = field(default_factory=dict)
-    cost: Cost = field(default=Cost(seconds=0, mem_mb=200))
-    threads: int = 1
-    #: The name of its data set, which may hold any character.
-    dataset: str | None = None
-
-    @cached_property
-    def key(self) -> str:
-        inputs = {name: [step.key for step in steps] for name, steps in self.inputs.items()}
-        code = digests.files_digest(self.files), digests.library_versions()
-        return digest(self.rule, self.wildcards, self.settings, code, inputs, self.threads)
-
-    @property
-    def path(self) -> str:
-        return _path(self.rule, self.wildcards, self.key)
-
-
-@dataclass(eq=False)
-class Job:
-    """The steps that one process makes. Small ones share it, since TensorFlow is slow to load."""
-
-    steps: list[Step]
-
-    @cached_property
-    def key(self) -> str:
-        keys = [step.key for step in self.steps]
-        return digest(keys) if len(keys) > 1 else keys[0]
-
-    @property
-    def path(self) -> str:
-        wildcards = self.steps[0].wildcards
-        if len(self.steps) > 1:
-            parts = {step.wildcards["part"] for step in self.steps}
-            part = parts.pop() if len(parts) == 1 else "several"
-            wildcards = wildcards | {"dataset": _sets(self.steps), "part": part}
-        return _path(self.steps[0].rule, wildcards, self.key)
-
-    @property
-    def cost(self) -> Cost:
-        seconds, megabytes = zip(*(step.cost for step in self.steps), strict=True)
-        return Cost(sum(seconds), max(megabytes))
+REPORT = ("results/report.html", "results/report.md", "results/verdicts.csv")
+#: The tables, figures and report.
+FIXED_FILES = (
+    *(file for name, study in STUDIES.items() for file in (*table_files(name), *study.drawn_files)),
+    *REPORT,
+)
 
 
 class Plan:
-    """The steps and jobs of all studies. Making it reads files, and writes none."""
+    """Making it reads files, and writes none.
 
-    def __init__(self, config: configs.Config, root: Path) -> None:
-        self.config, self.root = config, root
-        self.checksums = {name: configs.checksums(config, name) for name in config.selected}
-        given = config.data_dir or os.environ.get("RANDFEAT_DATA")
-        #: The user's folder of real sets, if any. Otherwise they are downloaded to data/.
-        self.local = users_path(given) if given else None
-        if self.local and not self.local.is_dir():
-            key = "data_dir" if config.data_dir else "RANDFEAT_DATA"
-            raise InputError(f"{key}: there is no folder {self.local}")
+    `root` holds data/, results/ and figures/. `asked` gives the studies that the command line
+    names, once Snakemake knows its targets. A fit may take `memory` bytes.
+    """
 
-        sourced = [name for name in config.selected if config.datasets[name].source]
-        self.downloads = {name: self._download(name) for name in sourced}
-        self._data = {name: self._prepare(name) for name in config.selected}
-        self._families = {m: _check(m, spec) for m, spec in configs.own_families(config).items()}
-        #: Each study's steps, in the order of their rows.
-        self.rows: dict[str, list[Step]] = {name: [] for name in STUDIES}
-        self._papers: dict[tuple[str, str | None], list[Step]] = defaultdict(list)
-        for name in dict.fromkeys(["paper", *STUDIES]):  # the others build on the paper's rows
-            for task in STUDIES[name].tasks(config):
-                self.rows[name].append(step := self._step(name, task))
-                self._papers[step.rule, step.dataset].append(step)
+    def __init__(
+        self,
+        config: Config,
+        root: Path,
+        keys: Keys,
+        asked: Callable[[], Collection[str]] = tuple,
+        memory: int | None = None,
+    ) -> None:
+        self.config, self.root, self.keys, self._asked = config, root, keys, asked
+        self.receipts = Receipts(root)
+        self._planner = Planner(config, (root / "data").absolute(), memory)
+        self._collecting: dict[str, Job] = {}
+        self._makers: dict[str, Job] = {}
+        self._by_key: dict[str, Job] = {}
 
-        alone = [*self.downloads.values(), *self._data.values(), *self._families.values()]
-        jobs = [Job([step]) for step in alone]
-        jobs += [job for steps in self.rows.values() for job in _shared(steps, config.job_seconds)]
-        self._by_key = {job.key: job for job in jobs}
-        self._by_step = {step: job for job in jobs for step in job.steps}
+    def collect(self, name: str) -> Job:
+        """The job that gathers a study's rows. All the study's other jobs are upstream of it."""
+        if name not in self._collecting:
+            self._collecting[name] = self._plan_study(name)
+        return self._collecting[name]
 
-    def job(self, key: str) -> Job:
+    def maker_of(self, file: str) -> Job:
+        """The job that makes one of the `FIXED_FILES`."""
+        if file not in self._makers:
+            job = self._plan_file(file)
+            self._makers |= dict.fromkeys(job.outputs or (), job)
+        return self._makers[file]
+
+    def publish(self, studies: Collection[str]) -> Job:
+        return Job(
+            "publish",
+            "randfeat._run.report:publish",
+            {"studies": list(studies)},
+            after=[self.collect(study) for study in studies],
+            places={"root": str(self.root)},
+            outputs=(),
+        )
+
+    def with_key(self, key: str) -> Job:
+        """The job that a path with this key stands for."""
+        for name in dict.fromkeys([*self._collecting, *STUDIES]):
+            if key in self._by_key:
+                break
+            with suppress(InputError):  # another study's fault is no concern of this job's
+                self._by_key |= {self.keys.key(j): j for j in all_upstream([self.collect(name)])}
         if key not in self._by_key:
             raise InputError(f"the key {key} belongs to another config or code.")
         return self._by_key[key]
 
-    def jobs_of(self, steps: Iterable[Step]) -> list[Job]:
-        return list(dict.fromkeys(self._by_step[step] for step in steps))
+    def paths(self, jobs: Iterable[Job]) -> list[str]:
+        return list(dict.fromkeys(path for job in jobs for path in self.keys.outputs(job)))
 
-    def paths(self, steps: Iterable[Step]) -> list[str]:
-        """The outputs of the jobs that make those steps."""
-        return [job.path for job in self.jobs_of(steps)]
-
-    def families(self, study: str) -> list[Step]:
-        """The checks of the user's families that a study trains."""
-        checks = (check for step in self.rows[study] for check in step.inputs["family"])
-        return list(dict.fromkeys(checks))
-
-    def places(self, steps: Iterable[Step]) -> list[tuple[str, str]]:
-        """Where to read each step: the output of its job, and its key within that."""
-        return [(str(self.root / self._by_step[step].path), step.key) for step in steps]
-
-    def orders(self, job: Job) -> list[dict[str, Any]]:
-        """All that a job's script needs to know of each of its steps."""
-        return [
-            {
-                **step.settings,
-                "key": step.key,
-                "output": str(self.root / step.path),
-                "files": dict(step.files),
-                "inputs": {name: self.places(steps) for name, steps in step.inputs.items()},
-                **self._locations(step.dataset),
-            }
-            for step in job.steps
-        ]
-
-    def gathering(self, name: str) -> dict[str, Any]:
-        """All that the script collect.py needs to know of a study."""
-        study, steps = STUDIES[name], self.rows[name]
-        others = {"figures", *STUDIES} - {name} if name != "paper" else {"figures"}
-        used = {step.dataset for step in steps}
+    def order(self, job: Job) -> dict[str, Any]:
+        """All that `work` needs to know of a job."""
         return {
-            "name": name,
-            "tables": {table: columns and list(columns) for table, columns in study.tables.items()},
-            "places": {
-                table: self.places(step for step in steps if step.settings["table"] == table)
-                for table in study.tables
-            },
-            "order": list(study.order),
-            "families": self.places(self.families(name)),
-            "config": self.config.model_dump(mode="json", exclude=others),
-            "checksums": {each: files for each, files in self.checksums.items() if each in used},
+            "package": str(PACKAGE),
+            "root": str(self.root),
+            "key": self.keys.key(job),
+            "function": job.function,
+            "arguments": {**job.arguments, **job.places},
+            "inputs": {name: self.paths(jobs) for name, jobs in job.inputs.items()},
+            "upstream": self.paths(job.upstream),
+            "outputs": self.keys.outputs(job),
+            "writes_by_itself": job.outputs is not None,
+            "files": self.keys.files(job),
+            "has_users_code": bool(job.users_code),
+            "threads": job.threads,
         }
 
-    def folder_of(self, name: str) -> Path | None:
-        """Where a set's files are, unless it is generated or is one file of the user's."""
-        own = self.config.datasets[name]
-        if own.source:
-            return (self.local or (self.root / "data").absolute()) / name
-        return users_path(own.idx) if own.idx else None
+    def is_current(self, job: Job) -> bool:
+        return self.receipts.is_current(self.keys.key(job))
 
-    def _locations(self, name: str | None) -> dict[str, Any]:
-        """Where a set comes from changes no result, so it is no part of a key."""
-        if name is None:
-            return {}
-        source, folder = self.config.datasets[name].source, self.folder_of(name)
-        return {
-            "folder": folder and str(folder),
-            "paths": {k: str(path) for k, path in configs.users_files(self.config, name).items()},
-            "mirrors": list(source.mirrors) if source and not self.local else [],
-            "patience": self.config.download.model_dump(),
-        }
+    def _is_shown(self, study: str) -> bool:
+        """Whether a drawing may show a study: it is asked for, or it has nothing left to train."""
+        if study in ALWAYS or study in self._asked():
+            return True
+        if not all((self.root / file).exists() for file in table_files(study)):
+            return False
+        with suppress(InputError):
+            return all(map(self.is_current, self.collect(study).upstream))
+        return False
 
-    def _download(self, name: str) -> Step:
-        settings = {"checksums": self.checksums[name]}
-        return Step("download", {"dataset": slug(name)}, settings, {}, dataset=name)
+    def _plan_file(self, file: str) -> Job:
+        for name, study in STUDIES.items():
+            if file in table_files(name):
+                return self.collect(name)
+            for drawing, files in study.drawings.items():
+                if file in files:
+                    extensions = (other for other in STUDIES if STUDIES[other].extends == name)
+                    return self._drawing(
+                        drawing, files, [name, *filter(self._is_shown, extensions)]
+                    )
+        shown = list(filter(self._is_shown, STUDIES))
+        figures = [f"figures/{figure}.png" for name in shown for figure in STUDIES[name].figures]
+        return self._drawing("report", REPORT, shown, map(self.maker_of, figures))
 
-    def _prepare(self, name: str) -> Step:
-        own, paths = self.config.datasets[name], configs.users_files(self.config, name).values()
-        rule = "read_file" if own.file else "prepare"
-        settings: dict[str, Any] = {"recipe": self.config.recipe(name)}
-        if own.file:
-            reading = own.model_dump(include={"target", "task", "read"})
-            settings = reading | {"seed": self.config.seed}
-        cost = Costs(self.config, name, self.config.methods).data
-        megabytes = sum(path.stat().st_size for path in paths) // 10**6
-        return Step(
-            rule,
-            {"dataset": slug(name)},
-            settings | {"checksums": self.checksums[name]},
-            digests.script_files(f"{rule}.py") | self._users_files(name),
-            {"folder": self._downloaded(name)},
-            cost._replace(mem_mb=max(cost.mem_mb, 500 + 20 * megabytes)),
-            dataset=name,
+    def _plan_study(self, name: str) -> Job:
+        study, config = STUDIES[name], self.config
+        tables = study.plan(config, self._planner)
+        jobs = [job for rows in tables.values() for job in rows.jobs]
+        sets = {line["dataset"] for rows in tables.values() for line in rows.index or ()}
+        others = {"figures", *STUDIES} - {name}
+        return Job(
+            "collect",
+            "randfeat._run.collect:collect",
+            {
+                "study": name,
+                "columns": dict(study.tables),
+                "indexes": {table: rows.index for table, rows in tables.items()},
+                "config": config.model_dump(mode="json", exclude=others),
+                # A list, since the key must see the order of the sets, which is that of Table 1.
+                "checksums": [
+                    (s, inputs.checksums(config, s)) for s in config.selected if s in sets
+                ],
+            },
+            inputs={table: rows.jobs for table, rows in tables.items()}
+            | {"labels": [job for job in all_upstream(jobs) if job.rule == "check_family"]},
+            places={"root": str(self.root)},
+            outputs=table_files(name),
         )
 
-    def _step(self, study: str, task: Task) -> Step:
-        name, module = task.dataset, f"{STUDIES[study].package}.compute"
-        checks = [self._families[method] for method in task.methods if method in self._families]
-        files = dict(digests.script_files("compute.py", module))
-        for spec in (*task.users_code, *(check.settings["features"] for check in checks)):
-            files |= digests.users_code_files(spec)
-        inputs = {"family": checks}
-        for need in task.needs:
-            assert name is not None, f"{task.function} needs {need}, and so a data set"
-            if need == "data":
-                inputs[need] = [self._data[name]]
-            elif need == "folder":
-                inputs[need] = self._downloaded(name)
-                files |= self._users_files(name)
-            else:
-                steps = self._papers[need, name]
-                inputs[need] = [s for s in steps if set(s.settings["methods"]) & set(task.methods)]
-        return Step(
-            Path(task.table).stem if study == "paper" else study,
-            {
-                "dataset": slug(name or "none"),
-                "methods": "+".join(map(slug, task.methods)) or "none",
-                "part": slug(task.part),
-            },
-            {
-                "function": f"{module}:{task.function}",
-                "arguments": dict(task.arguments),
-                "methods": list(task.methods),
-                "table": task.table,
-            },
-            files,
-            inputs,
-            task.cost,
-            task.threads or self.config.threads,
-            name,
+    def _drawing(
+        self, name: str, files: Collection[str], studies: list[str], figures: Iterable[Job] = ()
+    ) -> Job:
+        has_figures = any(file.startswith("figures/") for file in files)
+        style = self.config.figures.model_dump() if has_figures else {}
+        return Job(
+            "draw",
+            "randfeat._run.report:draw_one",
+            {"name": name, "studies": studies, "style": style},
+            after=[*map(self.collect, studies), *figures],
+            places={"root": str(self.root)},
+            outputs=list(files),
         )
 
-    def _downloaded(self, name: str) -> list[Step]:
-        return [self.downloads[name]] if name in self.downloads else []
 
-    def _users_files(self, name: str) -> dict[str, str]:
-        paths = configs.users_files(self.config, name)
-        return {str(path): self.checksums[name][key] for key, path in paths.items()}
-
-
-def _check(method: str, spec: str) -> Step:
-    files = digests.script_files("check_family.py") | digests.users_code_files(spec)
-    settings = {"method": method, "features": spec}
-    return Step("check_family", {"methods": slug(method)}, settings, files, cost=Cost(0, 900))
-
-
-def _shared(steps: Sequence[Step], job_seconds: float) -> Iterator[Job]:
-    """A job for each large step, and for each run of small ones that have one rule and methods."""
-    filling: dict[tuple[str, str, int], list[Step]] = defaultdict(list)
-    for step in steps:
-        if step.cost.seconds > job_seconds / 3:
-            yield Job([step])
-            continue
-        others = filling[step.rule, step.wildcards["methods"], step.threads]
-        together = [*others, step]
-        if Job(together).cost.seconds > job_seconds or len(_sets(together)) > _LONGEST_NAME:
-            yield Job(list(others))
-            others.clear()
-        others.append(step)
-    yield from map(Job, filling.values())
-
-
-def _sets(steps: Iterable[Step]) -> str:
-    return "+".join(dict.fromkeys(step.wildcards["dataset"] for step in steps))
-
-
-def _path(rule: str, wildcards: Mapping[str, str], key: str) -> str:
-    return _PATHS.get(rule, _ROWS).format(rule=rule, key=key, **wildcards)
+def all_upstream(jobs: Iterable[Job]) -> Iterator[Job]:
+    """Each job that those need, directly or not, once."""
+    seen: set[Job] = set()
+    waiting = list(jobs)
+    while waiting:
+        for job in waiting.pop().upstream:
+            if job not in seen:
+                seen.add(job)
+                waiting.append(job)
+                yield job

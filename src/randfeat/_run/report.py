@@ -1,11 +1,13 @@
-"""The replication report, assembled from the studies' sections, as Markdown and as one page."""
+"""The record of a run: the studies' tables and figures under fixed captions, and its drawing."""
 
 import base64
 import itertools
+import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 from markdown_it import MarkdownIt
@@ -13,26 +15,26 @@ from markdown_it import MarkdownIt
 from randfeat import _escape
 from randfeat._errors import InputError
 from randfeat._files import write_text
+from randfeat._presentation.style import FigureStyle
 from randfeat._presentation.table import TextTable
-from randfeat._run.discussion import discussion
-from randfeat._studies.folder import RunFolder
-from randfeat._studies.paper import report as paper
-from randfeat._studies.registry import ALWAYS, STUDIES, provenance_name
+from randfeat._run.home import CAPTIONS
+from randfeat._studies.folder import Exhibit, RunFolder
+from randfeat._studies.paper import tables
+from randfeat._studies.paper.results import provenance_name
+from randfeat._studies.registry import ALWAYS, STUDIES
 from randfeat._studies.verdicts import report as verdicts
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
-_TEMPLATES.filters["literal"] = _escape.markdown
-_CONTENTS = "<!-- contents -->"
+
+def draw_one(root: str, name: str, studies: Collection[str], style: Mapping[str, Any]) -> None:
+    """What the rules that draw call: make one drawing from the tables of those studies."""
+    run = RunFolder(
+        Path(root, "results"), Path(root, "figures"), studies, style=FigureStyle(**style)
+    )
+    draw(run, [name])
 
 
 def draw(run: RunFolder, names: Collection[str] | None = None) -> None:
-    """Make the figures, tables or report that have those names, or else all."""
+    """Make the figures, summaries or report that have those names, or else all."""
     drawings: dict[str, Callable[[RunFolder], None]] = {}
     for study in run.studies:
         drawings |= getattr(STUDIES[study].report, "DRAWINGS", {})
@@ -43,18 +45,17 @@ def draw(run: RunFolder, names: Collection[str] | None = None) -> None:
             drawing(run)
 
 
-def publish(run: RunFolder) -> None:
-    """Replace the published results of this run's studies, and leave the others' as they are."""
-    for record in map(run.provenance, run.studies):
+def publish(root: str, studies: Collection[str]) -> None:
+    """Replace the published results of those studies, and leave the others' as they are."""
+    run = RunFolder(Path(root, "results"), Path(root, "figures"), studies)
+    for record in map(run.provenance, studies):
         if record["not_run"] or (record["datasets"] and record["config"]["only"]):
             raise InputError("Only a run of every data set can be published.")
     results, names = run.results / "published", {"report"}
-    for name in run.studies:
+    for name in studies:
         for file in (*STUDIES[name].tables, provenance_name(name)):
             write_text(results / file, (run.results / file).read_text(encoding="utf-8"))
-        readers = (study for study in STUDIES.values() if name in study.reads)
-        for study in (STUDIES[name], STUDIES[STUDIES[name].extends or name], *readers):
-            names.update(study.figures, (Path(file).stem for file in study.summaries))
+        names.update(STUDIES[name].drawings, STUDIES[STUDIES[name].extends or name].drawings)
     draw(RunFolder(results, run.figures / "published", studies_in(results)), names)
     (results / "report.html").unlink(missing_ok=True)  # megabytes that repeat the figures
 
@@ -65,35 +66,43 @@ def studies_in(results: Path) -> list[str]:
 
 
 def write(run: RunFolder) -> None:
-    results = run.paper
-    modules = dict.fromkeys(study.report for name, study in STUDIES.items() if name in run.studies)
-    absent = [study for study in STUDIES if study not in run.studies]
-    # The findings start with Table 1. In a user's own run, the verdicts on the paper come last.
-    finding = [m for m in sorted(modules, key=lambda m: m is verdicts) if hasattr(m, "findings")]
-    sections = [m for m in modules if not (results.is_users_own and m is verdicts)]
-    has_evidence = verdicts in modules and bool(run.provenance("verdicts")["datasets"])
-    markdown = _TEMPLATES.get_template("report.md.j2").render(
-        own_run=paper.own_run(run) if results.is_users_own else "",
-        findings=[sentence for module in finding for sentence in module.findings(run)],
-        claims=verdicts.claims(run),
-        evidence=verdicts.section(run).strip() if has_evidence else "",
-        changed=bool(results.changes),
-        discussion=discussion(run),
-        fits=len(results.screen),
-        trials=len(results.trials),
-        outdated=[study for study in absent if run.holds(study)],
-        never_run=[study for study in absent if not run.holds(study)],
-        contents=_CONTENTS,
-        sections=[module.section(run).strip() for module in sections],
+    results, sections = run.paper, {}
+    for module in (study.report for name, study in STUDIES.items() if name in run.studies):
+        if shown := [text for each in module.exhibits(run) if (text := _markdown(each, run))]:
+            sections[module.TITLE] = shown
+    markdown = _template("report.md.j2").render(
+        settings=tables.settings(results),
+        claims=verdicts.claims(run) if results.sets_as_in_the_paper else [],
+        sections=sections,
         record=results.provenance,
         provenance=_provenance(results.provenance),
         further=_further_provenance(run),
     )
-    headings = re.findall(r"^## (.*)", markdown.partition(_CONTENTS)[2], re.MULTILINE)
-    markdown = markdown.replace(_CONTENTS, "\n".join(f"- [{h}](#{_anchor(h)})" for h in headings))
     write_text(run.results / "report.md", markdown)
-    write_text(run.results / "report.html", _page(markdown, run.results))
+    write_text(run.results / "report.html", _page(markdown, run.figures))
     verdicts.table(run).write(run.results / "verdicts", ".csv")
+
+
+def _markdown(exhibit: Exhibit, run: RunFolder) -> str:
+    """A table without rows is left out."""
+    if isinstance(exhibit, TextTable):
+        return exhibit.without_empty_columns().markdown() if exhibit.rows else ""
+    caption = (CAPTIONS / f"{exhibit}.rst").read_text(encoding="utf-8").strip()
+    # Either folder may be a link, out of which ".." leads elsewhere.
+    folder = Path(os.path.relpath(run.figures.resolve(), run.results.resolve()))
+    return f"{caption}\n\n![{exhibit}]({quote(folder.as_posix())}/{exhibit}.png)\n"
+
+
+def _template(name: str) -> jinja2.Template:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters |= {"literal": _escape.markdown, "anchor": _anchor}
+    return templates.get_template(name)
 
 
 def _anchor(heading: str) -> str:
@@ -101,7 +110,7 @@ def _anchor(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
-def _page(markdown: str, folder: Path) -> str:
+def _page(markdown: str, figures: Path) -> str:
     """A page that holds its figures, so that it can be sent as one file."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     tokens = parser.parse(markdown)
@@ -109,7 +118,7 @@ def _page(markdown: str, folder: Path) -> str:
         if token.type == "heading_open":
             token.attrSet("id", _anchor(following.content))
         for image in (child for child in token.children or () if child.type == "image"):
-            png = base64.b64encode((folder / str(image.attrs["src"])).read_bytes()).decode()
+            png = base64.b64encode((figures / f"{image.content}.png").read_bytes()).decode()
             image.attrSet("src", f"data:image/png;base64,{png}")
     body = parser.renderer.render(tokens, parser.options, {})
     body = body.replace("<table>", '<div class="scrolls"><table>')
@@ -118,7 +127,7 @@ def _page(markdown: str, folder: Path) -> str:
     for verdict in ("holds", "does not hold", "undecided"):
         marked = f'<strong class="{verdict.split()[0]}">{verdict}</strong>'
         body = body.replace(f"<strong>{verdict}</strong>", marked)
-    return _TEMPLATES.get_template("report.html.j2").render(body=body)
+    return _template("report.html.j2").render(body=body)
 
 
 def _further_provenance(run: RunFolder) -> TextTable:
@@ -149,6 +158,7 @@ def _provenance(record: dict[str, Any]) -> TextTable:
         ["commit", record["commit"] or "not run from a checkout"],
         ["machine", machine],
         ["threads a job", str(record["threads"])],
+        ["megabytes for kept features", str(record["config"]["cache_mb"])],
         ["versions", ", ".join(f"{name} {v}" for name, v in record["versions"].items() if v)],
     ]
     for name, files in record["checksums"].items():

@@ -1,20 +1,23 @@
 """A run's folder, as the code that draws figures and writes the report sees it."""
 
 import json
-import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from randfeat._presentation.figures import FigureFile
 from randfeat._presentation.style import FigureStyle
-from randfeat._studies.paper.results import Results, label
-from randfeat._studies.registry import STUDIES, provenance_name
+from randfeat._presentation.table import TextTable
+from randfeat._studies.paper.results import Results, label, provenance_name
+from randfeat._studies.registry import STUDIES
 from randfeat._tidy import read_csv
+
+#: What the report can show: a table with its caption, or the name of a figure.
+Exhibit: TypeAlias = TextTable | str
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,6 @@ class RunFolder:
         assert table is not None
         return table
 
-    def holds(self, study: str) -> bool:
-        """Whether a study's tables are there, up to date or not."""
-        return all(((self.source or self.results) / n).is_file() for n in STUDIES[study].tables)
-
     def provenance(self, study: str) -> dict[str, Any]:
         """Where a study's rows came from."""
         path = (self.source or self.results) / provenance_name(study)
@@ -58,8 +57,3 @@ class RunFolder:
 
     def figure_file(self, name: str) -> FigureFile:
         return FigureFile(self.figures / name, self.style)
-
-    def image(self, name: str, description: str) -> str:
-        """The Markdown that shows a figure in the report."""
-        path = Path(os.path.relpath(self.figures / f"{name}.png", self.results))
-        return f"![{description}]({path.as_posix()})"

@@ -2,11 +2,12 @@
 
 from pkgutil import resolve_name
 
+from randfeat._studies.paper.results import provenance_name
 from randfeat._studies.study import Study
 
 _PLANS = {
-    "verdicts": "verdicts.plan:STUDY",
     "paper": "paper.plan:STUDY",
+    "verdicts": "verdicts.plan:STUDY",
     "authors_cells": "authors_cells.plan:STUDY",
     "comparison": "comparison.plan:STUDY",
     "sweep": "sweep.plan:STUDY",
@@ -19,13 +20,8 @@ _PLANS = {
 STUDIES: dict[str, Study] = {
     name: resolve_name(f"randfeat._studies.{plan}") for name, plan in _PLANS.items()
 }
-#: These are part of every run. The report shows any other if it is asked for or up to date.
-ALWAYS = ("verdicts", "paper")
-
-
-def provenance_name(study: str) -> str:
-    """The file under results/ that says where a study's rows came from."""
-    return "provenance.json" if study == "paper" else f"provenance/{study}.json"
+#: These are part of every run. The report shows any other if it is asked for or current.
+ALWAYS = ("paper", "verdicts")
 
 
 def table_files(study: str) -> list[str]:

@@ -1,84 +1,88 @@
-"""Which experiments the ablations run on each data set."""
+"""An arm for each variant and for each master seed, and the timing of other activations."""
 
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from randfeat._studies.ablations.settings import StudySettings
-from randfeat._studies.paper.config import PaperSettings
-from randfeat._studies.paper.costs import Cost, Costs
-from randfeat._studies.paper.settings import TRIALS
-from randfeat._studies.study import Study, Task
+from pydantic import PositiveInt
+
+from randfeat._protocol.arms import Arm
+from randfeat._protocol.config import ProtocolSettings
+from randfeat._protocol.costs import Costs
+from randfeat._protocol.planner import Planner, Rows
+from randfeat._protocol.settings import TRIALS, Leak
+from randfeat._settings import Settings, require_known
+from randfeat._studies.ablations.variants import BASELINE, Variants
+from randfeat._studies.settings import BaseStudySettings
+from randfeat._studies.study import Study
 
 
-def tasks(config: Any) -> Iterator[Task]:
-    own, variants = config.ablations, config.ablations.configs(config)
-    for name, methods in config.experiments:
-        base, screened = config.model_copy(update={"methods": methods}), name in own.screened
-        if screened or name in own.at_chosen_cell:
-            yield from _variants(base, variants, name, screened)
-        for seed in range(config.seed, config.seed + own.seeds) if screened else ():
-            reseeded = base.model_copy(update={"seed": seed})
-            yield _experiment("seeds.csv", f"seed-{seed}", "protocol", reseeded, name, screened)
-        if name in own.timing.datasets and "relu" in methods:
-            yield _timing(config, name, methods)
+class Timing(Settings):
+    datasets: tuple[str, ...]
+    trials: PositiveInt
+    leaks: dict[str, Leak]
 
 
-def _variants(
-    base: PaperSettings, variants: dict[str, PaperSettings], name: str, screened: bool
-) -> Iterator[Task]:
-    """The baseline, and each variant that changes something for this set and these methods."""
-    # The baseline is the paper's own trials, unless a pin kept them from the screen.
-    if screened and base.experiment(name)["pinned"]:
-        yield _experiment("ablations.csv", "protocol", "protocol", base, name, screened)
-    else:
-        yield Task("baseline", "ablations.csv", name, base.methods, {}, ("trials",), "protocol")
-    for label, variant in variants.items():
-        shared = {"methods": tuple(method for method in base.methods if method in variant.methods)}
-        before, after = (config.model_copy(update=shared) for config in (base, variant))
-        if shared["methods"] and _arguments(before, name) != _arguments(after, name):
-            yield _experiment("ablations.csv", label, label, after, name, screened)
+class StudySettings(BaseStudySettings):
+    screened: tuple[str, ...]
+    at_chosen_cell: tuple[str, ...]
+    #: Name → overrides of the config; null drops a variant.
+    variants: dict[str, dict[str, Any] | None]
+    seeds: PositiveInt
+    timing: Timing
+
+    def check(self, config: ProtocolSettings) -> None:
+        require_known("ablations.screened", self.screened, config.datasets)
+        require_known("ablations.at_chosen_cell", self.at_chosen_cell, config.datasets)
+        require_known("ablations.timing.datasets", self.timing.datasets, config.datasets)
+        if BASELINE in self.variants:
+            raise ValueError(f"ablations.variants.{BASELINE}: that name is the baseline's")
+        for label, overrides in self.variants.items():
+            config.changed(overrides or {}, f"ablations.variants.{label}.")
 
 
-def _experiment(
-    table: str, part: str, variant: str, config: PaperSettings, name: str, screened: bool
-) -> Task:
-    """A whole experiment, with a screen of its own if `screened`, and else at the paper's cell."""
-    config = config.model_copy(update={"pin": {}}) if screened else config
-    costs = Costs(config, name, config.methods)
-    seconds = costs.trials(config.trials).seconds + screened * costs.screen.seconds
-    return Task(
-        "run_variant",
-        table,
-        name,
-        config.methods,
-        {"variant": variant, **_arguments(config, name)},
-        needs=("folder",) if screened else ("folder", "screen"),
-        part=part,
-        cost=Cost(seconds, costs.screen.mem_mb + costs.data.mem_mb - 400),
+def variant_arms(config: Any) -> Iterator[Arm]:
+    own = config.ablations
+    variants = Variants(config, own.screened, own.at_chosen_cell)
+    yield from variants.baseline()
+    for label, overrides in own.variants.items():
+        if overrides is not None:
+            yield from (arms := variants.arms(label, overrides))
+            if not arms:
+                print(f"Note: the variant {label!r} changes nothing in this run.", file=sys.stderr)
+
+
+def seed_arms(config: Any) -> Iterator[Arm]:
+    sets = [name for name in config.selected if name in config.ablations.screened]
+    for seed in range(config.seed, config.seed + config.ablations.seeds):
+        reseeded = config.changed({"seed": seed, "pin": None})
+        yield Arm.of(f"seed {seed}", reseeded, sets=sets, columns={"seed": seed})
+
+
+def timing(config: Any, planner: Planner) -> Rows:
+    own = config.ablations.timing
+    sets = [name for name in config.selected if name in own.datasets]
+    return planner.at_chosen_cells(
+        "ablations",
+        "randfeat._studies.ablations.compute:time_leaks",
+        [arm for arm in replace(planner.paper, sets=sets).split() if "relu" in arm.methods],
+        lambda arm: Costs(arm).trials(own.trials * (1 + len(own.leaks) / 2)),
+        leaks=list(own.leaks.items()),
+        n_trials=own.trials,
     )
 
 
-def _arguments(config: PaperSettings, name: str) -> dict[str, Any]:
-    settings = config.experiment(name)
-    return {"recipe": config.recipe(name), "settings": settings, "n_trials": config.trials}
-
-
-def _timing(config: Any, name: str, methods: Sequence[str]) -> Task:
-    own, settings = config.ablations.timing, config.experiment(name, methods)
-    return Task(
-        "time_leaks",
-        "timing.csv",
-        name,
-        methods,
-        {"settings": settings, "leaks": own.leaks, "n_trials": own.trials},
-        needs=("data", "screen"),
-        part="timing",
-        cost=Costs(config, name, methods).trials(own.trials * (1 + len(own.leaks) / 2)),
-    )
+def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+    return {
+        "ablations.csv": planner.trials(variant_arms(config)),
+        "seeds.csv": planner.trials(seed_arms(config)),
+        "timing.csv": timing(config, planner),
+    }
 
 
 STUDY = Study(
-    tasks,
+    plan,
     {"ablations.csv": ["variant", *TRIALS], "seeds.csv": ["seed", *TRIALS], "timing.csv": TRIALS},
     settings=StudySettings,
 )

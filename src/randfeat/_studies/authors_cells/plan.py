@@ -1,24 +1,20 @@
-"""The paper's trials again, under the preset `authors`."""
+"""One arm: the paper's trials again, pinned to the preset `authors`."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-
-from randfeat._studies.paper.config import PaperSettings
-from randfeat._studies.paper.plan import trial_tasks
-from randfeat._studies.paper.settings import TRIALS
-from randfeat._studies.study import Study, Task
-
-_TABLE = "authors_cells.csv"
+from randfeat._protocol.arms import Arm
+from randfeat._protocol.config import ProtocolSettings
+from randfeat._protocol.planner import Planner, Rows
+from randfeat._protocol.settings import TRIALS
+from randfeat._studies.study import Study
 
 
-def tasks(config: PaperSettings) -> Iterator[Task]:
-    theirs = config.model_copy(update={"pin": config.presets.get("authors", {})})
-    for name, methods in config.experiments:
-        if theirs.experiment(name, methods)["pinned"]:
-            for task in trial_tasks(theirs, name, methods):
-                yield replace(
-                    task, function="pinned_trials", table=_TABLE, needs=("data", "trials")
-                )
+def plan(config: ProtocolSettings, planner: Planner) -> dict[str, Rows]:
+    cells = config.presets.get("authors", {})
+    pinned = config.changed({"pin": None}).changed({"pin": cells}, "presets.authors: ")
+    arms = [
+        Arm("authors", pinned, [name], [m for m in config.methods if m in cells.get(name, {})])
+        for name in config.selected
+    ]
+    return {"authors_cells.csv": planner.trials(arms)}
 
 
-STUDY = Study(tasks, {_TABLE: TRIALS}, order=("method", "trial"))
+STUDY = Study(plan, {"authors_cells.csv": TRIALS})

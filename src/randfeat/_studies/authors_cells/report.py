@@ -1,32 +1,25 @@
 """Table 1 at the authors' cells."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from randfeat._studies.folder import RunFolder
+from randfeat._studies.folder import Exhibit, RunFolder
 from randfeat._studies.paper import tables
 from randfeat._studies.paper.results import Results
 
+TITLE = "At the authors' cells"
+
 
 def results_of(run: RunFolder) -> Results:
-    return replace(run.paper, trials=run.table("authors_cells.csv"))
+    rows, record = run.rows("authors_cells.csv"), run.provenance("authors_cells")
+    config = record["config"] | {"pin": {}, "methods": list(rows["method"].unique())}
+    return Results(run.paper.screen[:0], rows, record | {"config": config})
 
 
-def findings(run: RunFolder) -> list[str]:
-    if run.paper.changes or results_of(run).trials.empty:
-        return []
-    agreement = tables.agreement(results_of(run))
-    return [
-        f"At the bandwidths and learning rates that the authors chose, {agreement} cells agree."
-    ]
-
-
-def section(run: RunFolder) -> str:
-    return f"""\
-## At the authors' cells
-
-Table 1 repeats the authors' whole search, and there {tables.agreement(run.paper)} cells agree with
-theirs. Here the same code, data and seed run at the bandwidths and learning rates that the authors
-chose, which asks only whether our training gives their numbers: {tables.agreement(results_of(run))}
-cells agree.
-
-{tables.with_paper(results_of(run)).markdown()}"""
+def exhibits(run: RunFolder) -> Iterator[Exhibit]:
+    if len((results := results_of(run)).trials):
+        caption = (
+            "Test accuracy with the same code, data and seed, at the bandwidths and learning rates "
+            "that the authors chose. This tries our training, and not our search."
+        )
+        yield replace(tables.with_paper(results), caption=caption)

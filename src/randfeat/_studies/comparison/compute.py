@@ -4,7 +4,7 @@
 splits, so every method gets the same ones, whichever job it runs in.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,31 @@ from randfeat._comparison.repeats import Outcome, run_repeat
 from randfeat._comparison.splits import Sample, Splits, draw_splits
 from randfeat._core.plugins import load_family, load_named
 from randfeat._datasets.dataset import Dataset
+from randfeat._datasets.registry import prepare
 from randfeat._errors import InputError, blamed_on
 from randfeat._files import start_folder
 from randfeat._progress import track
 from randfeat._seeds import random_state
+
+
+def measure(
+    designs: Sequence[Mapping[str, Any]],
+    spec: Mapping[str, Any],
+    tables: Mapping[str, Mapping[str, Any]],
+    data: Dataset | None = None,
+) -> pd.DataFrame:
+    """The rows of those tables, each with its arguments, on `data` or on each generated set."""
+    functions: dict[str, Callable[..., pd.DataFrame]] = {
+        "comparison.csv": scores,
+        "comparison_exact.csv": exact_scores,
+        "kernel_error.csv": kernel_error,
+    }
+    parts = []
+    for design in designs:
+        own_data = data or prepare(design["recipe"])
+        for table, arguments in tables.items():
+            parts.append(functions[table](own_data, design, spec, **arguments).assign(table=table))
+    return pd.concat([part for part in parts if len(part)] or parts)
 
 
 def scores(

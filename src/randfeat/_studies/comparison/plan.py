@@ -1,12 +1,15 @@
 """For each set: a method's scores, its kernel error, and the exact machine of each kernel."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from randfeat._core.families import FAMILIES, Fourier
+from randfeat._protocol import inputs
+from randfeat._protocol.job import Cost, Job, together
+from randfeat._protocol.planner import Planner, Rows
 from randfeat._studies.comparison.settings import NYSTROEM, StudySettings
-from randfeat._studies.paper.costs import Cost
-from randfeat._studies.study import Study, Task
+from randfeat._studies.study import Study
 
 _OUTCOME = ["repeat", "score", "seconds", "settings", "edges", "rising", "train_rows", "test_rows"]
 TABLES = {
@@ -18,41 +21,75 @@ TABLES = {
 }
 
 
-def tasks(config: Any) -> Iterator[Task]:
+def plan(config: Any, planner: Planner) -> dict[str, Rows]:
     study: StudySettings = config.comparison
     specs = {method: _spec(config, method) for method in study.compared(config)}
     kernels = [m for m, spec in specs.items() if "transformer" not in spec]
     machines = dict.fromkeys(_owner_of_kernel(m, specs[m]["features"]) for m in kernels)
     sizes, error_sizes = (sorted(set(own.n_components)) for own in (study, study.kernel_error))
-    rows = study.model_dump(include={"repeats", "train_rows", "test_rows"}) | {"seed": config.seed}
 
-    def task(function: str, table: str, name: str, method: str, cost: Cost, **more: Any) -> Task:
-        spec = _spec(config, method)
-        arguments = {"design": rows | {"dataset": name}, "spec": spec, **more}
-        source = spec.get("transformer") or spec["features"]
-        code = [] if source in (*FAMILIES, NYSTROEM) else [source]
-        return Task(
-            function, table, name, [method], arguments, part=function, cost=cost, users_code=code
-        )
+    drawn: list[Job] = []
+    for method in specs:
+        asked: dict[str, Any] = {"comparison.csv": {"sizes": sizes}}
+        if method in kernels:
+            asked["kernel_error.csv"] = {"sizes": error_sizes, "n_rows": study.kernel_error.rows}
+        products = 9 * sum(n * n + 50 * n for n in sizes) + sum(n * n for n in error_sizes)
+        drawn += _jobs(config, planner, method, asked, products, max(sizes + error_sizes))
+    exact: list[Job] = []
+    for method in machines if study.exact_search_rows else ():
+        asked = {"comparison_exact.csv": {"search_rows": study.exact_search_rows}}
+        exact += _jobs(config, planner, method, asked, 3 * study.train_rows**2, study.train_rows)
 
+    def rows(table: str, jobs: list[Job]) -> Rows:
+        methods = dict.fromkeys(job.methods[0] for job in jobs)
+        pairs = ((name, method) for name in config.selected for method in methods)
+        return Rows(jobs, [{"table": table, "dataset": name, "method": m} for name, m in pairs])
+
+    return {table: rows(table, exact if "exact" in table else drawn) for table in TABLES}
+
+
+def _jobs(
+    config: Any, planner: Planner, method: str, asked: Mapping[str, Any], products: int, width: int
+) -> Iterator[Job]:
+    """One method's jobs. Its fits take so many `products` for each row, and are at most so wide."""
+    study, spec = config.comparison, _spec(config, method)
+    design = study.model_dump(include={"repeats", "train_rows", "test_rows"}) | {
+        "seed": config.seed
+    }
+    checks = inputs.check_jobs(config, [method])
+    code = [spec for check in checks for spec in check.users_code]
+    files = [path for check in checks for path in check.users_files]
+    if own := study.transformers.get(method):
+        key = f"comparison.transformers.{method}.files"
+        code, files = [own.transformer], inputs.listed_files(own.files, key)
+    sets_by_data = defaultdict(list)
     for name in config.selected:
-        for method in specs:
-            cost = _cost(config, name, 9 * sum(n * n + 50 * n for n in sizes), sizes[-1])
-            yield task("scores", "comparison.csv", name, method, cost, sizes=sizes)
-        for method in kernels:
-            cost = _cost(config, name, sum(n * n for n in error_sizes), error_sizes[-1])
-            more = {"sizes": error_sizes, "n_rows": study.kernel_error.rows}
-            yield task("kernel_error", "kernel_error.csv", name, method, cost, **more)
-        for method in machines if study.exact_search_rows else ():
-            cost = _cost(config, name, 3 * study.train_rows**2, study.train_rows)
-            more = {"search_rows": study.exact_search_rows}
-            yield task("exact_scores", "comparison_exact.csv", name, method, cost, **more)
+        sets_by_data[*planner.data(config, name),].append(name)
+    for data, sets in sets_by_data.items():
+        for batch in together(sets, lambda name: _cost(config, name, products, width).seconds):
+            designs = [design | {"dataset": name, "recipe": config.recipe(name)} for name in batch]
+            yield Job(
+                "comparison",
+                "randfeat._studies.comparison.compute:measure",
+                {"designs": designs, "spec": spec, "tables": asked},
+                inputs={"data": data},
+                after=checks,
+                users_code=code,
+                users_files=files,
+                sets=batch,
+                methods=[method],
+                part=next(iter(asked)).removesuffix(".csv"),
+                cost=Cost.of_all(_cost(config, name, products, width) for name in batch),
+                threads=config.threads,
+            )
 
 
 def _spec(config: Any, method: str) -> dict[str, Any]:
     """A method's name, and its `transformer` or its `features`, with any grid."""
     if method in config.comparison.transformers:
-        return {"name": method} | config.comparison.transformers[method].model_dump()
+        return {"name": method} | config.comparison.transformers[method].model_dump(
+            exclude={"files"}
+        )
     own = config.families.get(method)
     grid = {"gamma": [10**g / 2 for g in own.log10_gamma]} if own and own.log10_gamma else {}
     return {"name": method, "features": (own and own.features) or method, "grid": grid}
@@ -65,16 +102,15 @@ def _owner_of_kernel(method: str, features: str) -> str:
 
 
 def _cost(config: Any, name: str, products: int, width: int) -> Cost:
-    """For fits that take so many multiplications for each training row, at most so wide."""
     study, (rows, columns, _) = config.comparison, config.size(name)
     megabytes = 12e-6 * rows * columns + 40e-6 * width * (study.train_rows + study.test_rows)
     return Cost(study.repeats * study.train_rows * products / 1.7e9, 1200 + round(megabytes))
 
 
 STUDY = Study(
-    tasks,
+    plan,
     TABLES,
     figures=("comparison", "kernel_error"),
-    summaries=("comparison_differences.csv", "comparison_differences.tex"),
+    summaries={"differences": ["comparison_differences.csv", "comparison_differences.tex"]},
     settings=StudySettings,
 )

@@ -1,6 +1,6 @@
 """The comparison's table of differences, its two figures and its section of the report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,14 @@ from matplotlib.ticker import NullFormatter
 from randfeat import _escape
 from randfeat._comparison import drawing
 from randfeat._comparison.differences import excludes_zero, paired
-from randfeat._comparison.result import edge_notes
-from randfeat._core.families import FAMILIES
+from randfeat._comparison.result import edge_counts
 from randfeat._presentation.figures import series
 from randfeat._presentation.table import TextTable
-from randfeat._studies.comparison import sentences
 from randfeat._studies.comparison.settings import NYSTROEM
-from randfeat._studies.folder import RunFolder
+from randfeat._studies.folder import Exhibit, RunFolder
 from randfeat._tidy import write_csv
 
+TITLE = "Feature maps compared"
 _NORMS = {"frobenius": "Frobenius error", "spectral": "spectral error"}
 #: Where the axis ends. In the plane Nystroem is soon exact, which would flatten all other curves.
 _LEAST_ERROR = 1e-3
@@ -38,15 +37,17 @@ def differences(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def differences_table(gaps: pd.DataFrame, labels: dict[str, str]) -> TextTable:
-    against, *others = labels.values() or ["the first method"]
-    cells = gaps.assign(cell=sentences.in_points(gaps))
-    lines = cells.groupby(["dataset", "n_components"], sort=False)["cell"]
+    first, *others = labels.values() or [""]
+    bounds = zip(gaps["difference"], gaps["high"], excludes_zero(gaps), strict=True)
+    cells = [f"{100 * x:+z.1f}±{100 * (high - x):.1f}" + "*" * star for x, high, star in bounds]
+    table = gaps.assign(cell=[cell.replace("-", "−") for cell in cells])
+    lines = table.groupby(["dataset", "n_components"], sort=False)["cell"]
     caption = (
-        f"Test accuracy less that of {against}, in percentage points. The intervals hold together "
-        "at 95%, and a star marks those that exclude zero."
+        "Differences in test accuracy, in percentage points. The intervals hold together at 95%, "
+        "and a star marks those that exclude zero."
     )
     rows = [[name, str(size), *line] for (name, size), line in lines]
-    return TextTable(["dataset", "N", *others], rows, caption)
+    return TextTable(["dataset", "N", *(f"{other} − {first}" for other in others)], rows, caption)
 
 
 def write_differences(run: RunFolder) -> None:
@@ -57,7 +58,6 @@ def write_differences(run: RunFolder) -> None:
 
 def draw_comparison(run: RunFolder) -> None:
     """For each set, accuracy against N below the exact machines' lines, and the differences."""
-    write_differences(run)
     scores, exact = run.rows("comparison.csv"), run.rows("comparison_exact.csv")
     gaps, labels, sets = differences(scores), _labels(run), scores["dataset"].unique()
     file, empty = run.figure_file("comparison"), "The comparison has no rows."
@@ -99,64 +99,45 @@ def draw_kernel_error(run: RunFolder) -> None:
             drawing.legend(axes[0], labels, title, only=set(errors["method"]))
 
 
-DRAWINGS = {"comparison": draw_comparison, "kernel_error": draw_kernel_error}
+DRAWINGS = {
+    "differences": write_differences,
+    "comparison": draw_comparison,
+    "kernel_error": draw_kernel_error,
+}
 
 
-def findings(run: RunFolder) -> list[str]:
-    """On the user's own methods if there are any, and else on ReLU."""
-    if (scores := run.rows("comparison.csv")).empty:
-        return []
-    gaps, labels = differences(scores), _labels(run)
-    methods = [name for name in labels if name not in (*FAMILIES, NYSTROEM)] or ["relu"]
-    return [text for method in methods for text in sentences.on_the_features(gaps, labels, method)]
-
-
-def on_the_choice(run: RunFolder) -> Iterable[str]:
-    scores = run.rows("comparison.csv")
-    return () if scores.empty else sentences.on_the_choice(differences(scores), _labels(run))
-
-
-def section(run: RunFolder) -> str:
+def exhibits(run: RunFolder) -> Iterator[Exhibit]:
     scores, exact = run.rows("comparison.csv"), run.rows("comparison_exact.csv")
     if scores.empty:
-        return ""
+        return
     gaps, labels = differences(scores), _labels(run)
-    table = differences_table(gaps, labels)
-    caption = _escape.markdown(table.caption)
-    shown = f"{caption}\n\n{TextTable(table.header, table.rows).markdown()}" if len(gaps) else ""
-    return f"""\
-## Feature maps compared
-
-Each of {scores["repeat"].nunique()} repeats has its own split, its own draw and its own tuning, and
-the intervals cover all three. All methods get the same splits, of at most
-{scores["train_rows"].max():,} training and {scores["test_rows"].max():,} test rows, and the same
-solver, ridge regression. So these accuracies are not those of Table 1.
-
-{_tally(gaps, labels)}
-{run.image("comparison", "Test accuracy against the number of features, and its differences")}
-
-{shown}
-{_at_largest(scores, exact, labels).markdown()}
-{_on_edges(scores, labels)}### Kernel error
-
-‖ΦΦᵀ − K‖ / ‖K‖ on held-out rows, for each method against its own kernel, at the bandwidth typical
-of the set. Independent draws make it fall as 1/√N. The axes end at {_LEAST_ERROR}, and
-kernel_error.csv has the rest.
-
-{run.image("kernel_error", "The relative kernel error against the number of features")}
-"""
+    yield from (_design(scores), _tally(gaps, labels), "comparison")
+    yield from (differences_table(gaps, labels), _at_largest(scores, exact, labels))
+    yield _on_edges(scores, labels)
+    if len(run.rows("kernel_error.csv")):
+        yield "kernel_error"
 
 
-def _tally(gaps: pd.DataFrame, labels: dict[str, str]) -> str:
+def _design(scores: pd.DataFrame) -> TextTable:
+    sizes = {"repeat": "nunique", "train_rows": "max", "test_rows": "max"}
+    rows = scores.groupby("dataset", sort=False).agg(sizes).map("{:,}".format)
+    caption = (
+        "Each repeat has its own split, draw and tuning, and the intervals cover all three. All "
+        "methods get the same splits and the same solver, ridge regression. So these accuracies "
+        "are not those of Table 1."
+    )
+    header = ["dataset", "repeats", "training rows", "test rows"]
+    return TextTable(header, list(rows.itertuples(name=None)), caption)
+
+
+def _tally(gaps: pd.DataFrame, labels: dict[str, str]) -> TextTable:
     rows = []
-    for method, own in gaps.groupby("method", sort=False):
+    for (method, against), own in gaps.groupby(["method", "against"], sort=False):
         counts = own["low"] > 0, own["high"] < 0, ~excludes_zero(own)
         detectable = f"{100 * own['detectable'].median():.1f} points"
-        rows.append([labels[method], *(str(count.sum()) for count in counts), detectable])
-    header = ["method", "ahead", "behind", "undecided", "median detectable difference"]
-    first = _escape.markdown(next(iter(labels.values())))
-    caption = f"Against {first}, at how many of the sets and sizes each method is:"
-    return TextTable(header, rows, caption).markdown() if rows else ""
+        rows.append([labels[method], labels[against], *(str(c.sum()) for c in counts), detectable])
+    header = ["method", "against", "ahead", "behind", "undecided", "median detectable difference"]
+    return TextTable(header, rows, "At how many of the sets and sizes each method is ahead.")
 
 
 def _at_largest(scores: pd.DataFrame, exact: pd.DataFrame, labels: dict[str, str]) -> TextTable:
@@ -167,16 +148,20 @@ def _at_largest(scores: pd.DataFrame, exact: pd.DataFrame, labels: dict[str, str
     )
     kernels = ["Gaussian" if name == "fourier" else labels[name] for name in machines]
     both = pd.concat([means[list(labels)], machines], axis=1).map("{:.3f}".format)
-    header = ["dataset", *labels.values(), *(f"exact {kernel}" for kernel in kernels)]
-    caption = f"Mean test accuracy at N = {size:,}" + ", and with the exact kernels" * bool(kernels)
-    return TextTable(header, list(both.itertuples(name=None)), caption + ".")
+    header = ["dataset", "N", *labels.values(), *(f"exact {kernel}" for kernel in kernels)]
+    rows = [[name, f"{size:,}", *cells] for name, *cells in both.itertuples(name=None)]
+    return TextTable(header, rows, "Mean test accuracy at the largest N.")
 
 
-def _on_edges(scores: pd.DataFrame, labels: dict[str, str]) -> str:
-    """How often a tuning ended on an edge of its grid, and where that matters."""
-    on_edge = scores["edges"].notna().groupby(scores["method"]).mean()
-    shares = [f"{on_edge[m]:.0%} for {label}" for m, label in labels.items() if on_edge[m]]
-    said = [f"Tunings that ended on an edge of their grid: {', '.join(shares)}."] * bool(shares)
-    for (name, method), own in scores.groupby(["dataset", "method"], sort=False):
-        said += [text for text, widen in edge_notes(own, f"On {name}, {labels[method]}") if widen]
-    return "".join(f"> {_escape.markdown(text)}\n\n" for text in said)
+def _on_edges(scores: pd.DataFrame, labels: dict[str, str]) -> TextTable:
+    rows = []
+    for method, own in scores.groupby("method", sort=False):
+        narrow = [
+            f"{name} ({end})"
+            for name, part in own.groupby("dataset", sort=False)
+            for end, _, widen in edge_counts(part)
+            if widen
+        ]
+        rows.append([labels[method], f"{own['edges'].notna().mean():.0%}", ", ".join(narrow)])
+    header = ["method", "tunings on an edge", "still improving there, so widen the grid"]
+    return TextTable(header, rows, "How often a tuning ended on an edge of its grid.")

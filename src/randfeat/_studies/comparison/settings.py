@@ -7,8 +7,8 @@ from pydantic import Field, PositiveInt, StrictBool, StrictInt, StringConstraint
 from randfeat._core.families import FAMILIES
 from randfeat._core.plugins import locate
 from randfeat._files import start_folder
+from randfeat._protocol.config import Names, ProtocolSettings
 from randfeat._settings import Settings, require_known
-from randfeat._studies.paper.config import Names, PaperSettings
 from randfeat._studies.settings import BaseStudySettings
 
 NYSTROEM = "nystroem"
@@ -23,6 +23,8 @@ class TransformerSettings(Settings):
     """An entry of `transformers`: where its class is, and the grid of its parameters."""
 
     transformer: str
+    #: Other files that it reads, so that a change to one of them computes it anew.
+    files: tuple[str, ...] = ()
     grid: dict[str, Annotated[list[_Value], Field(min_length=1)]] = Field(default_factory=dict)
 
     @model_validator(mode="before")
@@ -48,12 +50,12 @@ class StudySettings(BaseStudySettings):
     exact_search_rows: Annotated[int, Field(ge=10)] | None
     kernel_error: KernelErrorSettings
 
-    def compared(self, config: PaperSettings) -> list[str]:
+    def compared(self, config: ProtocolSettings) -> list[str]:
         """The listed methods, and then the user's own families and transformers."""
         own = [m for m in config.methods if m in config.families and config.families[m].features]
         return list(dict.fromkeys([*self.methods, *own, *self.transformers]))
 
-    def check(self, config: PaperSettings) -> None:
+    def check(self, config: ProtocolSettings) -> None:
         taken = [*FAMILIES | config.families, NYSTROEM]
         for name, own in self.transformers.items():
             if name in taken:

@@ -10,12 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from randfeat._protocol.settings import PAPER_TRAINING
+
 
 def _steps(start: float, stop: float, step: float = 0.5) -> list[float]:
     return np.arange(start, stop + step / 2, step).round(9).tolist()
 
 
-_EVERY_SET = {"folds": 5, "trials": 10, "batch_size": 200, "epochs": 5, "max_rows": None}
+_EVERY_SET: dict[str, Any] = {"folds": 5, "trials": 10, **PAPER_TRAINING, "max_rows": None}
+_EVERY_SET |= {"file": None, "idx": None}
 _TRAINING = {"start": "signs", "constraint": "norm", "leak": 0}
 _PLANE = {"n_features": 20, "radius": 1000, "subset": 5000, "points": 100_000, "test_fraction": 0.1}
 _PLANE_GRID = {"log10_gamma": _steps(-3.5, 3), "log10_rate": _steps(-3, 2.5)}
@@ -25,6 +28,12 @@ _SETS: dict[str, Mapping[str, Any]] = {
     "checkboard": _PLANE | _PLANE_GRID | {"log10_gamma": _steps(0, 2.4, 0.2), "cells": 4},
     **dict.fromkeys(["adult", "mnist"], _REAL | {"log10_gamma": _steps(-7, 1.5)}),
     "covtype": _REAL | {"log10_gamma": _steps(-6, 3.5), "test_fraction": 0.1},
+}
+#: How the SHA-256 of each of the publishers' files begins.
+_FILES = {
+    "adult": ["5b002646", "a2a9044b"],
+    "mnist": ["0fa7898d", "65a50cbb", "ba891046", "ff7bcfd4"],
+    "covtype": ["0a9371ce"],
 }
 #: The best accuracy over the rates at each bandwidth of the set's grid.
 _CURVES = {
@@ -66,8 +75,24 @@ def curve(name: str, method: str) -> pd.Series | None:
     return pd.Series(map(float, _CURVES[name, method].split()), _SETS[name]["log10_gamma"])
 
 
-def changes(config: Mapping[str, Any], name: str) -> list[str]:
-    """The keys in which a recorded config departs from the protocol, on one of the paper's sets."""
-    own = {key: value for key, value in config["datasets"][name].items() if value is not None}
-    ours, theirs = {**config, **config["training"], **own}, _EVERY_SET | _TRAINING | {**_SETS[name]}
-    return [key for key, value in theirs.items() if ours.get(key) != value]
+def changes(config: Mapping[str, Any], name: str, method: str) -> dict[str, tuple[Any, Any]]:
+    """Where a recorded config departs from the authors' protocol on one of the paper's sets.
+
+    Each key comes with this run's value and the authors'. A pin is left to the caller.
+    """
+    theirs = _EVERY_SET | _TRAINING | {**_SETS[name], "source": _FILES.get(name)}
+    ours = {**config, **PAPER_TRAINING}
+    for given in (config["training"], config["datasets"][name]):
+        ours |= {key: value for key, value in given.items() if value is not None}
+    if source := ours.get("source"):
+        ours["source"] = sorted(checksum[:8] for checksum in source["files"].values())
+    if method != "relu":
+        del theirs["leak"]
+    found = {key: (ours.get(key), value) for key, value in theirs.items() if ours.get(key) != value}
+    for key, grid in config.get("families", {}).get(method, {}).items():
+        if key in ("log10_gamma", "log10_rate") and grid:
+            found.pop(key, None)
+            found |= (
+                {f"families.{method}.{key}": (grid, theirs[key])} if grid != theirs[key] else {}
+            )
+    return found

@@ -6,8 +6,8 @@ import pandas as pd
 
 from randfeat._presentation import intervals
 from randfeat._presentation.intervals import Interval
+from randfeat._protocol.choice import curves
 from randfeat._studies.paper import authors, printed
-from randfeat._studies.paper.choice import curves
 from randfeat._studies.paper.results import Results, rows_of
 
 _PAPERS_TRIALS = 10
@@ -47,6 +47,11 @@ def table_cells(results: Results) -> list[TableCell]:
     ]
 
 
+def comparable_cells(results: Results) -> list[TableCell]:
+    """Those of them that have the paper's settings."""
+    return [cell for cell in table_cells(results) if results.is_as_in_the_paper(*cell[:2])]
+
+
 def mean_curve(results: Results, name: str, method: str) -> pd.Series | None:
     """A curve of Figure 1, by log₁₀ γ, unless the set and method were not screened."""
     rows = rows_of(results.screen, name, method)
@@ -62,7 +67,7 @@ def distance(ours: pd.Series | None, theirs: pd.Series | None) -> float | None:
 
 
 def curve_distances(results: Results) -> dict[tuple[str, str], float]:
-    """For each set and method that we and the authors both screened, how far apart we are."""
-    pairs = ((name, method) for name in results.datasets for method in results.methods)
+    """For each set and method that we screened as the authors did, how far apart we are."""
+    pairs = [(cell.dataset, cell.method) for cell in comparable_cells(results)]
     apart = {pair: distance(mean_curve(results, *pair), authors.curve(*pair)) for pair in pairs}
     return {pair: value for pair, value in apart.items() if value is not None}

@@ -26,11 +26,11 @@ from randfeat._files import write_text
 from randfeat._machine import require_memory
 from randfeat._presentation.figures import FigureFile
 from randfeat._presentation.intervals import Interval
+from randfeat._protocol.config import DatasetSettings, ProtocolSettings
+from randfeat._protocol.experiment import default_n_features, run_screens, run_trials, with_defaults
+from randfeat._protocol.training import family_of
 from randfeat._studies.paper import figures, tables
-from randfeat._studies.paper.config import DatasetSettings, PaperSettings
-from randfeat._studies.paper.experiment import default_n_features, run_experiment, with_defaults
 from randfeat._studies.paper.results import Results, provenance
-from randfeat._studies.paper.training import family_of
 from randfeat._tables.split import Split
 from randfeat._tidy import write_csv
 
@@ -39,7 +39,7 @@ from randfeat._tidy import write_csv
 _MOST_ROWS, _MOST_FEATURES = 10_000, 500
 
 
-def run_study(data: Dataset, config: PaperSettings, checksums: dict[str, str]) -> Results:
+def run_study(data: Dataset, config: ProtocolSettings, checksums: dict[str, str]) -> Results:
     """Screen and trials on the config's only data set."""
     (name,) = config.datasets
     experiment = with_defaults(config.experiment(name), data)
@@ -51,9 +51,11 @@ def run_study(data: Dataset, config: PaperSettings, checksums: dict[str, str]) -
     for family in families.values():
         check_family(family, xla=True)
 
-    screened, tried = run_experiment(data, experiment, range(config.trials))
+    settings = [experiment.model_dump()]
+    screened = run_screens(settings, data=data)
+    tried = run_trials(settings, [range(config.trials)], screened, data)
 
-    record = config.model_dump(mode="json", include=set(PaperSettings.model_fields))
+    record = config.model_dump(mode="json", include=set(ProtocolSettings.model_fields))
     record["datasets"][name] |= experiment.model_dump(include=set(DatasetSettings.model_fields))
     labels = {method: str(family.label) for method, family in families.items()}
     return Results(

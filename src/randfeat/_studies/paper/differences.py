@@ -8,7 +8,7 @@ import pandas as pd
 from randfeat._presentation import intervals
 from randfeat._presentation.intervals import Interval
 from randfeat._presentation.table import TextTable
-from randfeat._studies.paper.choice import curves
+from randfeat._protocol.choice import curves
 from randfeat._studies.paper.results import Results, rows_of
 
 NEAR_BEST = 0.02
@@ -38,7 +38,7 @@ def accuracy_table(results: Results) -> TextTable:
     header = ["dataset", *(f"{results.label(a)} − {results.label(b)}" for a, b in both)]
     rows = [
         [name, *(accuracy_gap(results.trials, name, *pair).text("+.3f") for pair in both)]
-        for name in results.datasets
+        for name in results.trials["dataset"].unique()
     ]
     caption = (
         "The difference in mean test accuracy at the chosen cells only, with Welch's interval over "
@@ -52,7 +52,8 @@ def sensitivity_table(results: Results) -> TextTable:
     def cell(name: str, method: str) -> str:
         return intervals.mean(good_decades(rows_of(results.screen, name, method))).text(".1f")
 
-    rows = [[name, *(cell(name, m) for m in results.methods)] for name in results.datasets]
+    screened = results.screen["dataset"].unique()
+    rows = [[name, *(cell(name, m) for m in results.methods)] for name in screened]
     caption = (
         f"Sensitivity to the bandwidth: the decades of γ that score within {NEAR_BEST} of a "
         "method's best, with an interval over the folds. Fewer is more sensitive."

@@ -20,9 +20,9 @@ from randfeat._presentation.figures import (
     legend_of_lines,
     series,
 )
+from randfeat._protocol.boundaries import unpack
+from randfeat._protocol.choice import best, cell_means, curves
 from randfeat._studies.paper import authors
-from randfeat._studies.paper.boundaries import unpack
-from randfeat._studies.paper.choice import best, cell_means, curves
 from randfeat._studies.paper.closeness import curve_distances, mean_curve
 from randfeat._studies.paper.results import Results, rows_of
 from randfeat._studies.paper.tables import NOT_RUN
@@ -51,7 +51,7 @@ def figure1_vs_paper(results: Results, file: FigureFile) -> None:
     """Our curves as lines, and the authors' as open markers."""
     pairs = curve_distances(results)
     names = list(dict.fromkeys(name for name, _ in pairs))
-    empty = "This run screened none of the paper's sets."
+    empty = "This run screened no set with the paper's settings."
     with file.panels(len(names), 4, (2.5, 2.3), empty, narrowest=0.6) as axes:
         for name, method in pairs:
             ax, style = axes[names.index(name)], series(results.methods.index(method))
@@ -108,7 +108,7 @@ def _heatmap(ax: Axes, rows: pd.DataFrame, low: float, high: float) -> None:
 
 def figure2(results: Results, file: FigureFile) -> None:
     """The points are generated anew from the run's seed."""
-    names = [name for name in results.datasets if _is_generated(results, name)]
+    names = generated_sets(results)
     with file.panels(len(names), 4, (2.5, 2.6), _NONE, in_twos=True) as axes:
         for ax, name in zip(axes, names, strict=True):
             data = _generated(results, name)
@@ -122,8 +122,9 @@ def figure2(results: Results, file: FigureFile) -> None:
             legend_below(axes[0], *axes[0].get_legend_handles_labels(), markerscale=4)
 
 
-def _is_generated(results: Results, name: str) -> bool:
-    return name in GENERATORS and bool(results.provenance["config"]["datasets"][name]["points"])
+def generated_sets(results: Results) -> list[str]:
+    settings = results.provenance["config"]["datasets"]
+    return [name for name in results.datasets if name in GENERATORS and settings[name]["points"]]
 
 
 def _generated(results: Results, name: str, **changes: int) -> Dataset:
@@ -142,7 +143,7 @@ def boundaries(results: Results, file: FigureFile) -> None:
         for ax, (name, method) in zip(axes, pairs, strict=True):
             ax.set_title(_escape.plot(f"{name}, {results.label(method)}"))
             _votes(ax, [unpack(text) for text in rows_of(drawn, name, method)["boundary"]])
-            if _is_generated(results, name):
+            if name in generated_sets(results):
                 _true_boundary(ax, _generated(results, name, points=300_000))
         if axes:
             caption = "share of trials that predict class 1"

@@ -15,13 +15,13 @@ from randfeat._core.families import FAMILIES
 from randfeat._errors import InputError
 from randfeat._files import write_text
 from randfeat._machine import cpu_name, usable_cpus, usable_memory
+from randfeat._protocol.settings import BOUNDARIES, PAPER_METHODS, SCREEN, TRIALS
 from randfeat._studies.paper import authors
 from randfeat._studies.paper.printed import TABLE_1
-from randfeat._studies.paper.settings import BOUNDARIES, PAPER_METHODS, SCREEN, TRIALS
 from randfeat._tidy import read_csv, write_csv
 
 FORMAT = 1
-_LIBRARIES = ("randfeat", "tensorflow", "numpy", "scikit-learn", "pandas", "snakemake")
+_LIBRARIES = ("randfeat", "tensorflow", "numpy", "scipy", "scikit-learn", "pandas", "snakemake")
 
 
 def rows_of(table: pd.DataFrame, dataset: str, method: str) -> pd.DataFrame:
@@ -50,17 +50,32 @@ class Results:
     def methods(self) -> list[str]:
         return self.provenance["config"]["methods"]
 
-    @property
-    def changes(self) -> dict[str, list[str]]:
-        """For each of the paper's sets whose protocol this run changed, the keys that differ."""
-        config, names = self.provenance["config"], (n for n in self.datasets if n in TABLE_1)
-        return {name: keys for name in names if (keys := authors.changes(config, name))}
+    def authors_cell(self, name: str, method: str) -> tuple[float, ...]:
+        preset = self.provenance["config"]["presets"].get("authors", {})
+        return tuple(preset.get(name, {}).get(method, ()))
+
+    def is_as_in_the_paper(self, name: str, method: str) -> bool:
+        """Whether the paper has this set and method, and the run has the paper's settings for them.
+
+        To skip the screen for the authors' own cell is no change.
+        """
+        config = self.provenance["config"]
+        if method not in TABLE_1.get(name, {}) or authors.changes(config, name, method):
+            return False
+        pinned = (config["pin"] or {}).get(name, {}).get(method)
+        return pinned is None or tuple(pinned) == self.authors_cell(name, method)
 
     @property
-    def is_users_own(self) -> bool:
-        """Whether it has methods, sets or settings that the paper has not."""
-        papers = set(self.methods) <= set(PAPER_METHODS) and set(self.datasets) <= set(TABLE_1)
-        return bool(self.changes) or not papers
+    def sets_as_in_the_paper(self) -> list[str]:
+        """The sets on which both of the paper's methods ran with the paper's settings."""
+        return [
+            name
+            for name in self.datasets
+            if all(
+                self.is_as_in_the_paper(name, method) and len(rows_of(self.trials, name, method))
+                for method in PAPER_METHODS
+            )
+        ]
 
     def label(self, method: str) -> str:
         return self.provenance.get("labels", {}).get(method) or label(method)
@@ -92,6 +107,11 @@ class Results:
         if boundaries.empty:
             return cls(screen, trials.assign(boundary=None), record)
         return cls(screen, trials.merge(boundaries, how="left"), record)
+
+
+def provenance_name(study: str) -> str:
+    """The file under results/ that says where a study's rows came from."""
+    return "provenance.json" if study == "paper" else f"provenance/{study}.json"
 
 
 def provenance(

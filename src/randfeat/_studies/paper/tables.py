@@ -1,20 +1,28 @@
 """Tables 1 and 2, alone and beside the paper's."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from randfeat import _escape
 from randfeat._presentation import intervals
 from randfeat._presentation.table import TextTable
-from randfeat._studies.paper import printed
-from randfeat._studies.paper.choice import best, cell_means
-from randfeat._studies.paper.closeness import TableCell, curve_distances, table_cells
+from randfeat._protocol.choice import best, cell_means
+from randfeat._protocol.settings import CELL, PAPER_METHODS
+from randfeat._studies.paper import authors, printed
+from randfeat._studies.paper.closeness import (
+    TableCell,
+    comparable_cells,
+    curve_distances,
+    table_cells,
+)
 from randfeat._studies.paper.results import Results, rows_of
-from randfeat._studies.paper.settings import CELL, PAPER_METHODS
 
 NOT_RUN = "not run"
+AGREEMENT = "A cell agrees if its mean is within 0.01 + 2 × the paper's standard deviation."
 #: A smaller gain in accuracy over the last step of a grid counts as a plateau.
 _RISING = 0.002
 
@@ -37,19 +45,19 @@ def table2(results: Results) -> TextTable:
     return _layout(results, "train_cpu_seconds", caption)
 
 
-def with_paper(results: Results) -> TextTable:
-    """Table 1 with the paper's cell beside each of ours."""
-    header = ["dataset"]
+def with_paper(results: Results, cells: Sequence[TableCell] | None = None) -> TextTable:
+    """Table 1 with the paper's cell beside those of ours, by default the comparable ones."""
+    theirs = {cell[:2]: cell for cell in (comparable_cells(results) if cells is None else cells)}
+    header, rows, compared = ["dataset"], [], {method for _, method in theirs}
     for method in results.methods:
-        header += [results.label(method), *["paper", "agrees"] * (method in PAPER_METHODS)]
-    rows, theirs = [], {cell[:2]: cell for cell in table_cells(results)}
+        header += [results.label(method), *["paper", "agrees"] * (method in compared)]
     for name in results.datasets:
         row = [name]
         for method in results.methods:
             row.append(summary(_column(results, name, method, "accuracy")))
             if cell := theirs.get((name, method)):
                 row += [f"{cell.mean:.3f}({cell.deviation:.3f})", _agreement(cell)]
-            elif method in PAPER_METHODS:
+            elif method in compared:
                 row += ["", ""]
         rows.append(row)
     return TextTable(header, rows)
@@ -64,18 +72,18 @@ def table1_vs_paper(results: Results) -> TextTable:
         rows.append([*cell[:2], *texts, _agreement(cell), *(_number(x, 4) for x in bounds)])
     header = "dataset method mean std paper_mean paper_std difference tolerance agrees low high"
     caption = (
-        "A cell agrees if its mean is within 0.01 + 2 × the paper's standard deviation. The "
+        f"{AGREEMENT} The "
         "difference has a 95% interval from low to high, over our trials and the paper's."
     )
     headings = ["dataset", "method", "mean", "deviation", "paper's mean", "paper's deviation"]
     return TextTable([*headings, *header.split()[6:]], rows, caption, csv_header=header.split())
 
 
-def differences_from_paper(results: Results) -> TextTable:
+def differences_from_paper(results: Results, cells: Sequence[TableCell]) -> TextTable:
     """How tight each cell is."""
     rows = [
         [c.dataset, results.label(c.method), c.difference.text("+.3f"), f"±{c.tolerance:.3f}"]
-        for c in table_cells(results)
+        for c in cells
     ]
     caption = (
         "Where the paper's trials vary much, that rule allows much. So here is each difference "
@@ -96,15 +104,9 @@ def distances_from_authors(results: Results) -> TextTable:
     return TextTable(["dataset", *map(results.label, methods)], rows, caption)
 
 
-def agreement(results: Results) -> str:
-    """How many cells agree with the paper's, as in "13 of 14"."""
-    agreeing = [cell.agrees for cell in table_cells(results) if len(cell.ours)]
-    return f"{sum(agreeing)} of {len(agreeing)}"
-
-
-def table2_vs_paper(results: Results) -> TextTable:
+def table2_vs_paper(results: Results, names: Sequence[str]) -> TextTable:
     rows = []
-    for name in results.datasets:
+    for name in names:
         if theirs := printed.TABLE_2.get(name):
             row = [name]
             ours = {m: _column(results, name, m, "train_cpu_seconds").mean() for m in theirs}
@@ -120,36 +122,62 @@ def table2_vs_paper(results: Results) -> TextTable:
 
 
 def cells(results: Results) -> TextTable:
-    """Where the trials ran."""
+    """Where the trials ran, and what the screen says of that cell and of the authors'."""
     rows = []
     for (name, method), trials in results.trials.groupby(["dataset", "method"], sort=False):
-        ours = trials[CELL].iloc[0]
-        theirs = _authors_cell(results, name, method)
-        how = "pinned" if rows_of(results.screen, name, method).empty else "screened"
-        pairs = ("{:g}, {:g}".format(*cell) if cell else "" for cell in (tuple(ours), theirs))
-        rows.append([name, results.label(method), how, *pairs])
-    return TextTable(["dataset", "method", "cell", "log₁₀ γ, log₁₀ rate", "the authors'"], rows)
+        screen, is_papers = rows_of(results.screen, name, method), results.is_as_in_the_paper
+        means = cell_means(screen).set_index(CELL)["accuracy"].to_dict() if len(screen) else {}
+        row = [name, results.label(method), "screened" if means else "pinned"]
+        theirs = results.authors_cell(name, method) if is_papers(name, method) else ()
+        for cell in (tuple(trials[CELL].iloc[0]), theirs):
+            row += [", ".join(f"{x:g}" for x in cell), _number(means.get(cell, math.nan), 5)]
+        diverged = (screen["status"] == "diverged").sum()
+        rows.append([*row, str(diverged or ""), ", ".join(rising_edges(screen)) if means else ""])
+    header = ["dataset", "method", "cell", "log₁₀ γ, log₁₀ rate", "validation accuracy"]
+    header += [
+        "the authors' cell",
+        "its validation accuracy",
+        "diverged fits",
+        "grid too narrow in",
+    ]
+    return TextTable(header, rows, "The cell at which the trials ran.")
 
 
-def misses(results: Results) -> list[str]:
-    """For each cell that misses the paper's under its protocol, what the screen tells of why."""
-    said = []
-    for cell in table_cells(results):
-        name, method = cell[:2]
-        if _agreement(cell) != "no" or name in results.changes:
-            continue
-        ours = tuple(rows_of(results.trials, name, method)[CELL].iloc[0])
-        theirs = _authors_cell(results, name, method)
-        means = cell_means(rows_of(results.screen, name, method)).set_index(CELL)["accuracy"]
-        text = "{} with {} features ran at log₁₀ γ = {:g} and log₁₀ rate = {:g}"
-        text = text.format(_escape.markdown(name), results.label(method), *ours)
-        if ours == theirs:
-            text += ", the authors' own cell"
-        elif theirs and ours in means.index and theirs in means.index:
-            text += ", where the authors chose {:g} and {:g}. ".format(*theirs)
-            text += f"Our screen scored the two {means[ours]:.5f} and {means[theirs]:.5f}"
-        said.append(text + ".")
-    return said
+def settings(results: Results) -> TextTable:
+    """Every setting that differs from the paper's."""
+    config = results.provenance["config"]
+    sets: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    if set(results.datasets) != set(printed.TABLE_1):
+        sets["datasets", _setting(results.datasets), _setting([*printed.TABLE_1])] = []
+    if set(results.methods) != set(PAPER_METHODS):
+        sets["methods", _setting(results.methods), _setting(PAPER_METHODS)] = []
+    for name in results.datasets:
+        changes: dict[str, tuple[Any, Any]] = {}
+        for method in results.methods:
+            if name in printed.TABLE_1:
+                changes |= authors.changes(config, name, method)
+            if cell := (config["pin"] or {}).get(name, {}).get(method):
+                changes[f"pin.{method}"] = cell, None
+        if name not in printed.TABLE_1:  # all that the config says of it
+            given = {key: config[key] for key in ("folds", "trials")} | config["training"]
+            given |= {key: value for key, value in config["datasets"][name].items() if value}
+            changes |= {key: (value, None) for key, value in given.items() if value is not None}
+        for key, values in changes.items():
+            sets[key, *map(_setting, values)].append(name)
+    rows = [[key, ", ".join(names), ours, theirs] for (key, ours, theirs), names in sets.items()]
+    caption = (
+        "These settings are not the paper's. A set and method that they change is held against no "
+        "number or claim of the paper's."
+    )
+    return TextTable(["setting", "on", "this run", "the paper"], rows, caption)
+
+
+def _setting(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_setting(inner)}" for key, inner in value.items() if inner)
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_setting, value))
+    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def rising_edges(screen: pd.DataFrame) -> list[str]:
@@ -188,8 +216,11 @@ def write(results: Results, folder: Path) -> None:
     """Our tables, and their comparisons with the paper's."""
     write_own(results, folder)
     table1_vs_paper(results).write(folder / "table1_vs_paper", ".csv", ".md")
-    with_paper(results).write(folder / "table1_vs_paper", "_tabular.tex")  # which fits on a page
-    table2_vs_paper(results).write(folder / "table2_vs_paper", ".csv", ".md", "_tabular.tex")
+    narrow = with_paper(results, table_cells(results))  # which fits on a page
+    narrow.write(folder / "table1_vs_paper", "_tabular.tex")
+    table2_vs_paper(results, results.datasets).write(
+        folder / "table2_vs_paper", ".csv", ".md", "_tabular.tex"
+    )
 
 
 def _layout(results: Results, column: str, caption: str) -> TextTable:
@@ -202,11 +233,6 @@ def _layout(results: Results, column: str, caption: str) -> TextTable:
 
 def _column(results: Results, name: str, method: str, column: str) -> pd.Series:
     return rows_of(results.trials, name, method)[column].astype(float)
-
-
-def _authors_cell(results: Results, name: str, method: str) -> tuple[float, ...]:
-    preset = results.provenance["config"]["presets"].get("authors", {})
-    return tuple(preset.get(name, {}).get(method, ()))
 
 
 def _agreement(cell: TableCell) -> str:

@@ -1,45 +1,46 @@
-"""A task for each set, group of methods and size."""
+"""An arm for each number of features, and for each number of training rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
-from randfeat._studies.paper.costs import Cost, Costs
-from randfeat._studies.paper.settings import TRIALS
-from randfeat._studies.study import Study, Task
-from randfeat._studies.sweep.settings import StudySettings
+from pydantic import PositiveInt
 
-#: Each size → the key of a data set that costs as much.
-_KEYS = {"n_features": "n_features", "train_rows": "max_rows"}
-
-
-def tasks(config: Any) -> Iterator[Task]:
-    sizes = [(size, value) for size in _KEYS for value in sorted(set(getattr(config.sweep, size)))]
-    for name, methods in config.experiments:
-        settings = config.experiment(name, methods)
-        for size, value in sizes:
-            yield Task(
-                "run_size",
-                "sweep.csv",
-                name,
-                methods,
-                {"settings": settings, "size": size, "value": value, "n_trials": config.trials},
-                needs=("data",) if config.sweep.screen_each_size else ("data", "screen"),
-                part=f"{size}-{value}",
-                cost=_cost(config, name, methods, size, value),
-            )
+from randfeat._errors import InputError
+from randfeat._protocol.arms import Arm
+from randfeat._protocol.planner import Planner, Rows
+from randfeat._protocol.settings import TRIALS
+from randfeat._studies.settings import BaseStudySettings
+from randfeat._studies.study import Study
 
 
-def _cost(config: Any, name: str, methods: Sequence[str], size: str, value: int) -> Cost:
-    own = config.datasets[name].model_copy(update={_KEYS[size]: value})
-    resized = Costs(config.model_copy(update={"datasets": {name: own}}), name, methods)
-    trials = resized.trials(config.trials)
-    # The whole set is read, however few of its rows are used.
-    mem_mb = max(trials.mem_mb, Costs(config, name, methods).screen.mem_mb)
-    return Cost(trials.seconds + config.sweep.screen_each_size * resized.screen.seconds, mem_mb)
+class StudySettings(BaseStudySettings):
+    n_features: tuple[PositiveInt, ...]
+    train_rows: tuple[PositiveInt, ...]
+    screen_each_size: bool
+
+
+def arms(config: Any) -> Iterator[Arm]:
+    screened = config.sweep.screen_each_size
+    for size in sorted(set(config.sweep.n_features)):
+        resized = config.changed({"datasets": {s: {"n_features": size} for s in config.selected}})
+        yield Arm.of(f"sweep.n_features {size}", resized, screened=screened)
+    for size in sorted(set(config.sweep.train_rows)):
+        for name in config.selected:
+            try:
+                config.require_a_batch(
+                    name, f"sweep.train_rows, on {name}", size, screened=screened
+                )
+            except ValueError as error:
+                raise InputError(f"Invalid config. {error}") from None
+        yield Arm.of(f"sweep.train_rows {size}", config, screened=screened, train_rows=size)
+
+
+def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+    return {"sweep.csv": planner.trials(arms(config))}
 
 
 STUDY = Study(
-    tasks,
+    plan,
     {"sweep.csv": [*TRIALS, "n_features", "train_rows"]},
     figures=("sweep", "sweep_rows"),
     settings=StudySettings,

@@ -1,4 +1,4 @@
-"""The theory tables reduced over trials, for both the figure and the sentences beside it."""
+"""The theory tables reduced over trials, for both the figure and the report's tables."""
 
 import numpy as np
 import pandas as pd

@@ -1,25 +1,33 @@
-"""A task for each experiment that illustrates a theorem."""
+"""A job for each experiment that illustrates a theorem."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from randfeat._studies.paper.costs import Cost
-from randfeat._studies.study import Study, Task
+from randfeat._protocol.job import Cost, Job
+from randfeat._protocol.planner import Planner, Rows
+from randfeat._studies.study import Study
 from randfeat._studies.theory.settings import StudySettings
 
 #: Measured at the default settings. The other experiments take less.
 _COSTS = {"depth": Cost(150, 2300), "learning_rate": Cost(90, 1100)}
 
 
-def tasks(config: Any) -> Iterator[Task]:
+def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+    tables = {}
     for name, own in config.theory:
-        arguments = {"name": name, "settings": own.model_dump(), "seed": config.seed}
-        cost = _COSTS.get(name, Cost(15, 1100))
-        yield Task("measure", f"theory/{name}.csv", None, (), arguments, (), name, cost)
+        job = Job(
+            "theory",
+            "randfeat._studies.theory.compute:measure",
+            {"name": name, "settings": own.model_dump(), "seed": config.seed},
+            part=name,
+            cost=_COSTS.get(name, Cost(15, 1100)),
+            threads=config.threads,
+        )
+        tables[f"theory/{name}.csv"] = Rows([job])
+    return tables
 
 
 STUDY = Study(
-    tasks,
+    plan,
     {f"theory/{name}.csv": None for name in StudySettings.model_fields},
     figures=("theory",),
     settings=StudySettings,

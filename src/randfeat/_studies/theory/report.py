@@ -1,137 +1,73 @@
-"""What each panel of figures/theory shows, in sentences that hold whatever the tables say."""
+"""The figure of the theorems, and tables of what its panels show."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from randfeat._studies.folder import RunFolder
+from randfeat._presentation.table import TextTable
+from randfeat._studies.folder import Exhibit, RunFolder
 from randfeat._studies.theory import curves, figure
 from randfeat._studies.theory.settings import StudySettings
 
-
-def _span(values: Iterable[float], spec: str = ".2g") -> str:
-    low, *_, high = sorted([*values] * 2)
-    ends = dict.fromkeys(format(end, spec).replace("-", "−") for end in (low, high))
-    return " to ".join(ends)
-
-
-def _verdict(worst_ratio: float) -> str:
-    # Some bounds are met with equality, so allow for rounding.
-    return "within the bound" if worst_ratio <= 1 + 1e-9 else "**over the bound**"
-
-
-def _universality(table: pd.DataFrame, target: str, panel: str) -> str:
-    errors = curves.universality(table, target)
-    bent = errors.drop(columns="linear", level="activation")
-    return (
-        f"**{panel}. Universality, {target} target.** With ReLU and leaky nodes the largest error "
-        f"is {_span(bent.iloc[0], '.2f')} at N = {bent.index[0]:,} and {_span(bent.iloc[-1])} at "
-        f"N = {bent.index[-1]:,}, where the linear control's is "
-        f"{_span(errors['linear'].iloc[-1], '.2f')}."
-    )
-
-
-def _kernel(table: pd.DataFrame) -> str:
-    errors = curves.kernel(table)
-    return (
-        f"**1c. Kernel.** The Monte Carlo kernel's largest error has slope "
-        f"{_span(errors.apply(curves.slope), '.2f')} in N (theory: −0.50). At "
-        f"N = {errors.index[-1]:,} it is {_span(errors.iloc[-1], '.1%')} of the largest value."
-    )
-
-
-def _maurey(table: pd.DataFrame) -> str:
-    errors, bound = curves.maurey(table)
-    worst = errors.div(bound, axis=0).max(axis=None)
-    slopes = (f"{_span([curves.slope(errors[d])], '.2f')} in dimension {d}" for d in errors)
-    return (
-        f"**2. Approximation.** The root mean square error is {_verdict(worst)}, at most "
-        f"{worst:.2f} of it. Its slope in N is {', '.join(slopes)} (theory: −0.50)."
-    )
-
-
-def _composition(table: pd.DataFrame) -> str:
-    errors = curves.composition(table, "l2_error")
-    ratios = errors / curves.composition(table, "bound")
-    zero = curves.composition(table, "target_norm")
-    return (
-        f"**3a. Composition.** The root mean square error is {_verdict(ratios.max(axis=None))} Lε, "
-        f"at most {ratios.max(axis=None):.2f} of it. At ε = {errors.index[0]:g} it is "
-        f"{_span(errors.iloc[0])}, where the zero network's would be {_span(zero.iloc[0])}."
-    )
-
-
-def _claims(table: pd.DataFrame) -> str:
-    worst = curves.composition_claims(table).max(axis=1)
-    last = table[table["layer"] == table["n_layers"]]
-    ratios = ", ".join(f"{claim} {ratio:.2f}" for claim, ratio in worst.items())
-    return (
-        f"**3b. Theorem 9's claims.** The worst is {_verdict(worst.max())}; measured ÷ allowed: "
-        f"{ratios}. The good set's mass is {last['good_mass'].min():.3f} in the worst trial, "
-        f"against a bound of {_span(last['mass_bound'], '.2f')}."
-    )
-
-
-def _depth(table: pd.DataFrame) -> str:
-    def ends(model: str) -> str:
-        errors = curves.depth(table, model)
-        return f"{errors.iloc[0]:.3f} to {errors.iloc[-1]:.3f}"
-
-    sizes = curves.depth(table, "one_layer").index
-    variation = table[table["n_parameters"] == sizes[-1]].groupby("model")["variation"].mean()
-    return (
-        f"**4. Depth separation.** From {sizes[0]:,} to {sizes[-1]:,} parameters Adam's test MSE "
-        f"goes from {ends('random_features')} with random features, from {ends('one_layer')} "
-        f"with one trained hidden layer and from {ends('two_layers')} with two. The constant "
-        f"predictor's is {curves.depth(table, 'constant').item():.3f}. Least squares on the random "
-        f"features goes from {ends('least_squares')}, ending with weights of size C̃ = "
-        f"{variation['least_squares']:,.0f}, against {variation['random_features']:,.0f} with Adam."
-    )
-
-
-def _learning_rate(table: pd.DataFrame, size: str, panel: str, symbol: str) -> str:
-    risks, bound = curves.learning_rate(table, size)
-    looseness = risks.rdiv(bound, axis=0)
-    courses = (
-        f"the {loss} loss from {risks[loss].iloc[0]:.2g} to {risks[loss].iloc[-1]:.2g}"
-        for loss in risks
-    )
-    return (
-        f"**{panel}. Learning rate in {symbol}.** From {symbol} = {risks.index[0]:,} to "
-        f"{risks.index[-1]:,} the mean excess risk goes for {' and for '.join(courses)}. "
-        f"Theorem 11's bound is {_span(looseness.to_numpy().ravel(), ',.0f')} times as large."
-    )
-
-
-def captions(tables: dict[str, pd.DataFrame]) -> list[str]:
-    """A short Markdown paragraph for each panel, in the figure's order."""
-    return [
-        _universality(tables["universality"], "smooth", "1a"),
-        _universality(tables["universality"], "kinked", "1b"),
-        _kernel(tables["kernel"]),
-        _maurey(tables["maurey"]),
-        _composition(tables["composition"]),
-        _claims(tables["composition"]),
-        _depth(tables["depth"]),
-        _learning_rate(tables["learning_rate"], "n_samples", "5a", "m"),
-        _learning_rate(tables["learning_rate"], "n_features", "5b", "N"),
-    ]
-
-
-def _tables(run: RunFolder) -> dict[str, pd.DataFrame]:
-    return {name: run.table(f"theory/{name}.csv") for name in StudySettings.model_fields}
-
-
+TITLE = "The theorems"
 DRAWINGS = {"theory": lambda run: figure.draw(_tables(run), run.figure_file("theory"))}
 
 
-def section(run: RunFolder) -> str:
-    bullets = "".join(f"- {finding}\n" for finding in captions(_tables(run)))
-    return f"""\
-## The theorems
+def exhibits(run: RunFolder) -> Iterator[Exhibit]:
+    tables = _tables(run)
+    yield from ("theory", ends(tables), against_bounds(tables))
 
-These experiments illustrate sections 3 to 5 of the paper. They prove nothing.
 
-{run.image("theory", "Measured errors against the bounds of the paper's theorems")}
+def ends(tables: Mapping[str, pd.DataFrame]) -> TextTable:
+    """Each curve's ends and slope."""
+    models = [model for model in tables["depth"]["model"].unique() if model != "constant"]
+    depth = pd.DataFrame({model: curves.depth(tables["depth"], model) for model in models})
+    panels = {
+        "1a, largest error against N": curves.universality(tables["universality"], "smooth"),
+        "1b, largest error against N": curves.universality(tables["universality"], "kinked"),
+        "1c, kernel error against N": curves.kernel(tables["kernel"]),
+        "2, error against N": curves.maurey(tables["maurey"])[0].add_prefix("dimension "),
+        "3a, error against ε": _by_layers(tables["composition"], "l2_error"),
+        "3a, the zero network's error": _by_layers(tables["composition"], "target_norm"),
+        "4, test MSE against parameters": depth,
+        "5a, excess risk against m": curves.learning_rate(tables["learning_rate"], "n_samples")[0],
+        "5b, excess risk against N": curves.learning_rate(tables["learning_rate"], "n_features")[0],
+    }
+    rows = []
+    for panel, table in panels.items():
+        for name, column in table.items():
+            curve = column.dropna().sort_index()
+            first, last = (f"{curve.iloc[i]:.3g} at {curve.index[i]:,g}" for i in (0, -1))
+            slope = f"{curves.slope(curve):z.2f}" if (curve > 0).all() else ""
+            label = ", ".join(name) if isinstance(name, tuple) else str(name)
+            rows.append([panel, label.replace("_", " "), first, last, slope.replace("-", "−")])
+    caption = "The ends of each curve, and its least-squares slope on logarithmic axes."
+    return TextTable(["panel", "curve", "first", "last", "slope"], rows, caption)
 
-{bullets}"""
+
+def against_bounds(tables: Mapping[str, pd.DataFrame]) -> TextTable:
+    """Each measured quantity as a share of its bound."""
+    errors, bound = curves.maurey(tables["maurey"])
+    composed = (curves.composition(tables["composition"], name) for name in ("l2_error", "bound"))
+    shares = {
+        "2, error": errors.div(bound, axis=0),
+        "3a, error": next(composed) / next(composed),
+        **{
+            f"3b, {n}": row
+            for n, row in curves.composition_claims(tables["composition"]).iterrows()
+        },
+    }
+    for panel, size in (("5a", "n_samples"), ("5b", "n_features")):
+        risks, bound = curves.learning_rate(tables["learning_rate"], size)
+        shares[f"{panel}, excess risk"] = risks.div(bound, axis=0)
+    rows = [[name, f"{values.to_numpy().max():.2g}"] for name, values in shares.items()]
+    caption = "Each measured quantity ÷ what the theorem allows, at its worst. Above 1 is a breach."
+    return TextTable(["panel", "largest share of the bound"], rows, caption)
+
+
+def _by_layers(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    return curves.composition(table, column).add_suffix(" layers")
+
+
+def _tables(run: RunFolder) -> dict[str, pd.DataFrame]:
+    return {name: run.rows(f"theory/{name}.csv") for name in StudySettings.model_fields}

@@ -21,15 +21,16 @@ from randfeat._studies.tuned.settings import AUTO, TUNED, Model, Protocol
 
 
 def tune_and_fit(
-    folder: str | None,
+    dataset: str,
     recipe: dict[str, Any],
     protocol: dict[str, Any],
     model: dict[str, Any],
     method: str,
+    data: Dataset | None = None,
 ) -> pd.DataFrame:
-    """`run_method` on the set that `recipe` describes."""
-    data, settings = load(**recipe, folder=folder), (Protocol(**protocol), Model(**model))
-    return run_method(*settings, recipe["name"], method, data, recipe["seed"])
+    """`run_method` on `data`, or else on the set that `recipe` generates."""
+    data = data or load(**recipe)
+    return run_method(Protocol(**protocol), Model(**model), dataset, method, data, recipe["seed"])
 
 
 def run_method(

@@ -1,44 +1,50 @@
-"""The tuned track and its wider sequel: a task for each set and method."""
+"""The tuned track and its wider sequel: a job for each set and method."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from randfeat._studies.paper.costs import Cost
-from randfeat._studies.study import Study, Task
+from randfeat._protocol.job import Cost, Job
+from randfeat._protocol.planner import Planner, Rows
+from randfeat._studies.study import Study
 from randfeat._studies.tuned.settings import TUNED, Model, Protocol, StudySettings
 
 
-def _tasks(config: Any, study: str) -> Iterator[Task]:
-    track = getattr(config, study)
+def _plan(config: Any, planner: Planner, study: str) -> dict[str, Rows]:
+    track, jobs = getattr(config, study), []
     for name, own in track.datasets.items():
         arguments = {
+            "dataset": name,
             "recipe": config.recipe(name),
             "protocol": track.model_dump(include=set(Protocol.model_fields)),
             "model": own.model_dump(include=set(Model.model_fields)),
         }
         # A fit takes about what a Gram matrix does, and as much again for the rest.
         seconds = 30 + track.trials * 2 * config.size(name)[0] * own.n_features**2 / 9e10
-        for method in own.methods if name in config.selected else ():
-            yield Task(
-                "tune_and_fit",
-                f"{study}.csv",
-                name,
-                [method],
+        jobs += [
+            Job(
+                study,
+                "randfeat._studies.tuned.compute:tune_and_fit",
                 arguments | {"method": method},
-                needs=("folder",),
+                inputs={"data": planner.data(config, name, scaled=False)},
+                sets=[name],
+                methods=[method],
                 cost=Cost(seconds, own.mem_mb),
                 threads=track.threads,
             )
+            for method in dict.fromkeys(own.methods)
+            if name in config.selected
+        ]
+    index = [{"dataset": job.sets[0], "method": job.methods[0]} for job in jobs]
+    return {f"{study}.csv": Rows(jobs, index)}
 
 
 STUDY = Study(
-    lambda config: _tasks(config, "tuned"),
+    lambda config, planner: _plan(config, planner, "tuned"),
     {"tuned.csv": TUNED},
     figures=("tuned",),
     settings=StudySettings,
 )
 WIDE = Study(
-    lambda config: _tasks(config, "tuned_wide"),
+    lambda config, planner: _plan(config, planner, "tuned_wide"),
     {"tuned_wide.csv": TUNED},
     settings=StudySettings,
     extends="tuned",

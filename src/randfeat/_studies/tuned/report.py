@@ -1,6 +1,6 @@
 """The tuned track's figure and its section of the report."""
 
-import math
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,17 +8,31 @@ from matplotlib.axes import Axes
 from randfeat._core.families import FAMILIES
 from randfeat._presentation.figures import legend_below, log_ticks, series
 from randfeat._presentation.table import TextTable
-from randfeat._studies.folder import RunFolder
+from randfeat._studies.folder import Exhibit, RunFolder
+from randfeat._studies.paper import authors
 from randfeat._studies.paper.printed import TABLE_1
 from randfeat._studies.paper.results import label
 from randfeat._studies.tuned.settings import AUTO, PEERS
 
-_TABLES = {"tuned.csv": "At the paper's N", "tuned_wide.csv": "With more features"}
+TITLE = "The tuned track"
+_CAPTIONS = {
+    "tuned": (
+        "Test accuracy with a converged solver, suitable scaling, and features drawn with an eye "
+        "on the data. No inner weight is trained by gradient. Our N features are selected from "
+        "`pool` "
+        'times as many candidates. Every choice, also that of the family for the column "Ours", is '
+        "made on training data alone. The peers are scikit-learn's. Each method is tuned once, on "
+        "one split, so these figures show what it reached and do not rank the methods."
+    ),
+    "tuned_wide": "The same with more features.",
+}
+#: The settings that decide a set's rows.
+_OF_THE_DATA = {"points", "cells", "test_fraction", "max_rows", "source", "file", "idx"}
 _PAPER = "Paper's best"
 
 
-def table(rows: pd.DataFrame) -> TextTable:
-    """For each set, the mean accuracies at its largest N.
+def table(rows: pd.DataFrame, papers: Mapping[str, float]) -> TextTable:
+    """For each set, the mean accuracies at its largest N, beside any best accuracy of the paper's.
 
     "Ours" is the family with the better validation score, whichever did better in the test.
     """
@@ -33,7 +47,9 @@ def table(rows: pd.DataFrame) -> TextTable:
             ours = f"{chosen.mean():.4f}" + f"({chosen.std(ddof=0):.4f})" * (len(chosen) > 1)
         means = own.groupby("method")["accuracy"].mean()
         cells = (f"{means[method]:.4f}" if method in means else "–" for method in labels)
-        lines.append([name, f"{widest:,}", f"{_paper_best(name):.3f}", ours, *cells])
+        lines.append(
+            [name, f"{widest:,}", f"{papers[name]:.3f}" if name in papers else "", ours, *cells]
+        )
     return TextTable(["Set", "N", _PAPER, "Ours", *labels.values()], lines)
 
 
@@ -48,56 +64,36 @@ def auto_table(rows: pd.DataFrame) -> TextTable:
         lines.append(line + ["–"] * (6 - len(line)))
     header = ["Set", "Features", "Accuracy", "CPU seconds", "Boosting's accuracy", "Its seconds"]
     caption = (
-        "One fit each. The times include all tuning. Besides the number of features, that chooses "
-        "a bandwidth for each column, by gradient descent."
+        'One fit of `features="auto"` each. The times include all tuning. Besides the number of '
+        "features, that chooses a bandwidth for each column, by gradient descent."
     )
     return TextTable(header, lines, caption)
 
 
-def _effort(run: RunFolder, table: str) -> str:
-    """What "N features" hides, and what the peer was allowed."""
-    study = table.removesuffix(".csv")
-    config = run.provenance(study)["config"][study]
-    sets = [own for own in config["datasets"].values() if own["methods"]]
-    said = []
-    if (pool := max((own["pool"] for own in sets), default=1)) > 1:
-        said.append(f"Our N features are selected from up to {pool} times as many candidates.")
-    if any("boosting" in own["methods"] for own in sets):
-        said.append(f"Boosting is capped at {config['boosting_rounds']} rounds.")
-    return " ".join(said) + "\n\n" * bool(said)
-
-
-def section(run: RunFolder) -> str:
-    tables = "".join(
-        f"### {heading}\n\n{_effort(run, name)}{table(rows).markdown()}\n"
-        for name, heading in _TABLES.items()
-        if (rows := run.table(name)) is not None
-    )
-    if (rows := run.table("tuned.csv")) is not None and (auto := auto_table(rows)).rows:
-        tables += f'### With `features="auto"`, at any N\n\n{auto.markdown()}\n'
-    description = "Test accuracy against the number of features and against training time"
-    return f"""\
-## Beyond the replication: a tuned track
-
-What random features reach with a converged solver, suitable scaling, and features drawn with an
-eye on the data. No inner weight is trained by gradient. Every choice, also that of the family for
-the column "Ours", is made on training data alone. The peers are scikit-learn's. Each method is
-tuned once, on one split, so these figures show what it reached and do not rank the methods. The
-target `comparison` does that for feature maps.
-
-{tables}{run.image("tuned", description) if "tuned" in run.studies else ""}
-"""
+def exhibits(run: RunFolder) -> Iterator[Exhibit]:
+    for study, caption in _CAPTIONS.items():
+        if (rows := run.table(f"{study}.csv")) is not None:
+            own, means = run.provenance(study)["config"][study], table(rows, _papers_best(run))
+            header = [*means.header, "pool", "boosting's most rounds"]
+            lines = []
+            for line in means.rows:
+                settings = own["datasets"][line[0]]
+                rounds = own["boosting_rounds"] if "boosting" in settings["methods"] else ""
+                lines.append([*line, str(settings["pool"]), str(rounds)])
+            yield TextTable(header, lines, caption)
+    if (rows := run.table("tuned.csv")) is not None and len(rows):
+        yield from (auto_table(rows), "tuned")
 
 
 def draw(run: RunFolder) -> None:
     """For each set, accuracy against N, and beside it accuracy against training time."""
-    rows = pd.concat(run.table(name) for name in _TABLES)
+    rows = pd.concat(run.table(f"{study}.csv") for study in _CAPTIONS)
     rows = rows[rows["method"] != AUTO]
     sets, labels = list(rows.groupby("dataset", sort=False)), _labels(rows)
     file, empty = run.figure_file("tuned"), "None of the tuned track's sets was run."
     with file.panels(2 * len(sets), 4, (2.6, 2.1), empty, in_twos=True) as axes:
         for (name, own), by_size, by_time in zip(sets, axes[::2], axes[1::2], strict=True):
-            _draw_set(by_size, by_time, name, own, labels)
+            _draw_set(by_size, by_time, name, own, labels, _papers_best(run).get(name))
         if axes:
             lines = {str(line.get_label()): line for ax in axes for line in ax.lines}
             keys = [key for key in (*labels.values(), _PAPER) if key in lines]
@@ -108,7 +104,12 @@ DRAWINGS = {"tuned": draw}
 
 
 def _draw_set(
-    by_size: Axes, by_time: Axes, name: str, rows: pd.DataFrame, labels: dict[str, str]
+    by_size: Axes,
+    by_time: Axes,
+    name: str,
+    rows: pd.DataFrame,
+    labels: dict[str, str],
+    papers_best: float | None,
 ) -> None:
     for index, (method, text) in enumerate(labels.items()):
         own = rows[rows["method"] == method]
@@ -122,8 +123,8 @@ def _draw_set(
             by_size.plot(means.index, means["accuracy"], **style)
         by_time.plot(means["train_cpu_seconds"], means["accuracy"], label=text, **style)
     for ax, text in ((by_size, "features, N"), (by_time, "training, CPU seconds")):
-        if name in TABLE_1:
-            ax.axhline(_paper_best(name), color="0.55", linewidth=0.8, label=_PAPER)
+        if papers_best:
+            ax.axhline(papers_best, color="0.55", linewidth=0.8, label=_PAPER)
         ax.set_title(name, parse_math=False)
         ax.set_xlabel(text)
         log_ticks(ax)
@@ -136,5 +137,12 @@ def _labels(rows: pd.DataFrame) -> dict[str, str]:
     return {method: text for method, text in known.items() if method in set(rows["method"])}
 
 
-def _paper_best(name: str) -> float:
-    return max((mean for mean, _ in TABLE_1.get(name, {}).values()), default=math.nan)
+def _papers_best(run: RunFolder) -> dict[str, float]:
+    """The paper's better accuracy on each set that is here as the paper had it."""
+    study = next(study for study in _CAPTIONS if study in run.studies)
+    config = run.provenance(study)["config"]
+    return {
+        name: max(mean for mean, _ in cells.values())
+        for name, cells in TABLE_1.items()
+        if _OF_THE_DATA.isdisjoint(authors.changes(config, name, "relu"))
+    }

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from randfeat._core.families import FAMILIES
+from randfeat._protocol.config import ProtocolSettings
 from randfeat._settings import Settings, require_known
-from randfeat._studies.paper.config import PaperSettings
 from randfeat._studies.settings import BaseStudySettings
 
 TUNED = [
@@ -32,8 +32,6 @@ class Model(Settings):
 class TunedSet(Model):
     methods: tuple[str, ...]
     mem_mb: PositiveInt
-    #: Accepted and not used.
-    target: Annotated[float, Field(gt=0, le=1)] | None = None
 
 
 class Protocol(Settings):
@@ -48,8 +46,8 @@ class Protocol(Settings):
 class StudySettings(Protocol, BaseStudySettings):
     datasets: dict[str, TunedSet]
 
-    def check(self, config: PaperSettings) -> None:
-        config.require_sets("datasets of the tuned track", list(self.datasets))
+    def check(self, config: ProtocolSettings) -> None:
+        require_known("datasets of the tuned track", self.datasets, config.datasets)
         for name, own in self.datasets.items():
             require_known(
                 f"the tuned track's methods on {name}", own.methods, [*FAMILIES, *PEERS, AUTO]

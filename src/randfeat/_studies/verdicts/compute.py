@@ -1,8 +1,6 @@
-"""The measurements behind the verdicts: many more trials, and many short timed fits."""
+"""The many short timed fits behind the verdicts on speed."""
 
 import time
-from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,38 +11,31 @@ from randfeat._core.features import FeatureMap
 from randfeat._core.losses import decode
 from randfeat._datasets.dataset import Dataset
 from randfeat._progress import track
+from randfeat._protocol import training
+from randfeat._protocol.experiment import Experiments, chosen_methods, set_up
+from randfeat._protocol.settings import Cell, Experiment
+from randfeat._protocol.trials import nonzero_fraction
 from randfeat._seeds import stream
-from randfeat._studies.paper import training
-from randfeat._studies.paper.experiment import chosen_methods, with_defaults
-from randfeat._studies.paper.settings import Cell
-from randfeat._studies.paper.trials import draw_trial, nonzero_fraction
-from randfeat._studies.verdicts.settings import MORE_TRIALS, NO_ZEROS, SHORT_FITS
-
-
-def more_trials(
-    data: Dataset, screen: pd.DataFrame, settings: Mapping[str, Any], numbers: Sequence[int]
-) -> pd.DataFrame:
-    """Trials just like Table 1's, of which only the accuracy is kept.
-
-    They are not timed, so each step computes its batch's features. On a set in the plane that is
-    quicker than to fetch them: the inputs stay in the processor's cache, and the features do not.
-    """
-    experiment = with_defaults(settings, data)
-    methods, rows = chosen_methods(experiment, screen), []
-    for number in track("Further trials", numbers):
-        for method in methods.values():
-            drawn = draw_trial(data, experiment, method, number)
-            features, rates = drawn.features.at(10 ** method.cell[0]), 10.0 ** np.r_[method.cell[1]]
-            shared = drawn.targets, drawn.start, rates, drawn.batches, drawn.descent
-            weights = sgd.descend(data.x_train, *shared, features=features)
-            scores = training.scores(features, weights, data.x_test)
-            (accuracy,) = training.accuracies(weights, scores, data.y_test)
-            rows.append((experiment.dataset, method.name, number, accuracy))
-    return pd.DataFrame(rows, columns=MORE_TRIALS)
+from randfeat._studies.verdicts.settings import NO_ZEROS, SHORT_FITS
 
 
 def short_fits(
-    data: Dataset, screen: pd.DataFrame, settings: Mapping[str, Any], rounds: int, n_rows: int
+    experiments: Experiments,
+    rounds: int,
+    rows: int,
+    synthetic_rows: int,
+    screen: pd.DataFrame | None = None,
+    data: Dataset | None = None,
+) -> pd.DataFrame:
+    """The rounds of each experiment. A job without `data` works on the synthetic sets."""
+    return pd.concat(
+        _rounds(own_data, experiment, screen, rounds, rows if data else synthetic_rows)
+        for experiment, own_data in set_up(experiments, data)
+    )
+
+
+def _rounds(
+    data: Dataset, experiment: Experiment, screen: pd.DataFrame | None, rounds: int, n_rows: int
 ) -> pd.DataFrame:
     """Time a fit and a prediction of each method, and of ReLU without zeros, in each round.
 
@@ -52,7 +43,6 @@ def short_fits(
     are kept or computed for each batch just as in a full trial. Drawing them is not timed, since
     it would be a far larger share of a short fit than of a full one.
     """
-    experiment = with_defaults(settings, data)
     methods = chosen_methods(experiment, screen)
     kept = sgd.can_keep(len(data.y_train), experiment.n_features, experiment.cache_bytes)
     cache_bytes, rows = experiment.cache_bytes * kept, []

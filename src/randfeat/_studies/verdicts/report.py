@@ -1,9 +1,12 @@
 """The verdicts as a table, and the evidence for them as a section of the report."""
 
-from randfeat._presentation.prose import listed
+from collections.abc import Iterator
+
 from randfeat._presentation.table import TextTable
-from randfeat._studies.folder import RunFolder
+from randfeat._studies.folder import Exhibit, RunFolder
 from randfeat._studies.verdicts.claims import Claim, judge
+
+TITLE = "The evidence"
 
 
 def claims(run: RunFolder) -> list[Claim]:
@@ -15,18 +18,6 @@ def table(run: RunFolder) -> TextTable:
     return TextTable(["claim", "verdict", "evidence", "statement"], rows)
 
 
-def findings(run: RunFolder) -> list[str]:
-    judged, said = claims(run), []
-    for verdict, words in (("holds", "bears out"), ("does not hold", "contradicts")):
-        if topics := [claim.topic for claim in judged if claim.verdict == verdict]:
-            said.append(f"{words} the paper on {listed(topics)}")
-    return [f"This run {'. It '.join(said)}."] if said and not run.paper.changes else []
-
-
-def section(run: RunFolder) -> str:
-    parts = [
-        f"### Claim {number}: {claim.topic}\n\n*{claim.statement}*\n\n{claim.method}\n\n"
-        + claim.evidence.markdown()
-        for number, claim in enumerate(claims(run), 1)
-    ]
-    return "\n".join(["## The evidence\n", *parts])
+def exhibits(run: RunFolder) -> Iterator[Exhibit]:
+    for claim in claims(run):
+        yield claim.evidence

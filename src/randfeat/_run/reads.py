@@ -1,0 +1,81 @@
+"""Refusing a user's code that reads a file which its key does not cover."""
+
+import functools
+import importlib.util
+import os
+import sys
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from randfeat._errors import InputError
+from randfeat._run.home import PACKAGE
+from randfeat._run.sources import is_installed
+
+_SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/System")
+
+
+@contextmanager
+def only_reading(files: Collection[str]) -> Iterator[None]:
+    """Fail if the user's code among `files` opens or imports any other file of the user's.
+
+    Python reports each file that it opens. One that a library opens in C goes unseen.
+    """
+    covered = {Path(file).resolve() for file in files}
+    users_code = {path for path in covered if path.suffix == ".py" and PACKAGE not in path.parents}
+    read: set[Path] = set()
+    written: set[Path] = set()
+
+    def note(name: Any, flags: int) -> None:
+        if not isinstance(name, int) and _is_asked_by(users_code, sys._getframe()):
+            is_new = flags & (os.O_TRUNC | os.O_EXCL | os.O_WRONLY)
+            (written if is_new else read).add(Path(os.fsdecode(name)).resolve())
+
+    _listeners().append(note)
+    try:
+        yield
+    finally:
+        _listeners().remove(note)
+    if others := sorted(filter(_is_the_users, set(map(_source_of, read - written)) - covered)):
+        raise InputError(
+            f"your code reads {', '.join(map(str, others))}, where a change would go unnoticed. "
+            "List it under `files` in the family's or transformer's entry of the config, as in "
+            f'{{features: "mine.py:Mine", files: ["{others[0]}"]}}.'
+        )
+
+
+@functools.cache
+def _listeners() -> list[Callable[[Any, int], None]]:
+    """Functions that get the name and flags of each file that Python opens."""
+    listeners: list[Callable[[Any, int], None]] = []
+
+    def hook(event: str, details: tuple[Any, ...]) -> None:
+        for listener in listeners if event == "open" else ():
+            listener(details[0], details[2])
+
+    sys.addaudithook(hook)  # once, since it cannot be removed
+    return listeners
+
+
+def _is_asked_by(code: Collection[Path], frame: FrameType | None) -> bool:
+    """Whether that code is among the callers, other than by importing a library or by a warning."""
+    while frame:
+        path = Path(frame.f_code.co_filename)
+        if not path.name.startswith("<") and path.resolve() in code:
+            return True
+        if frame.f_code.co_name == "<module>" or path.name == "linecache.py":
+            return False
+        frame = frame.f_back
+    return False
+
+
+def _source_of(path: Path) -> Path:
+    is_cached = path.suffix == ".pyc" and path.parent.name == "__pycache__"
+    return Path(importlib.util.source_from_cache(str(path))).resolve() if is_cached else path
+
+
+def _is_the_users(path: Path) -> bool:
+    elsewhere = any(path.is_relative_to(str(folder)) for folder in (*_SYSTEM, PACKAGE))
+    return path.is_file() and not (elsewhere or is_installed(path))

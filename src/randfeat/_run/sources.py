@@ -1,0 +1,106 @@
+"""The source files that a job's numbers depend on, found by reading imports and running nothing."""
+
+import ast
+import functools
+import importlib.util
+import sysconfig
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from randfeat._core.plugins import locate
+from randfeat._files import start_folder
+from randfeat._run.home import CAPTIONS, PACKAGE
+
+#: These fetch, check or tell, and decide no number. So to edit one of them trains nothing.
+_PLUMBING = {
+    PACKAGE / f"{name}.py"
+    for name in ("_errors", "_escape", "_files", "_machine", "_progress", "_datasets/download")
+}
+#: The name of a top-level module → the folders in which to look for it.
+_Homes = Callable[[str], Iterable[Path]]
+
+
+@functools.cache
+def our_code(module: str) -> frozenset[Path]:
+    """One of our modules, with all of ours that it imports."""
+    if module == "randfeat._run.report":  # drawing is so cheap that any change may repeat it
+        return frozenset([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.j2"), *CAPTIONS.glob("*.rst")])
+    file = PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
+    return frozenset(
+        _follow({file}, lambda top: [PACKAGE.parent] * (top == "randfeat")) - _PLUMBING
+    )
+
+
+@functools.cache
+def users_code(spec: str) -> frozenset[Path]:
+    """The file of a user's class, with the modules that it imports, unless they are installed."""
+    file, folder = locate(spec, start_folder())
+    package = file.relative_to(folder).parts[0]
+
+    def homes(top: str) -> list[Path]:
+        if top == "randfeat":
+            return []
+        beside = top == package or not is_installed(folder)
+        return [folder] * beside + [home for home in _on_the_path(top) if not is_installed(home)]
+
+    # Importing a module also runs the __init__.py of each package that holds it.
+    packages = _modules(folder, file.relative_to(folder).parts[:-1])
+    return frozenset(_follow({file, *packages}, homes, with_packages=True))
+
+
+def is_installed(path: Path) -> bool:
+    """Whether it belongs to Python or to an installed library."""
+    in_python = path.resolve().is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
+    return in_python or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
+def _on_the_path(top: str) -> list[Path]:
+    """The folders from which Python would import a top-level module."""
+    try:
+        found = importlib.util.find_spec(top)
+    except ValueError:  # __main__ has no spec
+        return []
+    if found is None:
+        return []
+    places = found.submodule_search_locations or [str(found.origin)] * found.has_location
+    return [Path(place).absolute().parent for place in places]
+
+
+def _follow(files: set[Path], homes: _Homes, *, with_packages: bool = False) -> set[Path]:
+    """Those files and the modules that they import, directly or not."""
+    found: set[Path] = set()
+    waiting = list(files)
+    while waiting:
+        if (path := waiting.pop()) in found:
+            continue
+        found.add(path)
+        for level, names in _imports(path):
+            for folder in [path.parents[level - 1]] if level else homes(names[0]):
+                modules = list(_modules(folder, names))
+                waiting += modules if with_packages else modules[-1:]
+    return found
+
+
+@functools.cache
+def _imports(path: Path) -> list[tuple[int, list[str]]]:
+    """Each imported name in its parts, after the number of dots before it."""
+    try:
+        tree = ast.parse(path.read_bytes())
+    except SyntaxError:  # which the job that imports the file will report
+        return []
+    found = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            found += [(0, alias.name.split(".")) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            module = node.module.split(".") if node.module else []
+            found += [(node.level, [*module, alias.name]) for alias in node.names]
+    return found
+
+
+def _modules(folder: Path, names: Iterable[str]) -> Iterator[Path]:
+    """The files of `a`, `a.b` and so on. The last name may be no module, but something in one."""
+    for name in names:
+        folder = folder / name
+        files = (folder / "__init__.py", folder.with_name(f"{name}.py"))
+        yield from [file for file in files if file.is_file()][:1]

@@ -1,0 +1,93 @@
+"""From a variant's overrides to its arms. Each of its settings takes effect, or is refused."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from randfeat._errors import InputError
+from randfeat._protocol.arms import Arm
+from randfeat._protocol.config import ProtocolSettings
+from randfeat._protocol.settings import PAPER_METHODS
+
+BASELINE = "protocol"
+
+
+@dataclass(frozen=True)
+class Variants:
+    config: ProtocolSettings
+    #: The sets that are screened anew for each variant, whatever the config pins, and the others.
+    screened: Sequence[str]
+    at_chosen_cell: Sequence[str]
+
+    def baseline(self) -> list[Arm]:
+        return self._arms(BASELINE, {})
+
+    def arms(self, label: str, overrides: Mapping[str, Any]) -> list[Arm]:
+        """The variant, on the sets and methods whose rows it changes."""
+        arms, before = self._arms(label, overrides), _effects(self.baseline())
+        self._refuse_idle_settings(label, overrides)
+        changed = (
+            replace(a, methods=[m for m in a.methods if a.effect(m) != before.get((a.dataset, m))])
+            for a in arms
+        )
+        return [arm for arm in changed if arm.methods]
+
+    def _arms(self, label: str, overrides: Mapping[str, Any]) -> list[Arm]:
+        base, where = self.config, f"ablations.variants.{label}."
+        kept = {name: cells for name, cells in base.pin.items() if name not in self.screened}
+        config = base.model_copy(update={"pin": kept}).changed(overrides, where)
+        arms = []
+        for name in base.selected:
+            if name in config.selected and name in (*self.screened, *self.at_chosen_cell):
+                # A method has a cell to keep only if the paper's run screens it.
+                can_keep = set(base.methods) - set(base.pin.get(name, {}))
+                can_keep |= set(config.pin.get(name, {}))
+                keeping = [m for m in config.methods if m in can_keep and name not in self.screened]
+                arm = Arm(f"variant {label}", config, [name], keeping, columns={"variant": label})
+                others = [method for method in config.methods if method not in keeping]
+                arms += [replace(arm, screened=False), replace(arm, methods=others)]
+        return [arm for arm in arms if arm.methods]
+
+    def _refuse_idle_settings(self, label: str, overrides: Mapping[str, Any]) -> None:
+        """Refuse a setting without which the variant would give the same rows.
+
+        A variant is written for any run, so it is tried here with both of the paper's methods, and
+        on all of the study's sets and any that it names. It may restate a setting of the config.
+        """
+        methods = tuple(dict.fromkeys([*PAPER_METHODS, *self.config.methods]))
+        named = [name for key in ("datasets", "pin") for name in _as_mapping(overrides.get(key))]
+        widest = Variants(
+            self.config.model_copy(update={"only": None, "methods": methods}),
+            [*self.screened, *(name for name in named if name not in self.at_chosen_cell)],
+            self.at_chosen_cell,
+        )
+        whole = widest._arms(label, overrides)
+        for key, others in _without_each(overrides):
+            try:
+                rest = widest._arms(label, others)
+            except InputError:  # the other settings need this one
+                continue
+            if whole and _effects(rest) == _effects(whole) and rest[0].config != whole[0].config:
+                sets = ", ".join(dict.fromkeys(arm.dataset for arm in whole))
+                raise InputError(
+                    f"Invalid config. ablations.variants.{label}.{key}: it would change nothing on "
+                    f"{sets}. Remove it, or drop the variant with null."
+                )
+
+
+def _effects(arms: Sequence[Arm]) -> dict[tuple[str, str], dict[str, Any]]:
+    return {(arm.dataset, method): arm.effect(method) for arm in arms for method in arm.methods}
+
+
+def _as_mapping(value: Any) -> Mapping[str, Any]:
+    return value if isinstance(value, Mapping) else {}
+
+
+def _without_each(overrides: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each setting's full name, such as "training.epochs", and the overrides without it."""
+    for key, value in overrides.items():
+        if inner := _as_mapping(value):
+            for name, rest in _without_each(inner):
+                yield f"{key}.{name}", {**overrides, key: rest}
+        else:
+            yield key, {other: v for other, v in overrides.items() if other != key}

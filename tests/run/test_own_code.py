@@ -1,0 +1,118 @@
+"""A user's own family and data, through the workflow's jobs."""
+
+import sys
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from support import REPO, gzipped, idx, made, make, mirror, plan_of, sha256
+
+from randfeat._errors import InputError
+
+EXAMPLE = REPO / "examples/own-method"
+READER = """
+import importlib, sys, tempfile, warnings
+from pathlib import Path
+import numpy as np
+import tensorflow as tf
+from randfeat import FeatureFamily
+
+HERE = Path(__file__).parent
+
+class Mine(FeatureFamily):
+    def draw(self, rng, n_inputs, n_features):
+        scale = {}
+        return scale * rng.standard_normal((n_inputs, n_features)), rng.standard_normal(n_features)
+
+    def activation(self, z):
+        return tf.tanh(z)
+
+def harmless():
+    import pydoc, scipy.signal
+    with tempfile.TemporaryDirectory(dir=HERE) as folder:
+        np.save(Path(folder, "a.npy"), 1.0)
+        return np.load(Path(folder, "a.npy"))
+"""
+
+
+def reading(folder, scale, **entry):
+    (folder / "mine.py").write_text(READER.format(scale))
+    family = {"features": f"{folder}/mine.py:Mine", **entry}
+    return {"families": {"mine": family}, "methods": "mine"}
+
+
+def test_a_family_that_reads_a_file_must_list_it_and_then_follows_it(tmp_path):
+    np.save(tmp_path / "scale.npy", 1.0)
+    scale = "np.load(HERE / 'scale.npy')"
+    with pytest.raises(InputError, match=r"reads \S*scale.npy.* List it under `files`"):
+        make(plan_of(tmp_path, reading(tmp_path, scale)), "results/trials.csv")
+    assert not (tmp_path / "results/jobs/screen").exists()
+    listed = reading(tmp_path, scale, files=[f"{tmp_path}/scale.npy"])
+    assert made(plan_of(tmp_path, listed), "trials.csv")["accuracy"].min() > 0.8
+    np.save(tmp_path / "scale.npy", 0.0)
+    assert made(plan_of(tmp_path, listed), "trials.csv")["accuracy"].max() < 0.65
+    with pytest.raises(InputError, match=r"families.mine.files: there is no file"):
+        plan_of(tmp_path, reading(tmp_path, scale, files=["absent.npy"]))
+
+
+@pytest.mark.parametrize(
+    ("scale", "refused"),
+    [
+        ("importlib.import_module('unseen').SCALE", "unseen.py"),
+        ("float((HERE / 'w20.txt').read_text()) if n_features == 20 else 1", "w20.txt"),
+        ("harmless()", None),
+    ],
+)
+def test_only_what_the_key_misses_is_refused(tmp_path, monkeypatch, scale, refused):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    (tmp_path / "unseen.py").write_text("SCALE = 1")
+    (tmp_path / "w20.txt").write_text("1")
+    plan = plan_of(tmp_path, reading(tmp_path, scale), {"pin": {"sine": {"mine": [0, 1]}}})
+    if refused:
+        with pytest.raises(InputError, match=f"reads .*{refused}"):
+            make(plan, "results/trials.csv")
+    else:
+        assert len(made(plan, "trials.csv")) == 2
+
+
+def test_a_family_and_sets_of_every_kind_need_config_only(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("RANDFEAT_DATA")  # the only mirror is on loopback
+    rng = np.random.default_rng(0)
+    labels = {"train": rng.integers(1, 4, 300), "t10k": rng.integers(1, 4, 60)}
+    images = {
+        k: 60 * y[:, None, None] + rng.integers(0, 30, (len(y), 4, 4)) for k, y in labels.items()
+    }
+    files = {f"{part}-labels-idx1-ubyte": idx(y) for part, y in labels.items()}
+    files |= {f"{part}-images-idx3-ubyte": idx(x) for part, x in images.items()}
+    (tmp_path / "copies").mkdir()
+    for name, content in files.items():
+        (tmp_path / "copies" / name).write_bytes(content)
+    np.savez(tmp_path / "d.npz", x=images["train"], y=labels["train"])
+    load_iris(as_frame=True).frame.to_csv(tmp_path / "my iris.csv", index=False, sep=";")
+    source = (EXAMPLE / "mine.py").read_text(encoding="utf-8")
+    (tmp_path / "mine.py").write_text(source.replace('"tanh"', '"$my_tanh|"'), encoding="utf-8")
+    answers = {f"/{name}.gz": [gzipped(content)] for name, content in files.items()}
+    with mirror(answers) as (host, _):
+        checksums = {f"{name}.gz": sha256(content) for name, content in files.items()}
+        datasets = {
+            "local": {"idx": "copies"},
+            "fetched": {"source": {"files": checksums, "mirrors": [host + "/{file}"]}},
+            "arrays": {"file": "d.npz"},
+            "my flowers": {"file": "my iris.csv", "target": "target"},
+        }
+        overrides = {
+            "only": list(datasets),
+            "datasets": datasets,
+            "methods": "tanh",
+            "families": {
+                "tanh": {"features": f"{tmp_path}/mine.py:Tanh", "log10_gamma": [-2, -1, 0]}
+            },
+            "training": {"epochs": None},
+        }
+        make(plan := plan_of(tmp_path, overrides), "results/table1.md")
+    accurate = made(plan, "trials.csv").groupby("dataset")["accuracy"].min() > 0.8
+    assert dict(accurate) == dict.fromkeys(datasets, True)
+    assert set(made(plan, "screen.csv").groupby("dataset").size()) == {2 * 3 * 12}
+    assert (tmp_path / "results/table1.csv").read_text().startswith("dataset,$my_tanh|\n")
+    assert "| my flowers |" in (tmp_path / "results/table1.md").read_text()

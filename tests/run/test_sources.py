@@ -1,0 +1,71 @@
+"""What a job's key depends on, and the layers of the package."""
+
+import ast
+
+import pytest
+from support import REPO
+
+from randfeat._protocol.experiment import share
+from randfeat._run.sources import our_code, users_code
+
+PACKAGE = REPO / "src" / "randfeat"
+LAYERS = [
+    {"_errors", "_files", "_seeds", "_machine", "_escape", "_tidy", "_settings", "_progress"},
+    {"_copies", "_extremes"},
+    {"_core", "_datasets", "_tables", "_presentation"},
+    {"_solvers", "_protocol"},
+    {"_auto"},
+    {"_comparison"},
+    {"_estimators"},
+    {"_models", "_studies"},
+    {"_run"},
+    {"_cli"},
+    {"__init__", "__main__", "theory", "layers"},
+]
+
+
+@pytest.mark.parametrize("count", [1, 3, 7, 10])
+def test_parts_cover_the_work_once(count):
+    parts = [share(range(10), number, count) for number in range(count)]
+    assert [unit for part in parts for unit in part] == list(range(10))
+    assert all(parts)
+
+
+def test_training_depends_on_the_solver_and_on_no_drawing_planning_or_escaping():
+    def names(module):
+        return {path.relative_to(PACKAGE).as_posix() for path in our_code(f"randfeat.{module}")}
+
+    files = names("_protocol.experiment")
+    assert {"_core/sgd.py", "_core/families.py", "_datasets/synthetic.py", "_seeds.py"} <= files
+    unwanted = ("_presentation", "_tables", "_estimators", "_studies", "_run", "_escape")
+    unwanted += ("_protocol/config", "_protocol/costs", "_protocol/planner")
+    assert not [file for file in files if file.startswith(unwanted)]
+    assert "_tables/cells.py" in names("_protocol.own_data")
+    assert "_escape.py" not in names("_protocol.own_data")
+
+
+def test_a_family_s_code_is_its_file_and_the_uninstalled_modules_that_it_imports(
+    tmp_path, monkeypatch
+):
+    files = {
+        "here/mine.py": "import numpy, json, randfeat, elsewhere.deep\nfrom laws import normal",
+        "here/laws/__init__.py": "",
+        "here/laws/normal.py": "def f():\n    from . import scale",
+        "here/laws/scale.py": "from further import SCALE",
+        "lib/elsewhere/deep.py": "",
+        "lib/further.py": "import __main__",
+    }
+    for name, text in (files | {"here/unused.py": "", "lib/elsewhere/unused.py": ""}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path / "lib")
+    assert users_code(f"{tmp_path}/here/mine.py:Mine") == {tmp_path / name for name in files}
+
+
+def test_layers_import_only_downwards():
+    height = {name: i for i, layer in enumerate(LAYERS) for name in layer}
+    for path in PACKAGE.rglob("*.py"):
+        own = path.relative_to(PACKAGE).with_suffix("").parts[0]
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("randfeat."):
+                assert height[node.module.split(".")[1]] <= height[own], (path, node.module)
