@@ -8,6 +8,8 @@ from sklearn.datasets import load_iris
 from support import REPO, gzipped, idx, made, make, mirror, plan_of, sha256
 
 from randfeat._errors import InputError
+from randfeat._protocol.job import Job
+from randfeat._run.keys import Keys
 
 EXAMPLE = REPO / "examples/own-method"
 READER = """
@@ -73,6 +75,17 @@ def test_only_what_the_key_misses_is_refused(tmp_path, monkeypatch, scale, refus
             make(plan, "results/trials.csv")
     else:
         assert len(made(plan, "trials.csv")) == 2
+
+
+def test_moving_a_file_within_a_listed_folder_changes_the_key(tmp_path):
+    def key(*paths):
+        files = [tmp_path / path for path in paths]
+        for file in files:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text("1")
+        return Keys({}).key(Job("prepare", "randfeat._seeds:stream", {}, users_files=files))
+
+    assert key("w/a/x", "w/y") == key("moved/a/x", "moved/y") != key("w/b/x", "w/y")
 
 
 def test_a_family_and_sets_of_every_kind_need_config_only(tmp_path, monkeypatch):

@@ -48,7 +48,7 @@ def test_a_family_s_code_is_its_file_and_the_uninstalled_modules_that_it_imports
     tmp_path, monkeypatch
 ):
     files = {
-        "here/mine.py": "import numpy, json, randfeat, elsewhere.deep\nfrom laws import normal",
+        "here/mine.py": "import numpy, json, elsewhere.deep\nfrom laws import normal",
         "here/laws/__init__.py": "",
         "here/laws/normal.py": "def f():\n    from . import scale",
         "here/laws/scale.py": "from further import SCALE",
@@ -60,6 +60,22 @@ def test_a_family_s_code_is_its_file_and_the_uninstalled_modules_that_it_imports
         (tmp_path / name).write_text(text)
     monkeypatch.syspath_prepend(tmp_path / "lib")
     assert users_code(f"{tmp_path}/here/mine.py:Mine") == {tmp_path / name for name in files}
+
+
+@pytest.mark.parametrize(
+    ("line", "covered"),
+    [
+        ("from randfeat import RandomReLUFeatures", True),
+        ("import randfeat", True),
+        ("from randfeat._estimators.transformers import RandomFeatures", True),
+        ("from randfeat import FeatureFamily", False),
+    ],
+)
+def test_a_user_s_code_includes_what_it_takes_from_us(tmp_path, line, covered):
+    (tmp_path / "mine.py").write_text(line)
+    files = {path.name for path in users_code(f"{tmp_path}/mine.py:Mine")}
+    assert "families.py" in files
+    assert ("transformers.py" in files) == covered
 
 
 def test_layers_import_only_downwards():

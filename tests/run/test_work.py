@@ -88,6 +88,13 @@ def test_finished_rows_outlive_their_data_and_are_not_replaced_by_none(tmp_path)
         make(plan_of(tmp_path, overrides, {"seed": 1}), TABLE)
 
 
+def test_a_study_that_lacked_a_set_is_in_the_report(tmp_path):
+    overrides = covtype_config([])[0] | {"only": "sine,covtype", "data_dir": str(tmp_path)}
+    assert set(made(plan_of(tmp_path, overrides), "authors_cells.csv")["dataset"]) == {"sine"}
+    report = plan_of(tmp_path, overrides).maker_of("results/report.md")
+    assert "authors_cells" in report.arguments["studies"]
+
+
 @pytest.mark.parametrize("dag", [None, SimpleNamespace(), SimpleNamespace(forcefiles=[])])
 def test_without_the_internals_that_the_rule_needs_a_run_stops(dag):
     with pytest.raises(InputError, match="cannot keep its results current"):

@@ -12,6 +12,7 @@ from support import REPO, experiment, made, make, plan_of
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
 from randfeat._protocol.experiment import run_trials
+from randfeat._run.plan import all_upstream
 from randfeat._studies.ablations.plan import variant_arms
 from randfeat._studies.sweep.report import by_size
 from randfeat._studies.verdicts.compute import short_fits
@@ -132,6 +133,25 @@ def test_a_variant_runs_only_where_it_changes_something_and_has_a_baseline_like_
     assert other["screened_by"] == other["arm"]
 
 
+def test_a_variant_may_read_another_file_and_is_told_of_a_set_that_is_not_run(tmp_path, capsys):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text(f"x,y\n1,{name}\n")
+    own = {"only": "mine,sine", "datasets": {"mine": {"file": str(tmp_path / "a.csv")}}}
+    variant = {"datasets": {"mine": {"file": str(tmp_path / "b.csv")}, "sine": {"radius": 3}}}
+    plan = plan_of(tmp_path, own, ablations({"b": variant}, screened=["mine"]))
+    read = {job.places["file"] for job in all_upstream([plan.collect("ablations")]) if job.places}
+    assert read == {str(tmp_path / "a.csv"), str(tmp_path / "b.csv")}
+    assert "the variant 'b' is not run on sine" in capsys.readouterr().err
+
+
+def test_a_test_fraction_is_refused_where_the_publisher_has_split():
+    with pytest.raises(InputError, match=r"adult\.test_fraction: this set comes with its own"):
+        plan_of(".", {"datasets": {"adult": {"test_fraction": 0.5}}})
+
+
+RANGE = {"start": 0, "stop": 1, "step": 1}
+
+
 @pytest.mark.parametrize(
     ("study", "overrides", "message"),
     [
@@ -149,6 +169,16 @@ def test_a_variant_runs_only_where_it_changes_something_and_has_a_baseline_like_
             "ablations",
             ablations({"x": {"folds": 3}}, screened=[]),
             "variants.x.folds: it would change nothing on adult",
+        ),
+        (
+            "ablations",
+            ablations({"x": {"trials": 3, "datasets": {"adult": {"log10_gamma": RANGE}}}}),
+            "variants.x.datasets.adult.log10_gamma: it would change nothing",
+        ),
+        (
+            "ablations",
+            ablations({"x": {"trials": 3, "families": {"t": {"features": "none.py:T"}}}}),
+            "variants.x.families.t: it would change nothing",
         ),
         ("sweep", {"sweep": {"train_rows": [200]}}, "sweep.train_rows, on sine: 200 rows in 2"),
         ("sweep", {"sweep": {"n_features": [10**9]}}, "'sweep.n_features 1000000000' needs about"),

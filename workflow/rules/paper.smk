@@ -1,6 +1,7 @@
 # The protocol of the paper's section 6, for the paper's own run and for every other arm. The
 # screen is its grid search, and a cell is one bandwidth with one learning rate. The synthetic sets
-# share jobs, as in {dataset} = sine+strips.
+# share jobs, as in {dataset} = sine+strips. `current()` names no file: it has a job run again if
+# its output is not current. `order()` is the call that src/randfeat/_protocol/planner.py planned.
 
 
 rule check_family:

@@ -24,6 +24,8 @@ PARSERS: dict[str, Callable[[Path], Dataset | tuple[NDArray, NDArray]]] = {
     "mnist": real.idx,
     "covtype": real.covtype,
 }
+#: The real sets whose publisher gives no split.
+UNSPLIT = ("covtype",)
 
 
 def prepare(recipe: Mapping[str, Any], folder: str | None = None, scaled: bool = True) -> Dataset:

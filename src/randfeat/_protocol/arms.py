@@ -80,6 +80,8 @@ class Arm:
         settings = alone.experiment
         family = settings.pop("families").get(method, {})
         settings |= {"trials": self.numbers, "threads": self.config.threads}
+        own = self.config.datasets[self.dataset]
+        settings["read_from"] = own.file, own.test, own.idx, own.source and own.source.files
         settings |= {key: value for key, value in family.items() if value}
         idle: list[str] = []
         if method != "relu":

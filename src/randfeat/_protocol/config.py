@@ -16,7 +16,7 @@ from pydantic import (
 
 from randfeat._core.families import FAMILIES
 from randfeat._datasets.real import idx_files
-from randfeat._datasets.registry import GENERATORS, PARSERS
+from randfeat._datasets.registry import GENERATORS, PARSERS, UNSPLIT
 from randfeat._protocol.settings import (
     PAPER_TRAINING,
     Cell,
@@ -220,4 +220,6 @@ class ProtocolSettings(Settings):
             own.points and "cells" in inspect.signature(GENERATORS[name]).parameters
         ):
             raise ValueError(f"{key}.cells: this set has no cells")
+        if own.test_fraction and not (own.points or (own.source and name in UNSPLIT)):
+            raise ValueError(f"{key}.test_fraction: this set comes with its own test part")
         self.require_a_batch(name, f"{key}.subset", None, screened=True)

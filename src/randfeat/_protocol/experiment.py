@@ -29,12 +29,12 @@ _STEPS = 600
 
 
 def run_screens(
-    experiments: Experiments, part: Sequence[int] = (0, 1), data: Dataset | None = None
+    experiments: Experiments, piece: Sequence[int] = (0, 1), data: Dataset | None = None
 ) -> pd.DataFrame:
-    """The rows of each experiment's screen, or of one part of it."""
+    """The rows of each experiment's screen, or of one piece of it."""
     tables = []
     for experiment, own_data in set_up(experiments, data):
-        work = share(screening.units(experiment), *part)
+        work = share(screening.units(experiment), *piece)
         tables.append(screening.screen(own_data, experiment, work).assign(arm=experiment.arm))
     return pd.concat(tables, ignore_index=True)
 
@@ -80,7 +80,7 @@ def set_up(experiments: Experiments, data: Dataset | None) -> Iterator[tuple[Exp
 
 
 def share(units: Sequence[_T], number: int, count: int) -> Sequence[_T]:
-    """One of `count` consecutive and nearly equal parts, which are numbered from 0."""
+    """One of `count` consecutive and nearly equal pieces, which are numbered from 0."""
     return units[len(units) * number // count : len(units) * (number + 1) // count]
 
 

@@ -94,7 +94,9 @@ class Planner:
             count = min(math.ceil(seconds / JOB_SECONDS), Costs(batch[0]).screen_units)
             cost = Cost(seconds / count, mem_mb)
             jobs = [
-                self._job("screen", _RUN_SCREENS, batch, {}, cost, {"part": [i, count]}, (i, count))
+                self._job(
+                    "screen", _RUN_SCREENS, batch, {}, cost, {"piece": [i, count]}, (i, count)
+                )
                 for i in range(count)
             ]
             made_by |= dict.fromkeys(_series(batch), jobs)

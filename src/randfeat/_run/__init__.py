@@ -1,1 +1,1 @@
-"""What a run of the workflow needs around its rules: config, digests, jobs and the report."""
+"""What a run of the workflow needs around its rules: config, keys, jobs and the report."""

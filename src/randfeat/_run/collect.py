@@ -45,7 +45,8 @@ def _table(
 ) -> pd.DataFrame:
     if rows is None:
         return pd.DataFrame(columns=columns)
-    rows = rows if index is None else pd.DataFrame(index).merge(rows)
+    if index is not None:  # on the columns that both have: the set, and mostly arm and method
+        rows = pd.DataFrame(index).merge(rows)
     return rows if columns is None else rows.reindex(columns=list(columns))
 
 

@@ -9,8 +9,9 @@ A job that trains has its key in its output's path too, so going back to a seed 
 
 import hashlib
 import json
+import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,7 @@ class Keys:
                 job.arguments,
                 [self.key(other) for other in job.upstream],
                 [(Path(path).name, checksum) for path, checksum in self.files(job).items()],
+                _layout(job.users_files),
                 self._versions,
             )
         return self._keys[job]
@@ -110,6 +112,11 @@ class Receipts:
 
     def _path(self, key: str) -> Path:
         return self._root / "results" / "jobs" / "receipts" / f"{key}.json"
+
+
+def _layout(files: Sequence[Path]) -> list[str]:
+    """Where files lie within the folder that holds them all, which may itself be moved."""
+    return [os.path.relpath(file, os.path.commonpath(files)) for file in files]
 
 
 def is_absent(path: Path) -> bool:

@@ -11,7 +11,7 @@ from randfeat._protocol.job import Job
 from randfeat._protocol.planner import Planner
 from randfeat._run.config import Config
 from randfeat._run.home import PACKAGE
-from randfeat._run.keys import Keys, Receipts
+from randfeat._run.keys import Keys, Receipts, is_absent
 from randfeat._studies.registry import ALWAYS, STUDIES, table_files
 
 REPORT = ("results/report.html", "results/report.md", "results/verdicts.csv")
@@ -102,13 +102,16 @@ class Plan:
         return self.receipts.is_current(self.keys.key(job))
 
     def _is_shown(self, study: str) -> bool:
-        """Whether a drawing may show a study: it is asked for, or it has nothing left to train."""
+        """Whether a drawing may show a study: it is asked for, or has run with today's keys."""
         if study in ALWAYS or study in self._asked():
             return True
         if not all((self.root / file).exists() for file in table_files(study)):
             return False
         with suppress(InputError):
-            return all(map(self.is_current, self.collect(study).upstream))
+            return all(
+                self.is_current(job) or is_absent(self.root / self.keys.outputs(job)[0])
+                for job in self.collect(study).upstream
+            )
         return False
 
     def _plan_file(self, file: str) -> Job:

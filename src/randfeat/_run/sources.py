@@ -7,6 +7,7 @@ import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from randfeat import _HOMES as _PUBLIC
 from randfeat._core.plugins import locate
 from randfeat._files import start_folder
 from randfeat._run.home import CAPTIONS, PACKAGE
@@ -25,7 +26,7 @@ def our_code(module: str) -> frozenset[Path]:
     """One of our modules, with all of ours that it imports."""
     if module == "randfeat._run.report":  # drawing is so cheap that any change may repeat it
         return frozenset([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.j2"), *CAPTIONS.glob("*.rst")])
-    file = PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
+    *_, file = _modules(PACKAGE.parent, module.split("."))
     return frozenset(
         _follow({file}, lambda top: [PACKAGE.parent] * (top == "randfeat")) - _PLUMBING
     )
@@ -45,7 +46,16 @@ def users_code(spec: str) -> frozenset[Path]:
 
     # Importing a module also runs the __init__.py of each package that holds it.
     packages = _modules(folder, file.relative_to(folder).parts[:-1])
-    return frozenset(_follow({file, *packages}, homes, with_packages=True))
+    own = _follow({file, *packages}, homes, with_packages=True)
+    imported = [names for path in own for level, names in _imports(path) if not level]
+    return frozenset(own).union(*(_behind(names) for names in imported if names[0] == "randfeat"))
+
+
+def _behind(names: list[str]) -> frozenset[Path]:
+    """Our code behind an import such as randfeat.RandomFeatures."""
+    return our_code(
+        ".".join(["randfeat", *(_PUBLIC.get(name, name) for name in names[1:2]), *names[2:]])
+    )
 
 
 def is_installed(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """From a variant's overrides to its arms. Each of its settings takes effect, or is refused."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -26,6 +27,12 @@ class Variants:
         """The variant, on the sets and methods whose rows it changes."""
         arms, before = self._arms(label, overrides), _effects(self.baseline())
         self._refuse_idle_settings(label, overrides)
+        for name in self._other_sets(overrides):
+            if name in self.config.selected:
+                where = "ablations.screened and ablations.at_chosen_cell leave it out"
+                print(
+                    f"Note: the variant {label!r} is not run on {name}: {where}.", file=sys.stderr
+                )
         changed = (
             replace(a, methods=[m for m in a.methods if a.effect(m) != before.get((a.dataset, m))])
             for a in arms
@@ -48,6 +55,13 @@ class Variants:
                 arms += [replace(arm, screened=False), replace(arm, methods=others)]
         return [arm for arm in arms if arm.methods]
 
+    def _other_sets(self, overrides: Mapping[str, Any]) -> list[str]:
+        """The sets that a variant names, and that are not the study's."""
+        named = {*_as_mapping(overrides.get("datasets")), *_as_mapping(overrides.get("pin"))}
+        if overrides.get("only"):
+            named |= set(self.config.changed(overrides).selected)
+        return sorted(named - {*self.screened, *self.at_chosen_cell})
+
     def _refuse_idle_settings(self, label: str, overrides: Mapping[str, Any]) -> None:
         """Refuse a setting without which the variant would give the same rows.
 
@@ -55,17 +69,16 @@ class Variants:
         on all of the study's sets and any that it names. It may restate a setting of the config.
         """
         methods = tuple(dict.fromkeys([*PAPER_METHODS, *self.config.methods]))
-        named = [name for key in ("datasets", "pin") for name in _as_mapping(overrides.get(key))]
         widest = Variants(
             self.config.model_copy(update={"only": None, "methods": methods}),
-            [*self.screened, *(name for name in named if name not in self.at_chosen_cell)],
+            [*self.screened, *self._other_sets(overrides)],
             self.at_chosen_cell,
         )
         whole = widest._arms(label, overrides)
         for key, others in _without_each(overrides):
             try:
                 rest = widest._arms(label, others)
-            except InputError:  # the other settings need this one
+            except InputError:  # the others need this one, so they are tried as a whole
                 continue
             if whole and _effects(rest) == _effects(whole) and rest[0].config != whole[0].config:
                 sets = ", ".join(dict.fromkeys(arm.dataset for arm in whole))
@@ -84,10 +97,8 @@ def _as_mapping(value: Any) -> Mapping[str, Any]:
 
 
 def _without_each(overrides: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each setting's full name, such as "training.epochs", and the overrides without it."""
+    """Each setting's name, such as "training.epochs" or "training", and the overrides less it."""
     for key, value in overrides.items():
-        if inner := _as_mapping(value):
-            for name, rest in _without_each(inner):
-                yield f"{key}.{name}", {**overrides, key: rest}
-        else:
-            yield key, {other: v for other, v in overrides.items() if other != key}
+        for name, rest in _without_each(_as_mapping(value)):
+            yield f"{key}.{name}", {**overrides, key: rest}
+        yield key, {other: v for other, v in overrides.items() if other != key}

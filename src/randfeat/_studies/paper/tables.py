@@ -161,6 +161,9 @@ def settings(results: Results) -> TextTable:
         if name not in printed.TABLE_1:  # all that the config says of it
             given = {key: config[key] for key in ("folds", "trials")} | config["training"]
             given |= {key: value for key, value in config["datasets"][name].items() if value}
+            for method in (m for m in results.methods if m in config.get("families", ())):
+                grids = {key: config["families"][method][key] for key in CELL}
+                given |= {f"families.{method}.{key}": grid for key, grid in grids.items()}
             changes |= {key: (value, None) for key, value in given.items() if value is not None}
         for key, values in changes.items():
             sets[key, *map(_setting, values)].append(name)
