@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from scipy.special import expit
 
-from randfeat._models.scores import accuracy_interval, r2_interval
+from randfeat._validation.intervals import accuracy_interval, r2_interval
 
 DRAWS, POPULATION = 1000, 3_000_000
 #: The target and its prediction, from a standard normal signal and noise.

@@ -118,3 +118,18 @@ def test_inputs_of_another_or_of_no_width_are_refused():
         network().layers[0](np.ones((1, 3)))
     with pytest.raises(ValueError, match="last axis must be known"):
         RandomFeatures()(keras.Input((None,)))
+
+
+def test_without_an_input_mixed_precision_does_not_round_the_rows():
+    layer = RandomFeatures("fourier", 9, 0.3, 5, dtype="mixed_bfloat16")
+    found = keras.Sequential([layer]).predict_on_batch(100 * X)
+    exact = network().predict_on_batch(100 * X)
+    np.testing.assert_allclose(np.asarray(found, "float32"), exact, atol=2e-3)
+
+
+def test_under_xla_loaded_weights_bring_their_bandwidth_too(tmp_path):
+    network(Tanh(), gamma=0.01).save_weights(path := tmp_path / "saved.weights.h5")
+    model = network(Tanh(), gamma=1.0)
+    model.load_weights(path)
+    model.compile(jit_compile=True)
+    np.testing.assert_allclose(model.predict_on_batch(X), transformed(Tanh(), 0.01), atol=1e-5)

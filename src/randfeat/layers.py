@@ -17,7 +17,7 @@ from randfeat._seeds import stream
 __all__ = ["RandomFeatures"]
 
 
-@keras.saving.register_keras_serializable("randfeat")
+@keras.saving.register_keras_serializable("randfeat", "RandomFeatures")  # saved models name it so
 class RandomFeatures(keras.layers.Layer):
     """√(2/N) · activation(√(2·gamma) w·x + b) along the last axis, with w and b frozen.
 
@@ -76,12 +76,23 @@ class RandomFeatures(keras.layers.Layer):
         self.bias = self._add("bias", biases)
         self.log_gamma = self._add("log_gamma", np.log(self.gamma), self.trainable_gamma)
 
+    @property
+    def compute_dtype(self) -> str:
+        """A `Sequential` without an `Input` rounds its inputs to its first layer's."""
+        return "float64" if self.variable_dtype == "float64" else "float32"
+
     def call(self, inputs: Tensor) -> Tensor:
         stretch, shift = self._bandwidth_factors()
-        x = tf.cast(inputs, self.kernel.dtype)
-        z = stretch * keras.ops.matmul(x, self.kernel) + shift * self.bias
+        x, kernel = (
+            tf.cast(factor, _product_dtype(self.compute_dtype)) for factor in (inputs, self.kernel)
+        )
+        z = stretch * tf.cast(keras.ops.matmul(x, kernel), self.compute_dtype) + shift * self.bias
         features = feature_scale(self.n_components) * tf.cast(self._family.activation(z), z.dtype)
-        return tf.cast(features, self.compute_dtype)
+        return tf.cast(features, self.dtype_policy.compute_dtype)
+
+    def compute_output_spec(self, inputs: Any) -> Any:
+        shape = self.compute_output_shape(inputs.shape)
+        return keras.KerasTensor(shape, self.dtype_policy.compute_dtype)
 
     def compute_output_shape(self, input_shape: tuple[Any, ...]) -> tuple[Any, ...]:
         return (*input_shape[:-1], self.n_components)
@@ -113,13 +124,15 @@ class RandomFeatures(keras.layers.Layer):
             super().load_own_variables(store)  # which explains the mismatch
         for weight, value in zip(own, saved, strict=True):
             weight.assign(value)
+        if not math.isclose(loaded := math.exp(self.log_gamma.numpy()), self.gamma, rel_tol=1e-5):
+            self.gamma = loaded
 
     def _add(self, name: str, value: Any, trainable: bool = False) -> Any:
         """Keras may build a layer symbolically, and then only an initializer sets a weight."""
         return self.add_weight(
             shape=np.shape(value),
             initializer=lambda shape, dtype: tf.constant(value, dtype),
-            dtype="float64" if self.variable_dtype == "float64" else "float32",
+            dtype=self.compute_dtype,
             trainable=trainable,
             autocast=False,
             name=name,
@@ -132,7 +145,10 @@ class RandomFeatures(keras.layers.Layer):
         except (TypeError, NotImplementedError):  # `math` and NumPy take no symbolic tensor
             advice = "The loaded weights have another gamma; give it to RandomFeatures too."
             tf.debugging.assert_near(self.log_gamma, math.log(self.gamma), 0, 1e-2, message=advice)
-            return self._family.bandwidth(paper_gamma(self.gamma))
+            # XLA drops assertions, so there the features become NaN instead.
+            is_same = tf.abs(self.log_gamma - math.log(self.gamma)) <= 1e-2
+            stretch, shift = self._family.bandwidth(paper_gamma(self.gamma))
+            return tf.where(is_same, tf.constant(stretch, self.compute_dtype), math.nan), shift
 
     def _require_gradient(self) -> None:
         """Refuse to train a bandwidth on which the features have no gradient, as for steps."""
@@ -144,3 +160,12 @@ class RandomFeatures(keras.layers.Layer):
                 value = self._family.activation(stretch * tf.ones((1, 1)) + shift)
             if tape.gradient(value, gamma) is None:
                 raise InputError("its features have no gradient in the bandwidth.")
+
+
+def _product_dtype(dtype: str) -> str:
+    """By default recent GPUs round a float32 product's factors to three digits (TF32).
+
+    TensorFlow turns that off only for a whole process, so where it is on, x·w is taken in float64.
+    """
+    rounds = tf.config.experimental.tensor_float_32_execution_enabled()
+    return "float64" if rounds and tf.config.list_physical_devices("GPU") else dtype

@@ -85,3 +85,23 @@ def test_refusals(tmp_path, capsys):
     assert "would overwrite an input" in refusal("comparison.csv")
     (tmp_path / "jobs").mkdir()
     assert "holds a run of the workflow" in refusal("a.csv")
+
+
+def test_a_folder_ends_with_one_study_and_other_files_are_not_replaced(tmp_path, capsys):
+    flags, quantity = ["--trials", "2", "--n-components", "5"], FRAME.assign(ring=RADIUS)
+    (tmp_path / "table1.md").write_text("mine")
+    assert compare(quantity, tmp_path / "radius.csv", *flags) == 1
+    assert "table1.md that is of no earlier comparison" in capsys.readouterr().err
+    assert (tmp_path / "table1.md").read_text() == "mine"
+    (tmp_path / "verdict.txt").write_text("on other classes")
+    assert compare(quantity, tmp_path / "radius.csv", *flags) == 0
+    assert not (tmp_path / "table1.md").exists()
+
+
+def test_with_time_the_repeats_test_on_later_rows(tmp_path, capsys):
+    day = np.arange(200)
+    drifting = FRAME.assign(day=day, ring=X[:, 0] + day / 10)
+    flags = ["--trials", "2", "--n-components", "10", "--time", "day", "--drop", "day"]
+    assert compare(drifting, tmp_path / "days.csv", *flags) == 0
+    assert pd.read_csv(tmp_path / "comparison.csv")["score"].max() < -2  # at random it is about 0
+    assert "about 95%" in capsys.readouterr().out

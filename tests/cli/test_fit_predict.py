@@ -498,3 +498,35 @@ def test_the_interval_counts_groups_also_in_score_and_says_when_they_are_too_few
     fitted = run(f"fit a.csv --target label --group who --test b.csv --out m {QUICK}").out
     for printed in (fitted, run("score m b.csv").out):
         assert "accuracy: none, since too few rows or groups" in printed
+
+
+def test_out_replaces_only_a_file_of_its_own_kind(run):
+    shutil.copy("model", "other")
+    before = {name: Path(name).read_bytes() for name in ("other", "test.csv")}
+    fit = f"fit train.csv --target label {QUICK} --out"
+    assert "holds no model" in run(f"{fit} test.csv", 1).err
+    for name in before:
+        assert "holds no predictions" in run(f"predict model train.csv --out {name}", 1).err
+    assert before == {name: Path(name).read_bytes() for name in before}
+    run(f"{fit} other")
+    for flags in ("--keep-all --probabilities", "", ""):
+        run(f"predict model train.csv --out p.csv {flags}")
+
+
+@pytest.mark.parametrize("first", ["<0.1,<0.1", "<0.1,", "kg,cm"])
+def test_predict_drops_no_first_row_unless_training_had_a_second_heading(run, first):
+    rows = "".join(f"{i / 7:.2f},{i % 5 / 3:.2f},{i / 3:.2f}\n" for i in range(40))
+    Path("plain.csv").write_text(f"a,b,y\n{rows}")
+    Path("new.csv").write_text(f"a,b\n{first}\n" + "1.5,0.5\n" * 12)
+    run(f"fit plain.csv --target y --out m {QUICK}")
+    out, err = run("predict m new.csv", 1)
+    assert not out
+    assert "line 2" in err
+
+
+def test_single_quotes_and_a_short_header_are_named(run):
+    rows = [(f"{i / 7:.3f}", f"{i % 5 / 3:.2f}", "pq"[i > 20]) for i in range(40)]
+    Path("quoted.csv").write_text("".join("'" + "','".join(row) + "'\n" for row in rows))
+    assert "single quotes" in run("fit quoted.csv --target last --out m", 1).err
+    Path("short.csv").write_text("a,b\n" + "".join(",".join(row) + "\n" for row in rows))
+    assert "short" in run("fit short.csv --target last --out m", 1).err.replace("short.csv", "")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.datasets import make_moons
 from sklearn.decomposition import PCA
@@ -120,10 +121,10 @@ def test_the_tuning_is_not_fooled_by_groups_of_copies():
     x = rng.normal(size=(40, 2))
     x, y, groups = (np.repeat(a, 4, 0) for a in (x, x[:, 0] + rng.normal(size=40), np.arange(40)))
     methods, options = {"f": ("fourier", {"gamma": [0.01, 100]})}, QUICK | {"n_components": 60}
-    for given, gamma in ((None, 100), (groups, 0.01)):
+    for given in (None, groups):
         with pytest.warns(UserWarning, match="widen the grid"):
             scores = compare_features(methods, x, y, groups=given, **options).scores
-        assert [settings["gamma"] for settings in scores["settings"]] == [gamma, gamma]
+        assert [settings["gamma"] for settings in scores["settings"]] == [0.01, 0.01]
 
 
 def test_many_integers_are_taken_for_a_quantity_aloud():
@@ -241,3 +242,45 @@ def test_processes_give_the_same_scores():
 def test_the_docstring_s_example():
     failed, attempted = doctest.testmod(compare)
     assert attempted and not failed
+
+
+def test_with_times_the_repeats_test_on_successive_later_blocks():
+    times = np.random.default_rng(0).permutation(300) // 3
+    result, repeats = spied(Y, times=times, repeats=4)
+    tested = [times[test[1]] for _, test in repeats]
+    for (train, _), block in zip(repeats, tested, strict=True):
+        assert sorted(train[1]) == list(np.flatnonzero(times < block.min()))
+    assert [block.max() + 1 for block in tested] == [*(block.min() for block in tested[1:]), 100]
+    assert "approximate" in repr(result)
+
+
+@pytest.mark.parametrize("max_rows", [None, 60])
+def test_groups_of_any_size(max_rows):
+    groups = np.r_[[0] * 270, 1:31]
+    for train, test in spied(Y, groups=groups, repeats=10, max_rows=max_rows)[1]:
+        assert len(test[1]) >= 2
+        assert not set(groups[train[1]]) & set(groups[test[1]])
+
+
+def test_an_undefined_score_is_said_to_be_so_and_decides_nothing():
+    fee = 20 * np.maximum(X[:120, 0] - np.sort(X[:120, 0])[-5], 0)
+    options = {"n_components": 20, "task": "regression", "random_state": 0}
+    methods = {"f": ("fourier", ONE), "r": ("relu", ONE)}
+    first, second = (compare_features(methods, X[:120], fee + k, **options) for k in (0, 0.1))
+    assert 0 < first.scores["score"].isna().sum() < 16
+    assert "R² is undefined in" in repr(first)
+    np.testing.assert_allclose(first.scores["score"], second.scores["score"], atol=1e-3)
+    assert np.isfinite(first.differences["low"]).all()
+
+
+def test_unscaled_time_stamps_keep_their_digits():
+    options = QUICK | {"standardize": False}
+    plain, late = (compare_features(["fourier"], X + k, WAVE, **options) for k in (0, 1.7e9))
+    assert late.scores["score"].mean() == pytest.approx(plain.scores["score"].mean(), abs=0.05)
+
+
+def test_pandas_output_changes_no_score():
+    plain = compare_features(["relu", "nystroem"], X, WAVE, **QUICK)
+    with config_context(transform_output="pandas"):
+        framed = compare_features(["relu", "nystroem"], X, WAVE, **QUICK)
+    np.testing.assert_allclose(framed.scores["score"], plain.scores["score"], atol=1e-6)

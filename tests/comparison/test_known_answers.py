@@ -16,10 +16,10 @@ from randfeat import compare_features
 from randfeat._comparison.differences import excludes_zero, paired
 from randfeat._comparison.kernels import kernel_errors
 from randfeat._comparison.methods import ExactKernel, as_method
-from randfeat._comparison.repeats import run_repeat
-from randfeat._comparison.splits import Sample, draw_splits
-from randfeat._comparison.tuning import edges, validate
+from randfeat._comparison.repeats import run_repeat, validate
+from randfeat._comparison.samples import Resampling, Sample
 from randfeat._core.families import FAMILIES
+from randfeat._validation.search import edges
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(200, 3))
@@ -28,18 +28,21 @@ FEATURES = np.cos(X @ RNG.normal(size=(3, 40)) + 1)
 
 
 def test_the_validation_error_is_that_of_leaving_each_row_out():
-    alpha, errors = validate(FEATURES, DATA)
+    found = validate(FEATURES, DATA)
+    alpha, errors = found.alpha, found.errors
     near = alpha * 10 ** np.arange(-2, 2.1, 0.5)
     theirs = RidgeCV(near, store_cv_results=True).fit(FEATURES, DATA.y)
     assert theirs.alpha_ == pytest.approx(alpha)
-    np.testing.assert_allclose(errors * DATA.y.var(), theirs.cv_results_[:, 4], atol=1e-3)
+    # A prediction beyond the targets' range counts as its end.
+    assert np.isclose(errors * DATA.y.var(), theirs.cv_results_[:, 4], atol=1e-3).sum() >= 197
 
 
 def test_groups_are_left_out_a_fold_at_a_time():
-    groups = np.arange(200) % 5
-    alpha, errors = validate(FEATURES, Sample(X, DATA.y, 0, groups))
-    theirs = cross_val_predict(Ridge(alpha), FEATURES, DATA.y, cv=PredefinedSplit(groups))
-    np.testing.assert_allclose(errors * DATA.y.var(), (theirs - DATA.y) ** 2, atol=1e-4)
+    groups = np.arange(200) % 4
+    found = validate(FEATURES, Sample(X, DATA.y, 0, groups))
+    theirs = cross_val_predict(Ridge(found.alpha), FEATURES, DATA.y, cv=PredefinedSplit(groups))
+    squares = (theirs.clip(DATA.y.min(), DATA.y.max()) - DATA.y) ** 2
+    np.testing.assert_allclose(np.sort(found.errors) * DATA.y.var(), np.sort(squares), atol=1e-4)
 
 
 @pytest.mark.parametrize("search_rows", [None, 80])
@@ -88,7 +91,7 @@ def test_an_interval_is_student_s_widened_for_the_table_and_for_shared_rows():
     scores = np.random.default_rng(1).normal(size=(3, 2, 10))
     theirs = stats.ttest_rel(scores[1, 0], scores[0, 0]).confidence_interval(1 - 0.05 / 4)
     assert tuple(table(scores).loc[0, ["low", "high"]]) == pytest.approx(tuple(theirs))
-    overlap = draw_splits(DATA, 10, 0).overlap
+    overlap = Resampling(10, 0).splits(DATA).overlap
     assert overlap == pytest.approx(40 / 160)
     wider = table(scores, overlap).eval("high - low")[0]
     assert wider == pytest.approx((theirs.high - theirs.low) * np.sqrt(1 + 10 * overlap))

@@ -89,11 +89,13 @@ def test_one_method_without_a_kernel_or_no_data_still_draws(tmp_path, n_rows):
 
 def test_a_small_set_is_tested_on_a_fifth_and_its_intervals_allow_for_that():
     design = {"dataset": "sine", "seed": 0, "repeats": 10, "train_rows": 1500, "test_rows": 3000}
-    _, splits, _ = compute.pooled(load("sine", points=600), design)
-    assert {(len(train), len(test)) for train, test in splits.repeats} == {(480, 120)}
-    assert splits.overlap == pytest.approx(0.25)
-    _, splits, _ = compute.pooled(load("sine", points=45_000), design)
-    assert len(np.unique([np.concatenate(split) for split in splits.repeats])) == 45_000
+    few = compute.repeats_of(load("sine", points=600), design)
+    assert {(len(train), len(test)) for train, test in few.parts} == {(480, 120)}
+    assert few.overlap == pytest.approx(0.25)
+    many = compute.repeats_of(load("sine", points=45_000), design)
+    assert (
+        len(np.unique([np.r_[train.copies, test.copies] for train, test in many.parts])) == 45_000
+    )
 
 
 @pytest.mark.parametrize(
@@ -157,11 +159,12 @@ def test_a_user_s_kernel_is_what_the_features_approach(tmp_path):
     data = load("sine", points=300)
     design = {"dataset": "sine", "seed": 0, "repeats": 2, "train_rows": 50, "test_rows": 100}
     spec = {"name": "mine", "features": f"{tmp_path}/line.py:Line", "grid": {"gamma": [1]}}
-    assert compute.kernel_error(data, design, spec, [20_000], 20)["frobenius"].max() < 0.03
+    repeated = compute.repeats_of(data, design)
+    assert compute.kernel_error(repeated, spec, [20_000], 20)["frobenius"].max() < 0.03
     exact, wide = (
-        compute.exact_scores(data, design, spec, 50),
-        compute.scores(data, design, spec, [2000]),
+        compute.exact_scores(repeated, spec, 50),
+        compute.scores(repeated, spec, [2000]),
     )
     np.testing.assert_allclose(exact["score"], wide["score"], atol=0.02)
     with pytest.raises(InputError, match="'mine' failed: its kernel must give one finite number"):
-        compute.exact_scores(data, design, spec | {"features": f"{tmp_path}/line.py:Faulty"}, 50)
+        compute.exact_scores(repeated, spec | {"features": f"{tmp_path}/line.py:Faulty"}, 50)

@@ -14,8 +14,8 @@ from randfeat._auto.candidates import Candidate
 from randfeat._auto.regions import Partition
 from randfeat._auto.resampling import ResampledBoxes
 from randfeat._core.design import Design, Rows
-from randfeat._solvers.problem import Problem
 from randfeat._solvers.ridge import fit_leaving_out
+from randfeat._validation.problem import Problem
 
 
 def problem_of(x, y):

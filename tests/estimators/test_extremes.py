@@ -1,20 +1,27 @@
 """A few extreme cells do no harm and are named; tails, groups and trends are left alone."""
 
 import warnings
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.linear_model import LinearRegression
 
 from randfeat import RandomFeaturesClassifier as Classifier
 from randfeat import RandomFeaturesRegressor as Regressor
 from randfeat import RandomReLUFeatures
 from randfeat._core.design import Rows
-from randfeat._estimators.extremes import ExtremeValueWarning, Fences
+from randfeat._estimators.extremes import ExtremeValueWarning
 from randfeat._estimators.state import export_state, restore_state
+from randfeat._validation.extremes import standing_apart
 
-pytestmark = pytest.mark.filterwarnings("error::randfeat._estimators.extremes.ExtremeValueWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error::randfeat._estimators.extremes.ExtremeValueWarning",
+    "ignore:X has extreme.*They are kept",
+    "ignore:.*beyond the training range",
+)
 
 X, X_NEW = np.random.default_rng(0).uniform(0, 10, (2, 300, 3))
 SMALL = {"n_components": 100, "random_state": 0}
@@ -47,6 +54,43 @@ def test_one_extreme_input_in_training(value, options):
     assert frame["a"][8] == value
 
 
+@pytest.mark.parametrize("count", [0, 1, 2, 5, 6, 10, 11, 30, 60, 120])
+def test_codes_in_a_column_have_no_cliff_and_are_named(count):
+    rng = np.random.default_rng(1)
+    x = rng.uniform(0, 10, (600, 3))
+    y = curve(x) + 0.5 * rng.normal(size=600)
+    x[:count, 0] = 998 + np.arange(count) % 2
+    with pytest.warns(ExtremeValueWarning, match="998 in row 0") if count else nullcontext():
+        model = Regressor(n_components=200, random_state=0).fit(x, y)
+    assert model.score(X_NEW, curve(X_NEW)) > 0.97
+
+
+@pytest.mark.parametrize("kind", ["log-normal", "rare group", "trend"])
+def test_large_inputs_that_carry_the_target_are_not_clipped(kind):
+    rng = np.random.default_rng(2)
+    x = rng.uniform(0, 10, (1200, 3))
+    if kind == "log-normal":
+        x[:, 0] = rng.lognormal(0, 1.5, 1200)
+    elif kind == "rare group":
+        x[::40, 0] = rng.uniform(500, 1000, 30)
+    else:
+        x[600:, 0] += 8
+    y = x[:, 0] + 0.3 * rng.normal(size=1200)
+    model = Regressor(n_components=200, random_state=0).fit(x[:600], y[:600])
+    assert model.score(x[600:], y[600:]) > 0.95
+
+
+@pytest.mark.parametrize("count", [5, 6, 7, 30])
+def test_unexplained_targets_are_named_whatever_their_number(count):
+    x = np.random.default_rng(3).uniform(0, 10, (600, 3))
+    with pytest.warns(ExtremeValueWarning, match="9999 in row 0 .* do not explain") as caught:
+        model = Regressor(**SMALL).fit(x, with_cell(curve(x), range(count), 9999))
+    assert (
+        "left out" in str(caught[0].message) if count <= 6 else "too many" in str(caught[0].message)
+    )
+    assert (model.score(X_NEW, curve(X_NEW)) > 0.97) == (count <= 6)
+
+
 @pytest.mark.parametrize("whole_row", [False, True])
 def test_one_extreme_target(whole_row):
     x = with_cell(X, 8, 99999) if whole_row else X
@@ -66,8 +110,8 @@ def test_a_classifier_withstands_several(kind):
 def test_a_mostly_zero_matrix_has_the_fences_of_its_dense_form():
     x = sparse.random(3000, 40, 0.015, "lil", random_state=0)
     x[5, 7] = 99999
-    fences = Fences.of(Rows.of(x.tocsr()))
-    np.testing.assert_array_equal(fences, Fences.of(Rows.of(x.toarray())))
+    fences = standing_apart(Rows.of(x.tocsr()))
+    np.testing.assert_array_equal(fences, standing_apart(Rows.of(x.toarray())))
     np.testing.assert_array_equal(fences.find(x.tocsr()), [[5], [7]])
 
 
@@ -112,7 +156,8 @@ def test_of_large_targets_only_the_unexplained_one_is_left_out(explained):
 def test_a_large_target_that_stands_for_many_rows_is_learnt():
     large = np.arange(300) == 0
     x, y = np.c_[X, large], np.where(large, 1000, X[:, 0] / 10)
-    model = Regressor(**SMALL).fit(x, y, sample_weight=np.where(large, 50, 1))
+    with pytest.warns(ExtremeValueWarning, match="too many to leave out"):
+        model = Regressor(**SMALL).fit(x, y, sample_weight=np.where(large, 50, 1))
     assert model.predict(x[:1]) == pytest.approx(1000, rel=0.05)
 
 
@@ -130,18 +175,20 @@ def test_a_few_large_sizes_that_recur_stay_apart():
 
 
 @pytest.mark.parametrize(
-    ("large", "n_clipped"),
-    [(np.linspace(1e3, 9e3, 500), 0), (np.linspace(1e3, 9e3, 50), 50), ([9999] * 500, 500)],
+    ("large", "n_named"),
+    [(np.linspace(1e3, 9e3, 500), 500), (np.linspace(1e3, 9e3, 50), 50), ([9999] * 500, 500)],
     ids=["a group", "slips", "a code"],
 )
-def test_large_values_in_a_long_column(large, n_clipped):
+def test_large_values_in_a_long_column(large, n_named):
     x = np.r_[np.linspace(0, 10, 100_000), large][:, None]
-    assert len(Fences.of(Rows.of(x)).find(x)[0]) == n_clipped
+    assert len(standing_apart(Rows.of(x)).find(x)[0]) == n_named
 
 
 def test_more_than_a_few_unexplained_targets_count_towards_the_mean():
     y = with_cell(X[:, 0], range(12), 5000)
-    assert Regressor(**SMALL).fit(X, y).predict(X).mean() == pytest.approx(y.mean())
+    with pytest.warns(ExtremeValueWarning, match="5000 in row 0 .* too many to leave out"):
+        model = Regressor(**SMALL).fit(X, y)
+    assert model.predict(X).mean() == pytest.approx(y.mean())
 
 
 @pytest.mark.parametrize("amounts", [[5000], [4000, 4400, 4800, 5200, 5600, 6000]])
@@ -153,22 +200,39 @@ def test_a_rare_class_that_is_marked_by_a_large_input_is_found(amounts):
 
 
 @pytest.mark.parametrize(
-    "draw",
+    ("draw", "share"),
     [
-        lambda rng, size: rng.normal(size=size),
-        lambda rng, size: rng.lognormal(0, 2, size),
-        lambda rng, size: rng.pareto(1, size),
-        lambda rng, size: rng.standard_cauchy(size),
-        lambda rng, size: rng.poisson(0.1, size),
-        lambda rng, size: rng.lognormal(size=size) * (rng.random(size) < 0.02),
-        lambda rng, size: rng.normal(size=size) + 1000 * (rng.random(size) < 0.15),
+        (lambda rng, size: rng.normal(size=size), 0),
+        (lambda rng, size: rng.poisson(0.1, size), 0),
+        (lambda rng, size: rng.lognormal(size=size) * (rng.random(size) < 0.02), 0.01),
+        (lambda rng, size: rng.lognormal(0, 2, size), 0.05),
+        # Its largest value is over ten times the next with a chance of 1/10, and so for the others.
+        (lambda rng, size: rng.pareto(1, size), 0.16),
     ],
-    ids=["normal", "lognormal", "Pareto", "Cauchy", "counts", "mostly zero", "two clusters"],
+    ids=["normal", "counts", "mostly zero", "lognormal", "Pareto"],
 )
-def test_honest_columns_are_hardly_ever_touched(draw):
+def test_honest_columns_are_seldom_named(draw, share):
     x = draw(np.random.default_rng(0), (1000, 300))
-    touched = np.unique(Fences.of(Rows.of(x)).find(x)[1])
-    assert len(touched) <= 3
+    assert len(np.unique(standing_apart(Rows.of(x)).find(x)[1])) <= share * 300
+
+
+def test_an_offset_is_taken_off_before_float32_loses_the_rest():
+    stamps, y = 1.7e9 + 6 * X[:, :1], np.sin(X[:, 0])
+    model = Regressor("fourier", gamma=0.02, **SMALL).fit(stamps[:200], y[:200])
+    assert model.score(stamps[200:], y[200:]) > 0.98
+
+
+def test_beyond_its_range_auto_is_as_good_as_a_line_and_says_so():
+    t = np.arange(660.0)[:, None]
+    y = t[:, 0] / 200 + 2 * np.sin(2 * np.pi * t[:, 0] / 30)
+    y += 0.2 * np.random.default_rng(0).normal(size=660)
+    line = LinearRegression().fit(t[:600], y[:600]).predict(t[600:])
+    for times in (None, t[:600, 0]):
+        model = Regressor("auto", n_components=300, random_state=0)
+        assert model.fit(t[:600], y[:600], times=times).score(t[:600], y[:600]) > 0.95
+        with pytest.warns(UserWarning, match="beyond the training range"):
+            predicted = model.predict(t[600:])
+        assert np.mean((predicted - y[600:]) ** 2) <= 1.1 * np.mean((line - y[600:]) ** 2)
 
 
 def test_unscaled_columns_are_used_as_they_are_until_they_overflow():

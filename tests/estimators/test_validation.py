@@ -13,8 +13,8 @@ from sklearn.model_selection import train_test_split
 from randfeat import RandomFeaturesClassifier as Classifier
 from randfeat import RandomFeaturesRegressor as Regressor
 from randfeat._core.design import Rows
-from randfeat._solvers.problem import Problem
-from randfeat._solvers.ridge import held_out_predictions
+from randfeat._solvers.ridge import RidgePath
+from randfeat._validation.problem import Problem
 
 SMALL = {"n_components": 150, "random_state": 0}
 
@@ -133,7 +133,7 @@ def test_held_out_predictions_are_those_of_ridge(width):
     rng = np.random.default_rng(0)
     x, y, weights = rng.normal(size=(40, width)), rng.normal(size=(40, 2)), rng.uniform(1, 3, 40)
     fit, test = np.arange(30), np.arange(30, 40)
-    ours = held_out_predictions(x, y, weights, fit, test, np.array([0.1, 10]))
+    ours = RidgePath(x, y, weights, fit).predictions(x[test], np.array([0.1, 10]))
     for alpha, predicted in zip([0.1, 10], ours, strict=True):
         expected = Ridge(alpha).fit(x[fit], y[fit], weights[fit]).predict(x[test])
         np.testing.assert_allclose(predicted, expected, atol=1e-8)

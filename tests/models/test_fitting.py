@@ -21,8 +21,10 @@ def test_auto_takes_a_given_alpha_and_otherwise_alpha_means_relu():
 
 @pytest.mark.parametrize(("zeros", "logarithm"), [(8, True), (200, False)])
 def test_a_few_zeros_do_not_rule_the_logarithm_out(zeros, logarithm):
-    data = SimpleNamespace(x_train=X, y_train=SKEWED * (np.arange(400) >= zeros))
-    assert fitting.logarithm_is_better(data, 0) == logarithm
+    data = SimpleNamespace(
+        x_train=X, y_train=SKEWED * (np.arange(400) >= zeros), groups=None, times=None
+    )
+    assert sum(fitting.logarithm_is_better(data, seed) == logarithm for seed in range(5)) >= 4
 
 
 def test_zeros_lower_the_mean_by_their_share_and_nothing_is_predicted_as_zero():

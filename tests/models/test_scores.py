@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit
 from scipy.stats import binomtest
 
-from randfeat._models.scores import accuracy_interval, r2_interval
+from randfeat._validation.intervals import accuracy_interval, r2_interval
 
 
 @pytest.mark.parametrize(("right", "rows"), [(0, 10), (35, 36), (36, 36), (700, 1000)])

@@ -124,7 +124,7 @@ def with_pickle(manifest, parts):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest, _: manifest.update(version=4), "version 4.*upgrade"),
+        (lambda manifest, _: manifest.update(version=5), "version 5.*upgrade"),
         (lambda manifest, _: manifest.update(format="other"), "not a randfeat model"),
         (lambda manifest, _: manifest.pop("schema"), "damaged"),
         (lambda manifest, _: manifest["encoder"]["inputs"].pop(), "do not fit together"),

@@ -20,7 +20,7 @@ X = np.random.default_rng(0).normal(size=(60, 3))
 LABELS = np.array(["low", "middle", "high"])[np.digitize(X[:, 0], [-0.5, 0.5])]
 METHODS = ("transform", "predict", "predict_proba", "decision_function")
 LATER_TARGETS = ("authors_cells", "comparison", "sweep")
-SECOND_RELEASE = sorted(f"estimators2/{p.stem}" for p in HERE.glob("estimators2/*.pickle"))
+LATER_RELEASES = sorted(f"{p.parent.name}/{p.stem}" for p in HERE.glob("estimators?/*.pickle"))
 
 
 def released(part):
@@ -66,7 +66,8 @@ def test_a_config_with_every_released_key_is_accepted():
     assert config.selected[-1] == "mine"
 
 
-@pytest.mark.parametrize("name", [*released("attributes"), *SECOND_RELEASE])
+@pytest.mark.filterwarnings("ignore:X has extreme values", "ignore:.*beyond the training range")
+@pytest.mark.parametrize("name", [*released("attributes"), *LATER_RELEASES])
 def test_a_pickled_estimator_gives_what_it_gave(name):
     estimator, outputs = pickled(name)
     assert outputs

@@ -11,9 +11,11 @@ from randfeat._run.sources import our_code, users_code
 PACKAGE = REPO / "src" / "randfeat"
 LAYERS = [
     {"_errors", "_files", "_seeds", "_machine", "_escape", "_tidy", "_settings", "_progress"},
-    {"_copies", "_extremes"},
-    {"_core", "_datasets", "_tables", "_presentation"},
-    {"_solvers", "_protocol"},
+    {"_core", "_datasets"},
+    {"_solvers"},
+    {"_validation"},
+    {"_tables", "_presentation"},
+    {"_protocol"},
     {"_auto"},
     {"_comparison"},
     {"_estimators"},

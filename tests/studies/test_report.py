@@ -11,7 +11,6 @@ from scipy import stats
 from support import REPO
 
 from randfeat._errors import InputError
-from randfeat._presentation import intervals
 from randfeat._presentation.figures import FigureFile
 from randfeat._presentation.style import FigureStyle
 from randfeat._protocol.settings import SCREEN, TRIALS
@@ -22,6 +21,7 @@ from randfeat._studies.paper import agreement, differences, figures, printed, ta
 from randfeat._studies.paper.results import Results, provenance, rows_of
 from randfeat._studies.verdicts import claims
 from randfeat._studies.verdicts.settings import MORE_TRIALS, NO_ZEROS, SHORT_FITS
+from randfeat._validation import intervals
 
 GAPS = {"better": 0.05, "similar": 0.0, "worse": -0.05}
 JITTER = np.array([-1, 0, 1]) * 1e-3

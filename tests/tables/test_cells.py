@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 
 from randfeat._errors import InputError
-from randfeat._extremes import Range
 from randfeat._tables.labelled import load_training
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.split import load_split
@@ -197,7 +196,7 @@ def test_symbols_survive_each_encoding(tmp_path, encoding, word):
 
 @pytest.mark.parametrize("slips", [[99999], [-999, 500, 1e12], [999] * 8])
 def test_a_few_extreme_cells_are_named_and_clipped(write, slips):
-    data = encoded(write(x=[*slips, *EVEN[len(slips) :]], z=NOISE))
+    data = encoded(write(x=[*slips, *EVEN[len(slips) :]], z=NOISE, y=np.sin(EVEN)))
     assert data.x_train[len(slips) :, 0].std() > 0.5
     assert np.abs(data.x_train[:, 0]).max() < 8
     assert f"line 2 ('x' is {slips[0]})" in " ".join(data.notes)
@@ -214,22 +213,6 @@ def test_a_small_group_of_large_values_is_kept(write):
     data = encoded(write(x=x, y=3 * x + NOISE))
     np.testing.assert_allclose(data.x_train[:, 0], (x - x.mean()) / x.std(), atol=1e-5)
     np.testing.assert_allclose(data.y_train, 3 * x + NOISE)
-
-
-@pytest.mark.parametrize("size", [30, 300, 10_000])
-def test_a_heavy_tail_is_seldom_taken_for_slips(size):
-    rng = np.random.default_rng(size)
-    draws = [
-        sample
-        for _ in range(30)
-        for sample in (
-            rng.lognormal(0, 2, size),
-            rng.pareto(1.5, size),
-            rng.standard_t(3, size),
-            rng.exponential(size=size) * (np.arange(size) % 10 == 0),
-        )
-    ]
-    assert np.mean([Range.of(sample).is_extreme(sample).any() for sample in draws]) < 0.05
 
 
 def test_a_trend_may_go_on_beyond_the_training_range(write):

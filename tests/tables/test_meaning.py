@@ -185,8 +185,8 @@ def test_rare_and_unseen_levels_share_an_input(write):
 
 def test_a_rarely_lit_pixel_is_not_blown_up(write):
     data = load_split(write(rows=2000, x=[3] + [0] * 1999), "y", test=write("b.csv", 1, x=[6]))
-    assert data.x_train.max() == pytest.approx(2, abs=0.01)  # standardising gives 45
-    assert data.x_test.max() == pytest.approx(4, abs=0.01)
+    assert data.x_train.max() == pytest.approx(1, abs=0.01)  # standardising gives 45
+    assert data.x_test.max() == pytest.approx(2, abs=0.01)
 
 
 def test_a_test_file_may_have_lost_zeros_and_case(write):

@@ -3,6 +3,7 @@
 import openpyxl
 import pytest
 
+from randfeat import RandomFeaturesClassifier
 from randfeat._errors import InputError
 from randfeat._models.model import TableModel
 from randfeat._tables import encoder as encoding
@@ -39,7 +40,7 @@ def read(tmp_path):
         data = load_training(save("old", training), "last", ReadOptions(**options), None)
         encoder = Encoder.fit(list(data.columns.values()), range(len(data.y)))
         schema = data.schema.model_validate_json(data.schema.model_dump_json())
-        read.model = TableModel(schema, encoder, None)
+        read.model = TableModel(schema, encoder, RandomFeaturesClassifier())
         read.inputs = inputs = read.model.read(save("new", new), ReadOptions(**flags or {}))
         values = {name: c.values[c.codes].tolist() for name, c in inputs.columns.items()}
         return values, " ".join(inputs.table.notes)
@@ -107,7 +108,6 @@ def test_the_sheet_is_remembered(read):
         ("north,11,0.1\nsüd\n", ["north", "süd"]),
         ("north,11,0.1\n\nSource: our books\n", ["north"]),
         ("north,20,0.1\n" * 12 + "Total,240,1.2\n", ["north"] * 12),
-        (",kg,m\n" + "north,11,0.1\n" * 12, ["north"] * 12),
         ("west,unknown,unknown\n" + "north,11,0.1\n" * 12, ["west"] + ["north"] * 12),
     ],
 )

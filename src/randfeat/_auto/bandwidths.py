@@ -9,7 +9,7 @@ from scipy import optimize
 
 from randfeat._auto.regions import Partition
 from randfeat._core.backend import Array
-from randfeat._solvers.problem import Problem
+from randfeat._validation.problem import Problem
 
 #: A round looks at up to so many regions, rows in each, and entries in all.
 _REGIONS, _REGION_ROWS, _ENTRIES = 16, 512, 2**22

@@ -11,9 +11,9 @@ from randfeat._auto.regions import Partition
 from randfeat._core.backend import Array
 from randfeat._core.design import Design, Rows, design
 from randfeat._core.features import feature_map
-from randfeat._solvers.problem import FOLDS, Problem
 from randfeat._solvers.ridge import fit_leaving_out
-from randfeat._solvers.validation import validate_ridge
+from randfeat._validation.problem import Problem
+from randfeat._validation.search import validate_ridge
 
 #: Features are placed with a sample of at most this many rows and entries.
 _ROWS, _ENTRIES = 10_000, 2**22
@@ -55,9 +55,9 @@ class Candidate(NamedTuple):
         size = self.size if self.activation == "linear" else min(self.size, TUNING_FEATURES)
         drawn = self.draw(rng, some_rows(rng, sample.rows), self.columns, size)
         matrix = self.features(drawn, sample.rows).whole()
-        alphas, scores = validate_ridge(matrix, sample, sample.splits(sample.folds(rng), FOLDS))
+        validated = validate_ridge(matrix, sample, sample.splits(sample.folds(rng)))
         variance = matrix.var(axis=0, dtype=np.float64).sum() or 1
-        return self._replace(penalty=float(alphas[scores.argmax()] / variance), score=scores.max())
+        return self._replace(penalty=float(validated.alpha / variance), score=validated.score)
 
     def fit(
         self, rng: np.random.Generator, problem: Problem, validated: Array | None = None

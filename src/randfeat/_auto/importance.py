@@ -11,7 +11,8 @@ from randfeat._core.backend import Array
 from randfeat._core.design import row_blocks
 from randfeat._progress import listening
 from randfeat._seeds import stream
-from randfeat._solvers.problem import FOLDS, Problem
+from randfeat._validation.problem import Problem
+from randfeat._validation.splits import FOLDS
 
 _ROUNDS = 3
 #: Shuffling makes rows unlike any real one, at which a model with less of a penalty is erratic.

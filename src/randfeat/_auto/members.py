@@ -15,6 +15,7 @@ from randfeat._auto.resampling import ResampledBoxes
 from randfeat._auto.validation import TUNING_ROWS, Validation
 from randfeat._core.backend import Array
 from randfeat._seeds import stream
+from randfeat._validation import search
 
 #: The draws of regions may take so many bytes, and so many rows × features², in all.
 REGION_BYTES, REGION_WORK = 160 * 10**6, 1.6e12
@@ -101,16 +102,18 @@ def _with_local_penalty(validation: Validation, candidate: Candidate) -> Candida
     ]
     if validation.penalty is not None or not few.can_validate:
         return candidate
-    held, best = validation.held_out(few)[0], (-np.inf, 0.0)
-    for penalty in 16 * 0.2 ** np.arange(9):
+    held, penalties = validation.held_out(few)[0], 16 * 0.2 ** np.arange(9)
+
+    def score(penalty: float) -> float:
         trial = candidate._replace(penalty=float(penalty), depth=depth)
-        score = held.score(validation.fit(trial, few).predictions)
-        validation.record("regions", trial, score)
-        if score < best[0]:
-            break
-        best = score, trial.penalty
+        found = held.score(validation.fit(trial, few).predictions)
+        validation.record("regions", trial, found)
+        return found
+
     # An average of many draws has less variance than one, and so needs less of a penalty.
-    return candidate._replace(penalty=best[1] / 2)
+    return candidate._replace(
+        penalty=float(penalties[search.best(search.walk(penalties, score))] / 2)
+    )
 
 
 MEMBERS: dict[str, Callable[[Given], Candidate]] = {

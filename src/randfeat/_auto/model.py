@@ -1,5 +1,7 @@
 """The fitted model, and its predictions in NumPy."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -67,14 +69,48 @@ def limits_of(targets: Array) -> Array:
     return np.array([targets.min(axis=0) - margin, targets.max(axis=0) + margin])
 
 
-class Trend(NamedTuple):
-    """Beyond the training range, a prediction goes on from its edge with a linear model's slopes.
+class ExtrapolationWarning(UserWarning):
+    """Many rows lie beyond the training range of a column."""
 
-    Nothing has validated the members there, and most of them level off or bend.
+
+#: What becomes of their predictions.
+BEYOND = "predictions there tend to a line, and follow no cycle or bend"
+#: Where in its window each of a `Trend`'s points lies. Uneven steps keep time with no cycle.
+_WINDOW = (np.arange(32) + np.random.default_rng(0).random(32)) / 32
+
+
+class Trend(NamedTuple):
+    """Beyond a column's training range, a prediction tends to a line in that column.
+
+    Nothing has validated the members there, and most of them level off or bend. So a row at a
+    distance beyond the edge gets their mean over a window that reaches `reach` times as far back
+    into the range, carried forward by a linear model's slope. That starts at the edge's own value,
+    and soon averages a cycle out.
     """
 
     bounds: Array  # (2, columns)
     slopes: Array  # (columns, outputs)
+    #: 0 in older models, which go on from the edge's own value.
+    reach: float = 0.0
+    #: So many members, which come first, were validated as forecasts and need no trend.
+    forecasting: int = 0
+
+    def continued(self, predict: Callable[[Rows], Array], rows: Rows) -> Array:
+        """What `predict` gives within the range, and its continuation beyond."""
+        outputs, shares = predict(rows), _WINDOW if self.reach else np.zeros(1)
+        for part in row_blocks(len(rows), rows.width):
+            x = rows[part].dense(np.float64)
+            edge = x.clip(*self.bounds)
+            beyond = np.flatnonzero((x != edge).any(axis=1))
+            for block in row_blocks(len(beyond), len(shares) * rows.width):
+                which = beyond[block]
+                distance = x[which] - edge[which]
+                window = edge[which] - (edge[which] - self.reach * distance).clip(*self.bounds)
+                points = edge[which] - shares[:, None, None] * window
+                within = predict(Rows.of(points.reshape(-1, rows.width)))
+                mean = within.reshape(len(shares), len(which), -1).mean(axis=0)
+                outputs[part][which] = mean + (distance + shares.mean() * window) @ self.slopes
+        return outputs
 
 
 class Blend(NamedTuple):
@@ -94,22 +130,36 @@ class Blend(NamedTuple):
         return sum(member.coef[:, :, 0].size for member in self.members)
 
     def scores(self, rows: Rows) -> Array:
-        total = self._average(rows)
-        if self.trend is not None:
-            for part in row_blocks(len(rows), rows.width):
-                x = rows[part].dense(np.float64)
-                edge = x.clip(*self.trend.bounds)
-                if (beyond := (x != edge).any(axis=1)).any():
-                    rise = (x - edge)[beyond] @ self.trend.slopes
-                    total[part][beyond] = self._average(Rows.of(edge[beyond])) + rise
+        if self.trend is None:
+            total = self.level + self.beyond_level(rows)
+        else:
+            forecasting = self.trend.forecasting
+            others = partial(self.beyond_level, members=slice(forecasting, None))
+            total = self.level + self.beyond_level(rows, slice(forecasting))
+            total += self.trend.continued(others, rows)
         return total * self.spread if self.link is None else evidence(total) @ self.link
 
-    def _average(self, rows: Rows) -> Array:
-        total = np.tile(self.level, (len(rows), 1))
-        for member, share in zip(self.members, self.shares, strict=True):
+    def beyond_level(self, rows: Rows, members: slice = slice(None)) -> Array:
+        """Σ share · (member − level), over those members."""
+        total = np.zeros((len(rows), len(self.level)))
+        for member, share in zip(self.members[members], self.shares[members], strict=True):
             outputs = member.predict(self.ranks.applied_to(rows) if member.ranked else rows)
             total += share * (bounded(outputs, self.link is not None) - self.level)
         return total
+
+    def outrun(self, rows: Rows) -> Array:
+        """The columns whose range these rows leave more often than chance would have a few do.
+
+        Of n rows, that takes √n, and a twentieth.
+        """
+        if self.trend is None:
+            return np.empty(0, np.intp)
+        counts, (low, high) = np.zeros(rows.width), self.trend.bounds
+        for part in row_blocks(len(rows), rows.width):
+            x = rows[part].dense(np.float64)
+            margin = 1e-6 * (high - low)  # for rounding
+            counts += np.count_nonzero((x < low - margin) | (x > high + margin), axis=0)
+        return np.flatnonzero(counts >= max(np.sqrt(len(rows)), len(rows) / 20))
 
 
 def bounded(outputs: Array, classes: bool | np.bool_) -> Array:

@@ -15,8 +15,9 @@ from randfeat._auto.model import Member, limits_of
 from randfeat._auto.regions import Partition
 from randfeat._core.backend import Array
 from randfeat._core.design import Design, Rows
-from randfeat._solvers.problem import Problem
+from randfeat._solvers.logistic import newton_step
 from randfeat._solvers.ridge import Linear, fit_leaving_out, kept_if_small
+from randfeat._validation.problem import Problem
 
 #: A member is the average of so many sets, each of which is resampled without a part of the rows.
 _PARTS = 3
@@ -26,8 +27,6 @@ _ROUNDS, _ROWS = 3, 6000
 _KEPT, _POOL = 0.3, 3
 #: Resampled boxes need only this much of random boxes' penalty, under each of the two losses.
 _SQUARED, _LOGISTIC = 0.4, 0.1
-#: A floor on p(1 − p), which keeps a Newton step from overshooting.
-_LEAST_CURVATURE = 0.01
 _NOBODY = np.empty(0, np.intp)
 
 
@@ -103,10 +102,8 @@ class ResampledBoxes(Candidate):
         """A ridge fit, or one Newton step of logistic regression from the log-odds `scores`."""
         targets, weights, penalty = problem.targets, problem.weights, _SQUARED * self.penalty
         if self.logistic:
-            chances = special.expit(scores)
-            curvature = np.maximum(chances * (1 - chances), _LEAST_CURVATURE)
-            targets = scores + (targets - chances) / curvature
-            weights, penalty = weights * curvature[:, 0], _LOGISTIC * self.penalty
+            targets, curvature = newton_step(scores, targets)
+            weights, penalty = weights * curvature, _LOGISTIC * self.penalty
         return fit_leaving_out(features, targets, weights, penalty, asked)
 
     def _gains(self, pool: Design, errors: Array, weights: Array) -> Array:

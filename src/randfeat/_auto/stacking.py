@@ -7,18 +7,24 @@ import numpy as np
 from scipy import optimize, special
 
 from randfeat._auto import draws
-from randfeat._auto.candidates import Candidate
+from randfeat._auto.candidates import Candidate, some_rows
 from randfeat._auto.importance import column_weights
-from randfeat._auto.members import MEMBERS, Given
+from randfeat._auto.members import MEMBERS, Given, fourier
 from randfeat._auto.model import Blend, Trend, evidence
 from randfeat._auto.validation import Fitted, Validation
 from randfeat._core.backend import Array
-from randfeat._solvers.problem import Problem
+from randfeat._seeds import stream
+from randfeat._validation.problem import Problem
+from randfeat._validation.scaling import Columns
 
 #: A global candidate with over so many times the best one's squared error in tuning is not fitted.
 _FAR_BEHIND = 1.5
 #: The blend leaves out a member with a smaller share, or so many times the least squared error.
 _LEAST_SHARE, _POOR = 0.05, 2
+#: The `reach` of a `Trend`.
+_REACH = 6.0
+#: A model file holds finite numbers only.
+_UNBOUNDED = 1e30
 
 
 def fit_blend(
@@ -63,10 +69,48 @@ def fit_blend(
     blend = Blend(validation.ranks, members, np.array(weights), level, units, link)
     if classes:
         blend = blend._replace(link=fit_link(predictions, rows, max_iter or 300))
-    if "linear" in fits and not problem.in_time:  # in time, the shares are those that forecast
+    if problem.in_time:  # the shares are those that forecast
+        blend = _with_history(blend, validation, rows, size, bounds)
+    elif "linear" in fits:
         line = fits["linear"].members[0]
-        blend = blend._replace(trend=Trend(bounds, line.weights @ line.coef[0]))
+        blend = blend._replace(trend=Trend(bounds, line.weights @ line.coef[0], _REACH))
     return blend, validation.log
+
+
+def _with_history(
+    blend: Blend, validation: Validation, latest: Problem, size: int, bounds: Array
+) -> Blend:
+    """The blend with one more member, for what varies with time but could not be forecast.
+
+    It fits the blend's residuals on the clocks: the columns in which most of the `latest` rows lie
+    beyond the earlier ones. Past the training range, it fades.
+    """
+    problem = validation.problem
+    earlier = problem.apart_from(latest)
+    if not len(earlier):
+        return blend
+    _, _, low, high = Columns.of(earlier.rows, earlier.weights)
+    x = some_rows(stream(validation.seed, "clocks"), latest.rows)
+    is_clock = np.mean((x < low) | (x > high), axis=0) > 0.5
+    if not is_clock.any():
+        return blend
+    targets = problem.targets - blend.beyond_level(problem.rows)
+    singly = Validation(
+        replace(problem, targets=targets, groups=None, in_time=False),
+        validation.seed,
+        validation.penalty,
+    )
+    cosines = singly.fit(fourier(Given(singly, size, 1.0 * is_clock, {})), singly.problem)
+    (share,), _ = stack([cosines.predictions], singly.held_out(singly.problem)[0], blend.level)
+    if share < _LEAST_SHARE:
+        return blend
+    clocks = np.where(is_clock, bounds, [[-_UNBOUNDED], [_UNBOUNDED]])
+    slopes = np.zeros((len(is_clock), len(blend.level)))
+    return blend._replace(
+        members=blend.members + cosines.members,
+        shares=np.append(blend.shares, share),
+        trend=Trend(clocks, slopes, _REACH, forecasting=len(blend.members)),
+    )
 
 
 def fit_members(given: Given) -> dict[str, Fitted]:
@@ -93,11 +137,20 @@ def stack(predictions: list[Array], rows: Problem, level: Array) -> tuple[Array,
     # good one.
     errors = np.sum((matrix - wanted[:, None]) ** 2, axis=0)
     shares, good = np.zeros(len(predictions)), errors <= _POOR * errors.min()
-    shares[good] = optimize.nnls(matrix[:, good], wanted)[0]
+    shares[good] = _shares(matrix[:, good], wanted)
     kept = good & (shares >= min(_LEAST_SHARE, shares.max()))
-    shares[~kept], shares[kept] = 0, optimize.nnls(matrix[:, kept], wanted)[0]
-    shares /= max(1, shares.sum())  # what is left of 1 goes to the level
+    shares[~kept], shares[kept] = 0, _shares(matrix[:, kept], wanted)
     return shares, level + centred @ shares
+
+
+def _shares(matrix: Array, wanted: Array) -> Array:
+    """The best weights that are not negative and sum to at most 1. The level has the rest."""
+    shares = optimize.nnls(matrix, wanted)[0]
+    if shares.sum() > 1:  # a heavy further row holds their sum at 1
+        weight = 1e3 * np.linalg.norm(wanted)
+        held = np.vstack([matrix, np.full(len(shares), weight)])
+        shares = optimize.nnls(held, np.append(wanted, weight))[0]
+    return shares / max(1, shares.sum())
 
 
 def fit_link(estimates: Array, rows: Problem, max_iter: int = 300) -> Array:

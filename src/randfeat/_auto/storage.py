@@ -30,7 +30,7 @@ def export_blend(blend: Blend) -> tuple[list[SavedMember], dict[str, Array]]:
     if blend.link is not None:
         arrays["link"] = blend.link
     if blend.trend is not None:
-        arrays["bounds"], arrays["slopes"] = blend.trend
+        arrays["bounds"], arrays["slopes"] = blend.trend[:2]
     saved = []
     for i, (member, share) in enumerate(zip(blend.members, blend.shares, strict=True)):
         activation, ranked, logistic, partition, *rest = member
@@ -65,9 +65,13 @@ def blend_shapes(
 
 
 def restore_blend(
-    saved: list[SavedMember], arrays: dict[str, Array], *, classes: bool, trend: bool
+    saved: list[SavedMember],
+    arrays: dict[str, Array],
+    *,
+    classes: bool,
+    trend: tuple[float, int] | None,
 ) -> Blend:
-    """From arrays whose shapes have been checked."""
+    """From arrays whose shapes have been checked. `trend` has the last fields of any `Trend`."""
     members = []
     for i, member in enumerate(saved):
         directions, thresholds, *rest = (arrays[name] for name in _names(i))
@@ -75,7 +79,7 @@ def restore_blend(
         members.append(Member(member.activation, member.ranked, member.logistic, partition, *rest))
     ranks, shares = Ranks(arrays["knots"], arrays["levels"]), np.array([m.share for m in saved])
     link = arrays["link"] if classes else None
-    beyond = Trend(arrays["bounds"], arrays["slopes"]) if trend else None
+    beyond = Trend(arrays["bounds"], arrays["slopes"], *trend) if trend else None
     return Blend(ranks, members, shares, arrays["intercept"], arrays["spread"], link, beyond)
 
 

@@ -13,7 +13,9 @@ from randfeat._core.backend import Array
 from randfeat._core.design import Design, Rows, block_height
 from randfeat._progress import listening, report
 from randfeat._seeds import stream
-from randfeat._solvers.problem import FOLDS, Problem
+from randfeat._validation.problem import Problem
+from randfeat._validation.search import best
+from randfeat._validation.splits import FOLDS
 
 #: Candidates are tuned on about so many rows, and members are validated on so many.
 TUNING_ROWS, VALIDATION_ROWS = 3000, 6000
@@ -61,7 +63,7 @@ class Validation:
             found = candidate.tuned(stream(self.seed, "tuning draw"), sample)
             tuned.append(found if self.penalty is None else found._replace(penalty=self.penalty))
             self.record("features", tuned[-1], found.score)
-        return max(tuned, key=lambda candidate: candidate.score)
+        return tuned[best([candidate.score for candidate in tuned])]
 
     def held_out(self, problem: Problem) -> tuple[Problem, list[Problem]]:
         """The validation rows, in the problem's order, and their folds if they need any."""

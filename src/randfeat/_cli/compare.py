@@ -6,8 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from randfeat._cli import console
-from randfeat._cli.flags import File, Seed, Target, TaskFlag, Test, Threads, reading_flags
-from randfeat._cli.outputs import not_a_run, writable
+from randfeat._cli.flags import (
+    File,
+    Group,
+    Seed,
+    Target,
+    TaskFlag,
+    Test,
+    Threads,
+    Time,
+    reading_flags,
+)
+from randfeat._cli.outputs import not_a_run, of_one_study, writable
 
 if TYPE_CHECKING:
     from randfeat._studies.paper.results import Results
@@ -30,6 +40,8 @@ def compare(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for tables and figures.")],
     test: Test = None,
     task: TaskFlag = None,
+    group: Group = None,
+    time: Time = None,
     features: Annotated[
         list[str] | None,
         typer.Option(metavar="FAMILY", help="A further family: step, or mine.py:Tanh. Repeatable."),
@@ -49,16 +61,19 @@ def compare(
     not_a_run(out)
     for name in _WRITTEN:
         writable(out / name, file, test)
+    of_one_study(out, _WRITTEN)
 
     specs = _methods(features or [])
 
     from randfeat._core import plugins, runtime
-    from randfeat._tables.split import load_split
+    from randfeat._tables.labelled import load_training
+    from randfeat._tables.split import split, unclipped_rows
 
     runtime.limit_threads(threads)
     with console.progress(f"Reading {file.name}"):
-        split = load_split(file, target, test=test, seed=seed, options=options, task=task)
-    console.notes(split.notes)
+        table = load_training(file, target, options, task, group=group, time=time)
+        parts = split(table, test, seed, options)
+    console.notes(parts.notes)
 
     runtime.start(threads)
     from randfeat._machine import usable_cpus
@@ -67,18 +82,24 @@ def compare(
 
     families = {name: plugins.load_family(spec) for name, spec in specs.items()}
     results = None
-    if split.task == "classification":
+    if parts.task == "classification":
         files = {"file": file} | ({"test": test} if test else {})
         own = {"target": target, "task": task, "read": options, "n_features": n_components}
         overrides = {"seed": seed, "trials": trials, "threads": threads or usable_cpus()}
-        with console.progress(f"Running the paper's study on {len(split.y_train):,} rows"):
-            results = _paper_study(own_data.own_dataset(split), files, own, overrides, specs)
-        comparison.write_study(results, out)
+        with console.progress(f"Running the paper's study on {len(parts.y_train):,} rows"):
+            results = _paper_study(own_data.own_dataset(parts), files, own, overrides, specs)
+    del parts  # the verdict splits anew, and needs the memory
     with console.progress(f"Tuning each method on {trials} splits"):
-        verdict = comparison.judge(split, families, n_components, trials, seed)
-    verdict.write(out)
+        rows = unclipped_rows(table, test, options)
+        verdict = comparison.judge(table, rows, families, n_components, trials, seed)
 
+    # An earlier study stays whole until this one has all its numbers.
+    for name in _WRITTEN:
+        if name != "verdict.txt":
+            (out / name).unlink(missing_ok=True)
+    verdict.write(out)
     if results:
+        comparison.write_study(results, out)
         _print_tables(results)
     console.notes(verdict.comparison.notes)
     console.results(verdict.text())

@@ -8,11 +8,13 @@ import typer
 from randfeat._cli import console, scoreboard
 from randfeat._cli.flags import (
     File,
+    Group,
     Seed,
     Target,
     TaskFlag,
     Test,
     Threads,
+    Time,
     family_of,
     reading_flags,
 )
@@ -43,12 +45,8 @@ def fit(
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
     test: Test = None,
     task: TaskFlag = None,
-    group: Annotated[
-        str | None, typer.Option(metavar="COL", help="Hold out whole groups of rows, named here.")
-    ] = None,
-    time: Annotated[
-        str | None, typer.Option(metavar="COL", help="Hold out the latest rows, by this column.")
-    ] = None,
+    group: Group = None,
+    time: Time = None,
     features: Annotated[
         str | None,
         _setting(
@@ -93,9 +91,7 @@ def fit(
     options: "ReadOptions",
 ) -> None:
     """Tune a model, score it on held-out rows, refit it on all rows and save it."""
-    destination = writable(out, file, test)
-    if group is not None and time is not None:
-        raise InputError("give --group or --time, not both")
+    destination = writable(out, file, test, kind="model")
 
     from randfeat._core import runtime
     from randfeat._core.families import FAMILIES

@@ -30,6 +30,12 @@ Target = Annotated[
 Test = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The held-out rows. Default: a fifth of FILE.")
 ]
+Group = Annotated[
+    str | None, typer.Option(metavar="COL", help="Hold out whole groups of rows, named here.")
+]
+Time = Annotated[
+    str | None, typer.Option(metavar="COL", help="Hold out the latest rows, by this column.")
+]
 TaskFlag = Annotated[
     Literal["classification", "regression"] | None,
     typer.Option(help="Default: inferred from the target."),

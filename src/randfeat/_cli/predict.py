@@ -39,7 +39,7 @@ def predict(
     options: "ReadOptions",
 ) -> None:
     """Write CSV with a prediction for each row of FILE, in order."""
-    destination = out and writable(out, model, file)
+    destination = out and writable(out, model, file, kind="predictions")
 
     from randfeat._core import runtime
 

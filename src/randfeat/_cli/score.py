@@ -31,6 +31,7 @@ def score(
     with console.progress(f"Reading {file.name}"):
         data = load_test(file, fitted.schema, fitted.encoder, options)
     console.notes(data.origin.notes + data.notes_on_values(fitted.encoder))
+    console.notes(fitted.notes_on_range(data.origin.source, data.columns, len(data.y)))
     schema = data.schema
     with console.progress(file.name):
         matrices = (x for _, x in fitted.batches(data.columns, len(data.y)))

@@ -21,16 +21,18 @@ _LOWEST = -10
 
 def show_scores(scores: "Scores") -> None:
     def figures(values: dict[str, float]) -> list[str]:
-        return [f"{x:.5g}" if name in ("RMSE", "MAE") else f"{x:.4f}" for name, x in values.items()]
+        return [f"{x:.5g}" if name in ("RMSE", "MAE") else _score(x) for name, x in values.items()]
 
     rows = zip(scores.model, figures(scores.model), figures(scores.baseline), strict=True)
     console.table([("", "model", "baseline"), *rows])
     console.result(f"The baseline is {scores.guess}.")
+    if math.isnan(scores.model[_main(scores)]):
+        console.result("R² is undefined, since the targets of these rows are all equal.")
 
 
 def show_linear(scores: "Scores", linear: float, n_used: int, n_train: int) -> None:
     sample = f", trained on {n_used:,} of the rows," if n_used < n_train else ""
-    console.result(f"A linear model{sample} scores {linear:.4f} ({_main(scores)}).")
+    console.result(f"A linear model{sample} scores {_score(linear)} ({_main(scores)}).")
 
 
 def show_interval(scores: "Scores") -> None:
@@ -62,6 +64,10 @@ def show_confusion(truth: "Array", predicted: "Array", classes: tuple[str, ...])
         console.result("The commonest confusions:")
         wrong = [(names[i], names[j], str(n)) for (i, j), n in counts.most_common() if i != j]
         console.table([("true", "predicted", "rows"), *wrong[:20]])
+
+
+def _score(value: float) -> str:
+    return "undefined" if math.isnan(value) else f"{value:.4f}"
 
 
 def _main(scores: "Scores") -> str:

@@ -18,10 +18,15 @@ from randfeat._comparison.inputs import as_sample
 from randfeat._comparison.methods import Method, as_method
 from randfeat._comparison.repeats import Outcome, run_repeat
 from randfeat._comparison.result import SCORES, Comparison, edge_notes
-from randfeat._comparison.splits import Sample, Splits, draw_splits, standardised
+from randfeat._comparison.samples import Resampling, Sample
 from randfeat._errors import InputError
 from randfeat._machine import require_memory
 from randfeat._progress import listening, report
+from randfeat._validation.extremes import (
+    ExtremeValueWarning,
+    named_cells,
+    standing_apart,
+)
 
 
 def compare_features(
@@ -34,6 +39,7 @@ def compare_features(
     against: str | None = None,
     task: Literal["classification", "regression"] | None = None,
     groups: Any = None,
+    times: Any = None,
     test_size: float = 0.2,
     max_rows: int | None = None,
     standardize: bool = True,
@@ -65,14 +71,19 @@ def compare_features(
         The score is accuracy or R². By default y holds classes if it is text, has two values, or
         has at most 20 that are whole numbers.
     groups : array-like of shape (n_samples,), default=None
-        Rows of one group are never parted, in the split or in the tuning.
+        Rows of one group are never parted, in the split or in the tuning. Without groups or
+        times, a row and its copies are not.
+    times : array-like of shape (n_samples,), default=None
+        Numbers or dates. The repeats then test on successive blocks of the later rows, and train
+        on the rows before. The intervals are approximate.
     test_size : float, default=0.2
         The share of a repeat's rows, or of the groups, that is held out.
     max_rows : int, default=None
         The most rows that one repeat uses. If there are `repeats` times as many, the repeats share
         none, which narrows the intervals.
     standardize : bool, default=True
-        Whether each column is first scaled by the training rows' mean and standard deviation.
+        Whether the columns are first clipped and scaled by the training rows, as the estimators'
+        `scaling="columns"` does it.
     n_jobs : int, default=None
         The number of processes, as in scikit-learn.
     progress : bool, default=None
@@ -108,21 +119,26 @@ def compare_features(
     if against not in named:
         raise InputError(f"against must be one of {', '.join(named)}, not {against!r}.")
 
-    data = as_sample(X, y, groups, task)
+    data = as_sample(X, y, groups, times, task)
     seed = int(check_random_state(random_state).randint(2**32, dtype=np.int64))
     if progress is None:
         progress = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    scaling = "columns" if standardize else None
+    on_extremes = _on_extreme_cells(data, getattr(X, "columns", None), scaling)
+    data, on_targets = data.without_wild_targets()
+    on_extremes += on_targets
     with listening(_draw_bar) if progress else nullcontext():
         result, advice = compare(
             [as_method(name, given) for name, given in named.items()],
             data,
-            draw_splits(data, repeats, seed, test_size, max_rows),
             [int(size) for size in sizes],
             [(name, against) for name in named if name != against],
-            seed,
-            standardize=standardize,
-            n_jobs=n_jobs,
+            Resampling(repeats, seed, test_size, max_rows, scaling),
+            n_jobs,
         )
+    result.notes.extend(on_extremes)
+    for sentence in on_extremes:
+        warnings.warn(sentence, ExtremeValueWarning, stacklevel=2)
     for sentence in advice:
         warnings.warn(sentence, stacklevel=2)
     return result
@@ -131,30 +147,28 @@ def compare_features(
 def compare(
     methods: Sequence[Method],
     data: Sample,
-    splits: Splits,
     sizes: Sequence[int],
     pairs: Sequence[tuple[str, str]],
-    seed: int,
-    *,
-    standardize: bool = False,
+    resampling: Resampling,
     n_jobs: int | None = None,
 ) -> tuple[Comparison, list[str]]:
     """The comparison of those pairs, and those of its notes that advise a wider grid."""
-    n_rows, widest = max(len(split.train) for split in splits.repeats), max(sizes)
+    data = data.with_copies_found()
+    splits, overlap = resampling.splits(data)
+    n_rows, widest = max(len(split.train) for split in splits), max(sizes)
     needed = 8 * widest * (5 * n_rows + 4 * min(n_rows, widest) + 2 * data.x.shape[1])
     what = f"Comparing {widest:,} features on {n_rows:,} training rows"
     require_memory(needed * joblib.effective_n_jobs(n_jobs), what, "use fewer features or rows")
 
     def tasks() -> Iterator[Any]:
         # Every method comes early, so that one that fails does so at once.
-        for repeat, split in enumerate(splits.repeats):
-            train, test = data[split.train], data[split.test]
-            train, test = standardised(train, test) if standardize else (train, test)
+        for repeat, split in enumerate(splits):
+            train, test = data.parts(split, resampling.scaling)
             for size, method in itertools.product(sizes, methods):
-                yield joblib.delayed(run_repeat)(method, size, repeat, train, test, seed)
+                yield joblib.delayed(run_repeat)(method, size, repeat, train, test, resampling.seed)
 
     done: list[Outcome] = []
-    total = len(splits.repeats) * len(sizes) * len(methods)
+    total = len(splits) * len(sizes) * len(methods)
     report("Comparing", 0, total)
     for outcome in joblib.Parallel(n_jobs, return_as="generator")(tasks()):
         done.append(outcome)
@@ -162,12 +176,13 @@ def compare(
     names = [method.name for method in methods]
     outcomes = pd.DataFrame(sorted(done, key=lambda row: (names.index(row.method), *row[1:3])))
 
-    step = np.mean([1 / len(split.test) for split in splits.repeats]) if data.n_classes else 0
-    n_groups = np.inf if data.groups is None else len(np.unique(data.groups))
-    scores = outcomes.assign(overlap=splits.overlap, step=step)
+    step = np.mean([1 / len(split.test) for split in splits]) if data.n_classes else 0
+    n_groups = len(np.unique(data.units))
+    scores = outcomes.assign(overlap=overlap, step=step)
     gaps = paired(scores, pairs, ["n_components"], n_groups)
     on_edges = [n for name in names for n in edge_notes(outcomes[outcomes["method"] == name], name)]
     notes = [sentence for sentence, _ in on_edges] + _on_effort(methods, data)
+    notes += _on_splits(data, outcomes)
     result = Comparison(outcomes[SCORES], gaps, "accuracy" if data.n_classes else "R²", notes)
     return result, [sentence for sentence, widen in on_edges if widen]
 
@@ -178,6 +193,36 @@ def _named(methods: Any) -> dict[str, Any]:
     if not (methods and isinstance(methods, Mapping) and all(isinstance(n, str) for n in methods)):
         raise InputError("methods must map names to methods, as in {'mine': MyFamily()}.")
     return dict(methods)
+
+
+def _on_extreme_cells(data: Sample, names: Any, scaling: str | None) -> list[str]:
+    rows, columns = standing_apart(data.problem.rows).find(data.x)
+    if not len(rows):
+        return []
+    cells = named_cells(data.x, rows, columns, range(data.x.shape[1]) if names is None else names)
+    fate = (
+        "A repeat clips them if that helps, and scores no row of a kind that its training lacks."
+        if scaling
+        else "They are used as they are."
+    )
+    return [f"X has extreme values: {cells}. {fate}"]
+
+
+def _on_splits(data: Sample, outcomes: pd.DataFrame) -> list[str]:
+    notes, repeats = [], outcomes.groupby("repeat")["score"].count()
+    if data.in_time:
+        notes.append(
+            f"The repeats test on {len(repeats)} successive blocks of time. Those are not "
+            "independent, so the intervals are approximate."
+        )
+    if data.groups is None and (count := len(data) - len(np.unique(data.units))):
+        notes.append(f"Rows that equal another ({count:,}) are held out only with it.")
+    if count := int((repeats == 0).sum()):
+        notes.append(
+            f"R² is undefined in {count} of {len(repeats)} repeats, whose test targets are all "
+            "equal. The means and the differences leave those out."
+        )
+    return notes
 
 
 def _on_effort(methods: Sequence[Method], data: Sample) -> list[str]:

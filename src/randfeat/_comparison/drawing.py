@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from randfeat import _escape
-from randfeat._presentation import intervals
 from randfeat._presentation.figures import legend_below, series
+from randfeat._validation import intervals
 
 
 def mean_curves(

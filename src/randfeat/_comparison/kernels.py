@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from randfeat._comparison.methods import Method, checked_features
-from randfeat._comparison.splits import Sample
+from randfeat._comparison.samples import Sample
 from randfeat._core.backend import Array, using_tensorflow
 from randfeat._errors import blamed_on
 from randfeat._seeds import random_state

@@ -14,12 +14,13 @@ from sklearn.base import clone
 from sklearn.kernel_approximation import Nystroem
 from sklearn.model_selection import ParameterGrid
 
-from randfeat._comparison.splits import Sample
+from randfeat._comparison.samples import Sample
 from randfeat._core.backend import Array, scalar
 from randfeat._core.families import FAMILIES, FeatureFamily
 from randfeat._core.features import draw_features
 from randfeat._core.plugins import check_family
 from randfeat._errors import InputError, blamed_on
+from randfeat._validation.scaling import scaler_of
 
 #: One point of a grid.
 Setting: TypeAlias = dict[str, Any]
@@ -77,11 +78,16 @@ class Drawn(Method):
         assert self.family is not None
         drawn = draw_features(self.family, np.random.default_rng(seed), train.x.shape[1], size)
         drawn = drawn._replace(scale=scalar(np.sqrt(2 / size)))
-        projected = drawn.project(train.x.astype(np.float32, copy=False))
+        offsets, _ = scaler_of(train.x, "none")
+
+        def rounded(x: Array) -> Array:
+            return (x - offsets).astype(np.float32)
+
+        projected = drawn.project(rounded(train.x))
 
         def fit(setting: Setting) -> tuple[Any, Transform]:
             features = drawn.at(2 * setting["gamma"])
-            return features.activate(projected), lambda x: features(x.astype(np.float32))
+            return features.activate(projected), lambda x: features(rounded(x))
 
         return fit
 

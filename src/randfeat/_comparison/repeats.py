@@ -4,17 +4,18 @@ import time
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.metrics import r2_score
 
 from randfeat._comparison.methods import ExactKernel, Method, Setting, checked_features
-from randfeat._comparison.splits import Sample
-from randfeat._comparison.tuning import edges, validate
+from randfeat._comparison.samples import Sample
 from randfeat._core.backend import Array, using_tensorflow
 from randfeat._core.design import Design
+from randfeat._core.losses import decode
 from randfeat._errors import blamed_on
 from randfeat._progress import listening
 from randfeat._seeds import random_state
 from randfeat._solvers.ridge import fit_ridge
+from randfeat._validation.scores import main_score
+from randfeat._validation.search import Validated, best, edges, validate_ridge
 
 
 class Outcome(NamedTuple):
@@ -23,7 +24,7 @@ class Outcome(NamedTuple):
     method: str
     n_components: int
     repeat: int
-    #: Accuracy or R², on the test rows.
+    #: Accuracy or R² on the test rows, or NaN where that is undefined.
     score: float
     #: CPU time, the tuning included.
     seconds: float
@@ -54,31 +55,33 @@ def run_repeat(
         began = time.process_time()
         searched = train[:search_rows]
         fit, candidates = method.draw(searched, size, draw_seed), method.candidates(train.x)
-        tried = [
-            validate(checked_features(fit(setting)[0], len(searched), width), searched)
-            for setting in candidates
-        ]
-        errors = [validation.errors for validation in tried]
-        best = int(np.argmin(np.mean(errors, axis=1)))
+        errors, alphas = [], []
+        for setting in candidates:
+            tried = validate(checked_features(fit(setting)[0], len(searched), width), searched)
+            errors.append(tried.errors)
+            alphas.append(tried.alpha)
+        chosen = best(-np.mean(errors, axis=1))
 
         if len(searched) < len(train):
             fit = method.draw(train, size, draw_seed)
-        output, transform = fit(candidates[best])
+        output, transform = fit(candidates[chosen])
         features = checked_features(output, len(train), width)
-        alpha = (validate(features, train) if len(searched) < len(train) else tried[best]).alpha
-        model = fit_ridge(Design.of(features), train.targets, np.ones(len(train)), alpha)
-        new_features = checked_features(transform(test.x), len(test), width)
-        score = _score(test, new_features @ model.coef + model.intercept)
+        alpha = validate(features, train).alpha if len(searched) < len(train) else alphas[chosen]
+        model = fit_ridge(Design.of(features), train.problem.targets, train.problem.weights, alpha)
+        outputs = (
+            checked_features(transform(test.x), len(test), width) @ model.coef + model.intercept
+        )
+        # Two classes are fitted as 0 and 1.
+        predicted = decode(outputs - 0.5) if test.n_classes else outputs[:, 0]
+        score = main_score(test.y, predicted, classes=bool(test.n_classes))
         seconds = time.process_time() - began
 
-    ends = edges(candidates, errors, best)
+    ends = edges(candidates, errors, chosen)
     rising = ",".join(end for end, improves in ends.items() if improves)
-    settings = candidates[best] | {"ridge_alpha": alpha}
+    settings = candidates[chosen] | {"ridge_alpha": alpha}
     return Outcome(method.name, size, repeat, score, seconds, settings, ",".join(ends), rising)
 
 
-def _score(test: Sample, outputs: Array) -> float:
-    if not test.n_classes:
-        return float(r2_score(test.y, outputs[:, 0]))
-    predicted = outputs[:, 0] > 0 if test.n_classes == 2 else outputs.argmax(axis=1)
-    return float(np.mean(predicted == test.y))
+def validate(features: Array, train: Sample) -> Validated:
+    """Ridge regression on the features of those rows, none of which validates a copy of itself."""
+    return validate_ridge(features[train.distinct.rows.index], train.distinct)

@@ -27,7 +27,7 @@ class Comparison:
     ----------
     scores : DataFrame
         A row for each `method`, `n_components` and `repeat`: the test `score`, the CPU `seconds`
-        with the tuning, and the chosen `settings`.
+        with the tuning, and the chosen `settings`. An R² that is undefined is NaN.
     differences : DataFrame
         For each `method` and `n_components`, its mean score less that of `against`: the
         `difference`, its interval from `low` to `high`, and the least that was `detectable`.
@@ -62,9 +62,9 @@ class Comparison:
         return "".join(parts + [f"<p>{html.escape(remark)}</p>" for remark in self._remarks()])
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        means = self.scores.pivot_table("score", "method", "n_components", sort=False)
+        means = self.scores.pivot_table("score", "method", "n_components", sort=False, dropna=False)
         means = means.map("{:.4f}".format).add_prefix("N=").rename_axis(columns=None)
-        repeats = self.scores["repeat"].nunique()
+        repeats = self.scores.dropna(subset="score")["repeat"].nunique()
         yield f"Mean test {self.metric} over {repeats} repeats", means.reset_index()
         if len(gaps := self.differences):
             signed = {

@@ -1,6 +1,7 @@
 """What the classifier and the regressor share."""
 
 import inspect
+import warnings
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -9,15 +10,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from randfeat._auto.model import Blend
+from randfeat._auto.model import BEYOND, Blend, ExtrapolationWarning
 from randfeat._auto.stacking import fit_blend
 from randfeat._core.backend import Array, using_tensorflow
 from randfeat._core.design import Rows
 from randfeat._core.features import FeatureMap
 from randfeat._core.inference import feature_blocks, require_finite
 from randfeat._errors import InputError
-from randfeat._estimators import stochastic
-from randfeat._estimators.extremes import Fences, wild_targets
+from randfeat._estimators import extremes, stochastic
 from randfeat._estimators.inputs import (
     COUNT,
     FAMILY,
@@ -31,12 +31,14 @@ from randfeat._estimators.inputs import (
 )
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.recipe import SAMPLINGS
-from randfeat._estimators.scaling import SCALINGS, Columns, is_scaled
 from randfeat._estimators.training import Options, Training, check_unscaled
 from randfeat._machine import require_memory
 from randfeat._seeds import stream
-from randfeat._solvers.problem import Problem
 from randfeat._solvers.ridge import Linear
+from randfeat._validation.extremes import input_fences
+from randfeat._validation.fences import Fences
+from randfeat._validation.problem import Problem
+from randfeat._validation.scaling import SCALINGS, Columns, is_scaled
 
 _AUTO = one_of("auto")
 #: The arguments that `features="auto"` serves. The others speak of one family or one solver.
@@ -128,21 +130,28 @@ class RandomFeaturesModel(BaseEstimator):
         to explain its own. Columns that are not to be scaled are taken as they are.
         """
         params, problem = self.get_params(), Problem.of(X, targets, weights, *rest)
-        scaled = is_scaled(params["scaling"], params["gamma"])
         if not self.__sklearn_is_fitted__():
-            self._fences = Fences.of(problem.rows) if scaled and self._clips else None
-        if (clipped := self._clipped(X)) is not X:
-            problem = Problem.of(clipped, targets, weights, *rest)
-        if regression and scaled and not self.__sklearn_is_fitted__():
-            with using_tensorflow():
-                wild = wild_targets(problem, clipped, targets)
-            if wild.any():
-                problem = Problem.of(clipped, targets, weights * ~wild, *rest)
-        return problem
+            self._fences = None
+            if is_scaled(params["scaling"], params["gamma"]):
+                if regression and (wild := extremes.rows_to_leave_out(problem, X, targets)).any():
+                    problem = Problem.of(X, targets, weights := weights * ~wild, *rest)
+                if self._clips:
+                    self._fences = input_fences(problem)
+                    extremes.name_kept_cells(problem, X, self._fences, self._column_names)
+        clipped = self._clipped(X)
+        return problem if clipped is X else Problem.of(clipped, targets, weights, *rest)
+
+    @property
+    def _column_names(self) -> Any:
+        return getattr(self, "feature_names_in_", range(self.n_features_in_))
 
     def _clipped(self, X: Any) -> Any:
-        names = getattr(self, "feature_names_in_", range(self.n_features_in_))
-        return X if self._fences is None else self._fences.clip(X, names)
+        return X if self._fences is None else extremes.clipped(X, self._fences, self._column_names)
+
+    def _set_scaler(self, centre: Array, spread: Array) -> None:
+        self.center_, self.scale_ = centre, spread
+        if self._fences is not None:
+            self._fences = self._fences.widened(spread)
 
     def _require_memory(self, n_rows: int, n_outputs: int) -> None:
         params = self.get_params()
@@ -174,7 +183,7 @@ class RandomFeaturesModel(BaseEstimator):
         if scalings == ["none"]:
             check_unscaled(columns)
         self.scaling_, self._seed = scalings[0], master_seed(self.random_state)
-        self.center_, self.scale_ = columns.scaler(self.scaling_)
+        self._set_scaler(*columns.scaler(self.scaling_))
         problem = problem.without_copies().scaled(self.center_, self.scale_)
         alpha = None if params["alpha"] == "auto" else float(params["alpha"])
         self._blend, self.validation_scores_ = fit_blend(
@@ -223,7 +232,8 @@ class RandomFeaturesModel(BaseEstimator):
         return training
 
     def _set_features(self, features: FeatureMap, centre: Array, spread: Array) -> None:
-        self._map, self.center_, self.scale_ = features, centre, spread
+        self._map = features
+        self._set_scaler(centre, spread)
         self.random_weights_, self.random_offset_ = features.weights, features.biases
 
     def _descend(self, problem: Problem, loss: str, model: Linear, batches: Array) -> Linear:
@@ -245,6 +255,12 @@ class RandomFeaturesModel(BaseEstimator):
         rows = Rows(X, np.arange(X.shape[0]), self.center_, self.scale_)
         with np.errstate(over="ignore", invalid="ignore"):
             if self._blend is not None:
+                if len(outrun := self._blend.outrun(rows)):
+                    names = ", ".join(repr(self._column_names[j]) for j in outrun[:5])
+                    message = (
+                        f"Rows of X lie beyond the training range of column {names}: {BEYOND}."
+                    )
+                    warnings.warn(message, ExtrapolationWarning, stacklevel=3)
                 return require_finite(self._blend.scores(rows))
             scores = np.empty((len(rows), len(self.coef_)))
             for part, block in feature_blocks(self._map, rows):

@@ -13,9 +13,10 @@ from randfeat._core.families import FeatureFamily
 from randfeat._core.losses import decode, encode
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
-from randfeat._estimators.inputs import POSITIVE, checked, one_of, row_groups, row_weights
+from randfeat._estimators.inputs import POSITIVE, checked, one_of, row_weights
 from randfeat._solvers.logistic import probabilities
-from randfeat._solvers.problem import Problem
+from randfeat._validation.problem import Problem
+from randfeat._validation.splits import row_groups
 
 #: Time and memory grow with the classes, and more than this are likely a quantity or an identifier.
 MOST_CLASSES = 2000
@@ -26,7 +27,7 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
 
     `fit` scales the columns, draws the features, and solves for the outer weights on all rows.
     Whatever is left at "auto" is chosen by validation on a sample of them. Unless the scaling is
-    "none", inputs far beyond the rest of their column are clipped, with a warning.
+    "none", a warning names extreme inputs, which are clipped if validation favours that.
 
     Parameters
     ----------

@@ -4,7 +4,6 @@ import math
 import warnings
 
 import numpy as np
-from scipy import linalg
 from sklearn.exceptions import ConvergenceWarning
 
 from randfeat._core.backend import Array
@@ -12,10 +11,11 @@ from randfeat._core.design import Design, design
 from randfeat._core.features import FeatureMap
 from randfeat._estimators.conventions import scaled_map
 from randfeat._progress import listening, report
-from randfeat._solvers.logistic import fit_logistic, probabilities
-from randfeat._solvers.problem import FOLDS, Problem, Split
+from randfeat._solvers.logistic import fit_logistic, fit_logistic_to_matrix, in_span, probabilities
 from randfeat._solvers.ridge import Linear
-from randfeat._solvers.validation import validate_ridge
+from randfeat._validation.problem import Problem
+from randfeat._validation.search import summed_variance, validate_ridge, walk
+from randfeat._validation.splits import FOLDS, Split
 
 PATH_ROWS, PATH_FEATURES = 24_000, 2048
 SELECTION_ROWS = 80_000
@@ -33,36 +33,45 @@ def alpha_scores(
     fewer = scaled_map(features.family, features.weights[:, part], features.biases[part])
     matrix = design(fewer, problem.rows).whole()
     if not logistic:
-        return validate_ridge(matrix, problem, problem.splits(folds, n_folds))
+        validated = validate_ridge(matrix, problem, problem.splits(folds, n_folds))
+        return validated.alphas, validated.scores
     n_folds = min(n_folds, math.ceil(FOLDS * _ENOUGH_VALIDATED / len(problem)))
-    return _logistic_scores(_compact(matrix)[0], problem, problem.splits(folds, n_folds))
+    return _logistic_scores(in_span(matrix)[0], problem, problem.splits(folds, n_folds))
 
 
 def _logistic_scores(matrix: Array, problem: Problem, splits: list[Split]) -> tuple[Array, Array]:
     """Down the path, each fit starting from the last, until the score has turned."""
-    variance = matrix[:: 1 + len(matrix) // 2000].var(axis=0, dtype=np.float64).sum()
-    alphas = (variance or 1) * problem.weights.mean() * 5.0 ** np.arange(2, -11, -1)
+    alphas = (summed_variance(matrix) or 1) * problem.weights.mean() * 5.0 ** np.arange(2, -11, -1)
     whole = Design.of(matrix)
     designs = [(whole.subset(fit).held(), whole.subset(test)) for fit, test in splits]
     validated = np.concatenate([test for _, test in splits])
     models: list[Linear | None] = [None] * len(splits)
-    scores: list[float] = []
-    for step, alpha in enumerate(alphas):
+
+    def score(step: int) -> float:
         report("Choosing the regularisation", step)
         chances = []
         for fold, ((fit, _), (fitted, tested)) in enumerate(zip(splits, designs, strict=True)):
             targets, weights = problem.targets[fit], problem.weights[fit]
             with listening(None):
                 models[fold] = model = fit_logistic(
-                    fitted, targets, weights, alpha, start=models[fold], tol=1e-3, max_iter=40
+                    fitted,
+                    targets,
+                    weights,
+                    alphas[step],
+                    start=models[fold],
+                    tol=1e-3,
+                    max_iter=40,
                 )[0]
             chances.append(probabilities(model.scores(tested)))
         residuals = problem.targets[validated] - np.vstack(chances)
-        scores.append(float(problem.explained(residuals, validated)))
-        turned = 1 - scores[-1] > 1.02 * (1 - max(scores)) or np.argmax(scores) < step - 2
-        # At the strongest penalties the model is all but constant, and a turn there is noise.
-        if turned and step > 3:
-            break
+        return float(problem.explained(residuals, validated))
+
+    def has_turned(scores: list[float]) -> bool:
+        """At the strongest penalties the model is all but constant, and a turn there is noise."""
+        is_worse = 1 - scores[-1] > 1.02 * (1 - max(scores))
+        return len(scores) > 4 and (is_worse or max(scores) in scores[:-3])
+
+    scores = walk(range(len(alphas)), score, has_turned)
     return alphas[: len(scores)], np.array(scores)
 
 
@@ -83,28 +92,15 @@ def converge_logistic(
         few = design(features, some.rows).held()
         start = fit_logistic(few, some.targets, some.weights, alpha, tol=1e-2, max_iter=40)[0]
         del few
-    matrix, basis = design(features, problem.rows), None
+    matrix, given = design(features, problem.rows), (problem.targets, problem.weights, alpha)
     if len(problem) < features.size:
-        compact, basis = _compact(matrix.whole())
-        matrix, start = Design.of(compact), None
-    model, n_iter, converged = fit_logistic(
-        matrix.held(), problem.targets, problem.weights, alpha,
-        start=start, tol=tol, max_iter=max_iter,
-    )  # fmt: skip
+        fitted = fit_logistic_to_matrix(matrix.whole(), *given, tol=tol, max_iter=max_iter)
+    else:
+        fitted = fit_logistic(matrix.held(), *given, start=start, tol=tol, max_iter=max_iter)
+    model, n_iter, converged = fitted
     if not converged:
         message = (
             f"The logistic solver did not converge in {n_iter} steps: raise max_iter or alpha."
         )
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    return model if basis is None else model._replace(coef=basis @ model.coef), n_iter
-
-
-def _compact(matrix: Array) -> tuple[Array, Array | None]:
-    """With fewer rows than features, the rows in a basis of their span, and that basis.
-
-    Penalised weights lie in the span, so the smaller problem has the same solution.
-    """
-    if len(matrix) >= matrix.shape[1]:
-        return matrix, None
-    basis, upper = linalg.qr(matrix.T.astype(np.float64), mode="economic", check_finite=False)
-    return np.ascontiguousarray(upper.T, np.float32), basis
+    return model, n_iter

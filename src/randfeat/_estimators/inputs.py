@@ -80,24 +80,3 @@ def row_weights(sample_weight: Any, n_rows: int) -> Array:
     if not weights.any():
         raise InputError("Every sample weight is zero: at least one must be non-zero.")
     return weights
-
-
-def row_groups(groups: Any, times: Any, weights: Array) -> tuple[Array | None, bool]:
-    """The rank of each row's group or time, if either is given, and whether these are times."""
-    if groups is None and times is None:
-        return None, False
-    if groups is not None and times is not None:
-        raise InputError("Give groups or times, not both: validation holds rows out in one way.")
-    import pandas as pd
-
-    name, values = ("groups", groups) if times is None else ("times", times)
-    if np.shape(values) != weights.shape:
-        raise InputError(f"{name} has shape {np.shape(values)}, but X has {len(weights)} rows.")
-    ranks, distinct = pd.factorize(pd.Series(values), sort=True)
-    if ranks.min() < 0:
-        raise InputError(f"{name} has no value in row {ranks.argmin()}.")
-    if times is not None and any(isinstance(time, str | bytes) for time in distinct):
-        raise InputError("times must be numbers or dates, since text may sort in another order.")
-    if not np.ptp(ranks[weights > 0]):
-        raise InputError(f"{name} has only one value, so no rows can be held out.")
-    return ranks, times is not None

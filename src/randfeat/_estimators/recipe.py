@@ -9,7 +9,7 @@ from randfeat._core.families import FeatureFamily, PairFamily
 from randfeat._core.features import FeatureMap, draw_inner
 from randfeat._estimators.conventions import scaled_map, with_bandwidth
 from randfeat._solvers.pairs import draw_between
-from randfeat._solvers.problem import Problem
+from randfeat._validation.problem import Problem
 
 #: The samplings that look at the data → the share of their features that see few columns.
 #: The search tries them in this order, and a later one must beat an earlier by a margin.

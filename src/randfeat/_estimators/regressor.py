@@ -11,8 +11,9 @@ from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
-from randfeat._estimators.inputs import checked, one_of, row_groups, row_weights
-from randfeat._solvers.problem import Problem
+from randfeat._estimators.inputs import checked, one_of, row_weights
+from randfeat._validation.problem import Problem
+from randfeat._validation.splits import row_groups
 
 #: Sums of targets times features are taken in float32.
 _LARGEST_TARGET = 1e30
@@ -23,9 +24,9 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
 
     `fit` scales the columns, draws the features, and solves for the outer weights on all rows.
     Whatever is left at "auto" is chosen by validation on a sample of them. Unless the scaling is
-    "none", inputs far beyond the rest of their column are clipped, with a warning. Up to
-    five extreme targets that the inputs do not explain are left out, with a warning too. There may
-    be one target or several.
+    "none", a warning names extreme inputs, which are clipped if validation favours that. Extreme
+    targets that the inputs do not explain are named too, and left out if they are few. There may be
+    one target or several.
 
     Parameters
     ----------

@@ -12,11 +12,12 @@ import numpy as np
 
 from randfeat._core.design import design
 from randfeat._estimators.recipe import Recipe
-from randfeat._estimators.scaling import Columns
 from randfeat._progress import report
 from randfeat._seeds import stream
-from randfeat._solvers.problem import FOLDS, Problem, Split
-from randfeat._solvers.validation import validate_ridge
+from randfeat._validation.problem import Problem
+from randfeat._validation.scaling import Columns
+from randfeat._validation.search import climb, validate_ridge
+from randfeat._validation.splits import FOLDS, Split
 
 SEARCH_ROWS, SEARCH_FEATURES = 6000, 750
 #: If the first bandwidths all have a lower R², they may be too smooth, and the rest are tried.
@@ -61,15 +62,12 @@ class Search:
 
         if not recipe.has_bandwidth:
             return at(0), 0
-        low, high = recipe.family._search.limits
+        _, strides, (low, high) = recipe.family._search
         k = max(first, key=lambda k: self._score(at(k)))
         if len(first) > 1 and self._score(at(k)) < _PLATEAU:
             narrow = max(range(k, high + 1, 2), key=lambda k: self._score(at(k)))
             k = narrow if self._beats(at(narrow), at(k)) else k
-        for stride in recipe.family._search.strides:
-            for step in (stride, -stride):
-                while low <= k + step <= high and self._beats(at(k + step), at(k)):
-                    k += step
+        k = climb(k, strides, (low, high), lambda rival, own: self._beats(at(rival), at(own)))
         return at(k), k
 
     def _beats(self, rival: Recipe, holder: Recipe) -> bool:
@@ -86,8 +84,8 @@ class Search:
             rng = stream(self._seed, "features")
             drawn = recipe.draw(rng, self._seen.scaled(*scaler), self._n_features)
             features = design(drawn, problem.rows).whole()
-            _, scores = validate_ridge(features, problem, self._splits, self._solver)
-            self._scores[recipe] = float(scores.max())
+            validated = validate_ridge(features, problem, self._splits, self._solver)
+            self._scores[recipe] = validated.score
             self.log.append(entry("features", recipe, self._scores[recipe]))
         return self._scores[recipe]
 

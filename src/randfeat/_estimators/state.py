@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from sklearn.utils.validation import check_is_fitted
 
 from randfeat._auto.storage import (
@@ -22,9 +22,9 @@ from randfeat._core.plugins import activation_values
 from randfeat._errors import InputError
 from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.conventions import scaled_map
-from randfeat._estimators.extremes import Fences
 from randfeat._estimators.inputs import resolve_family
 from randfeat._estimators.regressor import RandomFeaturesRegressor
+from randfeat._validation.fences import Fences
 
 Model = RandomFeaturesClassifier | RandomFeaturesRegressor
 _Label = bool | int | float | str
@@ -65,6 +65,9 @@ class _State(BaseModel):
     #: Only for `features="auto"`.
     members: list[SavedMember] | None = None
     has_trend: bool = False
+    #: As in `Trend`.
+    trend_reach: float = Field(default=0.0, ge=0)
+    forecasting_members: int = Field(default=0, ge=0)
 
 
 def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -104,7 +107,12 @@ def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
         **{name: getattr(model, f"{name}_") for name in _LEARNED},
     )
     if model._fences is not None:
-        state.has_fences, arrays["fences"] = True, np.array(model._fences)
+        state.has_fences, arrays["fences"] = (
+            True,
+            np.array([f for f in model._fences if f is not None]),
+        )
+    if model._blend is not None and (trend := model._blend.trend) is not None:
+        state.trend_reach, state.forecasting_members = trend.reach, trend.forecasting
     return state.model_dump(exclude_defaults=True), arrays
 
 
@@ -125,7 +133,10 @@ def restore_state(
     _check_arrays(state, model.n_components, arrays)
     if state.members is not None:
         model._blend = restore_blend(
-            state.members, arrays, classes=state.kind == "classifier", trend=state.has_trend
+            state.members,
+            arrays,
+            classes=state.kind == "classifier",
+            trend=(state.trend_reach, state.forecasting_members) if state.has_trend else None,
         )
         model.center_, model.scale_ = arrays["center"], arrays["scale"]
     else:
@@ -198,7 +209,7 @@ def _check_arrays(state: _State, n_features: int, arrays: dict[str, Array]) -> N
             state.members, d, k, classes=state.kind == "classifier", trend=state.has_trend
         )
     if state.has_fences:
-        shapes["fences"] = (4, d)
+        shapes["fences"] = (4 if len(_numbers(arrays, "fences")) == 4 else 6, d)
     for name, shape in shapes.items():
         if _numbers(arrays, name).shape != shape:
             raise _damaged(f"the array {name} has shape {arrays[name].shape} instead of {shape}")
@@ -206,7 +217,7 @@ def _check_arrays(state: _State, n_features: int, arrays: dict[str, Array]) -> N
         raise _damaged("the array knots is out of order")
     if arrays["scale"].min() <= 0:
         raise _damaged("the array scale has values that are not positive")
-    if state.has_fences and (arrays["fences"][1:] < arrays["fences"][:-1]).any():
+    if state.has_fences and (np.diff(arrays["fences"][:4], axis=0) < 0).any():
         raise _damaged("the array fences is out of order")
 
 

@@ -15,7 +15,7 @@ from randfeat._core.sgd import Descent, shuffled_batches, train
 from randfeat._errors import InputError
 from randfeat._estimators.conventions import from_paper_rate, from_paper_weight
 from randfeat._progress import listening
-from randfeat._solvers.problem import Problem
+from randfeat._validation.problem import Problem
 
 _BATCH, _EPOCHS, _RADIUS = 200, 5, 10_000
 #: The paper's epochs are a handful of steps on a small set, so by default it gets more.

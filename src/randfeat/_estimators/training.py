@@ -19,12 +19,14 @@ from randfeat._estimators.converged import (
     converge_logistic,
 )
 from randfeat._estimators.recipe import GUIDED, SAMPLINGS, Recipe
-from randfeat._estimators.scaling import Columns, is_scaled
 from randfeat._estimators.search import Search, entry
 from randfeat._seeds import stream
-from randfeat._solvers.problem import FOLDS, Problem
 from randfeat._solvers.ridge import Linear, fit_ridge
 from randfeat._solvers.selection import select
+from randfeat._validation.problem import Problem
+from randfeat._validation.scaling import Columns, is_scaled
+from randfeat._validation.search import best
+from randfeat._validation.splits import FOLDS
 
 #: With fewer rows than this, sampling="auto" keeps to the paper's draw, which needs none held out.
 _ROWS_FOR_PAIRS = 1000
@@ -166,12 +168,11 @@ class Training:
         return self._pick(stage, "alpha", alphas, scores)
 
     def _pick(self, stage: str, name: str, values: Array, scores: Array) -> float:
-        """The best value. Of several, as accuracy on a few rows often gives, the middle one."""
+        """The best value. All are logged."""
         finite = np.isfinite(scores)
         for value, score in zip(values[finite], scores[finite], strict=True):
             self.log.append(entry(stage, self.recipe, score, **{name: float(value)}))
-        best = values[scores == scores[finite].max()]
-        return float(best[(len(best) - 1) // 2])
+        return float(values[best(scores)])
 
 
 def check_unscaled(columns: Columns) -> None:

@@ -21,6 +21,8 @@ from randfeat._tables.options import Task
 from randfeat._tables.schema import Schema
 from randfeat._tables.split import Split, fit_encoder
 from randfeat._tables.table import Array
+from randfeat._validation.problem import Problem
+from randfeat._validation.splits import held_out
 
 _TUNED = ("gamma", "alpha", "learning_rate", "sampling")
 _OF_ONE_FAMILY = ("gamma", "learning_rate", "sampling", "solver", "pool", "leak")
@@ -94,7 +96,11 @@ def logarithm_is_better(data: Split, seed: int) -> bool:
     if len(y) < 20 or np.mean(y == 0) > 0.1 or y.mean() <= 2 * np.median(y):
         return False
     rows = stream(seed, "target scale").permutation(len(y))[:_TRIAL_ROWS]
-    halves, errors = np.array_split(rows, 2), {False: 0.0, True: 0.0}
+    groups = Problem.plain(x, y).originals() if data.groups is None else data.groups
+    held = held_out(stream(seed, "halves"), groups[rows], 0.5)
+    if min(held.sum(), (~held).sum()) < 2:
+        return False
+    halves, errors = (rows[held], rows[~held]), {False: 0.0, True: 0.0}
     for logarithm, (train, validation) in product(errors, (halves, halves[::-1])):
         small = build("regression", seed, features="relu", n_components=_TRIAL_FEATURES)
         scale = _fit(small, x[train], y[train], logarithm)

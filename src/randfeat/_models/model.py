@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from randfeat._estimators.extremes import ExtremeValueWarning
+from randfeat._auto.model import BEYOND, ExtrapolationWarning
+from randfeat._core.design import Rows
 from randfeat._estimators.state import Model
 from randfeat._models.scale import TargetScale
 from randfeat._progress import listening, track
@@ -20,9 +21,10 @@ from randfeat._tables.options import ReadOptions
 from randfeat._tables.remarks import on_cells
 from randfeat._tables.schema import Schema, parse_like
 from randfeat._tables.table import Array, Table
-from randfeat._tables.wording import counted
+from randfeat._tables.wording import counted, listed
+from randfeat._validation.extremes import ExtremeValueWarning
 
-_CELLS_A_BATCH = 1 << 23
+_CELLS_A_BATCH, _ROWS_LOOKED_AT = 1 << 23, 2000
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,24 @@ class TableModel:
         if unfilled.any():
             rows = _counted(table, unfilled, "row")
             table.notes.append(f"{table.source}: predicted for {rows} with every input missing.")
+        table.notes.extend(self.notes_on_range(table.source, columns, len(table)))
         return Inputs(table, columns)
+
+    def notes_on_range(self, source: str, columns: Mapping[str, Typed], n_rows: int) -> list[str]:
+        """A warning if many rows lie where `auto` can only follow a line."""
+        if (blend := self.estimator._blend) is None or not n_rows:
+            return []
+        some = np.unique(np.linspace(0, n_rows - 1, _ROWS_LOOKED_AT).astype(int))
+        x, scaler = (
+            self.encoder.transform(columns, some),
+            (self.estimator.center_, self.estimator.scale_),
+        )
+        outrun = blend.outrun(Rows(x, np.arange(len(x)), *scaler))
+        names = [each.name for each, span in self.encoder.spans() if span.start in outrun]
+        warning = (
+            f"warning: {source} has rows beyond the training range of {listed(names)}; {BEYOND}."
+        )
+        return [warning] if names else []
 
     def batches(self, columns: Mapping[str, Typed], n_rows: int) -> Iterator[tuple[Array, Array]]:
         """Row numbers, in order, and those rows encoded."""
@@ -99,6 +118,7 @@ class TableModel:
 def extremes_already_named() -> Iterator[None]:
     """The notes name extreme cells by line and column. An estimator knows only encoded ones."""
     with warnings.catch_warnings(action="ignore", category=ExtremeValueWarning):
+        warnings.simplefilter("ignore", ExtrapolationWarning)
         yield
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 from pydantic import Field
 
-from randfeat._extremes import Range
 from randfeat._settings import Settings
 from randfeat._tables.table import Array
+from randfeat._validation.fences import Range
 
 #: Errors grow exponentially on the way back, so predictions end at this many times the largest y.
 _HEADROOM = 10

@@ -22,7 +22,7 @@ from randfeat._models.scale import TargetScale
 from randfeat._tables.encoder import Encoder
 from randfeat._tables.schema import Schema
 
-FORMAT, VERSION = "randfeat model", 3
+FORMAT, VERSION = "randfeat model", 4
 _MANIFEST = "model.json"
 
 

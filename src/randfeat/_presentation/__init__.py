@@ -1,1 +1,1 @@
-"""How results are shown: intervals, tables of text and the style of figures."""
+"""How results are shown: tables of text and the style of figures."""

@@ -26,7 +26,8 @@ def prepare_job(config: ProtocolSettings, name: str, downloads: Path, *, scaled:
     if own.file:
         places = {key: str(path) for key, path in paths.items()}
         function = "randfeat._protocol.own_data:read_file"
-        return Job("prepare", function, config.recipe(name), places=places, **shared)
+        reading = config.recipe(name) | {"scaled": scaled}
+        return Job("prepare", function, reading, places=places, **shared)
 
     folder, fetch = folder_of(config, name, downloads), []
     arguments = {"recipe": config.recipe(name), "scaled": scaled}

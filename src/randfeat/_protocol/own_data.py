@@ -7,8 +7,9 @@ from typing import Any
 from randfeat._datasets.dataset import Dataset
 from randfeat._errors import InputError
 from randfeat._progress import say
+from randfeat._tables.labelled import load_training
 from randfeat._tables.options import ReadOptions, Task
-from randfeat._tables.split import Split, load_split
+from randfeat._tables.split import Split, split, unclipped_rows
 
 
 def read_file(
@@ -18,27 +19,30 @@ def read_file(
     read: Mapping[str, Any] | None,
     seed: int,
     test: str | None = None,
+    scaled: bool = True,
 ) -> Dataset:
-    """Read a user's file, split it, and encode its columns."""
-    split = load_split(
-        Path(file),
-        target,
-        test=Path(test) if test else None,
-        seed=seed,
-        options=ReadOptions(**read or {}),
-        task=task,
-    )
-    for note in split.notes:
+    """Read a user's file, split it, and encode its columns.
+
+    Unless `scaled`, all rows are training rows and none is clipped, for a study that splits anew.
+    """
+    options, test_file = ReadOptions(**read or {}), Path(test) if test else None
+    labelled = load_training(Path(file), target, options, task)
+    parts = split(labelled, test_file, seed, options)
+    for note in parts.notes:
         say(note)
-    return own_dataset(split)
+    data = own_dataset(parts)
+    if scaled:
+        return data
+    x, y = unclipped_rows(labelled, test_file, options)
+    return Dataset.of(x, y, x[:0], y[:0])
 
 
-def own_dataset(split: Split) -> Dataset:
+def own_dataset(parts: Split) -> Dataset:
     """The columns stay as the table's encoder scaled them."""
-    if split.task != "classification":
+    if parts.task != "classification":
         raise InputError(
             "The paper's study compares classifiers, and this target reads as a quantity. "
             "If its values are classes, give the task as classification; otherwise use "
             "`randfeat compare`."
         )
-    return Dataset.of(split.x_train, split.y_train, split.x_test, split.y_test)
+    return Dataset.of(parts.x_train, parts.y_train, parts.x_test, parts.y_test)

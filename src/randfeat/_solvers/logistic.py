@@ -3,6 +3,8 @@
 Two classes have one output, the log-odds of the second. More have one each and the softmax.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy import linalg, special
 
@@ -18,6 +20,8 @@ _ROWS_PER_FEATURE = 3
 _DAMPING = 1e-2
 #: Products in float32 resolve no smaller share of the loss.
 _FINEST = 1e-7
+#: A floor on p(1 − p), which keeps a lone Newton step from overshooting.
+_LEAST_CURVATURE = 0.01
 
 
 def hessian_blocks(n_rows: int, n_features: int, n_outputs: int) -> int:
@@ -63,6 +67,35 @@ def fit_logistic(
     start = start or prior(features.width, targets, weights)
     x, n_iter, converged = minimise(evaluate, np.vstack(start), max(tol, _FINEST), max_iter)
     return Linear(x[:-1], x[-1]), n_iter, converged
+
+
+def fit_logistic_to_matrix(
+    matrix: Array, targets: Array, weights: Array, alpha: float, **limits: Any
+) -> tuple[Linear, int, bool]:
+    """The same for features that are in memory, and may be more than the rows."""
+    compact, basis = in_span(matrix)
+    model, n_iter, converged = fit_logistic(
+        Design.of(compact).held(), targets, weights, alpha, **limits
+    )
+    return model if basis is None else model._replace(coef=basis @ model.coef), n_iter, converged
+
+
+def in_span(matrix: Array) -> tuple[Array, Array | None]:
+    """With fewer rows than features, the rows in a basis of their span, and that basis.
+
+    Penalised weights lie in the span, so the smaller problem has the same solution.
+    """
+    if len(matrix) >= matrix.shape[1]:
+        return matrix, None
+    basis, upper = linalg.qr(matrix.T.astype(np.float64), mode="economic", check_finite=False)
+    return np.ascontiguousarray(upper.T, np.float32), basis
+
+
+def newton_step(scores: Array, targets: Array) -> tuple[Array, Array]:
+    """For two classes, the targets and weights with which ridge takes one step from `scores`."""
+    chances = special.expit(scores)
+    curvature = np.maximum(chances * (1 - chances), _LEAST_CURVATURE)
+    return scores + (targets - chances) / curvature, curvature[:, 0]
 
 
 def prior(width: int, targets: Array, weights: Array) -> Linear:

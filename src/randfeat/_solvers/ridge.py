@@ -1,9 +1,11 @@
 """Ridge regression: the minimum of Σ w ‖y − φ·coef − intercept‖² + α ‖coef‖².
 
-TensorFlow makes the passes over the rows. LAPACK factorises, in float64.
+At one α it is solved by Cholesky's factor, and at every α by one eigendecomposition. TensorFlow
+makes the large passes over the rows. LAPACK factorises, in float64.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +35,7 @@ def fit_ridge(features: Design, targets: Array, weights: Array, alpha: float) ->
     if features.n_rows < features.width:
         return _fit_dual(features.whole(np.float64), targets - level, weights, alpha, level)
     _, mean, gram, cross = moments(features, weights, targets - level)
-    coef = linalg.cho_solve((cholesky(gram, alpha), True), cross, check_finite=False)
+    coef, _ = solve(gram, cross, alpha)
     return Linear(coef, level - mean @ coef)
 
 
@@ -53,8 +55,7 @@ def fit_leaving_out(
     features = kept_if_small(features)
     level = np.average(targets, axis=0, weights=weights)
     total, mean, gram, cross = moments(features, weights, targets - level)
-    factor = cholesky(gram, max(penalty * np.trace(gram) / total, 1e-12))
-    coef = linalg.cho_solve((factor, True), cross, check_finite=False)
+    coef, factor = solve(gram, cross, max(penalty * np.trace(gram) / total, 1e-12))
     # With few rows for each feature, 1 − leverage needs all of float64.
     dtype = np.float64 if features.n_rows <= features.width else np.float32
     factor, predictions = factor.astype(dtype, copy=False), np.empty((len(validated), len(level)))
@@ -73,9 +74,15 @@ def _fit_dual(matrix: Array, targets: Array, weights: Array, alpha: float, level
     mean, root = weights @ matrix / weights.sum(), np.sqrt(weights)[:, None]
     matrix -= mean
     matrix *= root
-    dual = linalg.cho_solve((cholesky(matrix @ matrix.T, alpha), True), root * targets)
+    dual, _ = solve(matrix @ matrix.T, root * targets, alpha)
     coef = matrix.T @ dual
     return Linear(coef, level - mean @ coef)
+
+
+def solve(gram: Array, cross: Array, alpha: float) -> tuple[Array, Array]:
+    """(gram + αI)⁻¹ cross, and the factor that it took."""
+    factor = cholesky(gram, alpha)
+    return linalg.cho_solve((factor, True), cross, check_finite=False), factor
 
 
 def cholesky(gram: Array, alpha: float) -> Array:
@@ -96,31 +103,28 @@ def cholesky(gram: Array, alpha: float) -> Array:
 
 
 class RidgePath:
-    """Leave-one-out residuals for any α, from one eigendecomposition. Holds the whole matrix."""
+    """The fits at every α to all rows, or to those numbered `rows`. Holds the whole matrix.
 
-    def __init__(self, features: Array, targets: Array, weights: Array) -> None:
-        n, width = features.shape
-        self._root = np.sqrt(weights)[:, None]
-        self._share = weights / weights.sum()
-        self._targets = self._root * (targets - self._share @ targets)
-        if n <= 2 * width:
-            # Nearly every row can be fitted exactly, and 1 − leverage needs all of float64.
-            centred = self._root * (features - self._share @ features)
-            if n <= width:
-                spectrum, vectors = _eigh(centred @ centred.T)
-                components = vectors * np.sqrt(spectrum)
-            else:
-                spectrum, vectors = _eigh(centred.T @ centred)
-                components = centred @ vectors
+    Features in float64 are worked on in that precision, and without TensorFlow.
+    """
+
+    def __init__(
+        self, features: Array, targets: Array, weights: Array, rows: Array | slice = slice(None)
+    ) -> None:
+        self._features, targets, weights = features[rows], targets[rows], weights[rows]
+        n, width = self._features.shape
+        self._root, self._share = np.sqrt(weights)[:, None], weights / weights.sum()
+        self._level = self._share @ targets
+        self._targets = self._root * (targets - self._level)
+        # Where nearly every row can be fitted exactly, 1 − leverage needs all of float64.
+        self._is_exact = n <= 2 * width or features.dtype == np.float64
+        if self._is_exact:
+            self._mean = self._share @ self._features
+            centred = self._centred()
+            gram = centred @ centred.T if n <= width else centred.T @ centred
         else:
-            _, mean, gram, _ = moments(Design.of(features), weights)
-            spectrum, vectors = _eigh(gram)
-            components = np.empty((n, len(spectrum)), np.float32)
-            basis = tf.constant(vectors, tf.float32)
-            for rows, block in Design.of(features).blocks():
-                rotated = tf.matmul(block - mean.astype(np.float32), basis)
-                components[rows] = self._root[rows] * rotated.numpy()
-        self._spectrum, self._components = spectrum, components
+            _, self._mean, gram, _ = moments(Design.of(self._features), weights)
+        self._spectrum, self._vectors = _eigh(gram)
 
     @property
     def trace(self) -> float:
@@ -138,24 +142,35 @@ class RidgePath:
         slack = np.maximum(1 - leverage, 10 * np.finfo(dtype).eps)
         return (self._targets - fitted) / (slack[:, :, None] * self._root)
 
+    def predictions(self, features: Array, alphas: Array) -> Iterator[Array]:
+        """For each α, what the fit predicts for other rows."""
+        if len(self._features) <= self._features.shape[1]:
+            basis, loadings = self._centred().T @ self._vectors, self._vectors.T @ self._targets
+        else:
+            pulls = self._root * self._targets
+            blocks = Design.of(self._features).blocks()
+            basis = self._vectors
+            loadings = basis.T @ sum((block - self._mean).T @ pulls[rows] for rows, block in blocks)
+        components = (features - self._mean) @ basis
+        for alpha in alphas:
+            yield self._level + components @ (loadings / (self._spectrum[:, None] + alpha))
 
-def held_out_predictions(
-    features: Array, targets: Array, weights: Array, fit: Array, test: Array, alphas: Array
-) -> Iterator[Array]:
-    """For each α, what a fit to the rows `fit` predicts for the rows `test`."""
-    targets, weights = targets[fit], weights[fit]
-    level = np.average(targets, axis=0, weights=weights)
-    if len(fit) < features.shape[1]:
-        mean, root = weights @ features[fit] / weights.sum(), np.sqrt(weights)[:, None]
-        centred = root * (features[fit] - mean)
-        spectrum, vectors = _eigh(centred @ centred.T)
-        basis, loadings = centred.T @ vectors, vectors.T @ (root * (targets - level))
-    else:
-        _, mean, gram, cross = moments(Design.of(features).subset(fit), weights, targets - level)
-        spectrum, basis = _eigh(gram)
-        loadings = basis.T @ cross
-    components = (features[test] - mean) @ basis
-    return (level + components @ (loadings / (spectrum[:, None] + alpha)) for alpha in alphas)
+    @cached_property
+    def _components(self) -> Array:
+        """The weighted, centred features along the eigenvectors."""
+        if len(self._features) <= self._features.shape[1]:
+            return self._vectors * np.sqrt(self._spectrum)
+        if self._is_exact:
+            return self._centred() @ self._vectors
+        components = np.empty(self._features.shape, np.float32)
+        basis = tf.constant(self._vectors, tf.float32)
+        for rows, block in Design.of(self._features).blocks():
+            rotated = tf.matmul(block - self._mean.astype(np.float32), basis)
+            components[rows] = self._root[rows] * rotated.numpy()
+        return components
+
+    def _centred(self) -> Array:
+        return self._root * (self._features - self._mean)
 
 
 def _eigh(gram: Array) -> tuple[Array, Array]:

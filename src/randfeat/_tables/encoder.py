@@ -1,7 +1,7 @@
 """From typed columns to a float32 matrix, using statistics of the training rows alone."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Annotated, Any, Literal, Self
 
@@ -9,13 +9,14 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from randfeat._errors import InputError
-from randfeat._extremes import Range
 from randfeat._machine import require_memory
 from randfeat._settings import Settings
 from randfeat._tables.calendar import WIDTHS, Part, part_inputs, useful_parts
 from randfeat._tables.kinds import Typed
 from randfeat._tables.levels import is_true_or_false, match_levels, truth
 from randfeat._tables.table import Array
+from randfeat._validation.fences import Range
+from randfeat._validation.scaling import scaler_of
 
 #: A column's commonest levels get an input each, if they occur more than once. A long table keeps
 #: fewer, so that one column fills at most `_MOST_CELLS` of the matrix.
@@ -104,12 +105,25 @@ class Encoder(Settings):
     inputs: tuple[Annotated[Scaled | OneHot, Field(discriminator="kind")], ...]
 
     @classmethod
-    def fit(cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False) -> "Encoder":
-        """Columns that do not vary in these rows are left out. Pixels share one scale."""
+    def fit(
+        cls,
+        columns: Sequence[Typed],
+        rows: Array,
+        *,
+        pixels: bool = False,
+        smooth: Collection[str] | None = (),
+    ) -> "Encoder":
+        """Columns that do not vary in these rows are left out. Pixels share one scale.
+
+        The columns named in `smooth` are clipped smoothly. With None, no value is clipped at all,
+        and a column with extreme values is scaled by its bulk, so that the rest keep their digits.
+        """
         numbers = [column for column in columns if column.kind == "number"] if pixels else []
-        scale = np.sqrt(np.mean([_known(c, rows).var() for c in numbers if not c.gaps.all()] or 0))
+        scale = np.sqrt(np.mean([c.known(rows).var() for c in numbers if not c.gaps.all()] or 0))
         fitted = [
-            _one_hot(column, rows) if column.kind == "category" else _scaled(column, rows, scale)
+            _one_hot(column, rows)
+            if column.kind == "category"
+            else _scaled(column, rows, scale, smooth)
             for column in columns
         ]
         if not (inputs := tuple(each for each in fitted if each is not None)):
@@ -143,13 +157,10 @@ def _fewest(rows: Array) -> int:
     return _FEWEST_ROWS if len(rows) >= _SMALL_TABLE else 2
 
 
-def _known(column: Typed, rows: Array) -> Array:
-    values = column.values[column.codes[rows]]
-    return values[~np.isnan(values)]
-
-
-def _scaled(column: Typed, rows: Array, common_scale: float) -> Scaled | None:
-    values = _known(column, rows)
+def _scaled(
+    column: Typed, rows: Array, common_scale: float, smooth: Collection[str] | None
+) -> Scaled | None:
+    values = column.known(rows)
     blanks = len(rows) - len(values)
     fields: dict[str, Any] = {"kind": column.kind, "name": column.name}
     if not len(values) or values.min() == values.max():
@@ -161,19 +172,24 @@ def _scaled(column: Typed, rows: Array, common_scale: float) -> Scaled | None:
     fields["fill"] = median = float(np.median(values))
     if common_scale:
         return Scaled(**fields, centre=values.mean(), scale=common_scale)
-    usual = Range.of(values)
-    fields |= {"range": usual, "marker": blanks >= _fewest(rows)}
+    fields["marker"] = blanks >= _fewest(rows)
     if column.kind == "date":
         fields["parts"] = useful_parts(values)
+    if smooth is None:
+        if bulk := Range.smooth(values):
+            return Scaled(**fields, centre=bulk.median, scale=max(bulk.spread, 1e-150))
+    else:
+        clip = Range.smooth(values) if column.name in smooth else None
+        fields["range"] = usual = clip or Range.plain(values)
+        values, median = usual.clip(values), usual.clip(np.array([median]))[0]
     if ((values == 0) | (values == 1)).all():
         return Scaled.model_validate(fields)
-    values = usual.clip(values)
+    (centre,), (scale,) = scaler_of(values[:, None])
     # A column that is nearly always at its median, like a border pixel, has a tiny deviation.
     # Its other values are scaled to a typical size of 2 instead.
     unusual = values[values != median] - median
     floor = np.sqrt(np.mean(unusual**2)) / 2
-    fields |= {"centre": values.mean(), "scale": max(values.std(), floor, 1e-150)}
-    return Scaled.model_validate(fields)
+    return Scaled(**fields, centre=centre, scale=max(scale, floor, 1e-150))
 
 
 def _one_hot(column: Typed, rows: Array) -> OneHot | None:

@@ -19,7 +19,6 @@ from randfeat._tables.header import (
     counts_columns,
     extent,
     filled,
-    fills_text_column,
     is_second_heading,
     is_word,
     locate,
@@ -35,6 +34,7 @@ _FEWEST_ROWS = 12
 #: In fewer rows than this, a last column may be empty by chance.
 _TELLING_ROWS = 5
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+_FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 _IF_DATA = "if that is data, pass --annotations keep"
 
 
@@ -57,22 +57,26 @@ def assemble(
     first, named = locate([cells for _, cells in content], options.header, expected)
     start, top = content[first]
     body = [cells for _, cells in content[first + named :]]
-    names = _names(top, body) if named else [""] * _usual_width(body)
+    names = _names(top, body, source, start) if named else [""] * _usual_width(body)
     require_readable_size(source, size[0], size[1] - (start + named - 1), len(names))
 
     form = ["header" if named else "no header"]
     if first:
         form.append(f"{counted(first, 'line')} above the table skipped")
     rows = _Rows(source, names, top if named else None, expected, options.annotations)
+    units: tuple[str, ...] = ()
+    if named and len(names) > len(top):
+        what = "took the first column for row names, below {} of header that is one name short"
+        rows.remark(what, start, "if it holds data, name every column")
     second_heading = named and is_second_heading(body) and not rows.keeps(*content[first + 1])
     if second_heading:
-        start = content[first + 1][0]
-        is_new = expected.purpose == "prediction" and expected.second_heading is False
-        if is_new and not options.annotations and fills_text_column(body):
+        start, units = content[first + 1][0], tuple(cell.strip() for cell in body[0])
+        is_new = expected.purpose == "prediction" and not expected.had_heading(body[0])
+        if is_new and not options.annotations:
             raise InputError(
                 f"{source}, line {start}: {listed(filter(is_word, body[0]), 4)} may be a second "
-                "heading, or a row with words for missing values; pass --annotations skip, "
-                "or pass those words to --missing"
+                "heading that the training file did not have, or a row with words for missing "
+                "values; pass --annotations skip, or pass those words to --missing"
             )
         rows.remark("skipped {} like a second heading, such as units", start, _IF_DATA)
     if not named and counts_columns(top) and expected.could_be_data([], top):
@@ -96,9 +100,7 @@ def assemble(
         for (what, advice), lines in rows.remarks.items()
     ]
     lines = np.asarray(rows.lines)
-    return Table(
-        source, columns, lines, form, named=named, second_heading=second_heading, notes=notes
-    )
+    return Table(source, columns, lines, form, named=named, units=units, notes=notes)
 
 
 def _head(records: Iterator[Record]) -> list[Record]:
@@ -119,13 +121,18 @@ def _usual_width(rows: list[list[str]]) -> int:
     return max(n for n, count in lengths.items() if count >= max(lengths.values()) / 4)
 
 
-def _names(top: list[str], body: list[list[str]]) -> list[str]:
-    if len(body) > 1 and all(len(row) == len(top) + 1 for row in body):
-        labels = [row[0] for row in body]
+def _names(top: list[str], body: list[list[str]], source: str, line: int) -> list[str]:
+    if len(body) > 1 and all(len(row) == len(top) + 1 == extent(row) for row in body):
+        labels = [row[0].strip() for row in body]
         numbers = [int(label) for label in labels if label.isdecimal() and len(label) < 12]
-        unique = len(set(labels)) == len(labels) and numbers == sorted(numbers)
-        if unique and all(row[-1].strip() for row in body):
+        fractions = sum(bool(_FRACTION.fullmatch(label)) for label in labels)
+        if len(set(labels)) == len(labels) > 2 * fractions and numbers == sorted(numbers):
             return ["", *top]  # R gives its row names no heading
+        raise InputError(
+            f"{source}, line {line}: the header is one name short, with {len(top)} for rows of "
+            f"{len(top) + 1} cells, and the first column holds no row names; name every column, or "
+            "put quotes around cells that contain the delimiter"
+        )
     return [re.sub(r"^# ", "", top[0]), *top[1:]]  # NumPy comments its header out
 
 

@@ -17,7 +17,7 @@ Record: TypeAlias = tuple[int, list[str]]
 #: How many rows are looked at.
 HEAD = 200
 
-_FIGURE = re.compile(r"[-+−($€£¥ ]*([.,]?\d[-\d.,:/+eETZ '’]*|inf)[%)$€£¥ ]*")
+_FIGURE = re.compile(r"([<>≤≥]=?)?[-+−($€£¥ ]*([.,]?\d[-\d.,:/+eETZ '’]*|inf)[%)$€£¥ ]*")
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Expected:
     purpose: Literal["training", "test", "prediction"] = "training"
     #: How the training file was read.
     usual: ReadOptions = field(default_factory=ReadOptions)
-    #: Whether the training file had a second heading. None if that is not known.
-    second_heading: bool | None = None
+    #: Whether a row below the header is the second heading that the training file had too.
+    had_heading: Callable[[list[str]], bool] = lambda cells: False
     #: Given the header, or none, and a row that looks like a heading or a footer: must it be kept?
     could_be_data: Callable[[list[str], list[str]], bool] = lambda names, cells: False
 
@@ -49,7 +49,7 @@ def extent(cells: list[str]) -> int:
 
 
 def is_figure(cell: str) -> bool:
-    """Whether it looks like a number, date or time."""
+    """Whether it looks like a number, date or time. So does a bound, such as <0.1."""
     return bool(_FIGURE.fullmatch(unicodedata.normalize("NFKC", cell).strip()))
 
 
@@ -118,11 +118,6 @@ def is_second_heading(rows: list[list[str]]) -> bool:
     if not (words > 1 or 1 == words == filled(top) < len(top)):  # else it may be a row with a slip
         return False
     return not any(_recurs(rows, j) for j in range(len(top)))
-
-
-def fills_text_column(rows: list[list[str]]) -> bool:
-    """Whether the first row has a word above words, as a row's own name or level would be."""
-    return sum(map(is_word, rows[0])) > _above_figures(rows)[0]
 
 
 def _is_header(rows: list[list[str]], default: bool) -> bool:

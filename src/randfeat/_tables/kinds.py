@@ -44,6 +44,11 @@ class Typed:
     def of(cls, column: Column, kind: Kind, figures: Array) -> "Typed":
         return cls(column.name, kind, figures, column.codes, np.isnan(figures))
 
+    def known(self, rows: Array) -> Array:
+        """The numbers in those rows, without the missing ones."""
+        values = self.values[self.codes[rows]]
+        return values[~np.isnan(values)]
+
     def distinct(self, rows: Array) -> tuple[Array, Array, Array]:
         """Values, gaps and codes for these rows, with no more values than there are rows."""
         codes = self.codes[rows]

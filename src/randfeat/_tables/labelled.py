@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow.compute as pc
 
 from randfeat._errors import InputError
-from randfeat._extremes import Range
 from randfeat._tables import remarks
 from randfeat._tables import target as targets
 from randfeat._tables.cells import Cells, readable, sample
@@ -24,8 +23,10 @@ from randfeat._tables.read import read_table
 from randfeat._tables.schema import Schema, parse_like
 from randfeat._tables.table import Array, Column, Table, mask, match_names
 from randfeat._tables.wording import counted, listed, quoted
+from randfeat._validation.fences import Range
 
 FEWEST_ROWS = 10
+_QUOTED_NUMBER = r"^'\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*'$"
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,10 @@ def load_training(
     time: str | None = None,
 ) -> Labelled:
     """`group` and `time` name the columns that decide which rows may validate which."""
+    if group is not None and time is not None:
+        raise InputError("give --group or --time, not both")
     table = read_table(path, options, Expected((target,) if target else ()))
+    _refuse_single_quotes(table, options)
     notes = table.notes
     notes += _unmatched_codes(table, options)
     name = _target_name(table, target)
@@ -118,7 +122,8 @@ def load_training(
         conventions=cells.conventions,
         group=group,
         target_range=None if classes else Range.of(y),
-        second_heading=table.second_heading,
+        second_heading=bool(table.units),
+        units=table.units,
         clocks={c.name: own for c in dated if (own := clock(c.texts()))},
     )
     test = path if table.has_test else None
@@ -146,6 +151,17 @@ def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions
     groups = found[schema.group].codes if schema.group in found else None
     inputs = parse_like(cells, found, encoder)
     return Labelled(schema, inputs, y, replace(table, columns=[]), groups=groups)
+
+
+def _refuse_single_quotes(table: Table, options: ReadOptions) -> None:
+    """Numbers in single quotes would be read as text, with a level for each."""
+    as_text = {table.find(name).name for name in (*options.categorical, *options.drop)}
+    for column in (column for column in table.columns if column.name not in as_text):
+        if column.is_text:
+            is_quoted = mask(pc.match_substring_regex(column.texts(), _QUOTED_NUMBER))
+            if is_quoted.sum() > max(2, len(is_quoted) / 2):
+                problem = "is a number in single quotes; save the file with double quotes or none"
+                raise table.fault(column, is_quoted, f"{problem}, or pass --categorical")
 
 
 def _target_name(table: Table, target: str | None) -> str:

@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from randfeat._extremes import Range
 from randfeat._tables.encoder import Encoder, OneHot, Scaled
 from randfeat._tables.kinds import ID_NAME, Typed
 from randfeat._tables.table import Array, Table
 from randfeat._tables.wording import counted, listed, quoted, some
+from randfeat._validation.fences import Range
 
 #: Some cells: each column with the rows in question.
 Marked: TypeAlias = list[tuple[Typed, Array]]
@@ -90,6 +90,18 @@ def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> li
     return [f"{table.source}: {note}." for note in notes]
 
 
+def on_kept_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> list[str]:
+    """The training file's cells that stand apart from their column, and yet are not clipped."""
+    cells: Marked = []
+    for each in encoder.inputs:
+        if isinstance(each, Scaled) and each.range:
+            column = columns[each.name]
+            apart = Range.of(column.known(np.arange(len(table)))).is_extreme(column.values)
+            cells.append((column, _rows(column, apart & ~each.range.is_extreme(column.values))))
+    what = "far outside the usual range, but kept, since clipping gains nothing"
+    return [f"{table.source}: {note}." for note in _places(table, cells, "cell", what)]
+
+
 def on_quantities(table: Table, target: Typed, usual: Range) -> list[str]:
     """The targets that would outweigh all others."""
     cells = [(target, _rows(target, usual.is_extreme(target.values)))]
@@ -129,7 +141,7 @@ def on_subjects(table: Table, target: str) -> list[str]:
         if named and column.name != target and 10 <= len(column.values) <= len(table) / 1.5:
             return [
                 f"warning: rows share their {quoted(column.name)}, so the score is that on known "
-                "ones; to score new ones, pass the column to the --group of `randfeat fit`."
+                "ones; to score new ones, pass the column to the --group of `fit` or `compare`."
             ]
     return []
 

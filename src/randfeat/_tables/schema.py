@@ -10,7 +10,6 @@ import pyarrow as pa
 from pydantic import Field
 
 from randfeat._errors import InputError
-from randfeat._extremes import Range
 from randfeat._settings import Settings
 from randfeat._tables.cells import Cells
 from randfeat._tables.dates import Clock
@@ -21,6 +20,7 @@ from randfeat._tables.levels import match_levels
 from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.read import read_table
 from randfeat._tables.table import Column, Table, match_names, unique_names
+from randfeat._validation.fences import Range
 
 
 class Schema(Settings):
@@ -50,6 +50,8 @@ class Schema(Settings):
     group: str | None = None
     #: Whether the file had a row of units below its header. None in older models.
     second_heading: bool | None = None
+    #: That row's cells. Empty in older models.
+    units: tuple[str, ...] = ()
     #: The clock of each column of times with a zone. None in older models, which convert to UTC.
     clocks: dict[str, Clock] | None = None
 
@@ -68,7 +70,7 @@ class Schema(Settings):
         """Read another file as the training file was read, unless it shows itself to differ."""
         alone = purpose == "prediction" and len(encoder.inputs) == 1
         names = ((encoder.inputs[0].name,) if alone else self.columns) if self.named else ()
-        expected = Expected(names, self.named, alone, purpose, self.reading, self.second_heading)
+        expected = Expected(names, self.named, alone, purpose, self.reading, self._had_heading)
         if self.reading.annotations == "keep" and not options.annotations:
             options = options.model_copy(update={"annotations": "keep"})
         if purpose == "prediction":
@@ -82,6 +84,11 @@ class Schema(Settings):
         learnt = {table.columns[j].name: self.conventions.get(name, "") for name, j in own.items()}
         options, learnt = self._with_gaps(options), self.conventions | learnt
         return Cells(table, options, self.reading, learnt, absolute_times=self.clocks is None)
+
+    def _had_heading(self, cells: list[str]) -> bool:
+        """Whether the training file had a second heading too, with most of these cells."""
+        known = [cell.strip() in self.units for cell in cells if cell.strip()]
+        return bool(self.second_heading) and (not self.units or 2 * sum(known) > len(known))
 
     def _with_gaps(self, options: ReadOptions) -> ReadOptions:
         """The options, with training's spellings of a missing value added."""

@@ -1,5 +1,6 @@
 """A user's file as training and held-out matrices."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,11 +8,14 @@ import numpy as np
 
 from randfeat._seeds import stream
 from randfeat._tables import remarks
-from randfeat._tables.encoder import Encoder
+from randfeat._tables.encoder import Encoder, Scaled
 from randfeat._tables.holdout import copies, held_out
 from randfeat._tables.labelled import Labelled, load_test, load_training
 from randfeat._tables.options import ReadOptions, Task
 from randfeat._tables.table import Array
+from randfeat._validation.extremes import smooth_clips, wild_targets
+from randfeat._validation.fences import Range
+from randfeat._validation.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,7 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
     encoder = fit_encoder(data, train_rows)
     notes += remarks.on_inputs(data.columns, encoder, data.unset)
     notes += data.notes_on_values(encoder)
+    notes += remarks.on_kept_cells(data.origin, data.columns, encoder)
     notes += remarks.on_leaks(data.columns, data.y, classes=bool(schema.classes))
     other = data
     if test is not None:
@@ -81,8 +86,39 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
 
 
 def fit_encoder(data: Labelled, rows: Array) -> Encoder:
-    """The encoder that these training rows give."""
-    return Encoder.fit(list(data.columns.values()), rows, pixels=bool(data.schema.image))
+    """The encoder that these training rows give. Their targets decide which columns it clips."""
+    unclipped = _encoder(data, rows, smooth=None)
+    offered = {
+        span.start: each.name
+        for each, span in unclipped.spans()
+        if isinstance(each, Scaled)
+        and not (each.is_flag or data.schema.image)
+        and Range.smooth(data.columns[each.name].known(rows))
+    }
+    if not offered:
+        return _encoder(data, rows, smooth=())
+    groups = data.groups if data.times is None else data.times
+    x, y = unclipped.transform(data.columns, rows), data.y[rows]
+    held = None if groups is None else groups[rows], data.times is not None
+    problem = Problem.plain(x, y, len(data.schema.classes), *held)
+    if not data.schema.classes:
+        _, left_out = wild_targets(problem, x, problem.targets)
+        problem = problem[np.flatnonzero(~left_out[:, 0])]
+    return _encoder(data, rows, smooth={offered[j] for j in smooth_clips(problem, offered)})
+
+
+def unclipped_rows(data: Labelled, test: Path | None, options: ReadOptions) -> tuple[Array, Array]:
+    """The inputs and targets of the file, and then of any test file, for one who splits anew."""
+    encoder, parts = _encoder(data, np.arange(len(data.y)), smooth=None), [data]
+    if test := test or data.test:
+        parts.append(load_test(test, data.schema, encoder, options))
+    x = np.vstack([encoder.transform(part.columns, np.arange(len(part.y))) for part in parts])
+    return x, np.concatenate([part.y for part in parts])
+
+
+def _encoder(data: Labelled, rows: Array, smooth: Collection[str] | None) -> Encoder:
+    columns = list(data.columns.values())
+    return Encoder.fit(columns, rows, pixels=bool(data.schema.image), smooth=smooth)
 
 
 def _on_test(data: Labelled, test: Labelled, encoder: Encoder) -> list[str]:

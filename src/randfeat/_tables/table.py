@@ -98,7 +98,8 @@ class Table:
     #: The columns of pandas's periods, with their frequencies.
     periods: dict[str, str] = field(default_factory=dict)
     #: Whether a row below the header, such as one of units, was skipped.
-    second_heading: bool = False
+    #: The cells of a second heading below the header.
+    units: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:

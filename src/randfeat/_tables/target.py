@@ -14,9 +14,7 @@ from randfeat._tables.missing import CERTAIN, LIKELY, is_na_code
 from randfeat._tables.options import Task
 from randfeat._tables.table import Array, Column
 from randfeat._tables.wording import counted, listed, quoted
-
-#: A target of whole numbers with more distinct values than this is a quantity.
-MOST_NUMBERED_CLASSES = 20
+from randfeat._validation.task import MOST_NUMBERED_CLASSES, holds_classes
 
 
 def unlabelled(cells: Cells, column: Column) -> Array:
@@ -57,10 +55,9 @@ def infer_task(cells: Cells, column: Column) -> tuple[Task, str]:
     if len(column.values) <= MOST_NUMBERED_CLASSES and (~readable(readings)).any():
         return "classification", "holds labels"
     values = np.unique(cells.numbers(column, readings))
-    whole = (values == np.round(values)).all()
     numbered = cells.table.image and np.array_equal(values, np.arange(len(values)))
     most = len(values) if numbered else MOST_NUMBERED_CLASSES  # CIFAR-100's classes are 0 to 99
-    if whole and len(values) <= min(most, len(column.codes) / 3):
+    if holds_classes(values, len(column.codes), most):
         return "classification", f"holds only {len(values)} different whole numbers"
     return "regression", f"holds {len(values):,} different numbers"
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator
 
 import pandas as pd
 
-from randfeat._presentation import intervals
 from randfeat._presentation.table import TextTable
 from randfeat._protocol.settings import PAPER_METHODS
 from randfeat._studies.ablations.variants import BASELINE
@@ -12,6 +11,7 @@ from randfeat._studies.folder import Exhibit, RunFolder
 from randfeat._studies.paper import authors, printed
 from randfeat._studies.paper.tables import summary
 from randfeat._studies.verdicts.claims import REGIONS
+from randfeat._validation import intervals
 
 TITLE = "Ablations"
 

@@ -5,7 +5,7 @@ splits, so every method gets the same ones, whichever job it runs in.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ import pandas as pd
 from randfeat._comparison.kernels import kernel_errors
 from randfeat._comparison.methods import ExactKernel, Method, as_method, settings_text
 from randfeat._comparison.repeats import Outcome, run_repeat
-from randfeat._comparison.splits import Sample, Splits, draw_splits
+from randfeat._comparison.samples import Resampling, Sample
 from randfeat._core.plugins import load_family, load_named
 from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.registry import prepare
@@ -21,6 +21,16 @@ from randfeat._errors import InputError, blamed_on
 from randfeat._files import start_folder
 from randfeat._progress import track
 from randfeat._seeds import random_state
+
+
+class Repeated(NamedTuple):
+    """A set's repeats, each with its training and test rows."""
+
+    dataset: str
+    parts: list[tuple[Sample, Sample]]
+    overlap: float
+    #: Of the draws.
+    seed: int
 
 
 def measure(
@@ -37,79 +47,68 @@ def measure(
     }
     parts = []
     for design in designs:
-        own_data = data or prepare(design["recipe"])
+        repeated = repeats_of(data or prepare(design["recipe"], scaled=False), design)
         for table, arguments in tables.items():
-            parts.append(functions[table](own_data, design, spec, **arguments).assign(table=table))
+            parts.append(functions[table](repeated, spec, **arguments).assign(table=table))
     return pd.concat([part for part in parts if len(part)] or parts)
 
 
-def scores(
-    data: Dataset, design: Mapping[str, Any], spec: Mapping[str, Any], sizes: Sequence[int]
-) -> pd.DataFrame:
-    return _repeats(data, design, _method(spec), sizes)
+def scores(repeated: Repeated, spec: Mapping[str, Any], sizes: Sequence[int]) -> pd.DataFrame:
+    return _outcomes(repeated, _method(spec), sizes)
 
 
-def exact_scores(
-    data: Dataset, design: Mapping[str, Any], spec: Mapping[str, Any], search_rows: int
-) -> pd.DataFrame:
+def exact_scores(repeated: Repeated, spec: Mapping[str, Any], search_rows: int) -> pd.DataFrame:
     """The scores of the exact kernel machine. A family without a kernel has no rows."""
     method = _method(spec)
     machine = ExactKernel(method.name, method.family, method.grid)
-    return _repeats(data, design, machine, [0] * machine.has_kernel, search_rows)
+    return _outcomes(repeated, machine, [0] * machine.has_kernel, search_rows)
 
 
 def kernel_error(
-    data: Dataset,
-    design: Mapping[str, Any],
-    spec: Mapping[str, Any],
-    sizes: Sequence[int],
-    n_rows: int,
+    repeated: Repeated, spec: Mapping[str, Any], sizes: Sequence[int], n_rows: int
 ) -> pd.DataFrame:
     """The errors on `n_rows` of each repeat's test rows. A family without a kernel has no rows."""
-    method, (sample, splits, seed), rows = _method(spec), pooled(data, design), []
-    for repeat, (train, test) in enumerate(splits.repeats if method.has_kernel else []):
-        errors = kernel_errors(method, sizes, repeat, sample[train], sample.x[test[:n_rows]], seed)
-        rows += [(design["dataset"], method.name, size, repeat, *rest) for size, *rest in errors]
+    method, rows = _method(spec), []
+    for repeat, (train, test) in enumerate(repeated.parts if method.has_kernel else []):
+        errors = kernel_errors(method, sizes, repeat, train, test.x[:n_rows], repeated.seed)
+        rows += [(repeated.dataset, method.name, size, repeat, *rest) for size, *rest in errors]
     columns = ["dataset", "method", "n_components", "repeat", "gamma", "frobenius", "spectral"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def pooled(data: Dataset, design: Mapping[str, Any]) -> tuple[Sample, Splits, int]:
-    """The rows of both of the set's parts, their splits, and the seed of the draws.
+def repeats_of(data: Dataset, design: Mapping[str, Any]) -> Repeated:
+    """The repeats that `compare_features` would make of the rows of both of the set's parts.
 
     A set that is too small to give each repeat rows of its own tests on at most a fifth of them.
     """
-    y = np.append(data.y_train, data.y_test)
-    sample = Sample(np.vstack([data.x_train, data.x_test]), y, max(2, int(y.max()) + 1))
+    x, y = np.vstack([data.x_train, data.x_test]), np.append(data.y_train, data.y_test)
+    sample = Sample(x, y, max(2, int(y.max()) + 1)).with_copies_found()
     n_train, n_test = design["train_rows"], design["test_rows"]
     if design["repeats"] * (n_train + n_test) > len(y):
         n_test = min(n_test, len(y) // 5)
     size = min(n_train + n_test, len(y))
     seed = random_state(design["seed"], design["dataset"], "comparison")
-    return sample, draw_splits(sample, design["repeats"], seed, n_test / size, size), seed
+    resampling = Resampling(design["repeats"], seed, n_test / size, size)
+    splits, overlap = resampling.splits(sample)
+    parts = [sample.parts(split, resampling.scaling) for split in splits]
+    return Repeated(design["dataset"], parts, overlap, seed)
 
 
-def _repeats(
-    data: Dataset,
-    design: Mapping[str, Any],
-    method: Method,
-    sizes: Sequence[int],
-    search_rows: int | None = None,
+def _outcomes(
+    repeated: Repeated, method: Method, sizes: Sequence[int], search_rows: int | None = None
 ) -> pd.DataFrame:
-    sample, splits, seed = pooled(data, design)
     outcomes = [
-        run_repeat(method, size, repeat, sample[train], sample[test], seed, search_rows)
+        run_repeat(method, size, repeat, train, test, repeated.seed, search_rows)
         for size in sizes
-        for repeat, (train, test) in enumerate(track(f"N = {size or '∞'}", splits.repeats))
+        for repeat, (train, test) in enumerate(track(f"N = {size or '∞'}", repeated.parts))
     ]
     rows = pd.DataFrame(outcomes, columns=Outcome._fields)
-    train, test = splits.repeats[0]
     return rows.assign(
-        dataset=design["dataset"],
+        dataset=repeated.dataset,
         settings=rows["settings"].map(settings_text),
-        train_rows=len(train),
-        test_rows=len(test),
-        overlap=splits.overlap,
+        train_rows=[len(repeated.parts[repeat][0]) for repeat in rows["repeat"]],
+        test_rows=[len(repeated.parts[repeat][1]) for repeat in rows["repeat"]],
+        overlap=repeated.overlap,
     )
 
 

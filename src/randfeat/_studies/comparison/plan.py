@@ -64,7 +64,7 @@ def _jobs(
         code, files = [own.transformer], inputs.listed_files(own.files, key)
     sets_by_data = defaultdict(list)
     for name in config.selected:
-        sets_by_data[*planner.data(config, name),].append(name)
+        sets_by_data[*planner.data(config, name, scaled=False),].append(name)
     for data, sets in sets_by_data.items():
         for batch in together(sets, lambda name: _cost(config, name, products, width).seconds):
             designs = [design | {"dataset": name, "recipe": config.recipe(name)} for name in batch]

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from randfeat._presentation import intervals
-from randfeat._presentation.intervals import Interval
 from randfeat._protocol.choice import curves
 from randfeat._studies.paper import authors, printed
 from randfeat._studies.paper.results import Results, rows_of
+from randfeat._validation import intervals
+from randfeat._validation.intervals import Interval
 
 _PAPERS_TRIALS = 10
 

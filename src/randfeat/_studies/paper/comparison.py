@@ -16,8 +16,8 @@ from randfeat._comparison.compare import compare
 from randfeat._comparison.differences import excludes_zero
 from randfeat._comparison.methods import as_method, settings_text
 from randfeat._comparison.result import Comparison
-from randfeat._comparison.splits import Sample, draw_splits
-from randfeat._copies import originals
+from randfeat._comparison.samples import Resampling, Sample
+from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily
 from randfeat._core.plugins import check_family
 from randfeat._datasets.dataset import Dataset
@@ -25,14 +25,14 @@ from randfeat._estimators.memory import working_bytes
 from randfeat._files import write_text
 from randfeat._machine import require_memory
 from randfeat._presentation.figures import FigureFile
-from randfeat._presentation.intervals import Interval
 from randfeat._protocol.config import DatasetSettings, ProtocolSettings
 from randfeat._protocol.experiment import default_n_features, run_screens, run_trials, with_defaults
 from randfeat._protocol.training import family_of
 from randfeat._studies.paper import figures, tables
 from randfeat._studies.paper.results import Results, provenance
-from randfeat._tables.split import Split
+from randfeat._tables.labelled import Labelled
 from randfeat._tidy import write_csv
+from randfeat._validation.intervals import Interval
 
 #: The verdict takes 90 fits of each method, so each has at most so many rows and, unless the user
 #: asks for more, features.
@@ -77,6 +77,7 @@ class Verdict:
     labels: dict[str, str]
     #: The rows of one repeat.
     n_rows: int
+    in_time: bool = False
 
     def text(self) -> str:
         """A line for each pair of methods, and then how they were compared."""
@@ -86,6 +87,9 @@ class Verdict:
             first, second = self.labels[gap.method], self.labels[gap.against]
             interval = Interval(gap.difference, gap.low, gap.high).text("+.4f")
             measured = f"{first}'s {metric} less {second}'s is {interval}"
+            if np.isnan(gap.low):
+                lines.append(f"Too few repeats have a defined {metric} to judge: {measured}.")
+                continue
             winner = first if gap.difference > 0 else second
             lines.append(
                 f"{winner} is more accurate, and the difference exceeds the noise: {measured}."
@@ -96,20 +100,22 @@ class Verdict:
         scores = self.comparison.scores
         means = scores.groupby("method")["score"].mean()
         listed = ", ".join(f"{label} {means[name]:.4f}" for name, label in self.labels.items())
+        splits = "splits in time, of at most" if self.in_time else "random splits of"
         lines += [
             f"That is with {scores['n_components'].max():,} features and ridge regression, tuned "
-            f"anew on each of {scores['repeat'].nunique()} random splits of {self.n_rows:,} rows. "
+            f"anew on each of {scores['repeat'].nunique()} {splits} {self.n_rows:,} rows. "
             f"Mean {metric}: {listed}.",
-            "The intervals cover the split, the draw and the tuning, and hold together at 95%.",
+            "The intervals cover the split, the draw and the tuning, and hold together at "
+            f"{'about ' * self.in_time}95%.",
         ]
         return "\n".join(lines)
 
     def write(self, folder: Path) -> None:
         scores, gaps = self.comparison.scores, self.comparison.differences
         settings = scores["settings"].map(settings_text)
+        write_text(folder / "verdict.txt", self.text() + "\n")
         write_csv(folder / "comparison.csv", scores.assign(settings=settings))
         write_csv(folder / "comparison_differences.csv", gaps)
-        write_text(folder / "verdict.txt", self.text() + "\n")
         from_first = gaps[gaps["against"] == next(iter(self.labels))]
         with FigureFile(folder / "comparison").panels(2, 2, (3, 2.4)) as (left, right):
             metric = self.comparison.metric
@@ -118,19 +124,29 @@ class Verdict:
 
 
 def judge(
-    split: Split, families: Mapping[str, FeatureFamily], size: int | None, repeats: int, seed: int
+    table: Labelled,
+    rows: tuple[Array, Array],
+    families: Mapping[str, FeatureFamily],
+    size: int | None,
+    repeats: int,
+    seed: int,
 ) -> Verdict:
-    """Compare the families on all rows, held out or not. A row and its copies stay together."""
-    x, y = np.vstack([split.x_train, split.x_test]), np.append(split.y_train, split.y_test)
-    _, groups = np.unique(originals(x.__getitem__, y[:, None]), return_inverse=True)
-    data = Sample(x, y, len(split.classes), groups if groups.max() + 1 < len(y) else None)
+    """Compare the families on all of a table's encoded `rows`, held out before or not.
+
+    With groups or times, the rows of a test file have no part in it.
+    """
+    (x, y), held = rows, table.groups if table.times is None else table.times
+    n_classes = int(y.max()) + 1 if table.schema.classes else 0
+    if held is not None:
+        x, y = x[: len(held)], y[: len(held)]
+    data, _ = Sample(x, y, n_classes, held, table.times is not None).without_wild_targets()
+    scaling = "global" if table.schema.image else "columns"
     result, _ = compare(
         [as_method(name, family) for name, family in families.items()],
         data,
-        draw_splits(data, repeats, seed, max_rows=_MOST_ROWS),
-        [size or min(default_n_features(len(split.y_train)), _MOST_FEATURES)],
+        [size or min(default_n_features(round(0.8 * len(data))), _MOST_FEATURES)],
         [(later, earlier) for earlier, later in itertools.combinations(families, 2)],
-        seed,
+        Resampling(repeats, seed, max_rows=_MOST_ROWS, scaling=scaling),
     )
     labels = {name: str(family.label) for name, family in families.items()}
-    return Verdict(result, labels, min(len(data), _MOST_ROWS))
+    return Verdict(result, labels, min(len(data), _MOST_ROWS), data.in_time)

@@ -5,11 +5,11 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from randfeat._presentation import intervals
-from randfeat._presentation.intervals import Interval
 from randfeat._presentation.table import TextTable
 from randfeat._protocol.choice import curves
 from randfeat._studies.paper.results import Results, rows_of
+from randfeat._validation import intervals
+from randfeat._validation.intervals import Interval
 
 NEAR_BEST = 0.02
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from randfeat._presentation import intervals
 from randfeat._presentation.table import TextTable
 from randfeat._protocol.choice import best, cell_means
 from randfeat._protocol.settings import CELL, PAPER_METHODS
@@ -20,6 +19,7 @@ from randfeat._studies.paper.closeness import (
     table_cells,
 )
 from randfeat._studies.paper.results import Results, rows_of
+from randfeat._validation import intervals
 
 NOT_RUN = "not run"
 AGREEMENT = "A cell agrees if its mean is within 0.01 + 2 × the paper's standard deviation."

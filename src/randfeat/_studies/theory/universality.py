@@ -6,13 +6,12 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import cho_solve
 
 from randfeat._core.backend import Array
 from randfeat._core.families import relu
 from randfeat._core.features import FeatureMap, draw_features, feature_map
 from randfeat._seeds import stream
-from randfeat._solvers.ridge import cholesky
+from randfeat._solvers.ridge import solve
 from randfeat._studies.theory.network import combine, evaluate
 from randfeat._studies.theory.settings import KernelSettings, UniversalitySettings
 
@@ -48,8 +47,8 @@ def draw_nodes(
 def fit_outer(nodes: FeatureMap, x: Array, y: Array, ridge: float) -> Array:
     """The outer weights (N, outputs) that minimise mean squared error + ridge·‖c‖².
 
-    Nodes that do not bend on the domain are collinear, so some ridge is needed. The estimators'
-    solver does not serve: it adds an intercept, and its float32 sums would drown so small a ridge.
+    Nodes that do not bend on the domain are collinear, so some ridge is needed. The sums are
+    taken here, with no intercept and in float64, since float32 would drown so small a ridge.
     """
     gram, cross = np.zeros((nodes.size, nodes.size)), np.zeros((nodes.size, y.shape[1]))
     for start in range(0, len(x), _GRAM_ROWS):
@@ -57,7 +56,7 @@ def fit_outer(nodes: FeatureMap, x: Array, y: Array, ridge: float) -> Array:
         features = evaluate(nodes, x[rows])
         gram += features.T @ features
         cross += features.T @ y[rows]
-    return cho_solve((cholesky(gram, ridge * len(x)), True), cross)
+    return solve(gram, cross, ridge * len(x))[0]
 
 
 def exact_kernel(law: Law, x: Array, leak: float) -> Array:

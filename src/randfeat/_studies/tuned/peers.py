@@ -1,22 +1,21 @@
 """What the tuned track is measured against: scikit-learn's Nystroem + ridge, and its boosting."""
 
 import functools
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import RidgeClassifier
-from sklearn.model_selection import train_test_split
 
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows, row_blocks
 from randfeat._estimators.converged import PATH_FEATURES, PATH_ROWS
-from randfeat._estimators.scaling import Columns
 from randfeat._estimators.search import SEARCH_FEATURES, SEARCH_ROWS
-from randfeat._solvers.problem import Problem
-from randfeat._solvers.validation import ridge_scores
+from randfeat._validation.problem import Problem
+from randfeat._validation.scaling import Columns, scaler_of
+from randfeat._validation.search import best, climb, validate_ridge, walk
+from randfeat._validation.splits import FOLDS, held_out
 
 
 class NystroemRidge:
@@ -34,7 +33,7 @@ class NystroemRidge:
         return self
 
     def fit_transform(self, x: Array) -> Array:
-        self._scaler = Columns.of(Rows.of(x), np.ones(len(x))).scaler(self._scaling)
+        self._scaler = scaler_of(x, self._scaling)
         self._map.n_components = min(self._map.n_components, len(x))
         self._map.fit(self._scaled(x))
         return self._transform(x)
@@ -55,31 +54,25 @@ class NystroemRidge:
 
 def tune_nystroem(x: Array, y: Array, n_features: int, seed: int) -> dict[str, Any]:
     """Scaling, bandwidth and α by the estimators' own criterion, on as many rows as they use."""
-    weights, one_hot = np.ones(len(x)), np.eye(y.max() + 1, dtype=np.float32)[y]
-    columns, problem = Columns.of(Rows.of(x), weights), Problem(Rows.of(x), one_hot, weights, y)
+    problem = Problem.plain(x, y, max(2, y.max() + 1))
+    columns = Columns.of(problem.rows, problem.weights)
 
     @functools.cache
     def validate(scaling: str, k: int, n_rows: int, width: int) -> tuple[float, dict[str, Any]]:
         gamma, rows = columns.natural_gamma(scaling) * 2.0**k, np.arange(min(n_rows, len(x)))
         drawn = NystroemRidge(min(n_features, width), scaling, gamma, 1, seed)
-        alphas, scores = ridge_scores(drawn.fit_transform(x[rows]), problem[rows], rows)
-        return scores.max(), {"scaling": scaling, "gamma": gamma, "alpha": alphas[scores.argmax()]}
+        validated = validate_ridge(drawn.fit_transform(x[rows]), problem[rows])
+        return validated.score, {"scaling": scaling, "gamma": gamma, "alpha": validated.alpha}
 
     def rough(scaling: str, k: int) -> float:
         return validate(scaling, k, SEARCH_ROWS, SEARCH_FEATURES)[0]
 
-    peaks = {name: _climb(functools.partial(rough, name)) for name in ("columns", "global")}
-    scaling = max(peaks, key=lambda name: rough(name, peaks[name]))
-    return validate(scaling, peaks[scaling], PATH_ROWS, PATH_FEATURES)[1]
+    def peak(scaling: str) -> int:
+        first = max((-2, 0, 2, 4), key=functools.partial(rough, scaling))
+        return climb(first, (2, 1), (-10, 10), lambda a, b: rough(scaling, a) > rough(scaling, b))
 
-
-def _climb(score: Callable[[int], float]) -> int:
-    """A local maximum."""
-    k = max((-2, 0, 2, 4), key=score)
-    for step in (2, -2, 1, -1):
-        while abs(k + step) <= 10 and score(k + step) > score(k):
-            k += step
-    return k
+    peaks = [(scaling, peak(scaling)) for scaling in ("columns", "global")]
+    return validate(*peaks[best([rough(*each) for each in peaks])], PATH_ROWS, PATH_FEATURES)[1]
 
 
 def boosting(rounds: int, random_state: int, **settings: Any) -> HistGradientBoostingClassifier:
@@ -92,12 +85,10 @@ def boosting(rounds: int, random_state: int, **settings: Any) -> HistGradientBoo
 
 def tune_boosting(x: Array, y: Array, rounds: int, seed: int) -> dict[str, Any]:
     """The size of the trees, on a quarter of the rows. They grow for as long as that helps."""
-    x_fit, x_held, y_fit, y_held = train_test_split(x, y, random_state=seed)
-    best, best_score = {}, -1.0
-    for leaves in (15, 63, 255):
-        settings = {"max_leaf_nodes": leaves, "learning_rate": 0.2}
-        score = boosting(rounds, seed, **settings).fit(x_fit, y_fit).score(x_held, y_held)
-        if score <= best_score:
-            break
-        best, best_score = settings, score
-    return best
+    held = held_out(np.random.default_rng(seed), np.arange(len(y)), 1 / FOLDS, y)
+    grid = [{"max_leaf_nodes": leaves, "learning_rate": 0.2} for leaves in (15, 63, 255)]
+
+    def score(settings: dict[str, Any]) -> float:
+        return boosting(rounds, seed, **settings).fit(x[~held], y[~held]).score(x[held], y[held])
+
+    return grid[best(walk(grid, score))]

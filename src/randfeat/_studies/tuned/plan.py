@@ -24,7 +24,9 @@ def _plan(config: Any, planner: Planner, study: str) -> dict[str, Rows]:
                 study,
                 "randfeat._studies.tuned.compute:tune_and_fit",
                 arguments | {"method": method},
-                inputs={"data": planner.data(config, name, scaled=False)},
+                inputs={
+                    "data": planner.data(config, name, scaled=bool(config.datasets[name].file))
+                },
                 sets=[name],
                 methods=[method],
                 cost=Cost(seconds, own.mem_mb),

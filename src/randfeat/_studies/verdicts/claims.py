@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from randfeat._presentation import intervals
-from randfeat._presentation.intervals import Verdict, all_of
 from randfeat._presentation.table import TextTable
 from randfeat._studies.paper import printed
 from randfeat._studies.paper.differences import NEAR_BEST, accuracy_gap, good_decades
 from randfeat._studies.paper.results import Results, rows_of
 from randfeat._studies.verdicts.settings import MORE_TRIALS, NO_ZEROS, SHORT_FITS
+from randfeat._validation import intervals
+from randfeat._validation.intervals import Verdict, all_of
 
 SIMILAR = 0.03
 #: Where ReLU's accuracy less Fourier's must lie for each of the paper's words to be right.

@@ -9,6 +9,8 @@ from randfeat._core.design import Rows, row_blocks
 from randfeat._errors import InputError
 
 SCALINGS = ("columns", "global", "none")
+#: With an offset of more standard deviations than this, float32 keeps under three of their digits.
+_LARGE_OFFSET = 1e4
 
 
 def is_scaled(scaling: str, gamma: float | str) -> bool:
@@ -47,9 +49,15 @@ class Columns(NamedTuple):
         return cls(origin + first, variance, origin + low, origin + high)
 
     def scaler(self, scaling: str) -> tuple[Array, Array]:
-        """The centre and the spread of (x − centre) / spread."""
+        """The centre and the spread of (x − centre) / spread.
+
+        Even "none" centres a column whose offset would take its digits, such as a time stamp.
+        """
         if scaling == "none":
-            return np.zeros_like(self.mean), np.ones_like(self.mean)
+            is_lost = np.abs(self.mean) > _LARGE_OFFSET * np.sqrt(
+                np.where(self.variance, self.variance, 1)
+            )
+            return np.where(is_lost, self.mean, 0.0), np.ones_like(self.mean)
         if scaling == "global":
             spread = np.full_like(self.mean, np.sqrt(self.variance.mean()))
         else:
@@ -64,3 +72,8 @@ class Columns(NamedTuple):
         """The bandwidth at which the Gaussian kernel of two typical rows is 1/e."""
         total = np.sum(self.variance / self.scaler(scaling)[1] ** 2)
         return float(1 / (2 * total)) if total > 0 else 1.0
+
+
+def scaler_of(x: Array, scaling: str = "columns") -> tuple[Array, Array]:
+    """The centre and the spread of each column of `x`, whose rows weigh the same."""
+    return Columns.of(Rows.of(x), np.ones(len(x))).scaler(scaling)

@@ -6,22 +6,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from randfeat._copies import originals
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows
+from randfeat._core.losses import encode
+from randfeat._validation.copies import originals
+from randfeat._validation.scores import unexplained
+from randfeat._validation.splits import FOLDS, LEAST_TRAINED, Split, dealt_to_folds, latest
 
-FOLDS = 4
 #: Inputs of up to this many rows and entries are put in a canonical order.
 _SORTED_ROWS, _SORTED_ENTRIES = 5000, 2**22
 #: Rows are merged for training up to this many copies. Heavier rows would unsettle SGD.
 _FEW_COPIES = 5
-#: With fewer rows than this, nothing can be validated.
-_LEAST_ROWS = 4
 #: In a validation score, no row weighs more than the last of so many heaviest rows.
 _HEAVIEST = 10
-
-#: The rows that a model is fitted to, and the rows that validate it.
-Split = tuple[Array, Array]
 
 
 @dataclass(frozen=True)
@@ -54,6 +51,22 @@ class Problem:
         small = len(problem) <= _SORTED_ROWS and len(problem) * x.shape[1] <= _SORTED_ENTRIES
         return problem._canonical() if small else problem
 
+    @classmethod
+    def plain(
+        cls,
+        x: Any,
+        y: Array,
+        n_classes: int = 0,
+        groups: Array | None = None,
+        in_time: bool = False,
+    ) -> "Problem":
+        """Rows of equal weight, in their order. `y` holds class numbers, or else quantities."""
+        if n_classes:
+            targets, strata = np.maximum(encode(y, n_classes)[1], 0), y
+        else:
+            targets, strata = y.reshape(len(y), -1), np.zeros(len(y), np.intp)
+        return cls(Rows.of(x), targets, np.ones(len(y)), strata, groups, in_time)
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -63,7 +76,7 @@ class Problem:
 
     @property
     def can_validate(self) -> bool:
-        return len(self) >= _LEAST_ROWS and (self.groups is None or np.ptp(self.groups) > 0)
+        return len(self) >= LEAST_TRAINED and (self.groups is None or np.ptp(self.groups) > 0)
 
     @property
     def is_short(self) -> bool:
@@ -75,10 +88,17 @@ class Problem:
         """The weights, winsorised so that no single row decides a setting."""
         return np.minimum(self.weights, np.sort(self.weights)[-1 - min(_HEAVIEST, len(self) // 20)])
 
-    def without_copies(self) -> "Problem":
-        """Each row and its copies as one row of their summed weight, so none validates another."""
-        found = originals(lambda some: self.rows.x[self.rows.index[some]], self.targets)
-        first, copy_of = np.unique(found, return_inverse=True)
+    def originals(self) -> Array:
+        """For each row, the position of the first row that it copies, or else its own."""
+        return originals(lambda some: self.rows.x[self.rows.index[some]], self.targets)
+
+    def without_copies(self, found: Array | None = None) -> "Problem":
+        """Each row and its copies as one row of their summed weight, so none validates another.
+
+        `found` gives a row and its copies one number, if they are known already.
+        """
+        found = self.originals() if found is None else found
+        _, first, copy_of = np.unique(found, return_index=True, return_inverse=True)
         if len(first) == len(self):
             return self
         merged = replace(self[first], weights=np.bincount(copy_of, self.weights))
@@ -111,19 +131,14 @@ class Problem:
         In time, fold 0 is the latest quarter and fold 1 is all the rest.
         """
         groups = np.arange(len(self)) if self.groups is None else self.groups
-        if self.in_time:
-            start = max(np.quantile(groups, 1 - 1 / FOLDS, method="higher"), groups.min() + 1)
-            return (groups < start).astype(np.intp)
-        _, first, member = np.unique(groups, return_index=True, return_inverse=True)
-        folds = np.empty(len(first), np.intp)
-        order = np.lexsort((rng.random(len(first)), self.strata[first]))
-        folds[order] = np.arange(len(first)) % FOLDS
-        return folds[member]
+        if self.in_time and np.ptp(groups):
+            return 1 - latest(groups, 1 / FOLDS)
+        return dealt_to_folds(rng, groups, self.strata)
 
-    def splits(self, folds: Array, n_folds: int) -> list[Split]:
+    def splits(self, folds: Array, n_folds: int = FOLDS) -> list[Split]:
         """Hold out each of the first `n_folds` folds in turn; in time, only the latest rows."""
         held = range(1 if self.in_time else min(n_folds, folds.max() + 1))
-        return [(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in held]
+        return [Split(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in held]
 
     def apart_from(self, held: "Problem") -> "Problem":
         """The rows that may shape a model which some of these rows, `held`, are to validate."""
@@ -146,12 +161,14 @@ class Problem:
 
     def explained(self, residuals: Array, where: Array) -> Array:
         """R² of the targets, given the residuals (..., rows, outputs) of the rows `where`."""
+        weights = self.validation_weights[where]
+        return 1 - np.average(self.errors(residuals, where), axis=-1, weights=weights)
+
+    def errors(self, residuals: Array, where: Array) -> Array:
+        """Each of those rows' squared error, as a share of the targets' variance."""
         if not self.strata.any():
             residuals = self.targets[where] - self.within_range(self.targets[where] - residuals)
-        shares = self.validation_weights / self.validation_weights.sum()
-        variance = shares @ np.sum((self.targets - shares @ self.targets) ** 2, axis=1)
-        error = np.sum(np.square(residuals), axis=-1) @ shares[where] / shares[where].sum()
-        return 1 - error / (variance or 1)
+        return unexplained(residuals, self.targets, self.validation_weights)
 
     def _canonical(self) -> "Problem":
         """The rows sorted, and stray copies merged into one heavier row.

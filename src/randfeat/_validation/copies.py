@@ -35,9 +35,14 @@ def originals(take: Take, targets: Array) -> Array:
         by_chance = _halves_agree_independently(left, right)
     if by_chance:
         return own
-    outputs = _hashes(targets).sum(axis=0)
+    outputs = row_hashes(targets)
     other_targets = np.bincount(same, outputs != outputs[first[same]])
     return np.where(other_targets[same], own, first[same])
+
+
+def row_hashes(x: Any) -> Array:
+    """A number for each row of a dense or CSR matrix, which equal rows share."""
+    return _hashes(x).sum(axis=0)
 
 
 def _halves_agree_independently(left: Array, right: Array) -> bool:

@@ -1,0 +1,147 @@
+"""Choosing among settings: over a grid, up a hill, and ridge regression's α along its path."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from randfeat._core.backend import Array
+from randfeat._progress import listening
+from randfeat._solvers.ridge import RidgePath
+from randfeat._validation.problem import Problem
+from randfeat._validation.splits import Split
+
+_T = TypeVar("_T")
+
+#: log₁₀ of the least α, relative to the features' variance, that each solver can make use of.
+#: Without it the search would favour nearly collinear features that only an exact solver fits.
+_LEAST_ALPHA = {"ridge": -8, "logistic": -5, "sgd": -3}
+#: A smaller gain in R² over the last step of a grid counts as a plateau.
+_RISING = 0.002
+
+
+def best(scores: ArrayLike) -> int:
+    """Where the highest finite score is. Of several, as accuracy often gives, the middle one."""
+    values = np.nan_to_num(np.asarray(scores, dtype=float), nan=-np.inf, posinf=-np.inf)
+    places = np.flatnonzero(values == values.max())
+    return int(places[(len(places) - 1) // 2])
+
+
+def walk(
+    grid: Iterable[_T],
+    score: Callable[[_T], float],
+    has_turned: Callable[[list[float]], bool] = lambda scores: scores[-1] < max(scores),
+) -> list[float]:
+    """The scores along a grid, as far as the first setting at which they have turned down."""
+    scores: list[float] = []
+    for setting in grid:
+        scores.append(score(setting))
+        if has_turned(scores):
+            break
+    return scores
+
+
+def climb(
+    start: int, strides: Iterable[int], limits: tuple[int, int], beats: Callable[[int, int], bool]
+) -> int:
+    """Move by each stride, up and then down, for as long as the next place `beats` this one."""
+    place = start
+    for step in (step for stride in strides for step in (stride, -stride)):
+        while limits[0] <= place + step <= limits[1] and beats(place + step, place):
+            place += step
+    return place
+
+
+class Validated(NamedTuple):
+    """Ridge regression on some features, tried at a grid of α on rows that it left out."""
+
+    #: Largest first.
+    alphas: Array
+    #: (alphas, rows): each squared error as a share of the targets' variance.
+    all_errors: Array
+    weights: Array
+
+    @property
+    def scores(self) -> Array:
+        """The R² of each α."""
+        return 1 - np.average(self.all_errors, axis=1, weights=self.weights)
+
+    @property
+    def alpha(self) -> float:
+        return float(self.alphas[best(self.scores)])
+
+    @property
+    def score(self) -> float:
+        return float(self.scores.max())
+
+    @property
+    def errors(self) -> Array:
+        """Each row's weighted error at the best α. Their mean is 1 − `score`."""
+        return self.all_errors[best(self.scores)] * self.weights / self.weights.mean()
+
+
+def validate_ridge(
+    features: Array, problem: Problem, splits: Sequence[Split] | None = None, solver: str = "ridge"
+) -> Validated:
+    """Try every α on the splits' held-out rows, or on all rows, from one eigendecomposition.
+
+    Rows are left out singly. In groups or in time they are left out a split at a time.
+    """
+    targets, weights = problem.targets, problem.weights
+    splits = splits or problem.splits(problem.folds(np.random.default_rng(0)))
+    rows = np.concatenate([test for _, test in splits])
+    with listening(None):
+        if problem.groups is None:
+            rows, path = np.sort(rows), RidgePath(features, targets, weights)
+            alphas = alpha_grid(path.trace, solver)
+            # In parts, since the residuals are (alphas, rows, outputs).
+            parts = np.array_split(alphas, min(len(alphas), 1 + targets.size // 2**18))
+            errors = np.vstack([problem.errors(path.residuals(a)[:, rows], rows) for a in parts])
+        else:
+            alphas, by_split = alpha_grid(summed_variance(features) * weights.sum(), solver), []
+            for train, test in splits:
+                path = RidgePath(features, targets, weights, train)
+                predicted = path.predictions(features[test], alphas)
+                by_split.append([problem.errors(targets[test] - each, test) for each in predicted])
+            errors = np.hstack(by_split)
+    return Validated(alphas, errors, problem.validation_weights[rows])
+
+
+def alpha_grid(trace: float, solver: str = "ridge") -> Array:
+    """Values of α, largest first, for features of that summed weighted variance."""
+    return (trace or 1) * 10 ** np.arange(1, _LEAST_ALPHA[solver] - 0.1, -0.5)
+
+
+def summed_variance(features: Array) -> float:
+    """Estimated on about 2,000 rows."""
+    return float(features[:: 1 + len(features) // 2000].var(axis=0, dtype=np.float64).sum())
+
+
+def standard_error(errors: Array) -> float:
+    """Of the mean of some rows' errors."""
+    return float(errors.std() / np.sqrt(len(errors)))
+
+
+def edges(
+    grid: Sequence[Mapping[str, Any]], errors: Sequence[Array], chosen: int
+) -> dict[str, bool]:
+    """The ends of the grid at which the chosen setting lies, as in "largest gamma".
+
+    Each comes with whether the fit still improves there: whether the last step gains more than a
+    plateau would, by two standard errors over the rows.
+    """
+    found = {}
+    for name, own in grid[chosen].items():
+        values = [setting.get(name) for setting in grid]
+        numbers = {v for v in values if isinstance(v, Real) and not isinstance(v, bool)}
+        if len(numbers) < 2 or not isinstance(own, Real):
+            continue
+        axis = sorted(map(float, numbers))
+        for end, (last, inner) in (("smallest", axis[:2]), ("largest", axis[:-3:-1])):
+            if own == last:
+                rivals = [e for e, value in zip(errors, values, strict=True) if value == inner]
+                gains = min(rivals, key=np.mean) - errors[chosen]
+                found[f"{end} {name}"] = bool(gains.mean() - 2 * standard_error(gains) > _RISING)
+    return found
