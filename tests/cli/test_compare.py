@@ -93,7 +93,9 @@ def test_a_folder_ends_with_one_study_and_other_files_are_not_replaced(tmp_path,
     assert compare(quantity, tmp_path / "radius.csv", *flags) == 1
     assert "table1.md that is of no earlier comparison" in capsys.readouterr().err
     assert (tmp_path / "table1.md").read_text() == "mine"
-    (tmp_path / "verdict.txt").write_text("on other classes")
+    (tmp_path / "verdict.txt").write_text("my notes")
+    assert compare(quantity, tmp_path / "radius.csv", *flags) == 1
+    (tmp_path / "verdict.txt").write_text("The intervals cover the split, the draw and the tuning")
     assert compare(quantity, tmp_path / "radius.csv", *flags) == 0
     assert not (tmp_path / "table1.md").exists()
 

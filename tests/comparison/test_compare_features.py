@@ -284,3 +284,29 @@ def test_pandas_output_changes_no_score():
     with config_context(transform_output="pandas"):
         framed = compare_features(["relu", "nystroem"], X, WAVE, **QUICK)
     np.testing.assert_allclose(framed.scores["score"], plain.scores["score"], atol=1e-6)
+
+
+@pytest.mark.parametrize(("n_times", "max_rows"), [(4, None), (6, 60), (10, 30)])
+def test_coarse_times_give_fewer_repeats_and_each_can_be_tuned(n_times, max_rows):
+    times = np.arange(300) * n_times // 300
+    repeats = spied(Y, times=times, repeats=10, max_rows=max_rows)[1]
+    assert len(repeats) == n_times // 2
+    for train, test in repeats:
+        assert times[train[1]].min() < times[train[1]].max() < times[test[1]].min()
+    with pytest.raises(ValueError, match="3 times in 300 rows are too few"):
+        spied(Y, times=np.arange(300) // 100)
+
+
+def test_a_row_with_very_many_copies_does_not_decide_a_score():
+    x, y = np.r_[X, np.full((200, 2), 0.1)], np.r_[X[:, 0] > 0.5, [True] * 200]
+    result = compare_features({"r": ("relu", ONE)}, x, y, n_components=20, random_state=0)
+    assert result.scores["score"].min() > 0.7
+
+
+def test_copies_of_a_few_wild_targets_are_left_out_as_a_fit_leaves_them():
+    y = np.r_[[9999] * 3, X[3:200, 0]]
+    with pytest.warns(UserWarning, match="left out"):
+        result = compare_features(
+            {"r": ("relu", ONE)}, np.tile(X[:200], (4, 1)), np.tile(y, 4), **QUICK
+        )
+    assert result.scores["score"].min() > 0.9

@@ -81,6 +81,10 @@ def compare(
     from randfeat._studies.paper import comparison
 
     families = {name: plugins.load_family(spec) for name, spec in specs.items()}
+    with console.progress(f"Tuning each method on {trials} splits"):
+        verdict = comparison.judge(
+            table, unclipped_rows(table, test, options), families, n_components, trials, seed
+        )
     results = None
     if parts.task == "classification":
         files = {"file": file} | ({"test": test} if test else {})
@@ -88,10 +92,8 @@ def compare(
         overrides = {"seed": seed, "trials": trials, "threads": threads or usable_cpus()}
         with console.progress(f"Running the paper's study on {len(parts.y_train):,} rows"):
             results = _paper_study(own_data.own_dataset(parts), files, own, overrides, specs)
-    del parts  # the verdict splits anew, and needs the memory
-    with console.progress(f"Tuning each method on {trials} splits"):
-        rows = unclipped_rows(table, test, options)
-        verdict = comparison.judge(table, rows, families, n_components, trials, seed)
+        (record,) = results.provenance["config"]["datasets"].values()
+        record |= {key: name for key, name in (("group", group), ("time", time)) if name}
 
     # An earlier study stays whole until this one has all its numbers.
     for name in _WRITTEN:

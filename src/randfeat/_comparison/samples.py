@@ -19,6 +19,7 @@ from randfeat._validation.splits import (
     LEAST_TESTED,
     Repeats,
     Split,
+    is_crowd,
     random_repeats,
     successive_repeats,
 )
@@ -111,4 +112,10 @@ class Resampling(NamedTuple):
 
     def splits(self, data: Sample) -> Repeats:
         draw = successive_repeats if data.in_time else random_repeats
-        return draw(data.units, self.repeats, self.seed, self.test_size, self.max_rows)
+        splits, overlap = draw(data.units, self.repeats, self.seed, self.test_size, self.max_rows)
+        if data.groups is None:
+            crowds = is_crowd(data.units, self.test_size)
+            for number, (train, test) in enumerate(splits):
+                if len(others := test[~crowds[test]]) >= LEAST_TESTED:
+                    splits[number] = Split(train, others)
+        return Repeats(splits, overlap)

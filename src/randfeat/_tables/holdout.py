@@ -25,8 +25,7 @@ def held_out(data: Labelled, rng: np.random.Generator) -> tuple[Array, Array | N
     else:
         groups = copies(data)
         held = splits.held_out(rng, groups, HELD_OUT, classes)
-        # A row with very many copies would be the whole score.
-        few = held & (np.bincount(groups)[groups] <= HELD_OUT * len(held) / 2)
+        few = held & ~splits.is_crowd(groups, HELD_OUT)
         held = few if few.any() else held
         count = np.count_nonzero(groups != np.arange(len(groups)))
         notes = [f"Rows that equal another ({count:,}) are held out only with it."] if count else []

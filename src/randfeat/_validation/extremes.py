@@ -89,6 +89,8 @@ def wild_targets(problem: Problem, x: Any, targets: Array) -> tuple[Array, Array
     """
     fences = standing_apart(Rows.of(problem.targets))
     wild, left_out = np.zeros((2, *targets.shape), bool)
+    if len(fences.find(problem.targets)[0]):
+        problem = problem.without_copies()
     sides = 1 * (problem.targets > fences.upper) - (problem.targets < fences.lower)
     for j in np.flatnonzero(sides.any(axis=0)):
         side = sides[:, j]

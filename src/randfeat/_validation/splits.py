@@ -5,6 +5,7 @@ group of one, and a row with its copies is a group too (see `copies.originals`).
 times are a group, and only later rows are held out.
 """
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,6 +72,11 @@ def held_out(
     return held[member]
 
 
+def is_crowd(copies: Array, share: float) -> Array:
+    """Whether a row has so many copies that they would be most of a held-out `share`."""
+    return np.bincount(copies)[copies] > share * len(copies) / 2
+
+
 def dealt_to_folds(rng: np.random.Generator, groups: Array, classes: Array | None = None) -> Array:
     """Each row's fold. The groups of every class are dealt out evenly."""
     member, order, _ = _shuffled(rng, groups, classes)
@@ -113,26 +119,42 @@ def successive_repeats(
     """Splits that test on successive blocks of the later rows, and train on the rows before.
 
     A block has `share` of `max_rows`, or fewer if the blocks would fill more than half of the rows.
-    Equal times can merge blocks, and so leave fewer repeats.
+    It never parts a time, so coarse times leave fewer repeats.
     """
     size = min(max_rows or len(times), len(times))
-    block = min(share * size / len(times), 0.5 / repeats)
-    # For each row, how many blocks have begun by its time.
-    begun = sum(latest(times, number * block).astype(int) for number in range(1, repeats + 1))
+    _, rank = np.unique(times, return_inverse=True)
+    edges = _block_edges(np.bincount(rank), min(share * size, len(times) / 2 / repeats), repeats)
     splits = []
-    for rng, number in zip(_streams(seed, repeats), np.unique(begun)[1:], strict=False):
-        before = rng.permutation(np.flatnonzero(begun < number))
-        recent = np.argsort(-times[before], kind="stable")[: round((1 - share) * size)]
-        train = before if max_rows is None else before[np.sort(recent)]
-        test = rng.permutation(np.flatnonzero(begun == number))[: max_rows and round(share * size)]
-        if len(test) >= LEAST_TESTED and len(train) >= LEAST_TRAINED:
+    for rng, (start, end) in zip(_streams(seed, repeats), pairwise(edges), strict=False):
+        train = rng.permutation(np.flatnonzero(rank < start))
+        test = rng.permutation(np.flatnonzero((start <= rank) & (rank < end)))
+        if size < len(times):  # the latest rows, but from times enough to tune on
+            n_train = max(1, round((1 - share) * size))
+            first = min(np.sort(rank[train])[-n_train:][0], start - FOLDS)
+            train, test = train[rank[train] >= first][:n_train], test[: round(share * size)]
+        if len(test) >= LEAST_TESTED and len(train) >= LEAST_TRAINED and np.ptp(rank[train]):
             splits.append(Split(train, test))
     if len(splits) < 2:
         raise InputError(
-            f"{len(np.unique(times))} times in {len(times)} rows are too few to compare on: two "
-            f"blocks need {LEAST_TESTED} rows each to test, so lower the repeats or give more rows."
+            f"{rank.max() + 1} times in {size} rows are too few to compare on: the first two "
+            f"times are for tuning, and then two blocks need {LEAST_TESTED} rows each to test."
         )
     return Repeats(splits, float(np.mean([len(test) / len(train) for train, test in splits])))
+
+
+def _block_edges(counts: Array, size: float, most: int) -> list[int]:
+    """The times at which blocks of about `size` rows begin, given each time's number of rows.
+
+    They are laid from the end backwards, and past the middle only until there are two.
+    """
+    before = np.r_[0, np.cumsum(counts)]
+    edges = [len(counts)]
+    while edges[0] > 2 and len(edges) <= most:
+        if len(edges) > 2 and before[edges[0]] <= before[-1] / 2:
+            break
+        nearest = np.abs(before - (before[edges[0]] - max(size, LEAST_TESTED))).argmin()
+        edges.insert(0, int(np.clip(nearest, 2, edges[0] - 1)))
+    return edges
 
 
 def _random_split(
