@@ -6,6 +6,7 @@ import shutil
 from dataclasses import replace
 
 import pandas as pd
+import pytest
 from support import REPO
 
 from randfeat._cli import main
@@ -60,3 +61,12 @@ def test_the_readme_s_links_lead_straight_to_the_method():
     for name, path, number in links:
         line = (REPO / path).read_text(encoding="utf-8").splitlines()[int(number) - 1]
         assert re.match(rf"(def|class) {name}\(", line)
+
+
+@pytest.mark.parametrize("epochs", [None, 6])
+def test_verify_names_only_settings_that_differ_in_effect(tmp_path, capsys, epochs):
+    results = Results.load(PUBLISHED)
+    results.provenance["config"]["training"]["epochs"] = epochs
+    results.save(tmp_path)
+    assert main(["verify", str(tmp_path)]) == 0
+    assert ("differ in: training" in capsys.readouterr().err) == bool(epochs)

@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -62,11 +62,19 @@ def verify(
     )
     if left := [name for name in reference.datasets if name not in run.datasets]:
         console.note(f"Not part of this run, so not compared: {', '.join(left)}.")
-    ours, theirs = run.provenance["config"], reference.provenance["config"]
+    ours, theirs = (_spelt_out(each.provenance["config"]) for each in (run, reference))
     keys = ("seed", "pin", "folds", "trials", "training", "datasets")
     if changed := [key for key in keys if ours.get(key) != theirs.get(key)]:
         console.note(f"The two configs differ in: {', '.join(changed)}.")
     raise typer.Exit(0 if agreement.whole else 1)
+
+
+def _spelt_out(config: dict[str, Any]) -> dict[str, Any]:
+    """A recorded config, with the paper's training where it leaves that open."""
+    from randfeat._protocol.settings import PAPER_TRAINING
+
+    given = {key: value for key, value in config["training"].items() if value is not None}
+    return config | {"training": PAPER_TRAINING | given}
 
 
 def redraw(
