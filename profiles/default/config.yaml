@@ -3,5 +3,5 @@
 rerun-incomplete: true
 nolock: true
 scheduler: greedy  # the default solves an integer program before each job
-# The keys cover code, settings and libraries, so Snakemake need not watch those too.
-rerun-triggers: [mtime]
+# All but software-env, since the keys have the versions that matter.
+rerun-triggers: [mtime, params, input, code]
