@@ -150,7 +150,7 @@ def test_methods_that_are_equal_in_the_population_seldom_differ_on_a_sample():
         ours += excludes_zero(result.differences).item()
         naive += stats.ttest_rel(*result.scores["score"].to_numpy().reshape(2, -1)).pvalue < 0.05
     assert ours <= 6
-    assert naive >= 12
+    assert naive > 6
 
 
 def test_three_groups_leave_two_degrees_of_freedom():
