@@ -237,11 +237,30 @@ class Fourier(_Gaussian, PairFamily):
         return (directions * lengths).T, rng.uniform(0, np.pi, (count,))
 
 
-class Orthogonal(_Gaussian):
+class CosineSine(_Gaussian):
+    """Fourier features in pairs, a cosine and a sine of each of N/2 frequencies.
+
+    They estimate the Gaussian kernel with less variance than N cosines do (Sutherland and
+    Schneider, 2015). A pair's shared phase cancels in φ(x)·φ(x′), but keeps an odd N unbiased.
+    """
+
+    label = "cosine-sine"
+
+    def frequencies(self, rng: np.random.Generator, n_inputs: int, n_features: int) -> Array:
+        return rng.standard_normal((n_inputs, n_features))
+
+    def draw(self, rng: np.random.Generator, n_inputs: int, n_features: int) -> tuple[Array, Array]:
+        weights, phases = super().draw(rng, n_inputs, math.ceil(n_features / 2))
+        pair, is_sine = np.divmod(np.arange(n_features), 2)
+        return weights[:, pair], phases[pair] - is_sine * np.pi / 2
+
+
+class Orthogonal(CosineSine):
     """Orthogonal random features (Yu et al., 2016).
 
-    These are Fourier features whose frequencies are at right angles within each block of d. Each
-    alone is still standard normal, so the kernel is ½ exp(−γ‖x − x′‖²/2) too.
+    These are cosine-sine pairs whose frequencies are at right angles within each block of d. Each
+    alone is still standard normal, so the kernel is ½ exp(−γ‖x − x′‖²/2) too. Without the pairs,
+    the noise of the random phases would hide the gain.
     """
 
     label = "orthogonal"
@@ -252,21 +271,6 @@ class Orthogonal(_Gaussian):
         frames = q * np.sign(np.diagonal(r, axis1=1, axis2=2))[:, None]  # or they are not uniform
         lengths = np.sqrt(rng.chisquare(n_inputs, n_features))
         return np.hstack(list(frames))[:, :n_features] * lengths
-
-
-class CosineSine(_Gaussian):
-    """Fourier features in pairs, a cosine and a sine of each of N/2 frequencies.
-
-    They estimate the Gaussian kernel with less variance than N cosines do (Sutherland and
-    Schneider, 2015). A pair's shared phase cancels in φ(x)·φ(x′), but keeps an odd N unbiased.
-    """
-
-    label = "cosine-sine"
-
-    def draw(self, rng: np.random.Generator, n_inputs: int, n_features: int) -> tuple[Array, Array]:
-        weights, phases = Fourier().draw(rng, n_inputs, math.ceil(n_features / 2))
-        pair, is_sine = np.divmod(np.arange(n_features), 2)
-        return weights[:, pair], phases[pair] - is_sine * np.pi / 2
 
 
 class Sobol(_Gaussian):
