@@ -36,6 +36,8 @@ training:
   constraint: norm
   # ReLU's slope below zero. 0.1 makes it leaky and -1 the absolute value.
   leak: 0
+  # true steps along P·g, where P inverts the features' second moments (docs/protocol.md).
+  precondition: false
 
 # For each set:
 #   n_features       N, the number of random features
@@ -46,6 +48,7 @@ training:
 #   points           of a synthetic set: how many to generate
 #   test_fraction    the share of rows held out, where the publisher gives no split
 #   max_rows         optional: keep only so many random rows of each part
+#   scale            optional: `together` divides all centred columns by one number
 #   source           of a real set: each file's SHA-256 after any gzip is undone; the mirrors, in
 #                    order ({file} stands for the name, and a .zip is searched for it); and a
 #                    size [training rows, columns, classes] that serves only to plan jobs
@@ -175,6 +178,85 @@ verdicts:
   rows: 1000
   synthetic_rows: 10000
 
+# `snakemake seeds` repeats the whole pipeline, search included.
+seeds:
+  # The master seeds count up from `seed`, so the first run is the paper's.
+  runs: {synthetic: 20, real: 5}
+  # The trials of each later run on a real set.
+  real_trials: 3
+
+# `snakemake explain` changes one thing at a time, on all training rows (docs/protocol.md).
+explain:
+  # A repeat has its own master seed, screen and trial. Those of the unchanged protocol are runs of
+  # `seeds`.
+  repeats: {synthetic: 10, real: 5}
+  # `screen` and each stage override the keys above, and `each_set` those of a set. The screens have
+  # 2 folds, each as large as the protocol's where a set has the rows. Their grids were placed by a
+  # small trial on training rows. N = 20 and N = 2,000 are the protocol's own.
+  groups:
+    synthetic:
+      sets: [sine, strips, square, checkboard]
+      screen:
+        folds: 2
+        each_set:
+          subset: 8000
+          log10_gamma: {start: -2, stop: 3, step: 0.5}
+          log10_rate: {start: 0, stop: 4, step: 0.5}
+      stages:
+        preconditioned: {training: {precondition: true}}
+        N = 100: {each_set: {n_features: 100}}
+        N = 1000: {each_set: {n_features: 1000}}
+        no constraint: {training: {constraint: none}}
+        all together:
+          training: {precondition: true, constraint: none}
+          each_set: {n_features: 1000, log10_gamma: [-2, -1, 0, 1, 2, 3]}
+    # The radius does not bind on the real sets, so only MNIST has two changes to combine.
+    adult:
+      sets: [adult]
+      screen:
+        folds: 2
+        each_set: {log10_gamma: {start: -4, stop: 1.5, step: 0.5}, log10_rate: [0.5, 1, 1.5, 2, 2.5]}
+      stages:
+        preconditioned: &adult_preconditioned
+          training: {precondition: true}
+          each_set: {log10_gamma: [-6, -4.5, -3, -1.5, 0]}
+        N = 500: {each_set: {n_features: 500}}
+        all together: *adult_preconditioned
+    mnist:
+      sets: [mnist]
+      screen:
+        folds: 2
+        cache_mb: 1024
+        each_set: {subset: 48000, log10_rate: [1.5, 2, 2.5, 3]}
+        families:
+          fourier: {log10_gamma: [-4, -3.5, -3, -2.5, -2]}
+          relu: {log10_gamma: [-2.5, -1.5, -0.5, 0.5, 1.5]}
+      stages:
+        preconditioned:
+          training: {precondition: true}
+          families: {fourier: {log10_gamma: [-4, -3.5, -3]}, relu: {log10_gamma: [-2.5, -1, 0.5]}}
+        N = 500: {each_set: {n_features: 500}}
+        one scale: {each_set: {scale: together}}
+        all together:
+          training: {precondition: true}
+          each_set: {scale: together}
+          families: {fourier: {log10_gamma: [-3.5, -3, -2.5]}, relu: {log10_gamma: [-2.5, -1, 0.5]}}
+    covtype:
+      sets: [covtype]
+      screen:
+        folds: 2
+        cache_mb: 1024
+        each_set: {subset: 48000, log10_rate: [1, 1.5, 2, 2.5, 3]}
+        families:
+          fourier: {log10_gamma: [-1.5, -1, -0.5, 0]}
+          relu: {log10_gamma: [-2, -0.5, 1, 2.5]}
+      stages:
+        preconditioned: &covtype_preconditioned
+          training: {precondition: true}
+          each_set: {log10_rate: [1.5, 2, 2.5, 3]}
+        N = 500: {each_set: {n_features: 500}}
+        all together: *covtype_preconditioned
+
 # `snakemake comparison` (docs/comparing.md). Fix these sizes before you look at its differences.
 comparison:
   # Built-in families, nystroem, or your own. Each is set against the first. Your families under
@@ -220,13 +302,16 @@ ablations:
       training: {leak: -1}
     50 epochs:
       training: {epochs: 50}
-  # The screened sets are repeated under so many master seeds, counting up from `seed`.
-  seeds: 20
   # ReLU is timed against Fourier and against these activations, which have no zeros.
   timing:
     datasets: [adult, mnist, covtype]
     trials: 3
     leaks: {leaky ReLU: 0.1, absolute value: -1}
+    # Its dense fit is timed against sparse ones at these shares of zeros, in so many rounds of so
+    # many random rows.
+    zeros: [0.5, 0.75, 0.9, 0.97, 0.99, 0.999]
+    rounds: 5
+    rows: 4000
 
 # The tuned track (docs/tuned.md): the public estimators and two peers, at the paper's N.
 tuned:

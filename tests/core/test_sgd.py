@@ -10,6 +10,7 @@ from randfeat._core.design import Rows
 from randfeat._core.families import FAMILIES
 from randfeat._core.features import draw_features
 from randfeat._core.losses import decode, encode
+from randfeat._core.preconditioner import preconditioner, second_moments
 
 ROWS, N = 130, 24
 
@@ -24,12 +25,12 @@ def problem(n_classes, method="fourier"):
     return draw_features(FAMILIES[method], rng, 3, N), x, targets, start, batches, loss
 
 
-def numpy_sgd(phi, targets, start, rate, batches, radius, constraint):
+def numpy_sgd(phi, targets, start, rate, batches, radius, constraint, precondition=1.0):
     w = start.T.copy()
     for rows in batches:
         p, y = phi[rows], targets[rows]
         slope = -y * (y * (p @ w) < 1) if y.shape[1] == 1 else softmax(p @ w, axis=1) - y
-        w -= rate * p.T @ slope / len(rows)
+        w -= rate * np.dot(precondition, p.T @ slope) / len(rows)
         size = np.linalg.norm(w) if constraint == "norm" else np.abs(w).max(axis=0)
         w *= np.minimum(1, radius / size)
     return w.T
@@ -80,6 +81,38 @@ def test_a_diverging_model_spoils_no_other(n_classes, xla, poison):
     assert not np.isfinite(poisoned).any()
     np.testing.assert_allclose(slow, train(0.1)[0], atol=1e-5)
     np.testing.assert_allclose(fast, train(3)[0], atol=1e-5)
+
+
+def numpy_preconditioner(phi):
+    moments = phi.T.astype(float) @ phi / len(phi)
+    inverse = np.linalg.inv(moments + 1e-6 * np.trace(moments) * np.eye(len(moments)))
+    return inverse * np.trace(moments) / np.trace(inverse @ moments)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("method", ["fourier", "relu", "step"])
+@pytest.mark.parametrize(("cache_bytes", "xla"), [(10**6, True), (0, False)])
+def test_preconditioned_steps_match_numpy(n_classes, method, cache_bytes, xla):
+    features, x, targets, start, batches, loss = problem(n_classes, method)
+    phi, rest = features(x).numpy(), (np.array([1.0]), batches, sgd.Descent(loss, 5, xla=xla))
+    p = preconditioner(second_moments(phi.__getitem__, np.arange(ROWS)))
+    (ours,) = sgd.train(
+        features, Rows.of(x), targets, start, *rest, cache_bytes=cache_bytes, preconditioner=p
+    )
+    expected = numpy_sgd(phi, targets, start, 1, batches, 5, "norm", numpy_preconditioner(phi))
+    # By their scores, since rounding decides how features that are equal share a weight.
+    np.testing.assert_allclose(ours @ phi.T, expected @ phi.T, atol=1e-3)
+    assert np.abs(ours - numpy_sgd(phi, targets, start, 1, batches, 5, "norm")).max() > 0.05
+
+
+def test_the_preconditioner_flattens_the_spectrum_whatever_is_dead_or_collinear():
+    live = np.random.default_rng(0).normal(size=(5000, 4)) * [10, 3, 1, 1]
+    phi = np.c_[live, live[:, :2], np.zeros((5000, 3))].astype(np.float32)
+    moments = second_moments(phi.__getitem__, np.arange(5000))
+    flattened = np.sort(np.linalg.eigvals(preconditioner(moments).numpy() @ moments.numpy()).real)
+    total = np.mean(np.sum(phi**2, axis=1))
+    np.testing.assert_allclose(flattened / total, [0] * 5 + [1 / 4] * 4, atol=0.02)
+    np.testing.assert_array_equal(preconditioner(0 * moments), np.eye(9))
 
 
 def test_each_epoch_is_a_new_order_without_its_partial_batch():

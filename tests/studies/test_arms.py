@@ -9,10 +9,14 @@ import pandas as pd
 import pytest
 from support import REPO, experiment, made, make, plan_of
 
+from randfeat._core.design import Rows, design
+from randfeat._core.families import FAMILIES
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
+from randfeat._protocol import training
 from randfeat._protocol.experiment import run_trials
 from randfeat._run.plan import all_upstream
+from randfeat._studies.ablations import sparse
 from randfeat._studies.ablations.plan import variant_arms
 from randfeat._studies.sweep.report import by_size
 from randfeat._studies.verdicts.compute import short_fits
@@ -20,6 +24,7 @@ from randfeat._studies.verdicts.compute import short_fits
 DATA = load("sine", points=1000).standardised()
 PINNED = experiment(pinned={"fourier": (0.5, 1), "relu": (0.5, 1)}).model_dump()
 CELL = ["log10_gamma", "log10_rate"]
+SEEDS = {"seeds": {"runs": {"synthetic": 2, "real": 2}}}
 NO_VARIANTS = dict.fromkeys(plan_of(".").config.ablations.variants)
 
 
@@ -30,7 +35,7 @@ def folder(tmp_path_factory):
 
 
 def ablations(variants, **others):
-    return {"ablations": {"variants": NO_VARIANTS | variants, "seeds": 1, **others}}
+    return {"ablations": {"variants": NO_VARIANTS | variants, **others}}
 
 
 def accuracies(rows):
@@ -58,8 +63,8 @@ def test_short_fits_change_only_the_zeros_and_run_in_random_order(cache_mb):
     ("table", "arm", "column", "value", "change"),
     [
         ("authors_cells.csv", {}, "dataset", "sine", {"pin": "authors"}),
-        ("seeds.csv", ablations({}, seeds=2), "seed", 1, {"seed": 1}),
-        ("seeds.csv", ablations({}, seeds=2), "seed", 0, {}),
+        ("seeds.csv", SEEDS, "seed", 1, {"seed": 1}),
+        ("seeds.csv", SEEDS, "seed", 0, {}),
         (
             "sweep.csv",
             {"sweep": {"n_features": [5], "train_rows": []}},
@@ -80,6 +85,45 @@ def test_an_arm_is_the_paper_s_run_under_its_settings(folder, table, arm, column
     rows, alone = rows[rows[column] == value], made(plan_of(folder, change), "trials.csv")
     shared = ["method", "trial", *CELL, "accuracy"]
     assert rows[shared].to_numpy().tolist() == alone[shared].to_numpy().tolist() != []
+
+
+def explain(**stages):
+    groups = dict.fromkeys(plan_of(".").config.explain.groups)
+    groups["mine"] = {"sets": ["sine"], "screen": {"each_set": {"subset": 800}}, "stages": stages}
+    return SEEDS | {"explain": {"repeats": {"synthetic": 2}, "groups": groups}}
+
+
+def test_a_stage_s_repeat_is_a_whole_run_and_the_baseline_is_that_of_seeds(folder):
+    change = {"training": {"precondition": True}}
+    by_seed = made(plan := plan_of(folder, explain(first=change, same=change)), "seeds.csv")
+    trained = [job for job in make(plan, "results/explain.csv") if job.rule == "trials"]
+    assert {e["arm"] for job in trained for e in job.arguments["experiments"]} == {
+        "first 0",
+        "first 1",
+    }
+    rows = made(plan, "explain.csv").set_index("stage")
+    assert list(rows.loc["protocol", "accuracy"]) == list(by_seed.query("trial == 0")["accuracy"])
+    assert list(rows.loc["first", "accuracy"]) == list(rows.loc["same", "accuracy"])
+    alone = plan_of(folder, change, {"seed": 1, "trials": 1, "datasets": {"sine": {"subset": 800}}})
+    expected = list(made(alone, "trials.csv")["accuracy"])
+    assert list(rows.loc["first"].query("repeat == 1")["accuracy"]) == expected
+    assert expected != list(rows.loc["protocol"].query("repeat == 1")["accuracy"])
+    assert rows["weight_norm"].between(1, 1000.01).all()
+    assert rows["edges"].str.fullmatch(r"\w+est log10_gamma, \w+est log10_rate").all()
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("share", [0.5, 0.99])
+def test_sparse_fits_reach_the_weights_of_the_dense_one(n_classes, share):
+    data = replace(DATA, y_train=np.arange(900) % n_classes)
+    rng, settings = np.random.default_rng(0), experiment(radius=8)
+    drawn = training.draw(settings, FAMILIES["relu"], rng, data, data.y_train)
+    drawn = sparse.with_zeros(drawn, data.x_train, share)
+    matrix = design(drawn.features, Rows.of(data.x_train))
+    assert np.mean(matrix.whole() == 0) == pytest.approx(share, abs=1e-3)
+    dense, *others = (fit(matrix, drawn, 3.0) for fit in sparse.FITS.values())
+    for weights in others:
+        np.testing.assert_allclose(weights, dense, atol=1e-3)
 
 
 def test_an_arm_without_a_screen_keeps_the_paper_s_cells(folder):
@@ -205,8 +249,8 @@ def test_arms_and_the_report_on_a_set_and_a_method_of_the_user_s(tmp_path):
         "sweep": {"n_features": [], "train_rows": [10]},
     }
     once = {"training": {"epochs": 1}}
-    studies = ablations({"once": once}, screened=["mine"], seeds=2)
-    plan = plan_of(tmp_path, own, studies, asked=["ablations", "sweep"])
+    studies = ablations({"once": once}, screened=["mine"]) | SEEDS
+    plan = plan_of(tmp_path, own, studies, asked=["ablations", "seeds", "sweep"])
     rows = made(plan, "ablations.csv").groupby("variant")["accuracy"].apply(list)
     assert rows["once"] == accuracies(made(plan_of(tmp_path, own, once), "trials.csv"))
     assert rows["once"] != rows["protocol"]

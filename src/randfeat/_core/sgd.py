@@ -40,12 +40,14 @@ def sgd_step(
     learning_rates: Tensor,
     descent: Descent,
     row_weights: Tensor | None = None,
+    preconditioner: Tensor | None = None,
 ) -> Tensor:
     """One step on a batch of B rows with features φ (B, N) and targets y (B, outputs).
 
-    c ← Π(c − (η/B) Σᵢ ∂ℓ/∂s(c·φᵢ, yᵢ) φᵢ)
+    c ← Π(c − η P g),    g = (1/B) Σᵢ ∂ℓ/∂s(c·φᵢ, yᵢ) φᵢ
 
-    Each model has its own outer weights c and learning rate η, and Π is `project`.
+    Each model has its own outer weights c and learning rate η, and Π is `project`. The paper has
+    no preconditioner P, which is symmetric and (N, N).
     """
     n_models, n_outputs, n_features = tf.unstack(tf.shape(weights))
     batch_size = tf.shape(phi)[0]
@@ -57,6 +59,8 @@ def sgd_step(
         gradient *= row_weights
     step_sizes = learning_rates[:, None, None] / tf.cast(batch_size, tf.float32)
     change = tf.matmul(tf.reshape(step_sizes * gradient, (-1, batch_size)), phi)
+    if preconditioner is not None:
+        change = tf.matmul(change, preconditioner, transpose_b=True)
     return project(weights - tf.reshape(change, tf.shape(weights)), descent)
 
 
@@ -101,6 +105,7 @@ def train(
     *,
     cache_bytes: int,
     row_weights: Array | None = None,
+    preconditioner: Tensor | None = None,
 ) -> Array:
     """The weights (rates, outputs, N) that each learning rate reaches from `start` (outputs, N).
 
@@ -108,8 +113,8 @@ def train(
     """
     matrix = design(features, rows)
     if can_keep(len(rows), features.size, cache_bytes):
-        phi = matrix.tensor()
-        return descend(phi, targets, start, learning_rates, batches, descent, row_weights)
+        shared = targets, start, learning_rates, batches, descent, row_weights
+        return descend(matrix.tensor(), *shared, preconditioner=preconditioner)
 
     # A slab holds inputs, and each step computes its features. Sparse inputs would be too wide.
     in_step = None if rows.mostly_zero else features.loaded()
@@ -132,6 +137,7 @@ def train(
             None if row_weights is None else row_weights[index],
             features=in_step,
             n_steps=n_steps,
+            preconditioner=preconditioner,
         )
     return weights
 
@@ -148,6 +154,7 @@ def descend(
     features: FeatureMap | None = None,
     projected: bool = False,
     n_steps: int | None = None,
+    preconditioner: Tensor | None = None,
 ) -> Array:
     """Take a step on each of the first `n_steps` batches, in one traced loop.
 
@@ -163,6 +170,7 @@ def descend(
         np.asarray(len(batches) if n_steps is None else n_steps, dtype=np.int32),
         features,
         projected,
+        preconditioner,
     )
     loop = _compiled_loop if descent.xla else _plain_loop
     return loop(
@@ -171,7 +179,7 @@ def descend(
 
 
 class _Data(NamedTuple):
-    """The arguments of `descend` that make up its batches."""
+    """The arguments of `descend` that its steps read."""
 
     source: Tensor
     targets: Tensor
@@ -180,6 +188,7 @@ class _Data(NamedTuple):
     n_steps: Tensor
     features: FeatureMap | None
     projected: bool
+    preconditioner: Tensor | None
 
 
 def _loop(start: Tensor, learning_rates: Tensor, data: _Data, descent: Descent) -> Tensor:
@@ -190,7 +199,9 @@ def _loop(start: Tensor, learning_rates: Tensor, data: _Data, descent: Descent) 
             compute = data.features.activate if data.projected else data.features
             phi = compute(phi, xla=descent.xla)
         row_weights = None if data.row_weights is None else tf.gather(data.row_weights, rows)
-        weights = sgd_step(weights, phi, targets, learning_rates, descent, row_weights)
+        weights = sgd_step(
+            weights, phi, targets, learning_rates, descent, row_weights, data.preconditioner
+        )
         return i + 1, tf.ensure_shape(weights, start.shape)
 
     return tf.while_loop(lambda i, _: i < data.n_steps, step, (0, start), parallel_iterations=1)[1]

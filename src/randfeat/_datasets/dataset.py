@@ -34,13 +34,18 @@ class Dataset:
         """Of the training part: a class that only the test part has is never predicted."""
         return max(2, int(self.y_train.max()) + 1)
 
-    def standardised(self) -> "Dataset":
-        """Columns scaled by the training part's mean and deviation; a constant one by 1."""
+    def standardised(self, *, together: bool = False) -> "Dataset":
+        """Columns scaled by the training part's mean and deviation; a constant one by 1.
+
+        With `together`, all are divided by one number, the root of their mean variance.
+        """
         from sklearn.preprocessing import StandardScaler  # a second that light jobs are spared
 
         scaler = StandardScaler()
         for start in range(0, len(self.x_train), 8192):  # at once, it copies all rows in float64
             scaler.partial_fit(self.x_train[start : start + 8192])
+        if together:
+            scaler.scale_[:] = np.sqrt(scaler.var_.mean()) or 1
         return replace(
             self, x_train=scaler.transform(self.x_train), x_test=scaler.transform(self.x_test)
         )

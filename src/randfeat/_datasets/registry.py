@@ -30,8 +30,10 @@ UNSPLIT = ("covtype",)
 
 def prepare(recipe: Mapping[str, Any], folder: str | None = None, scaled: bool = True) -> Dataset:
     """The set that `load` makes of a recipe, with its columns standardised if `scaled`."""
-    data = load(**recipe, folder=folder)
-    return data.standardised() if scaled else data
+    options = dict(recipe)
+    together = options.pop("scale_together", False)
+    data = load(**options, folder=folder)
+    return data.standardised(together=together) if scaled else data
 
 
 def load(

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -66,6 +66,7 @@ class DatasetSettings(Settings):
     cells: Annotated[int, Field(ge=2)] | None = None
     test_fraction: Annotated[float, Field(gt=0, lt=1)] | None = None
     max_rows: PositiveInt | None = None
+    scale: Literal["each", "together"] | None = None
     source: Source | None = None
     idx: str | None = None
 
@@ -83,7 +84,7 @@ class DatasetSettings(Settings):
                 "give exactly one of file, idx, source and points (is the name misspelt?)"
             )
         for_files = {"target", "task", "test", "read"}
-        for_others = {"cells", "test_fraction", "max_rows"}
+        for_others = {"cells", "test_fraction", "max_rows", "scale"}
         if idle := given & (for_others if self.file else for_files):
             raise ValueError(f"{min(idle)} does not apply to this kind of data set")
         if self.task == "regression":
@@ -148,6 +149,7 @@ class ProtocolSettings(Settings):
             return own.model_dump(include={"target", "task", "read"}) | {"seed": self.seed}
         fields = {"points", "cells", "test_fraction", "max_rows"}
         options = own.model_dump(include=fields, exclude_none=True)
+        options |= {"scale_together": True} if own.scale == "together" else {}
         files = {"files": sorted(own.source.files)} if own.source else {}
         return {"name": name, "seed": self.seed} | options | files
 

@@ -6,8 +6,10 @@ They decide how work is divided and scheduled, and never change a result.
 from collections.abc import Sequence
 from typing import Any
 
+from randfeat._core.preconditioner import MOMENT_ROWS
 from randfeat._protocol.arms import Arm
 from randfeat._protocol.job import Cost
+from randfeat._protocol.settings import CELL
 
 _FLOPS = 8e10
 _STEP_SECONDS = 1e-5
@@ -33,11 +35,11 @@ class Costs:
         """The whole screen."""
         folds = self._settings["folds"]
         rows = min(self._rows, self._settings["subset"]) * (folds - 1)
-        seconds = sum(
-            len(self._grid(method, "log10_gamma"))
-            * self._sgd_seconds(rows, 4 * self._outputs * len(self._grid(method, "log10_rate")))
-            for method in self._methods
-        )
+        seconds = 0.0
+        for method in self._methods:
+            bandwidths, rates = (len(self._grid(method, axis)) for axis in CELL)
+            seconds += bandwidths * self._sgd_seconds(rows, 4 * self._outputs * rates)
+            seconds += bandwidths * folds * self._preconditioning(rows / folds, rates)
         return Cost(seconds, self._training_mb)
 
     def trials(self, count: float, n_rows: int | None = None) -> Cost:
@@ -46,7 +48,14 @@ class Costs:
         # Kept features are computed once, and about half as often again to test and to warm up.
         products = 2 * self._columns * (1.6 / self._settings["epochs"] if kept else 0.8)
         seconds = self._sgd_seconds(n_rows or self._rows, 4 * self._outputs + products)
+        seconds += self._preconditioning(n_rows or self._rows, 1)
         return Cost(count * len(self._methods) * seconds, self._training_mb)
+
+    @property
+    def moments(self) -> Cost:
+        """The second moments of each method's features, and their inverse or spectrum."""
+        seconds = len(self._methods) * self._moment_seconds(self._rows)
+        return Cost(seconds, self._training_mb + round(1e-6 * self._moment_bytes))
 
     @property
     def screen_units(self) -> int:
@@ -60,7 +69,13 @@ class Costs:
         rates = max(len(self._grid(method, "log10_rate")) for method in self._methods)
         per_feature = 20 * self._columns + 8 * max(256, self._settings["batch_size"])
         per_feature += 12 * rates * self._outputs
-        return self._settings["n_features"] * per_feature + 4 * self._all_rows * self._columns
+        fixed = 4 * self._all_rows * self._columns
+        fixed += self._moment_bytes if self._settings["precondition"] else 0
+        return self._settings["n_features"] * per_feature + fixed
+
+    @property
+    def _moment_bytes(self) -> int:
+        return 50 * self._settings["n_features"] ** 2
 
     @property
     def _training_mb(self) -> int:
@@ -78,3 +93,15 @@ class Costs:
         per_row = self._settings["n_features"] * (flops_per_feature / _FLOPS + _FEATURE_SECONDS)
         per_row += _STEP_SECONDS / self._settings["batch_size"]
         return self._settings["epochs"] * rows * per_row
+
+    def _moment_seconds(self, rows: float) -> float:
+        size = self._settings["n_features"]
+        return size**2 * (2 * min(rows, MOMENT_ROWS) + 10 * size) / _FLOPS
+
+    def _preconditioning(self, rows: float, n_models: int) -> float:
+        """What a preconditioner adds to one fit. To read P takes as long as 10 products with it."""
+        if not self._settings["precondition"]:
+            return 0
+        steps = self._settings["epochs"] * rows / self._settings["batch_size"]
+        flops = 2 * self._settings["n_features"] ** 2 * (10 + n_models * self._outputs)
+        return self._moment_seconds(rows) + steps * flops / _FLOPS

@@ -48,7 +48,9 @@ def run_trials(
     """The rows of each experiment's trials that have those numbers, at its chosen cells."""
     tables = []
     for (experiment, own_data), own in zip(set_up(experiments, data), numbers, strict=True):
-        rows = trials(own_data, experiment, chosen_methods(experiment, screen), own)
+        methods = chosen_methods(experiment, screen)
+        rows = trials(own_data, experiment, methods, own)
+        rows["edges"] = [experiment.edges(name, methods[name].cell) for name in rows["method"]]
         sizes = {"n_features": experiment.n_features, "train_rows": len(own_data.y_train)}
         tables.append(rows.assign(arm=experiment.arm, **sizes))
     return pd.concat(tables, ignore_index=True)

@@ -52,7 +52,8 @@ class Planner:
     def trials(self, arms: Iterable[Arm]) -> Rows:
         """The rows of those arms' trials, each after its screen."""
         parts = [self._as_the_papers(part) for arm in arms for part in arm.split() if part.numbers]
-        others = [part for part in parts if part.name != PAPER]
+        once = {(part.name, part.dataset, *part.methods): part for part in parts}
+        others = [part for part in once.values() if part.name != PAPER]
         made_by = self._trials | self._trial_jobs(others, self._screens | self._screen_jobs(others))
         jobs = [job for series in _series(parts) for job in made_by[series]]
         return Rows(list(dict.fromkeys(jobs)), [*_index(parts)])

@@ -96,7 +96,8 @@ def _fit_projected(
     """
     features, rates = drawn.features.at(10**log10_gamma), 10.0 ** np.array(log10_rates)
     shared = drawn.targets, drawn.start, rates, drawn.batches, drawn.descent
-    weights = sgd.descend(seen, *shared, features=features, projected=True)
+    p = drawn.preconditioner(lambda rows: _activate(features, tf.gather(seen, rows)))
+    weights = sgd.descend(seen, *shared, features=features, projected=True, preconditioner=p)
     phi = _activate(features, held)
     return weights, tf.matmul(phi, weights.reshape(-1, features.size), transpose_b=True).numpy()
 

@@ -68,6 +68,7 @@ class Training(Settings):
     start: Literal["signs", "zeros"]
     constraint: Literal["norm", "max", "none"]
     leak: Leak
+    precondition: bool = False
 
 
 class FamilySettings(Settings):
@@ -118,3 +119,13 @@ class Experiment(Training):
         """The method's log₁₀ bandwidths and log₁₀ learning rates."""
         own = self.families.get(method, FamilySettings())
         return own.log10_gamma or self.log10_gamma, own.log10_rate or self.log10_rate
+
+    def edges(self, method: str, cell: Cell) -> str:
+        """Where a chosen cell lies on the edge of its grid, as in "highest log10_rate"."""
+        if method in self.pinned:
+            return ""
+        return ", ".join(
+            f"{'lowest' if value == values[0] else 'highest'} {axis}"
+            for axis, values, value in zip(CELL, self.grid(method), cell, strict=True)
+            if len(values) > 1 and value in (values[0], values[-1])
+        )

@@ -2,19 +2,20 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from randfeat._core import sgd
-from randfeat._core.backend import Array
+from randfeat._core.backend import Array, Tensor
 from randfeat._core.design import Rows, design
 from randfeat._core.families import FeatureFamily
 from randfeat._core.features import FeatureMap, draw_features
 from randfeat._core.losses import decode, encode
 from randfeat._core.plugins import check_family, load_family
+from randfeat._core.preconditioner import MOMENT_ROWS, preconditioner, second_moments
 from randfeat._datasets.dataset import Dataset
 from randfeat._errors import InputError
 from randfeat._files import start_folder
@@ -46,6 +47,18 @@ class Draw(NamedTuple):
     start: Array
     batches: Array
     descent: sgd.Descent
+    is_preconditioned: bool
+
+    @property
+    def moment_rows(self) -> Array:
+        """The training rows over which Σ is taken: those that the first epoch begins with."""
+        return self.batches.ravel()[: min(MOMENT_ROWS, len(self.targets))]
+
+    def preconditioner(self, features_of: Callable[[Array], Tensor]) -> Tensor | None:
+        """P, if this fit has one. `features_of` computes the features of some training rows."""
+        if not self.is_preconditioned:
+            return None
+        return preconditioner(second_moments(features_of, self.moment_rows))
 
 
 def draw(
@@ -72,6 +85,7 @@ def draw(
         signs if experiment.start == "signs" else np.zeros_like(signs),
         sgd.shuffled_batches(for_order, len(labels), experiment.batch_size, experiment.epochs),
         sgd.Descent(loss, radius, experiment.constraint, xla=True),
+        experiment.precondition,
     )
 
 
@@ -81,8 +95,12 @@ def fit(
     """The features at one bandwidth, and the outer weights (rates, outputs, N) of each rate."""
     features, rates = drawn.features.at(10**log10_gamma), 10.0 ** np.array(log10_rates)
     shared = drawn.targets, drawn.start, rates, drawn.batches, drawn.descent
+    p = drawn.preconditioner(lambda which: features(x[which]))
     with listening(None):
-        return features, sgd.train(features, Rows.of(x), *shared, cache_bytes=cache_bytes)
+        weights = sgd.train(
+            features, Rows.of(x), *shared, cache_bytes=cache_bytes, preconditioner=p
+        )
+    return features, weights
 
 
 def scores(features: FeatureMap, weights: Array, x: Array) -> Array:

@@ -36,8 +36,8 @@ def trials(
     """One row for each numbered trial of each method, whose key goes in the column `method`.
 
     The methods alternate, and a different one starts each round, so that a machine whose speed
-    drifts favours none. Beyond the columns of trials.csv, `boundary` holds the predictions across
-    a set in the plane.
+    drifts favours none. Beyond the columns of trials.csv, `weight_norm` is the outer weights' final
+    2-norm, and `boundary` holds the predictions across a set in the plane.
     """
     run_one = trial if experiment.timed else untimed_trial
     for method in methods.values() if experiment.timed else ():
@@ -47,7 +47,7 @@ def trials(
         first = number % len(keys)
         for key in keys[first:] + keys[:first]:
             rows.append({"method": key, **run_one(data, experiment, methods[key], number)})
-    return pd.DataFrame(rows, columns=[*TRIALS, "boundary"])
+    return pd.DataFrame(rows, columns=[*TRIALS, "weight_norm", "boundary"])
 
 
 def trial(data: Dataset, experiment: Experiment, method: Method, number: int) -> dict[str, Any]:
@@ -69,6 +69,7 @@ def trial(data: Dataset, experiment: Experiment, method: Method, number: int) ->
         "train_wall_seconds": train_wall,
         "test_cpu_seconds": tested - trained,
         "nonzero_fraction": nonzero_fraction(features, data.x_test),
+        "weight_norm": np.linalg.norm(weights),
     }
     if data.x_train.shape[1] == 2 and data.n_classes == 2:
         on_grid = training.scores(features, weights, boundaries.grid_points(data.x_train))
@@ -87,7 +88,8 @@ def untimed_trial(
     drawn, (log10_gamma, log10_rate) = draw_trial(data, experiment, method, number), method.cell
     features, rates = drawn.features.at(10**log10_gamma), 10.0 ** np.array([log10_rate])
     shared = drawn.targets, drawn.start, rates, drawn.batches, drawn.descent
-    weights = sgd.descend(data.x_train, *shared, features=features)
+    p = drawn.preconditioner(lambda rows: features(data.x_train[rows]))
+    weights = sgd.descend(data.x_train, *shared, features=features, preconditioner=p)
     scores = training.scores(features, weights, data.x_test)
     (accuracy,) = training.accuracies(weights, scores, data.y_test)
     return {"dataset": experiment.dataset, "trial": number, "accuracy": accuracy}
@@ -125,7 +127,8 @@ def warm_up(data: Dataset, experiment: Experiment, method: Method) -> None:
             matrix.take(block)
         shared = drawn.targets, drawn.start, np.ones(1), drawn.batches, drawn.descent
         zero_features = replace(matrix, take=lambda rows: 0.0).tensor()
-        weights = sgd.descend(zero_features, *shared, n_steps=0)
+        p = np.eye(matrix.width, dtype=np.float32) if drawn.is_preconditioned else None
+        weights = sgd.descend(zero_features, *shared, n_steps=0, preconditioner=p)
     else:
         drawn = drawn._replace(batches=drawn.batches[: sgd.SLAB_STEPS])
         _, weights = training.fit(drawn, data.x_train, 0, [0], experiment.cache_bytes)

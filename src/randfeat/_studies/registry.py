@@ -8,6 +8,8 @@ from randfeat._studies.study import Study
 _PLANS = {
     "paper": "paper.plan:STUDY",
     "verdicts": "verdicts.plan:STUDY",
+    "seeds": "seeds.plan:STUDY",
+    "explain": "explain.plan:STUDY",
     "authors_cells": "authors_cells.plan:STUDY",
     "comparison": "comparison.plan:STUDY",
     "sweep": "sweep.plan:STUDY",

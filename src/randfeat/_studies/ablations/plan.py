@@ -1,11 +1,11 @@
-"""An arm for each variant and for each master seed, and the timing of other activations."""
+"""An arm for each variant, and the timing of other activations and of sparse products."""
 
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from randfeat._protocol.arms import Arm
 from randfeat._protocol.config import ProtocolSettings
@@ -22,6 +22,9 @@ class Timing(Settings):
     datasets: tuple[str, ...]
     trials: PositiveInt
     leaks: dict[str, Leak]
+    zeros: tuple[Annotated[float, Field(gt=0, lt=1)], ...]
+    rounds: PositiveInt
+    rows: PositiveInt
 
 
 class StudySettings(BaseStudySettings):
@@ -29,7 +32,6 @@ class StudySettings(BaseStudySettings):
     at_chosen_cell: tuple[str, ...]
     #: Name → overrides of the config; null drops a variant.
     variants: dict[str, dict[str, Any] | None]
-    seeds: PositiveInt
     timing: Timing
 
     def check(self, config: ProtocolSettings) -> None:
@@ -53,36 +55,35 @@ def variant_arms(config: Any) -> Iterator[Arm]:
                 print(f"Note: the variant {label!r} changes nothing in this run.", file=sys.stderr)
 
 
-def seed_arms(config: Any) -> Iterator[Arm]:
-    sets = [name for name in config.selected if name in config.ablations.screened]
-    for seed in range(config.seed, config.seed + config.ablations.seeds):
-        reseeded = config.changed({"seed": seed, "pin": None})
-        yield Arm.of(f"seed {seed}", reseeded, sets=sets, columns={"seed": seed})
-
-
-def timing(config: Any, planner: Planner) -> Rows:
+def plan(config: Any, planner: Planner) -> dict[str, Rows]:
     own = config.ablations.timing
     sets = [name for name in config.selected if name in own.datasets]
-    return planner.at_chosen_cells(
-        "ablations",
-        "randfeat._studies.ablations.compute:time_leaks",
-        [arm for arm in replace(planner.paper, sets=sets).split() if "relu" in arm.methods],
-        lambda arm: Costs(arm).trials(own.trials * (1 + len(own.leaks) / 2)),
-        leaks=list(own.leaks.items()),
-        n_trials=own.trials,
-    )
-
-
-def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+    timed = [arm for arm in replace(planner.paper, sets=sets).split() if "relu" in arm.methods]
     return {
         "ablations.csv": planner.trials(variant_arms(config)),
-        "seeds.csv": planner.trials(seed_arms(config)),
-        "timing.csv": timing(config, planner),
+        "timing.csv": planner.at_chosen_cells(
+            "ablations",
+            "randfeat._studies.ablations.compute:time_leaks",
+            timed,
+            lambda arm: Costs(arm).trials(own.trials * (1 + len(own.leaks) / 2)),
+            leaks=list(own.leaks.items()),
+            n_trials=own.trials,
+        ),
+        "sparse.csv": planner.at_chosen_cells(
+            "ablations",
+            "randfeat._studies.ablations.sparse:time_products",
+            timed,
+            lambda arm: Costs(arm).trials(4 * own.rounds * len(own.zeros), own.rows),
+            zeros=sorted(set(own.zeros)),
+            rounds=own.rounds,
+            n_rows=own.rows,
+        ),
     }
 
 
+SPARSE = ["dataset", "zeros", "product", "round", "rows", "train_cpu_seconds", "nonzero_fraction"]
 STUDY = Study(
     plan,
-    {"ablations.csv": ["variant", *TRIALS], "seeds.csv": ["seed", *TRIALS], "timing.csv": TRIALS},
+    {"ablations.csv": ["variant", *TRIALS], "timing.csv": TRIALS, "sparse.csv": SPARSE},
     settings=StudySettings,
 )

@@ -19,7 +19,9 @@ def _steps(start: float, stop: float, step: float = 0.5) -> list[float]:
 
 _EVERY_SET: dict[str, Any] = {"folds": 5, "trials": 10, **PAPER_TRAINING, "max_rows": None}
 _EVERY_SET |= {"file": None, "idx": None}
-_TRAINING = {"start": "signs", "constraint": "norm", "leak": 0}
+#: A record may lack these settings, and then had these values.
+_IMPLIED = {"precondition": False, "scale": "each"}
+_TRAINING = {"start": "signs", "constraint": "norm", "leak": 0, **_IMPLIED}
 _PLANE = {"n_features": 20, "radius": 1000, "subset": 5000, "points": 100_000, "test_fraction": 0.1}
 _PLANE_GRID = {"log10_gamma": _steps(-3.5, 3), "log10_rate": _steps(-3, 2.5)}
 _REAL = {"n_features": 2000, "radius": 10_000, "subset": 30_000, "log10_rate": _steps(-1, 4.5)}
@@ -81,7 +83,7 @@ def changes(config: Mapping[str, Any], name: str, method: str) -> dict[str, tupl
     Each key comes with this run's value and the authors'. A pin is left to the caller.
     """
     theirs = _EVERY_SET | _TRAINING | {**_SETS[name], "source": _FILES.get(name)}
-    ours = {**config, **PAPER_TRAINING}
+    ours = {**config, **PAPER_TRAINING, **_IMPLIED}
     for given in (config["training"], config["datasets"][name]):
         ours |= {key: value for key, value in given.items() if value is not None}
     if source := ours.get("source"):

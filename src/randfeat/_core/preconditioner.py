@@ -1,0 +1,41 @@
+"""A preconditioner for SGD, which is no part of the paper's method.
+
+The largest eigenvalue of the features' second moments Σ limits the learning rate, so plain SGD
+hardly moves along the directions whose eigenvalues are small. Steps along P·g move alike along all.
+"""
+
+from collections.abc import Callable
+
+from randfeat._core.backend import Array, Tensor, tf
+
+#: Σ is taken over at most so many rows.
+MOMENT_ROWS = 10_000
+#: λ / tr Σ. Much smaller eigenvalues are lost in the rounding of float32 features.
+DAMPING = 1e-6
+#: Rows summed in one float32 product.
+_BLOCK = 2000
+
+
+def second_moments(features_of: Callable[[Array], Tensor], rows: Array) -> Tensor:
+    """Σ = (1/n) Σᵢ φᵢ φᵢᵀ over the n numbered rows, as float64. The features are not centred."""
+    total = 0.0
+    for start in range(0, len(rows), _BLOCK):
+        phi = features_of(rows[start : start + _BLOCK])
+        total += tf.cast(tf.matmul(phi, phi, transpose_a=True), tf.float64)
+    return total / len(rows)
+
+
+def preconditioner(moments: Tensor) -> Tensor:
+    """The matrix by which SGD multiplies its gradients.
+
+    P = c (Σ + λI)⁻¹,    λ = DAMPING · tr Σ,    with c such that tr PΣ = tr Σ
+
+    λ keeps P finite where features are dead or collinear, and c keeps the scale of the rates.
+    """
+    identity = tf.eye(moments.shape[0], dtype=tf.float64)
+    trace = tf.linalg.trace(moments)
+    if trace == 0:  # every feature is dead
+        return tf.cast(identity, tf.float32)
+    root = tf.linalg.cholesky(moments + DAMPING * trace * identity)
+    inverse = tf.linalg.cholesky_solve(root, identity)
+    return tf.cast(inverse * (trace / tf.reduce_sum(inverse * moments)), tf.float32)
