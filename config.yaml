@@ -265,8 +265,12 @@ comparison:
   # scikit-learn transformers, each with any grid of its parameters:
   #   two_layers: {transformer: "mine.py:TwoLayers", grid: {bias: [0.1, 1]}}
   transformers: {}
-  n_components: [16, 64, 256]
+  n_components: [32, 128]
+  # A mean difference in accuracy that does not matter. With null, no verdict is "equivalent".
+  margin: 0.005
+  # The splits of a set, and how often each method is drawn and tuned anew on one.
   repeats: 10
+  draws: 3
   # The rows of one repeat. A set too small to give each repeat its own tests on at most a fifth.
   train_rows: 1500
   test_rows: 3000

@@ -4,11 +4,12 @@ import argparse
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import fit, panel, scaling, screen, workflow
+from benchmarks import compare, fit, panel, scaling, screen, workflow
 from randfeat._core import runtime
 from randfeat._machine import cpu_name, usable_cpus
 
-PARTS = {"workflow": workflow, "screen": screen, "fit": fit, "scaling": scaling, "panel": panel}
+PARTS = {"workflow": workflow, "screen": screen, "fit": fit, "scaling": scaling}
+PARTS |= {"compare": compare, "panel": panel}
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all")

@@ -12,10 +12,11 @@ from typing import Any
 from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.local import missing
 from randfeat._datasets.registry import load
+from randfeat._home import DEFAULTS
 from randfeat._protocol.settings import Experiment
-from randfeat._run import config, home
+from randfeat._run import config
 
-CONFIG = config.load(home.DEFAULTS, {"pin": "authors"})
+CONFIG = config.load(DEFAULTS, {"pin": "authors"})
 REAL = ("adult", "mnist", "covtype")
 
 

@@ -116,10 +116,17 @@ def compare(table, _, file):
 
 
 def workflow(table, _, file):
-    design = {"dataset": "mine", "seed": 0, "repeats": 5, "train_rows": 1500, "test_rows": 3000}
+    design = {
+        "dataset": "mine",
+        "identity": 0,
+        "seed": 0,
+        "repeats": 5,
+        "train_rows": 1500,
+        "test_rows": 3000,
+    }
     repeated = compute.repeats_of(read_file(file, "y", None, None, 0, scaled=False), design)
     spec = {"name": "relu", "features": "relu", "grid": {}}
-    return compute.scores(repeated, spec, [SIZE])["score"].mean()
+    return compute.scores(repeated, spec, [SIZE], 1)["score"].mean()
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ comparison:
   methods: [fourier, nystroem]
   n_components: [8, 32]
   repeats: 2
+  draws: 2
   train_rows: 60
   test_rows: 100
   kernel_error: {n_components: [8, 32], rows: 50}

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from randfeat._comparison.compare import compare_features
+    from randfeat._comparison.kernels import kernel_error
     from randfeat._core.families import FeatureFamily
+    from randfeat._datasets.by_name import load_dataset
     from randfeat._estimators.classifier import RandomFeaturesClassifier
     from randfeat._estimators.regressor import RandomFeaturesRegressor
     from randfeat._estimators.transformers import (
@@ -29,6 +31,8 @@ __all__ = [
     "RandomReLUFeatures",
     "__version__",
     "compare_features",
+    "kernel_error",
+    "load_dataset",
     "load_model",
 ]
 
@@ -40,6 +44,8 @@ _HOMES = {
     "RandomFourierFeatures": "_estimators.transformers",
     "RandomReLUFeatures": "_estimators.transformers",
     "compare_features": "_comparison.compare",
+    "kernel_error": "_comparison.kernels",
+    "load_dataset": "_datasets.by_name",
     "load_model": "_models.saved",
 }
 

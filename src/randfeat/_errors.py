@@ -16,6 +16,10 @@ def blamed_on(culprit: str) -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:
-        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        first_line = str(error).strip().partition("\n")[0]
-        raise InputError(f"{culprit}: {kind}{first_line}") from error
+        raise InputError(f"{culprit}: {first_line(error)}") from error
+
+
+def first_line(error: Exception) -> str:
+    """An error's first line, after its kind unless it is ours."""
+    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+    return kind + str(error).strip().partition("\n")[0]

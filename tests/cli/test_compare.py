@@ -46,7 +46,7 @@ def test_classes_get_the_paper_s_study_and_a_verdict(tmp_path, capsys):
     for pair in ("ReLU's accuracy less Fourier's", "tanh's accuracy less Fourier's", "less ReLU's"):
         assert pair in verdict
     assert verdict.count("The difference does not exceed the noise") == 3
-    assert "200 features and ridge regression, tuned anew on each of 2 random splits" in verdict
+    assert "each of 2 splits" in verdict and "160 training rows and N = 200" in verdict
     assert all((tmp_path / name).stat().st_size for name in ("figure1.png", "comparison.png"))
 
 

@@ -10,7 +10,7 @@ import pytest
 from support import REPO
 
 from randfeat._cli import main
-from randfeat._run.home import PUBLISHED
+from randfeat._home import PUBLISHED
 from randfeat._studies.paper import tables
 from randfeat._studies.paper.closeness import table_cells
 from randfeat._studies.paper.results import Results

@@ -49,7 +49,8 @@ def spied(y, **options):
     numbered = np.c_[X, np.arange(len(X))]
     result = compare_features({"spy": Spy()}, numbered, y, standardize=False, **QUICK | options)
     calls = [(seed, x[:, 2].astype(int), features) for seed, x, features in Spy.calls]
-    return result, list(zip(calls[1::3], calls[2::3], strict=True))
+    # Three fits try the transformer out. Then each repeat tunes, fits and tests.
+    return result, list(zip(calls[4::3], calls[5::3], strict=True))
 
 
 @pytest.fixture(scope="module")
@@ -116,14 +117,14 @@ def test_groups_are_never_parted():
         assert not set(groups[train[1]]) & set(groups[test[1]])
 
 
+@pytest.mark.filterwarnings("ignore:.*widen the grid")
 def test_the_tuning_is_not_fooled_by_groups_of_copies():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(40, 2))
     x, y, groups = (np.repeat(a, 4, 0) for a in (x, x[:, 0] + rng.normal(size=40), np.arange(40)))
     methods, options = {"f": ("fourier", {"gamma": [0.01, 100]})}, QUICK | {"n_components": 60}
     for given in (None, groups):
-        with pytest.warns(UserWarning, match="widen the grid"):
-            scores = compare_features(methods, x, y, groups=given, **options).scores
+        scores = compare_features(methods, x, y, groups=given, **options).scores
         assert [settings["gamma"] for settings in scores["settings"]] == [0.01, 0.01]
 
 
@@ -141,7 +142,7 @@ def test_repeats_share_no_row_if_there_are_enough():
 def test_a_method_s_scores_do_not_depend_on_the_others_or_on_the_units():
     alone = compare_features(["fourier"], X, WAVE, **QUICK)
     assert alone.differences.empty
-    assert "Differences" not in repr(alone)
+    assert alone.overall.empty and "Overall" not in repr(alone)
     among = compare_features(["step", "fourier"], X * [1e4, 1] + 1e9, WAVE, **QUICK)
     np.testing.assert_allclose(among.scores["score"][2:], alone.scores["score"], atol=1e-3)
     wide = compare_features(["fourier"], X * 1000, WAVE, standardize=False, **QUICK)
@@ -214,7 +215,14 @@ def test_a_faulty_method_is_named_in_one_line(method, message):
         ({"task": "ranking"}, "task must be"),
         ({"max_rows": 5}, "5 rows are too few"),
         ({"groups": Y}, "2 groups in 300 rows are too few"),
-        ({"X": X * np.nan}, "X contains NaN"),
+        ({"X": X * np.nan}, "X contains NaN, which the method 'relu' cannot take"),
+        ({"X": pd.DataFrame({"a": X[:, 0], "city": "Oslo"})}, "'city' of X is not numeric"),
+        ({"margin": 0}, "margin must be positive"),
+        ({"confidence": 95}, "confidence must be between 0 and 1"),
+        ({"draws": 0}, "draws == 0"),
+        ({"datasets": ["sine"]}, "either X and y, or datasets"),
+        ({"y": None}, "either X and y, or datasets"),
+        ({"cv": 5}, "cv decides the splits"),
         ({"y": Y[1:]}, "inconsistent numbers"),
         ({"y": X}, "y must have one value for each row"),
         ({"y": Y * 0}, "only one value"),

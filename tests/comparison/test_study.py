@@ -10,19 +10,19 @@ from support import REPO, make, plan_of
 
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
+from randfeat._home import DEFAULTS
 from randfeat._run import config as configs
-from randfeat._run import home
 from randfeat._studies.comparison import compute, plan, report
 from randfeat._studies.folder import RunFolder
 from randfeat._tidy import write_csv
 
 EXAMPLE = REPO / "examples/own-method"
-SMALL = {"n_components": [3, 30], "repeats": 3, "train_rows": 50, "test_rows": 100}
+SMALL = {"n_components": [3, 30], "repeats": 3, "draws": 1, "train_rows": 50, "test_rows": 100}
 SMALL |= {"exact_search_rows": 40, "kernel_error": {"n_components": [4, 64], "rows": 30}}
 
 
 def configured(comparison, **top):
-    return configs.load(home.DEFAULTS, {"only": "sine", "comparison": SMALL | comparison, **top})
+    return configs.load(DEFAULTS, {"only": "sine", "comparison": SMALL | comparison, **top})
 
 
 def finished(folder, comparison, **top):
@@ -36,9 +36,10 @@ def section(run):
 
 
 def test_the_tables_figures_and_section(tmp_path):
-    layers = {"transformer": f"{EXAMPLE}/mine.py:TwoLayers", "grid": {"bias": ["1e-3"]}}
+    layers = {"transformer": f"{tmp_path}/mine.py:TwoLayers", "grid": {"bias": ["1e-3"]}}
     source = (EXAMPLE / "mine.py").read_text(encoding="utf-8")
-    (tmp_path / "mine.py").write_text(source.replace('"tanh"', '"$t_1|"'), encoding="utf-8")
+    source = source.replace('"tanh"', '"$t_1|"') + "\n    label = 'two layers'\n"
+    (tmp_path / "mine.py").write_text(source, encoding="utf-8")
     run = finished(
         tmp_path,
         {"methods": ["sobol", "nystroem"], "transformers": {"two_layers": layers}},
@@ -72,7 +73,11 @@ def test_the_tables_figures_and_section(tmp_path):
     )
     assert cell.replace("-", "$-$") in latex and r"\$t\_1\textbar{}" in latex
     assert cell.replace("-", "−") in shown
-    assert r"| Nystroem | \$t\_1\| | two\_layers | exact Gaussian |" in shown
+    overall = pd.read_csv(run.results / "comparison_overall.csv").set_index("method")
+    assert overall.loc["tanh", "difference"] == pytest.approx(
+        (means["tanh"] - means["sobol"]).mean()
+    )
+    assert r"| Nystroem | \$t\_1\| | two layers | exact Gaussian |" in shown
     assert all((run.figures / f"{name}.png").stat().st_size for name in plan.STUDY.figures)
 
 
@@ -88,7 +93,14 @@ def test_one_method_without_a_kernel_or_no_data_still_draws(tmp_path, n_rows):
 
 
 def test_a_small_set_is_tested_on_a_fifth_and_its_intervals_allow_for_that():
-    design = {"dataset": "sine", "seed": 0, "repeats": 10, "train_rows": 1500, "test_rows": 3000}
+    design = {
+        "dataset": "sine",
+        "identity": "sine",
+        "seed": 0,
+        "repeats": 10,
+        "train_rows": 1500,
+        "test_rows": 3000,
+    }
     few = compute.repeats_of(load("sine", points=600), design)
     assert {(len(train), len(test)) for train, test in few.parts} == {(480, 120)}
     assert few.overlap == pytest.approx(0.25)
@@ -131,7 +143,7 @@ def test_adding_or_editing_a_transformer_computes_it_alone(tmp_path):
     for file in ("mine.py", "bias.txt"):
         (tmp_path / file).write_text((tmp_path / file).read_text("utf-8") + "#", "utf-8")
         added |= jobs(mine=mine) - jobs()
-    assert [path.split("/")[4] for path in added] == ["mine"] * 3
+    assert len(added) == 6 and all("/mine/" in path for path in added)  # a check and a job each
 
 
 LINE = """
@@ -157,13 +169,20 @@ class Faulty(Line):
 def test_a_user_s_kernel_is_what_the_features_approach(tmp_path):
     (tmp_path / "line.py").write_text(LINE)
     data = load("sine", points=300)
-    design = {"dataset": "sine", "seed": 0, "repeats": 2, "train_rows": 50, "test_rows": 100}
+    design = {
+        "dataset": "sine",
+        "identity": "sine",
+        "seed": 0,
+        "repeats": 2,
+        "train_rows": 50,
+        "test_rows": 100,
+    }
     spec = {"name": "mine", "features": f"{tmp_path}/line.py:Line", "grid": {"gamma": [1]}}
     repeated = compute.repeats_of(data, design)
     assert compute.kernel_error(repeated, spec, [20_000], 20)["frobenius"].max() < 0.03
     exact, wide = (
         compute.exact_scores(repeated, spec, 50),
-        compute.scores(repeated, spec, [2000]),
+        compute.scores(repeated, spec, [2000], 1),
     )
     np.testing.assert_allclose(exact["score"], wide["score"], atol=0.02)
     with pytest.raises(InputError, match="'mine' failed: its kernel must give one finite number"):

@@ -10,7 +10,8 @@ from randfeat._run.sources import our_code, users_code
 
 PACKAGE = REPO / "src" / "randfeat"
 LAYERS = [
-    {"_errors", "_files", "_seeds", "_machine", "_escape", "_tidy", "_settings", "_progress"},
+    {"_errors", "_files", "_home", "_seeds", "_machine", "_escape", "_progress"},
+    {"_tidy", "_settings"},
     {"_core", "_datasets"},
     {"_solvers"},
     {"_validation"},

@@ -28,7 +28,8 @@ _WRITTEN = (
     *(f"table{number}.{suffix}" for number in (1, 2) for suffix in ("csv", "md", "tex")),
     *("table1_tabular.tex", "table2_tabular.tex"),
     *("figure1.png", "figure1.pdf"),
-    *("comparison.csv", "comparison_differences.csv", "comparison.png", "comparison.pdf"),
+    *("comparison.csv", "comparison_differences.csv", "comparison_overall.csv"),
+    *("comparison.png", "comparison.pdf"),
 )
 
 
@@ -53,6 +54,10 @@ def compare(
     trials: Annotated[
         int, typer.Option(min=2, metavar="N", help="Trials, and tuned repeats, of each method.")
     ] = 10,
+    margin: Annotated[
+        float | None,
+        typer.Option(min=0, metavar="SCORE", help="A difference that does not matter, as 0.005."),
+    ] = None,
     seed: Seed = 0,
     threads: Threads = None,
     options: "ReadOptions",
@@ -82,9 +87,8 @@ def compare(
 
     families = {name: plugins.load_family(spec) for name, spec in specs.items()}
     with console.progress(f"Tuning each method on {trials} splits"):
-        verdict = comparison.judge(
-            table, unclipped_rows(table, test, options), families, n_components, trials, seed
-        )
+        rows = unclipped_rows(table, test, options)
+        verdict = comparison.judge(table, rows, families, n_components, trials, margin, seed)
     results = None
     if parts.task == "classification":
         files = {"file": file} | ({"test": test} if test else {})
@@ -99,12 +103,12 @@ def compare(
     for name in _WRITTEN:
         if name != "verdict.txt":
             (out / name).unlink(missing_ok=True)
-    verdict.write(out)
+    comparison.write_verdict(verdict, out)
     if results:
         comparison.write_study(results, out)
         _print_tables(results)
-    console.notes(verdict.comparison.notes)
-    console.results(verdict.text())
+    console.notes(verdict.notes)
+    console.results(comparison.verdict_text(verdict))
     console.note(f"The tables and figures are in {out}.")
 
 
@@ -117,12 +121,13 @@ def _paper_study(
 ) -> "Results":
     """`own` has the data set's settings, and `overrides` those of the config's top level."""
     from randfeat._files import file_digest
+    from randfeat._home import DEFAULTS
     from randfeat._protocol.config import DatasetSettings
-    from randfeat._run import config, home
+    from randfeat._run import config
     from randfeat._studies.paper import comparison
 
     families = {name: spec for name, spec in specs.items() if name != spec}
-    settings = config.load(home.DEFAULTS, overrides | {"methods": [*specs], "families": families})
+    settings = config.load(DEFAULTS, overrides | {"methods": [*specs], "families": families})
     name = files["file"].name.partition(".")[0] or files["file"].name
     dataset = DatasetSettings.model_validate({key: path.name for key, path in files.items()} | own)
     checksums = {key: file_digest(path) for key, path in files.items()}

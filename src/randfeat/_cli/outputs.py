@@ -20,7 +20,7 @@ def of_one_study(folder: Path, names: Iterable[str]) -> None:
     """Refuse a folder in which files of those names are not those of `randfeat compare`."""
     there = [name for name in names if (folder / name).exists()]
     verdict = (folder / "verdict.txt").read_bytes() if "verdict.txt" in there else b""
-    if there and b"The intervals cover the split" not in verdict:
+    if there and b"cover the split" not in verdict:
         raise InputError(
             f"{folder} holds a {there[0]} that is of no earlier comparison; choose another --out"
         )

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
+from randfeat import _home as home
 from randfeat._cli import console
 from randfeat._cli.outputs import not_a_run
-from randfeat._run import home
 
 #: With any of these, or a profile in the environment, the user has said where jobs run.
 _PLACEMENT = ("--cores", "-c", "--jobs", "-j", "--executor", "-e", "--profile")

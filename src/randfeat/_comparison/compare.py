@@ -1,56 +1,60 @@
-"""`compare_features`: every method at every size on every split."""
+"""`compare_features`, and the comparison that every face of the product calls."""
 
-import itertools
 import sys
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from numbers import Integral, Real
 from typing import Any, Literal
 
-import joblib
-import numpy as np
 import pandas as pd
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_scalar
 
-from randfeat._comparison.differences import paired
-from randfeat._comparison.inputs import as_sample
-from randfeat._comparison.methods import Method, as_method
-from randfeat._comparison.repeats import Outcome, run_repeat
-from randfeat._comparison.result import SCORES, Comparison, edge_notes
-from randfeat._comparison.samples import Resampling, Sample
-from randfeat._errors import InputError
-from randfeat._machine import require_memory
-from randfeat._progress import listening, report
-from randfeat._validation.extremes import (
-    ExtremeValueWarning,
-    named_cells,
-    standing_apart,
-)
+from randfeat._comparison import notes
+from randfeat._comparison.bench import measure
+from randfeat._comparison.differences import Pairs
+from randfeat._comparison.inputs import as_methods, as_sample, as_samples, as_seed, as_sizes
+from randfeat._comparison.methods import Method
+from randfeat._comparison.resampling import Repeated, Resampling
+from randfeat._comparison.result import Comparison
+from randfeat._comparison.scoring import Scoring
+from randfeat._datasets.registry import identities
+from randfeat._errors import InputError, blamed_on
+from randfeat._progress import listening
+from randfeat._validation.extremes import ExtremeValueWarning
+
+#: The design for `datasets`, which the key `comparison` of config.yaml has too.
+_SIZES, _DRAWS, _TRAIN_ROWS, _TEST_ROWS = (32, 128), 3, 1500, 3000
 
 
 def compare_features(
     methods: Mapping[str, Any] | Sequence[str],
-    X: Any,
-    y: Any,
+    X: Any = None,
+    y: Any = None,
     *,
-    n_components: int | Sequence[int] = 100,
+    datasets: Sequence[str] | Mapping[str, tuple[Any, Any]] | None = None,
+    n_components: int | Sequence[int] | None = None,
+    margin: float | None = None,
+    confidence: float = 0.95,
     repeats: int = 10,
+    draws: int | None = None,
     against: str | None = None,
     task: Literal["classification", "regression"] | None = None,
+    scoring: Any = None,
+    cv: Any = None,
     groups: Any = None,
     times: Any = None,
-    test_size: float = 0.2,
+    test_size: float | None = None,
     max_rows: int | None = None,
     standardize: bool = True,
     n_jobs: int | None = None,
     progress: bool | None = None,
     random_state: Any = None,
 ) -> Comparison:
-    """Compare feature maps, each tuned and solved by ridge regression, over repeated splits.
+    """Find whether a feature map is better than another, worse, or the same within a margin.
 
-    Every repeat has its own split, draw and tuning, and all methods get the same splits. The
-    intervals of their differences are paired, and hold together at 95%.
+    Each map is tuned and solved by ridge regression, on repeated splits that all maps share. Fix
+    the sizes, repeats and margin beforehand: to change them until a verdict shows would void it.
 
     Parameters
     ----------
@@ -60,16 +64,30 @@ def compare_features(
         it. Without one, all but a transformer get 9 values of `gamma` that suit the data. A
         transformer gets the size and a fresh seed as `n_components` and `random_state`.
     X : array-like of shape (n_samples, n_features)
+        Gaps and the names of columns reach the transformers.
     y : array-like of shape (n_samples,)
-    n_components : int or list of int, default=100
+    datasets : list of built-in names, or dict of name → (X, y)
+        In place of X and y. All must have classes, or all a quantity.
+    n_components : int or list of int, default=100, or [32, 128] with `datasets`
         The numbers of features at which to compare.
+    margin : float, default=None
+        The largest difference in score that does not matter. It allows the verdict "equivalent".
+    confidence : float, default=0.95
+        The chance that the intervals of all the methods hold together.
     repeats : int, default=10
-        Fix it beforehand: to add repeats until a difference shows would void the intervals.
+        The number of splits of each set.
+    draws : int, default=1, or 3 with `datasets`
+        How often each method is drawn and tuned anew on a split.
     against : str, default=None
         The method whose score is taken from each other's. By default it is the first.
     task : "classification" or "regression", default=None
-        The score is accuracy or R². By default y holds classes if it is text, has two values, or
-        has at most 20 that are whole numbers.
+        By default y holds classes if it is text, has two values, or has at most 20 that are whole
+        numbers.
+    scoring : str or callable, default=None
+        A scikit-learn scorer of predictions or decision values, which the tuning then follows. By
+        default the score is accuracy or R², and the tuning follows the squared error.
+    cv : scikit-learn splitter, int or iterable, default=None
+        At least five splits, in place of `repeats`, `test_size` and `max_rows`.
     groups : array-like of shape (n_samples,), default=None
         Rows of one group are never parted, in the split or in the tuning. Without groups or
         times, a row and its copies are not.
@@ -77,8 +95,9 @@ def compare_features(
         Numbers or dates. The repeats then test on successive blocks of the later rows, and train
         on the rows before. The intervals are approximate.
     test_size : float, default=0.2
-        The share of a repeat's rows, or of the groups, that is held out.
-    max_rows : int, default=None
+        The share of a repeat's rows, or of the groups, that is held out. With `datasets` it is two
+        thirds, or at most a fifth of a set that is too small for the repeats to share no row.
+    max_rows : int, default=None, or 4,500 with `datasets`
         The most rows that one repeat uses. If there are `repeats` times as many, the repeats share
         none, which narrows the intervals.
     standardize : bool, default=True
@@ -94,7 +113,7 @@ def compare_features(
     Returns
     -------
     Comparison
-        It has the tables `scores` and `differences`, `metric`, `notes`, and `plot()`.
+        Its table `overall` has the verdicts. Print it, or call `plot()` or `to_latex()`.
 
     Examples
     --------
@@ -102,39 +121,67 @@ def compare_features(
     >>> from randfeat import compare_features
     >>> X, y = make_moons(300, noise=0.2, random_state=0)
     >>> result = compare_features(["relu", "fourier"], X, y, n_components=20, random_state=0)
-    >>> list(result.differences)
-    ['method', 'against', 'n_components', 'difference', 'low', 'high', 'detectable']
+    >>> list(result.overall)
+    ['method', 'against', 'difference', 'low', 'high', 'detectable', 'verdict']
     """
-    sizes = sorted(set(np.ravel(np.array(n_components, dtype=object))))
-    for size in sizes or [None]:
-        check_scalar(size, "n_components", Integral, min_val=1)
-    check_scalar(repeats, "repeats", Integral, min_val=2)
-    check_scalar(test_size, "test_size", Real, min_val=0, max_val=1, include_boundaries="neither")
-    if max_rows is not None:
-        check_scalar(max_rows, "max_rows", Integral, min_val=1)
+    several = datasets is not None
+    if several != (X is None) or several != (y is None):
+        raise InputError("Give either X and y, or datasets.")
+    if several and (groups is not None or times is not None):
+        raise InputError("groups and times belong to one set: pass it as X and y.")
+    if cv is not None and (repeats, test_size, max_rows) != (10, None, None):
+        raise InputError("cv decides the splits: leave out repeats, test_size and max_rows.")
     if task not in (None, "classification", "regression"):
         raise InputError(f"task must be 'classification' or 'regression', not {task!r}.")
-    named = _named(methods)
-    against = next(iter(named)) if against is None else against
-    if against not in named:
-        raise InputError(f"against must be one of {', '.join(named)}, not {against!r}.")
+    sizes = as_sizes((_SIZES if several else 100) if n_components is None else n_components)
+    check_scalar(repeats, "repeats", Integral, min_val=2)
+    for name, count in {"draws": draws, "max_rows": max_rows}.items():
+        if count is not None:
+            check_scalar(count, name, Integral, min_val=1)
+    for name, value in {"confidence": confidence, "test_size": test_size, "margin": margin}.items():
+        if value is not None and not (
+            isinstance(value, Real) and 0 < value < (float("inf") if name == "margin" else 1)
+        ):
+            limits = "positive" if name == "margin" else "between 0 and 1"
+            raise InputError(f"{name} must be {limits}, not {value!r}.")
+    compared = as_methods(methods)
+    names = [method.name for method in compared]
+    against = names[0] if against is None else against
+    if against not in names:
+        raise InputError(f"against must be one of {', '.join(names)}, not {against!r}.")
 
-    data = as_sample(X, y, groups, times, task)
-    seed = int(check_random_state(random_state).randint(2**32, dtype=np.int64))
+    seed, scaling = as_seed(random_state), "columns" if standardize else None
+    resampling = Resampling(repeats, seed, test_size or 0.2, max_rows, scaling, cv=cv)
+    if several:
+        samples, block = as_samples(datasets, task, seed), _TRAIN_ROWS + _TEST_ROWS
+        resampling = resampling._replace(
+            test_size=test_size or _TEST_ROWS / block,
+            max_rows=max_rows or block,
+            spares_small_sets=test_size is None,
+        )
+    else:
+        samples = {"": as_sample(X, y, groups, times, task)}
+    sets, on_extremes = [], []
+    for name, identity in identities(samples).items():
+        with blamed_on(f"The set {name!r} cannot be used") if several else nullcontext():
+            sets.append(resampling.of(samples[name], name, identity))
+        if not several or isinstance(datasets, Mapping):
+            on_cells = notes.on_extreme_cells(samples[name], scaling)
+            on_extremes += notes.about(name, on_cells + sets[-1].on_targets)
+
     if progress is None:
         progress = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    scaling = "columns" if standardize else None
-    on_extremes = _on_extreme_cells(data, getattr(X, "columns", None), scaling)
-    data, on_targets = data.without_wild_targets()
-    on_extremes += on_targets
     with listening(_draw_bar) if progress else nullcontext():
         result, advice = compare(
-            [as_method(name, given) for name, given in named.items()],
-            data,
-            [int(size) for size in sizes],
-            [(name, against) for name in named if name != against],
-            Resampling(repeats, seed, test_size, max_rows, scaling),
-            n_jobs,
+            compared,
+            sets,
+            sizes,
+            [(name, against) for name in names if name != against],
+            draws=draws or (_DRAWS if several else 1),
+            scorer=scoring,
+            margin=margin,
+            confidence=confidence,
+            n_jobs=n_jobs,
         )
     result.notes.extend(on_extremes)
     for sentence in on_extremes:
@@ -146,91 +193,34 @@ def compare_features(
 
 def compare(
     methods: Sequence[Method],
-    data: Sample,
+    sets: Sequence[Repeated],
     sizes: Sequence[int],
-    pairs: Sequence[tuple[str, str]],
-    resampling: Resampling,
+    pairs: Pairs,
+    *,
+    draws: int = 1,
+    scorer: Any = None,
+    margin: float | None = None,
+    confidence: float = 0.95,
+    labels: Mapping[str, str] | None = None,
     n_jobs: int | None = None,
 ) -> tuple[Comparison, list[str]]:
-    """The comparison of those pairs, and those of its notes that advise a wider grid."""
-    data = data.with_copies_found()
-    splits, overlap = resampling.splits(data)
-    n_rows, widest = max(len(split.train) for split in splits), max(sizes)
-    needed = 8 * widest * (5 * n_rows + 4 * min(n_rows, widest) + 2 * data.x.shape[1])
-    what = f"Comparing {widest:,} features on {n_rows:,} training rows"
-    require_memory(needed * joblib.effective_n_jobs(n_jobs), what, "use fewer features or rows")
-
-    def tasks() -> Iterator[Any]:
-        # Every method comes early, so that one that fails does so at once.
-        for repeat, split in enumerate(splits):
-            train, test = data.parts(split, resampling.scaling)
-            for size, method in itertools.product(sizes, methods):
-                yield joblib.delayed(run_repeat)(method, size, repeat, train, test, resampling.seed)
-
-    done: list[Outcome] = []
-    total = len(splits) * len(sizes) * len(methods)
-    report("Comparing", 0, total)
-    for outcome in joblib.Parallel(n_jobs, return_as="generator")(tasks()):
-        done.append(outcome)
-        report("Comparing", len(done), total)
-    names = [method.name for method in methods]
-    outcomes = pd.DataFrame(sorted(done, key=lambda row: (names.index(row.method), *row[1:3])))
-
-    step = np.mean([1 / len(split.test) for split in splits]) if data.n_classes else 0
-    n_groups = len(np.unique(data.units))
-    scores = outcomes.assign(overlap=overlap, step=step)
-    gaps = paired(scores, pairs, ["n_components"], n_groups)
-    on_edges = [n for name in names for n in edge_notes(outcomes[outcomes["method"] == name], name)]
-    notes = [sentence for sentence, _ in on_edges] + _on_effort(methods, data)
-    notes += _on_splits(data, outcomes)
-    result = Comparison(outcomes[SCORES], gaps, "accuracy" if data.n_classes else "R²", notes)
-    return result, [sentence for sentence, widen in on_edges if widen]
-
-
-def _named(methods: Any) -> dict[str, Any]:
-    if isinstance(methods, list | tuple) and all(isinstance(name, str) for name in methods):
-        methods = {name: name for name in methods}
-    if not (methods and isinstance(methods, Mapping) and all(isinstance(n, str) for n in methods)):
-        raise InputError("methods must map names to methods, as in {'mine': MyFamily()}.")
-    return dict(methods)
-
-
-def _on_extreme_cells(data: Sample, names: Any, scaling: str | None) -> list[str]:
-    rows, columns = standing_apart(data.problem.rows).find(data.x)
-    if not len(rows):
-        return []
-    cells = named_cells(data.x, rows, columns, range(data.x.shape[1]) if names is None else names)
-    fate = (
-        "A repeat clips them if that helps, and scores no row of a kind that its training lacks."
-        if scaling
-        else "They are used as they are."
+    """The comparison of those pairs, and those of its notes that call for another grid."""
+    first = sets[0].data
+    scoring = Scoring(bool(first.n_classes), scorer)
+    outcomes = with_steps(measure(methods, sets, sizes, draws, scoring, n_jobs), scoring)
+    on_tuning = list(notes.on_tuning(outcomes))
+    said = [sentence for sentence, _ in on_tuning] + notes.on_effort(methods, first)
+    for repeated in sets:
+        said += notes.on_set(repeated, outcomes[outcomes["dataset"] == repeated.name], scoring)
+    result = Comparison(
+        outcomes, pairs, scoring.name, margin, confidence, said, labels or {}, first.in_time
     )
-    return [f"X has extreme values: {cells}. {fate}"]
+    return result, [sentence for sentence, is_advice in on_tuning if is_advice]
 
 
-def _on_splits(data: Sample, outcomes: pd.DataFrame) -> list[str]:
-    notes, repeats = [], outcomes.groupby("repeat")["score"].count()
-    if data.in_time:
-        notes.append(
-            f"The repeats test on {len(repeats)} successive blocks of time. Those are not "
-            "independent, so the intervals are approximate."
-        )
-    if data.groups is None and (count := len(data) - len(np.unique(data.units))):
-        notes.append(f"Rows that equal another ({count:,}) are held out only with it.")
-    if count := int((repeats == 0).sum()):
-        notes.append(
-            f"R² is undefined in {count} of {len(repeats)} repeats, whose test targets are all "
-            "equal. The means and the differences leave those out."
-        )
-    return notes
-
-
-def _on_effort(methods: Sequence[Method], data: Sample) -> list[str]:
-    counts = {method.name: len(method.candidates(data.x[:2])) for method in methods}
-    if len(set(counts.values())) == 1:
-        return []
-    listed = ", ".join(f"{name} {count}" for name, count in counts.items())
-    return [f"The grids differ in their number of settings: {listed}."]
+def with_steps(outcomes: pd.DataFrame, scoring: Scoring) -> pd.DataFrame:
+    """With what one test row adds to a score of classes."""
+    return outcomes.assign(step=scoring.has_classes / outcomes["test_rows"])
 
 
 def _draw_bar(stage: str, done: int, total: int | None) -> None:

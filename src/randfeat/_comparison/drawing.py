@@ -1,15 +1,173 @@
-"""The panels of a comparison's figures. `labels` maps each method to its label, in series order."""
+"""A comparison's figures. `labels` maps each method to its label, in the order of the series."""
 
-from collections.abc import Collection, Mapping
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
+from matplotlib import style as styles
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from randfeat import _escape
-from randfeat._presentation.figures import legend_below, series
+from randfeat._presentation.figures import (
+    STYLE,
+    FigureFile,
+    blank,
+    caption_below,
+    is_leftmost,
+    legend_below,
+    log_ticks,
+    series,
+)
 from randfeat._validation import intervals
+
+if TYPE_CHECKING:
+    from randfeat._comparison.result import Comparison
+
+_MARGIN_GREY = "0.85"
+
+
+class Panels(NamedTuple):
+    """A figure that is yet to be drawn: so many panels, each of that size in inches."""
+
+    n_panels: int
+    columns: int
+    size: tuple[float, float]
+    draw: Callable[[Sequence[Axes]], None]
+
+
+def on_screen(panels: Panels) -> Figure:
+    from matplotlib import pyplot
+
+    count, columns, (width, height), draw = panels
+    rows = math.ceil(count / columns)
+    with styles.context(STYLE):
+        size = 1.15 * max(2, columns) * width, 1.15 * rows * height + 0.7
+        figure = pyplot.figure(figsize=size, layout="constrained")
+        draw([figure.add_subplot(rows, columns, i + 1) for i in range(count)])
+    return figure
+
+
+def in_file(panels: Panels, file: FigureFile) -> None:
+    with file.panels(*panels[:3]) as axes:
+        panels.draw(axes)
+
+
+def verdicts(result: "Comparison") -> Panels:
+    """A forest plot for each method over several sets, or the scores and differences on one."""
+    if not len(result.overall):
+        return Panels(1, 1, (3.4, 2.8), lambda axes: _scores(axes[0], result, titled=True))
+    n_sets = len(result.by_set) // len(result.overall)
+    if n_sets == 1:
+        return Panels(2, 2, (3.4, 2.8), lambda axes: _one_set(axes[0], axes[1], result))
+    count = len(result.overall)
+    columns = math.ceil(count / math.ceil(count / 4))
+    return Panels(count, columns, (2.7, 1.2 + 0.19 * n_sets), lambda axes: _forests(axes, result))
+
+
+def costs(result: "Comparison") -> Panels:
+    """The mean scores against N, and against the seconds to fit a map and apply it."""
+
+    def draw(axes: Sequence[Axes]) -> None:
+        rows = result.costs.eval("seconds = 1000 * (fit_seconds + transform_seconds)")
+        for ax, place in zip(axes, ("n_components", "seconds"), strict=True):
+            mean_curves(ax, rows, result.labels, "score", place=place)
+            ax.set_ylabel(f"mean test {_escape.plot(result.metric)}")
+        size_axis(axes[0], rows["n_components"])
+        if (rows["seconds"] > 0).any():
+            log_ticks(axes[1])
+            axes[1].set_xlabel("CPU milliseconds to fit and transform")
+        else:
+            blank(axes[1], "No times were recorded.")
+        legend(axes[0], result.labels, result.scope.partition(" The intervals")[0])
+
+    return Panels(2, 2, (3.4, 2.8), draw)
+
+
+def _forests(axes: Sequence[Axes], result: "Comparison") -> None:
+    """In black alone: a row for each set, and the pooled difference below."""
+    in_points = result.metric == "accuracy"
+    for ax, gap in zip(axes, result.overall.itertuples(), strict=True):
+        sets = result.by_set.query("method == @gap.method and against == @gap.against")
+        places, last = np.arange(len(sets)), len(sets) + 0.5
+        _zero_and_margin(ax.axvline, ax.axvspan, result.margin)
+        ax.hlines(places, sets["low"], sets["high"], color="0.35", linewidth=1)
+        ax.plot(sets["difference"], places, "o", color="0.35")
+        ax.axhline(len(sets) - 0.25, color="0.6", linewidth=0.6)
+        corners = [gap.low, gap.difference, gap.high, gap.difference]
+        ax.fill(corners, last + np.array([0, 0.42, 0, -0.42]), color="black", zorder=3)
+        names = [*map(_escape.plot, sets["dataset"]), "all sets"]
+        ax.set_yticks([*places, last], names if is_leftmost(ax) else [])
+        ax.set_ylim(last + 0.75, -0.6)
+        ax.tick_params(axis="y", length=0)
+        ax.spines["left"].set_visible(False)
+        ax.grid(False, axis="x")
+        if ax is not axes[0]:
+            ax.sharex(axes[0])
+        method, against = (_escape.plot(result.labels[name]) for name in (gap.method, gap.against))
+        ax.set_title(f"{method}: {gap.verdict}", fontweight="bold")
+        unit = "points of accuracy" if in_points else _escape.plot(result.metric)
+        ax.set_xlabel(f"less {against}, in {unit}")
+        ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        if in_points:
+            ax.xaxis.set_major_formatter(
+                FuncFormatter(lambda x, _: f"{100 * x:g}".replace("-", "−"))
+            )
+    axes[0].autoscale(axis="x")
+    caption_below(
+        axes[0], _escape.plot(result.scope) + " That margin is shaded." * bool(result.margin)
+    )
+
+
+def _zero_and_margin(
+    line: Callable[..., object], span: Callable[..., object], margin: float | None
+) -> None:
+    line(0, color="black", linewidth=0.7, zorder=1)
+    if margin:
+        span(-margin, margin, color=_MARGIN_GREY, linewidth=0, zorder=0)
+
+
+def _one_set(left: Axes, right: Axes, result: "Comparison") -> None:
+    """The differences from the first pair's reference, at each size and over all sizes."""
+    _scores(left, result)
+    against, labels = result.overall["against"].iloc[0], result.labels
+    overall = result.overall[result.overall["against"] == against]
+    sizes = result.differences[result.differences["against"] == against]
+    cells = {str(size): own for size, own in sizes.groupby("n_components")}
+    cells |= {"all": overall} if len(cells) > 1 else {}
+    shifts = (np.arange(len(overall)) - (len(overall) - 1) / 2) * 0.7 / max(3, len(overall))
+    for place, own in enumerate(cells.values()):
+        for gap, shift in zip(own.itertuples(), shifts, strict=True):
+            style = series(list(labels).index(gap.method))
+            style.update(linestyle="none", elinewidth=1)
+            right.errorbar(place + shift, gap.difference, gap.high - gap.difference, **style)
+    _zero_and_margin(right.axhline, right.axhspan, result.margin)
+    right.set(xlabel="features, N", xlim=(-0.5, len(cells) - 0.5))
+    right.set_xticks(range(len(cells)), list(cells))
+    right.grid(False, axis="x")
+    right.set_ylabel(f"less {_escape.plot(labels[against])}")
+    judged = {gap.method: f"{labels[gap.method]}: {gap.verdict}" for gap in overall.itertuples()}
+    legend(left, labels | judged, result.scope)
+
+
+def _scores(ax: Axes, result: "Comparison", *, titled: bool = False) -> None:
+    scores, labels = result.scores, result.labels
+    ax.set_ylabel(f"test {_escape.plot(result.metric)}")
+    if scores["n_components"].nunique() > 1:
+        mean_curves(ax, scores, labels, "score")
+        size_axis(ax, scores["n_components"])
+    else:  # alone, the means would fill the axis however close they were
+        by_method = scores.groupby(["method", "repeat"])["score"].mean().unstack().loc[list(labels)]
+        ax.plot(by_method.to_numpy(), color="0.8", linewidth=0.6)
+        for number, mean in enumerate(by_method.mean(axis=1)):
+            ax.plot(number, mean, markersize=6, **series(number))
+        ax.set(xticks=[], xlim=(-0.5, len(labels) - 0.5), xlabel="each repeat, and the mean")
+    if titled:
+        legend(ax, labels, result.scope.partition(" The intervals")[0])
 
 
 def mean_curves(
@@ -19,9 +177,10 @@ def mean_curves(
     value: str,
     size: str = "n_components",
     *,
+    place: str | None = None,
     bands: bool = False,
 ) -> None:
-    """Each method's mean `value` against `size`.
+    """Each method's mean `value` at each `size`, against that size or the mean of `place`.
 
     `bands` are Student's 95% intervals, which take the rows of a size to be independent.
     """
@@ -29,22 +188,12 @@ def mean_curves(
         groups = [group for _, group in rows[rows["method"] == method].groupby(size)]
         if not groups:
             continue
-        places, style = [group[size].mean() for group in groups], series(number)
-        mean, low, high = zip(*(intervals.mean(group[value]) for group in groups), strict=True)
+        places, style = [group[place or size].mean() for group in groups], series(number)
+        means = (intervals.mean(group[value].dropna()) for group in groups)
+        mean, low, high = zip(*means, strict=True)
         if bands:
             ax.fill_between(places, low, high, color=style["color"], alpha=0.18, linewidth=0)
         ax.plot(places, mean, label=_escape.plot(label), **style)
-
-
-def _each_repeat(ax: Axes, scores: pd.DataFrame, labels: Mapping[str, str]) -> None:
-    """The scores at one size. Alone, their means would fill the axis however close they were."""
-    by_method = scores.pivot(index="method", columns="repeat", values="score").loc[list(labels)]
-    ax.plot(by_method.to_numpy(), color="0.8", linewidth=0.6)
-    for number, (label, mean) in enumerate(
-        zip(labels.values(), by_method.mean(axis=1), strict=True)
-    ):
-        ax.plot(number, mean, label=_escape.plot(label), markersize=6, **series(number))
-    ax.set(xticks=[], xlim=(-0.5, len(labels) - 0.5), xlabel="each repeat, and the mean")
 
 
 def size_axis(ax: Axes, sizes: pd.Series) -> None:
@@ -55,47 +204,9 @@ def size_axis(ax: Axes, sizes: pd.Series) -> None:
     ax.set_xticks([], minor=True)
 
 
-def difference_bars(ax: Axes, differences: pd.DataFrame, labels: Mapping[str, str]) -> None:
-    """Each method's differences from one other, side by side at each size, with their intervals."""
-    sizes = sorted(set(differences["n_components"]))
-    shown = [method for method in labels if method in set(differences["method"])]
-    shifts = (np.arange(len(shown)) - (len(shown) - 1) / 2) * 0.7 / max(3, len(shown))
-    for method, shift in zip(shown, shifts, strict=True):
-        own = differences[differences["method"] == method]
-        places = np.searchsorted(sizes, own["n_components"]) + shift
-        style = series(list(labels).index(method))
-        style.update(linestyle="none", elinewidth=1)
-        ax.errorbar(places, own["difference"], own["high"] - own["difference"], **style)
-    ax.axhline(0, color="0.4", linewidth=0.8, zorder=1)
-    ax.set(xlabel="features, N", xlim=(-0.5, len(sizes) - 0.5))
-    ax.set_xticks(range(len(sizes)), [str(size) for size in sizes])
-    ax.grid(False, axis="x")
-    ax.set_ylabel(f"less {_escape.plot(labels[differences['against'].iloc[0]])}")
-
-
 def legend(ax: Axes, labels: Mapping[str, str], title: str, only: Collection[str] = ()) -> None:
     """The methods, or `only` some, below the panels among which `ax` stands."""
     shown = [method for method in labels if method in (only or labels)]
     handles = [Line2D([], [], **series(list(labels).index(method))) for method in shown]
     texts = [_escape.plot(labels[method]) for method in shown]
-    legend_below(ax, handles, texts, title, frameon=False)
-
-
-def scores_and_differences(
-    left: Axes,
-    right: Axes,
-    scores: pd.DataFrame,
-    differences: pd.DataFrame,
-    labels: Mapping[str, str],
-    metric: str,
-) -> None:
-    if scores["n_components"].nunique() > 1:
-        mean_curves(left, scores, labels, "score")
-        size_axis(left, scores["n_components"])
-    else:
-        _each_repeat(left, scores, labels)
-    left.set_ylabel(f"test {metric}")
-    if differences.empty:
-        right.set_visible(False)
-    else:
-        difference_bars(right, differences, labels)
+    legend_below(ax, handles, texts, _escape.plot(title), frameon=False)

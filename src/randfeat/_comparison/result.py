@@ -1,22 +1,21 @@
 """What a comparison gives back, and how it reads."""
 
 import html
-from collections.abc import Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from randfeat._comparison.differences import excludes_zero
+from randfeat._comparison.differences import Pairs, paired, ranks, with_verdicts
+from randfeat._presentation.table import TextTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SCORES = ["method", "n_components", "repeat", "score", "seconds", "settings"]
-COVERAGE = (
-    "The intervals hold together at 95%, and cover the split, the draw and the tuning. "
-    "A difference of the detectable size would be found 4 times in 5."
-)
+_SECONDS = ["fit_seconds", "transform_seconds", "tuning_seconds"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -25,80 +24,180 @@ class Comparison:
 
     Attributes
     ----------
-    scores : DataFrame
-        A row for each `method`, `n_components` and `repeat`: the test `score`, the CPU `seconds`
-        with the tuning, and the chosen `settings`. An R² that is undefined is NaN.
+    overall : DataFrame
+        For each `method`, its score less that of `against`, averaged over the sizes and sets: the
+        `difference`, its interval from `low` to `high`, the least that was `detectable`, and the
+        `verdict`: "equivalent", "better", "worse" or "undecided".
+    by_set : DataFrame
+        The same for each `dataset` on its own.
     differences : DataFrame
-        For each `method` and `n_components`, its mean score less that of `against`: the
-        `difference`, its interval from `low` to `high`, and the least that was `detectable`.
-    metric : "accuracy" or "R²"
+        The same for each set and `n_components`, without a verdict.
+    ranks : DataFrame
+        From six sets: each method's `mean_rank`, and Wilcoxon's `p_value` and `p_holm`.
+    scores : DataFrame
+        A row for each tuned fit: `method`, `n_components`, `repeat`, the test `score`, the CPU
+        `seconds` with the tuning, and the chosen `settings`. A score that is undefined is NaN.
+    costs : DataFrame
+        Each method's mean `score` at each size, beside its mean `fit_seconds`, `transform_seconds`
+        and `tuning_seconds`.
+    metric : str
+        The score's name.
+    scope : str
+        What the results speak of, and what their intervals cover.
     notes : list of str
         What limits the comparison, such as a best value on the edge of a grid.
+
+    With `datasets` the tables but `overall` and `ranks` have a column `dataset`. With several
+    draws `scores` has a column `draw`.
     """
 
-    scores: pd.DataFrame
-    differences: pd.DataFrame
+    #: The table of `bench.measure`, with a column `step`.
+    _outcomes: pd.DataFrame
+    _pairs: Pairs
     metric: str
-    notes: list[str]
+    margin: float | None = None
+    confidence: float = 0.95
+    notes: list[str] = field(default_factory=list)
+    #: What tables and figures call a method, if not by its name.
+    _labels: Mapping[str, str] = field(default_factory=dict)
+    _is_approximate: bool = False
+
+    @cached_property
+    def overall(self) -> pd.DataFrame:
+        return self._judged(self._outcomes)
+
+    @cached_property
+    def by_set(self) -> pd.DataFrame:
+        sets = self._outcomes.groupby("dataset", sort=False)
+        parts = [self._judged(own).assign(dataset=name) for name, own in sets]
+        return self._with_sets(pd.concat(parts, ignore_index=True))
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        within = ["dataset", "n_components"]
+        return self._with_sets(paired(self._outcomes, self._pairs, within, 1 - self.confidence))
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        return ranks(self._outcomes, self._pairs)
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        draw = ["draw"] if self._outcomes["draw"].any() else []
+        columns = ["method", "n_components", "repeat", *draw, "score", "seconds", "settings"]
+        return self._with_sets(self._outcomes[["dataset", *columns]])
+
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        cells = self._outcomes.groupby(["dataset", "method", "n_components"], sort=False)
+        return self._with_sets(cells[["score", *_SECONDS]].mean().reset_index())
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Each method's name in tables and figures."""
+        return {name: self._labels.get(name, name) for name in self._outcomes["method"].unique()}
+
+    @property
+    def scope(self) -> str:
+        rows, sets = self._outcomes, [name for name in self._outcomes["dataset"].unique() if name]
+        where = f"these {len(sets)} sets" if len(sets) > 1 else "this set"
+        named = f" ({', '.join(sets)})" * bool(sets)
+        n_rows = " to ".join(f"{n:,}" for n in sorted({*rows["train_rows"].agg(["min", "max"])}))
+        sizes = _listed(f"{size:,}" for size in rows["n_components"].unique())
+        fixed = [self.labels[name] for name in rows.loc[~rows["renewed"], "method"].unique()]
+        covered = "the split, the draw and the tuning"
+        if fixed:
+            covered = (
+                f"the split and the tuning. They leave out any draw of {_listed(fixed)}, whose "
+                "features no random_state changes"
+            )
+        margin = f" Equivalent means within ±{self.margin:g}." if self.margin else ""
+        return (
+            f"This speaks of {where}{named}, with {n_rows} training rows and N = {sizes}. "
+            f"The intervals hold together over the methods at {'about ' * self._is_approximate}"
+            f"{100 * self.confidence:g}%, and cover {covered}.{margin}"
+        )
+
+    def to_latex(self) -> str:
+        """`overall` as a table for a paper, with `scope` in its caption. It needs booktabs."""
+        return self.table().latex_float(booktabs=True)
+
+    def table(self) -> TextTable:
+        """`overall` as text, with the mean ranks where there are any."""
+        rank, rows = dict(zip(self.ranks["method"], self.ranks["mean_rank"], strict=True)), []
+        for gap in self.overall.itertuples():
+            difference, low, high = map(self.signed, (gap.difference, gap.low, gap.high))
+            names = [self.labels[gap.method], self.labels[gap.against]]
+            ranked = [f"{rank[gap.method]:.2f} against {rank[gap.against]:.2f}"] if rank else []
+            rows.append([*names, difference, f"{low} to {high}", gap.verdict, *ranked])
+        header = ["method", "against", "difference", "interval", "verdict"] + ["mean rank"] * bool(
+            rank
+        )
+        return TextTable(header, rows, f"Mean differences in test {self.metric}. {self.scope}")
+
+    def signed(self, value: float) -> str:
+        """A difference, with four decimals, or more if the intervals are narrower."""
+        narrowest = self.overall["detectable"].min()
+        decimals = max(4, 1 - math.floor(math.log10(narrowest))) if narrowest > 0 else 4
+        return "n/a" if math.isnan(value) else f"{value:+z.{min(decimals, 12)}f}".replace("-", "−")
 
     def plot(self) -> "Figure":
-        """A new pyplot figure of the mean scores, beside the differences with their intervals."""
-        from matplotlib import pyplot
+        """A new pyplot figure of the differences.
 
-        from randfeat._comparison.drawing import legend, scores_and_differences
+        With several sets it is a forest plot. With one, the mean scores stand beside them.
+        """
+        from randfeat._comparison import drawing
 
-        figure, (left, right) = pyplot.subplots(1, 2, figsize=(8, 3.6), layout="constrained")
-        labels = {name: name for name in self.scores["method"]}
-        scores_and_differences(left, right, self.scores, self.differences, labels, self.metric)
-        legend(left, labels, "Means, and differences with 95% intervals")
-        return figure
+        return drawing.on_screen(drawing.verdicts(self))
+
+    def plot_costs(self) -> "Figure":
+        """A new pyplot figure of the mean scores against N, and against the maps' seconds."""
+        from randfeat._comparison import drawing
+
+        return drawing.on_screen(drawing.costs(self))
 
     def __repr__(self) -> str:
         parts = (f"{title}\n{table.to_string(index=False)}" for title, table in self._tables())
         return "\n\n".join([*parts, "\n".join(self._remarks())]).strip()
 
     def _repr_html_(self) -> str:
-        parts = [f"<p>{title}</p>{table.to_html(index=False)}" for title, table in self._tables()]
+        parts = [
+            f"<p>{html.escape(t)}</p>{table.to_html(index=False)}" for t, table in self._tables()
+        ]
         return "".join(parts + [f"<p>{html.escape(remark)}</p>" for remark in self._remarks()])
 
+    def _judged(self, outcomes: pd.DataFrame) -> pd.DataFrame:
+        return with_verdicts(paired(outcomes, self._pairs, [], 1 - self.confidence), self.margin)
+
+    def _with_sets(self, table: pd.DataFrame) -> pd.DataFrame:
+        """With `dataset` first, or without it for an X and y, which have no name."""
+        first = ["dataset"] if any(self._outcomes["dataset"]) else []
+        return table[[*first, *table.columns.drop("dataset")]]
+
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        means = self.scores.pivot_table("score", "method", "n_components", sort=False, dropna=False)
+        def shown(gaps: pd.DataFrame) -> pd.DataFrame:
+            signed = {name: gaps[name].map(self.signed) for name in ("difference", "low", "high")}
+            detectable = gaps["detectable"].map(self.signed).str.lstrip("+")
+            return gaps.assign(**signed, detectable=detectable)
+
+        rows = self._outcomes
+        means = self.costs.pivot_table("score", "method", "n_components", sort=False, dropna=False)
         means = means.map("{:.4f}".format).add_prefix("N=").rename_axis(columns=None)
-        repeats = self.scores.dropna(subset="score")["repeat"].nunique()
+        repeats = rows.dropna(subset="score")["repeat"].nunique()
         yield f"Mean test {self.metric} over {repeats} repeats", means.reset_index()
-        if len(gaps := self.differences):
-            signed = {
-                name: gaps[name].map("{:+.4f}".format) for name in ("difference", "low", "high")
-            }
-            better = gaps["method"].where(gaps["difference"] > 0, gaps["against"])
-            shown = gaps.assign(
-                **signed,
-                detectable=gaps["detectable"].map("{:.4f}".format),
-                better=better.where(excludes_zero(gaps), "undecided"),
-            )
-            yield "Differences", shown
+        if rows["dataset"].nunique() == 1 and rows["n_components"].nunique() > 1 and self._pairs:
+            yield "Differences at each size", shown(self.differences)
+        if len(self.ranks):
+            ranked = self.ranks.round(3).astype(object).fillna("")
+            yield "Ranks over the sets, and Wilcoxon's test", ranked
+        if self._pairs:
+            yield "Overall", shown(self.overall)
 
     def _remarks(self) -> list[str]:
-        return [COVERAGE] * bool(len(self.differences)) + self.notes
+        power = "A difference of the detectable size would be found 4 times in 5."
+        return [self.scope, power] * bool(self._pairs) + self.notes
 
 
-def edge_notes(outcomes: pd.DataFrame, label: str) -> Iterator[tuple[str, bool]]:
-    """A sentence for each of `edge_counts`, and whether it advises a wider grid."""
-    for end, count, widen in edge_counts(outcomes):
-        said = f"{label} chose the {end} of its grid in {count} of {len(outcomes)} tunings"
-        yield said + (", and still improves there: widen the grid." if widen else "."), widen
-
-
-def edge_counts(outcomes: pd.DataFrame) -> Iterator[tuple[str, int, bool]]:
-    """For one method on one set, each end of its grid that was chosen, and by how many tunings.
-
-    With it comes whether to widen the grid: whether, at some size, most repeats still improved.
-    """
-    chosen, rising = (
-        outcomes[name].astype("string").fillna("").str.split(",") for name in ("edges", "rising")
-    )
-    for end in sorted({end for ends in chosen for end in ends if end}):
-        count = sum(end in ends for ends in chosen)
-        improves = pd.Series([end in ends for ends in rising], outcomes.index)
-        widen = bool(improves.groupby(outcomes["n_components"]).mean().max() > 0.5)
-        yield end, count, widen
+def _listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last

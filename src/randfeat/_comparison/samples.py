@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from randfeat._core.backend import Array
+from randfeat._core.design import Rows
 from randfeat._validation.extremes import (
     input_fences,
     on_wild_targets,
@@ -14,21 +14,15 @@ from randfeat._validation.extremes import (
     wild_targets,
 )
 from randfeat._validation.problem import Problem
-from randfeat._validation.scaling import scaler_of
-from randfeat._validation.splits import (
-    LEAST_TESTED,
-    Repeats,
-    Split,
-    is_crowd,
-    random_repeats,
-    successive_repeats,
-)
+from randfeat._validation.scaling import Columns, scaler_of
+from randfeat._validation.splits import LEAST_TESTED, Split
 
 
 @dataclass(frozen=True)
 class Sample:
     """Rows with their targets."""
 
+    #: NaN stands for a gap.
     x: Array
     #: Class numbers from 0, or quantities.
     y: Array
@@ -39,6 +33,9 @@ class Sample:
     in_time: bool = False
     #: A number that a row shares with its copies, once those have been looked for.
     copies: Array | None = None
+    #: The caller's names of the columns and of the classes, if there are any.
+    names: tuple[str, ...] | None = None
+    labels: Array | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -48,9 +45,26 @@ class Sample:
         return replace(self, x=self.x[rows], y=self.y[rows], groups=groups, copies=copies)
 
     @cached_property
+    def filled(self) -> Array:
+        """x with each column's median in its gaps. It serves to scale, and no method sees it."""
+        gaps = np.isnan(self.x)
+        if not gaps.any():
+            return self.x
+        known = np.where(gaps.all(axis=0), 0, self.x)
+        return np.where(gaps, np.nanquantile(known, 0.5, axis=0, method="lower"), self.x)
+
+    @property
+    def has_gaps(self) -> bool:
+        return self.filled is not self.x
+
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns.of(self.problem.rows, self.problem.weights)
+
+    @cached_property
     def problem(self) -> Problem:
         """The rows as ridge regression fits them."""
-        return Problem.plain(self.x, self.y, self.n_classes, self.groups, self.in_time)
+        return Problem.plain(self.filled, self.y, self.n_classes, self.groups, self.in_time)
 
     @cached_property
     def distinct(self) -> Problem:
@@ -66,12 +80,12 @@ class Sample:
     def with_copies_found(self) -> "Sample":
         return replace(self, copies=self.problem.originals())
 
-    def without_wild_targets(self) -> tuple["Sample", list[str]]:
-        """The rows that a fit would keep, and sentences that name the unexplained targets."""
+    def tame_rows(self) -> tuple[Array, list[str]]:
+        """Whether a fit would keep each row, and sentences that name the unexplained targets."""
         if self.n_classes:
-            return self, []
-        wild, left_out = wild_targets(self.problem, self.x, self.problem.targets)
-        return self[~left_out[:, 0]], on_wild_targets(self.problem.targets, wild, left_out)
+            return np.ones(len(self), bool), []
+        wild, left_out = wild_targets(self.problem, self.filled, self.problem.targets)
+        return ~left_out[:, 0], on_wild_targets(self.problem.targets, wild, left_out)
 
     def parts(self, split: Split, scaling: str | None) -> tuple["Sample", "Sample"]:
         """A repeat's training and test rows, clipped and scaled as a fit to the first would do it.
@@ -83,13 +97,15 @@ class Sample:
         if scaling is None:
             return train, test
         fences = input_fences(train.problem)
-        centre, spread = scaler_of(fences.clip(train.x), scaling)
+        centre, spread = scaler_of(fences.clip(train.filled), scaling)
         fences = fences.widened(spread)
         rows, columns = fences.find(test.x)
         if len(rows):
-            apart = standing_apart(self[np.concatenate(split)].problem.rows)
-            values = test.x[rows, columns]
-            is_apart = (values < apart.lower[columns]) | (values > apart.upper[columns])
+            found, places = np.unique(columns, return_inverse=True)
+            apart = standing_apart(
+                Rows.of(np.vstack([part.filled[:, found] for part in (train, test)]))
+            )
+            is_apart = apart.is_beyond(test.x[rows, columns], places)
             unlike = np.unique(rows[is_apart & ~fences.is_smooth[columns]])
             if len(test) - len(unlike) >= LEAST_TESTED:
                 test = test[np.delete(np.arange(len(test)), unlike)]
@@ -98,24 +114,3 @@ class Sample:
             return replace(part, x=((fences.clip(part.x) - centre) / spread).astype(part.x.dtype))
 
         return scaled(train), scaled(test)
-
-
-class Resampling(NamedTuple):
-    """How the repeats are made. Every method gets the same ones."""
-
-    repeats: int
-    seed: int
-    test_size: float = 0.2
-    max_rows: int | None = None
-    #: As the estimators' argument, or None for the columns as they are.
-    scaling: str | None = "columns"
-
-    def splits(self, data: Sample) -> Repeats:
-        draw = successive_repeats if data.in_time else random_repeats
-        splits, overlap = draw(data.units, self.repeats, self.seed, self.test_size, self.max_rows)
-        if data.groups is None:
-            crowds = is_crowd(data.units, self.test_size)
-            for number, (train, test) in enumerate(splits):
-                if len(others := test[~crowds[test]]) >= LEAST_TESTED:
-                    splits[number] = Split(train, others)
-        return Repeats(splits, overlap)

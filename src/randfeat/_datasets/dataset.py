@@ -34,6 +34,10 @@ class Dataset:
         """Of the training part: a class that only the test part has is never predicted."""
         return max(2, int(self.y_train.max()) + 1)
 
+    def all_rows(self) -> tuple[NDArray, NDArray]:
+        """The inputs and the classes of the training part, and then of the test part."""
+        return np.vstack([self.x_train, self.x_test]), np.append(self.y_train, self.y_test)
+
     def standardised(self, *, together: bool = False) -> "Dataset":
         """Columns scaled by the training part's mean and deviation; a constant one by 1.
 

@@ -1,6 +1,6 @@
 """Every built-in data set by name. A new one is a function and a line here."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +24,19 @@ PARSERS: dict[str, Callable[[Path], Dataset | tuple[NDArray, NDArray]]] = {
     "mnist": real.idx,
     "covtype": real.covtype,
 }
+BUILT_IN = (*GENERATORS, *PARSERS)
 #: The real sets whose publisher gives no split.
 UNSPLIT = ("covtype",)
+
+
+def identities(names: Iterable[str]) -> dict[str, str | int]:
+    """What a comparison's randomness derives from: a built-in name, or a place among other sets.
+
+    So the only set of a user's gets the same splits and draws, whatever it is called.
+    """
+    names = list(names)
+    own = [name for name in names if name not in BUILT_IN]
+    return {name: own.index(name) if name in own else name for name in names}
 
 
 def prepare(recipe: Mapping[str, Any], folder: str | None = None, scaled: bool = True) -> Dataset:

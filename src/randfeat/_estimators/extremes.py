@@ -30,8 +30,7 @@ def name_kept_cells(problem: Problem, x: Any, fences: Fences, names: Sequence[st
     """Warn of the training cells that stand apart, in the columns that are not clipped smoothly."""
     rows, columns = standing_apart(problem.rows).find(x)
     if len(rows):
-        values = np.ravel(x[rows, columns])
-        kept = (fences.lower[columns] <= values) & (values <= fences.upper[columns])
+        kept = ~fences.is_beyond(np.ravel(x[rows, columns]), columns)
         if kept.any():
             cells = named_cells(x, rows[kept], columns[kept], names)
             _warn(f"X has extreme values: {cells}. They are kept, since clipping gains nothing.")

@@ -19,10 +19,10 @@ from randfeat._presentation.style import FigureStyle
 
 #: Okabe and Ito's palette. Series differ in marker and dash too, never in colour alone.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "os^Dv<P"
+_MARKERS = "os^DvXP<*>p"
 _DASHES = ("-", "--", "-.", ":")
 
-_STYLE: Any = {
+STYLE: Any = {
     "axes.titlesize": "medium",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -80,7 +80,7 @@ class FigureFile:
         height *= min(1.5, max(0.8, total / columns / width))
         rows = max(1, math.ceil(count / columns))
         # From matplotlib's defaults, whatever the user's matplotlibrc says.
-        with styles.context(["default", _STYLE, {"font.size": self.style.font_size}]):
+        with styles.context(["default", STYLE, {"font.size": self.style.font_size}]):
             figure = Figure(figsize=(total, rows * height + 0.3), layout="constrained")
             axes = [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
             if not count:
@@ -116,10 +116,7 @@ def legend_below(
     ax: Axes, handles: Iterable[Any], labels: Iterable[str], title: str = "", **options: Any
 ) -> None:
     """A legend under all the panels, in as many columns and lines as the figure's width allows."""
-    figure, entries = ax.figure, ([*handles], [*labels])
-    # A letter is a little over half as wide as the font is tall.
-    letters = int(figure.bbox.width / figure.dpi * 72 / (0.56 * rcParams["font.size"]))
-    title = "\n".join(textwrap.fill(line, letters) for line in title.splitlines())
+    figure, entries, title = ax.figure, ([*handles], [*labels]), _wrapped(ax, title)
     for columns in range(len(entries[1]), 0, -1):
         legend = figure.legend(
             *entries, loc="outside lower center", ncols=columns, title=title or None, **options
@@ -127,6 +124,17 @@ def legend_below(
         if columns == 1 or legend.get_window_extent().width <= figure.bbox.width:
             return
         legend.remove()
+
+
+def caption_below(ax: Axes, text: str) -> None:
+    """A few lines under all the panels."""
+    ax.figure.supxlabel(_wrapped(ax, text), fontsize="small", color="0.25")
+
+
+def _wrapped(ax: Axes, text: str) -> str:
+    """In lines that fit the figure. A letter is a little over half as wide as the font is tall."""
+    letters = int(ax.figure.bbox.width / ax.figure.dpi * 72 / (0.56 * rcParams["font.size"]))
+    return "\n".join(textwrap.fill(line, letters) for line in text.splitlines())
 
 
 def blank(ax: Axes, reason: str) -> None:

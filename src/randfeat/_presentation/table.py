@@ -41,10 +41,10 @@ class TextTable:
         table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
         return f"{self.caption}\n\n{table}" if self.caption else table
 
-    def latex_float(self) -> str:
-        """A float with its caption, which needs no package."""
+    def latex_float(self, *, booktabs: bool = False) -> str:
+        """A float with its caption, which needs no package unless `booktabs`."""
         caption = rf"\caption{{{_escape.latex(self.caption)}}}"
-        body = self._tabular(r"\hline", r"\hline", r"\hline")
+        body = self.booktabs() if booktabs else self._tabular(r"\hline", r"\hline", r"\hline")
         return f"\\begin{{table}}\n\\centering\n{caption}\n{body}\\end{{table}}\n"
 
     def booktabs(self) -> str:

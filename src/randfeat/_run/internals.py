@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ParamSpec, TypeVar
 
 from randfeat._errors import InputError
-from randfeat._run.home import SCRIPT
+from randfeat._home import SCRIPT
 from randfeat._run.progress import Display, PlannedJob
 
 _P = ParamSpec("_P")

@@ -12,6 +12,7 @@ from typing import Any
 
 import psutil
 
+from randfeat import _home as home
 from randfeat._datasets.local import missing
 from randfeat._errors import InputError
 from randfeat._files import START_VARIABLE
@@ -20,7 +21,7 @@ from randfeat._progress import say
 from randfeat._protocol import inputs
 from randfeat._protocol.job import Job
 from randfeat._run import config as configs
-from randfeat._run import home, internals
+from randfeat._run import internals
 from randfeat._run.keys import Keys, Receipts, is_absent, library_versions
 from randfeat._run.plan import FIXED_FILES, REPORT, Plan
 from randfeat._run.progress import Display

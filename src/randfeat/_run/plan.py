@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from randfeat._errors import InputError
+from randfeat._home import PACKAGE
 from randfeat._protocol import inputs
 from randfeat._protocol.job import Job
 from randfeat._protocol.planner import Planner
 from randfeat._run.config import Config
-from randfeat._run.home import PACKAGE
 from randfeat._run.keys import Keys, Receipts, is_absent
 from randfeat._studies.registry import ALWAYS, STUDIES, table_files
 

@@ -11,7 +11,7 @@ from types import FrameType
 from typing import Any
 
 from randfeat._errors import InputError
-from randfeat._run.home import PACKAGE
+from randfeat._home import PACKAGE
 from randfeat._run.sources import is_installed
 
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/System")

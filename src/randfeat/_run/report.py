@@ -15,9 +15,9 @@ from markdown_it import MarkdownIt
 from randfeat import _escape
 from randfeat._errors import InputError
 from randfeat._files import write_text
+from randfeat._home import CAPTIONS
 from randfeat._presentation.style import FigureStyle
 from randfeat._presentation.table import TextTable
-from randfeat._run.home import CAPTIONS
 from randfeat._studies.folder import Exhibit, RunFolder
 from randfeat._studies.paper import tables
 from randfeat._studies.paper.results import provenance_name

@@ -10,7 +10,7 @@ from pathlib import Path
 from randfeat import _HOMES as _PUBLIC
 from randfeat._core.plugins import locate
 from randfeat._files import start_folder
-from randfeat._run.home import CAPTIONS, PACKAGE
+from randfeat._home import CAPTIONS, PACKAGE
 
 #: These fetch, check or tell, and decide no number. So to edit one of them trains nothing.
 _PLUMBING = {

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from randfeat._core.backend import Array, tf
+from randfeat._core.backend import Array
 from randfeat._core.design import Design
 from randfeat._solvers.moments import moments
 
@@ -105,7 +105,7 @@ def cholesky(gram: Array, alpha: float) -> Array:
 class RidgePath:
     """The fits at every α to all rows, or to those numbered `rows`. Holds the whole matrix.
 
-    Features in float64 are worked on in that precision, and without TensorFlow.
+    Features in float64 are worked on in that precision.
     """
 
     def __init__(
@@ -136,11 +136,14 @@ class RidgePath:
         components, dtype = self._components, self._components.dtype
         inverse = (1 / (self._spectrum[:, None] + alphas)).astype(dtype)
         loadings = components.T @ self._targets.astype(dtype)
-        coef = (inverse[:, :, None] * loadings[:, None, :]).reshape(len(inverse), -1)
-        fitted = (components @ coef).reshape(len(components), len(alphas), -1).swapaxes(0, 1)
-        leverage = self._share + (np.square(components) @ inverse).T
+        # The rows come last in memory, which makes all work on single entries fast.
+        coef = (inverse.T[:, None, :] * loadings.T).reshape(-1, len(inverse))
+        fitted = (coef @ components.T).reshape(len(alphas), -1, len(components))
+        leverage = self._share + inverse.T @ np.square(components).T
         slack = np.maximum(1 - leverage, 10 * np.finfo(dtype).eps)
-        return (self._targets - fitted) / (slack[:, :, None] * self._root)
+        residuals = np.ascontiguousarray(self._targets.T) - fitted
+        residuals /= (slack * self._root.T)[:, None]
+        return residuals.swapaxes(1, 2)
 
     def predictions(self, features: Array, alphas: Array) -> Iterator[Array]:
         """For each α, what the fit predicts for other rows."""
@@ -163,10 +166,10 @@ class RidgePath:
         if self._is_exact:
             return self._centred() @ self._vectors
         components = np.empty(self._features.shape, np.float32)
-        basis = tf.constant(self._vectors, tf.float32)
+        mean, basis, root = (a.astype(np.float32) for a in (self._mean, self._vectors, self._root))
         for rows, block in Design.of(self._features).blocks():
-            rotated = tf.matmul(block - self._mean.astype(np.float32), basis)
-            components[rows] = self._root[rows] * rotated.numpy()
+            np.matmul(block - mean, basis, out=components[rows])
+        components *= root
         return components
 
     def _centred(self) -> Array:

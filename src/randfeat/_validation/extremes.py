@@ -95,9 +95,7 @@ def wild_targets(problem: Problem, x: Any, targets: Array) -> tuple[Array, Array
     for j in np.flatnonzero(sides.any(axis=0)):
         side = sides[:, j]
         found = _unexplained(replace(problem, targets=1.0 * side[:, None], groups=None))
-        beyond = np.flatnonzero(
-            (targets[:, j] > fences.upper[j]) | (targets[:, j] < fences.lower[j])
-        )
+        beyond = np.flatnonzero(fences.is_beyond(targets[:, j], int(j)))
         if len(found):
             wild[beyond, j] = np.isin(row_hashes(x[beyond]), row_hashes(problem.rows.x[found]))
         # A row of k times the median weight counts as k rows. A code may fill a few more.

@@ -9,6 +9,7 @@ Grinsztajn and Steinwart (*Better by Default*, 2024). In both cases new values s
 All of this is continuous and monotone, so a larger value is never read as a smaller one.
 """
 
+import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ _EXTREME, _SMOOTH_LIMIT = 10, 3
 _GAP = _OTHERS = 10
 #: A fence lies so many times a range's width beyond it, and further if the column has a tail.
 _MARGIN, _TAIL_MARGIN = 2, 20
+_LARGEST = sys.float_info.max
 
 
 class Range(NamedTuple):
@@ -45,7 +47,7 @@ class Range(NamedTuple):
         """All of those values, with a wide fence at each end."""
         low, high = float(values.min()), float(values.max())
         margin = widths * (high - low)
-        return cls(*np.nan_to_num([low - margin, low, high, high + margin]).tolist())
+        return cls(max(low - margin, -_LARGEST), low, high, min(high + margin, _LARGEST))
 
     @classmethod
     def plain(cls, values: Array) -> "Range":
@@ -127,16 +129,20 @@ class Fences(NamedTuple):
             lower=np.minimum(self.lower, lower), upper=np.maximum(self.upper, upper)
         )
 
+    def is_beyond(self, values: Array, columns: Array | int | slice = slice(None)) -> Array:
+        """Whether those values of those columns lie beyond their fences."""
+        return (values < self.lower[columns]) | (values > self.upper[columns])
+
     def find(self, x: Any) -> tuple[Array, Array]:
         """The row and the column of each cell beyond its fences."""
         if sparse.issparse(x) and not ((self.lower > 0) | (self.upper < 0)).any():
             x = x.tocoo()
-            beyond = (x.data < self.lower[x.col]) | (x.data > self.upper[x.col])
+            beyond = self.is_beyond(x.data, x.col)
             return x.row[beyond], x.col[beyond]
         cells = []
         for part in row_blocks(*x.shape):
             block = x[part].toarray() if sparse.issparse(x) else x[part]
-            beyond = np.flatnonzero((block < self.lower) | (block > self.upper))
+            beyond = np.flatnonzero(self.is_beyond(block))
             cells.append(part.start * x.shape[1] + beyond)
         return np.divmod(np.concatenate(cells), x.shape[1])
 

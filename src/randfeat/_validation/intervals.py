@@ -1,12 +1,12 @@
-"""95% confidence intervals, and what they say of a claim."""
+"""Confidence intervals, at 95% unless a risk is given, and what they say of a claim."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+from scipy.special import fdtri, ndtr, stdtrit
 
 from randfeat._core.backend import Array
 
@@ -63,9 +63,7 @@ def difference_from(values: ArrayLike, mean: float, variance: float, count: int)
         return Interval(a.mean() - mean) if len(a) else Interval()
     sizes = np.array([len(a), count])
     variances = np.array([a.var(ddof=1), variance]) / sizes
-    total = variances.sum()
-    freedom = total**2 / (variances**2 / (sizes - 1)).sum() if total else 1
-    return _around(a.mean() - mean, total, freedom)
+    return _around(a.mean() - mean, variances.sum(), _satterthwaite(variances, sizes - 1))
 
 
 def ratio(first: ArrayLike, second: ArrayLike) -> Interval:
@@ -75,24 +73,63 @@ def ratio(first: ArrayLike, second: ArrayLike) -> Interval:
         return Interval(*np.exp(mean(logs)))
 
 
-def over_repeats(
-    gaps: Array, overlap: float, step: float, n_groups: float = math.inf, together: int = 1
-) -> tuple[Interval, float]:
-    """The mean of paired differences between two scores, and the least that was detectable.
+def prediction(values: ArrayLike) -> Interval:
+    """Where one further value of the same normal law would fall, with the mean as the estimate."""
+    x = np.asarray(values, dtype=float)
+    if len(x) < 2:
+        return Interval(*x)
+    return _around(x.mean(), x.var(ddof=1) * (1 + 1 / len(x)), len(x) - 1)
 
-    Over J repeats whose differences have the variance s², the mean's variance is taken as
-    s² (1/J + overlap), after Nadeau and Bengio (2003). `step` is what one test row adds to an
-    accuracy, or 0 for R². Repeats that test on a few groups recur, so they count as no more draws
-    than there are groups. So many intervals hold `together`, after Bonferroni.
+
+class Estimate(NamedTuple):
+    """A mean, its variance, and the degrees of freedom with which that variance is known."""
+
+    mean: float = math.nan
+    variance: float = math.nan
+    freedom: float = math.nan
+
+    def interval(self, risk: float = 0.05) -> Interval:
+        """Student's interval, which misses the truth with that chance."""
+        return _around(*self, risk)
+
+    def detectable(self, risk: float = 0.05) -> float:
+        """The true mean at which the interval would exclude zero 4 times in 5."""
+        power = stdtrit(self.freedom, _POWER) * math.sqrt(self.variance)
+        return _reach(self.variance, self.freedom, risk) + float(power)
+
+
+def over_repeats(gaps: Array, overlap: float, step: float, n_groups: float = math.inf) -> Estimate:
+    """The mean of paired differences (J splits, K draws) between two scores.
+
+    With B the variance of the splits' means, and W the variance within a split divided by K,
+
+        variance = B / J + overlap · max(0, B − q W).
+
+    With one draw W is 0, and this is the formula of Nadeau and Bengio (2003). The draws are
+    independent whatever rows the splits share, so only the splits' own part, B − W, is widened.
+    That part is known roughly, and is taken a standard deviation too large: q is the quantile of
+    Fisher's F law at 16%.
+
+    `step` is what one test row adds to an accuracy, or 0 for R². Repeats that test on a few groups
+    recur, so they count as no more than there are groups.
     """
-    if len(gaps) < 2:
-        return Interval(*gaps), math.nan
+    n_splits, n_draws = gaps.shape
+    if n_splits < 2:
+        return Estimate(*gaps.mean(axis=1))
     # Counts of rows can tie by chance. Rounding two of them has the variance step²/6.
-    variance = max(gaps.var(ddof=1), step**2 / 6) * (1 / len(gaps) + overlap)
-    freedom = min(len(gaps), n_groups) - 1
-    interval = _around(gaps.mean(), variance, freedom, 0.05 / together)
-    power = stdtrit(freedom, _POWER) * math.sqrt(variance)
-    return interval, interval.high - interval.estimate + power
+    between = of_splits = max(gaps.mean(axis=1).var(ddof=1), step**2 / 6)
+    if n_draws > 1:
+        within = gaps.var(axis=1, ddof=1).mean() / n_draws
+        of_splits -= fdtri(n_splits - 1, n_splits * (n_draws - 1), ndtr(-1)) * within
+    variance = between / n_splits + overlap * max(0, of_splits)
+    return Estimate(gaps.mean(), variance, min(n_splits, n_groups) - 1)
+
+
+def pooled(estimates: Sequence[Estimate]) -> Estimate:
+    """The average of independent estimates, with Satterthwaite's degrees of freedom."""
+    means, variances, freedoms = np.transpose(estimates)
+    freedom = _satterthwaite(variances, freedoms)
+    return Estimate(means.mean(), variances.sum() / len(means) ** 2, freedom)
 
 
 def accuracy_interval(right: Array, groups: Array) -> tuple[float, float]:
@@ -144,6 +181,12 @@ def all_of(verdicts: Iterable[Verdict]) -> Verdict:
     if "does not hold" in given:
         return "does not hold"
     return "holds" if given == {"holds"} else "undecided"
+
+
+def _satterthwaite(variances: Array, freedoms: Array) -> float:
+    """The degrees of freedom of a sum of independent variances."""
+    total = variances.sum()
+    return float(total**2 / np.sum(variances**2 / freedoms)) if total else 1
 
 
 def _around(estimate: float, variance: float, freedom: float, risk: float = 0.05) -> Interval:

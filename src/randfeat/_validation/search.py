@@ -24,7 +24,7 @@ _RISING = 0.002
 
 def best(scores: ArrayLike) -> int:
     """Where the highest finite score is. Of several, as accuracy often gives, the middle one."""
-    values = np.nan_to_num(np.asarray(scores, dtype=float), nan=-np.inf, posinf=-np.inf)
+    values = np.where(np.isfinite(scores := np.asarray(scores, dtype=float)), scores, -np.inf)
     places = np.flatnonzero(values == values.max())
     return int(places[(len(places) - 1) // 2])
 
@@ -59,14 +59,14 @@ class Validated(NamedTuple):
 
     #: Largest first.
     alphas: Array
+    #: The R² of each α.
+    scores: Array
     #: (alphas, rows): each squared error as a share of the targets' variance.
     all_errors: Array
     weights: Array
-
-    @property
-    def scores(self) -> Array:
-        """The R² of each α."""
-        return 1 - np.average(self.all_errors, axis=1, weights=self.weights)
+    #: The rows that were left out and, if asked for, their residuals (alphas, rows, outputs).
+    rows: Array
+    residuals: Array | None
 
     @property
     def alpha(self) -> float:
@@ -83,30 +83,50 @@ class Validated(NamedTuple):
 
 
 def validate_ridge(
-    features: Array, problem: Problem, splits: Sequence[Split] | None = None, solver: str = "ridge"
+    features: Array | Callable[[Split], Array],
+    problem: Problem,
+    splits: Sequence[Split] | None = None,
+    solver: str = "ridge",
+    *,
+    keep_residuals: bool = False,
 ) -> Validated:
     """Try every α on the splits' held-out rows, or on all rows, from one eigendecomposition.
 
-    Rows are left out singly. In groups or in time they are left out a split at a time.
+    Rows are left out singly. In groups or in time they are left out a split at a time, and so they
+    are if the features of all rows are a function of the split.
     """
     targets, weights = problem.targets, problem.weights
-    splits = splits or problem.splits(problem.folds(np.random.default_rng(0)))
-    rows = np.concatenate([test for _, test in splits])
+    singly, errors, kept = problem.groups is None and not callable(features), [], []
+    if not (splits or singly):
+        splits = problem.splits(problem.folds(np.random.default_rng(0)))
+    rows = np.concatenate([test for _, test in splits]) if splits else np.arange(len(problem))
+
+    def judged(residuals: Array, where: Array) -> Array:
+        kept.extend([residuals] * keep_residuals)
+        return problem.errors(residuals, where)
+
     with listening(None):
-        if problem.groups is None:
-            rows, path = np.sort(rows), RidgePath(features, targets, weights)
+        if singly and not callable(features):
+            rows, path, axis = np.sort(rows), RidgePath(features, targets, weights), 0
             alphas = alpha_grid(path.trace, solver)
             # In parts, since the residuals are (alphas, rows, outputs).
-            parts = np.array_split(alphas, min(len(alphas), 1 + targets.size // 2**18))
-            errors = np.vstack([problem.errors(path.residuals(a)[:, rows], rows) for a in parts])
+            for some in np.array_split(alphas, min(len(alphas), 1 + targets.size // 2**18)):
+                residuals = path.residuals(some)
+                errors.append(judged(residuals[:, rows] if splits else residuals, rows))
         else:
-            alphas, by_split = alpha_grid(summed_variance(features) * weights.sum(), solver), []
-            for train, test in splits:
-                path = RidgePath(features, targets, weights, train)
-                predicted = path.predictions(features[test], alphas)
-                by_split.append([problem.errors(targets[test] - each, test) for each in predicted])
-            errors = np.hstack(by_split)
-    return Validated(alphas, errors, problem.validation_weights[rows])
+            axis = 1
+            for split in splits or ():
+                matrix = features(split) if callable(features) else features
+                if not errors:
+                    alphas = alpha_grid(summed_variance(matrix) * weights.sum(), solver)
+                path = RidgePath(matrix, targets, weights, split.train)
+                predicted = path.predictions(matrix[split.test], alphas)
+                by_alpha = [targets[split.test] - each for each in predicted]
+                errors.append(judged(np.stack(by_alpha), split.test))
+    all_errors, weights = np.concatenate(errors, axis), problem.validation_weights[rows]
+    scores = 1 - np.average(all_errors, axis=1, weights=weights)
+    all_residuals = np.concatenate(kept, axis) if kept else None
+    return Validated(alphas, scores, all_errors, weights, rows, all_residuals)
 
 
 def alpha_grid(trace: float, solver: str = "ridge") -> Array:
@@ -130,18 +150,24 @@ def edges(
     """The ends of the grid at which the chosen setting lies, as in "largest gamma".
 
     Each comes with whether the fit still improves there: whether the last step gains more than a
-    plateau would, by two standard errors over the rows.
+    plateau would, by two standard errors over the rows. Only settings that differ from the chosen
+    one in numbers alone count, since another kernel's gamma is on another scale.
     """
+
+    def is_number(value: Any) -> bool:
+        return isinstance(value, Real) and not isinstance(value, bool)
+
+    def kind(setting: Mapping[str, Any]) -> dict[str, str]:
+        return {name: "" if is_number(value) else repr(value) for name, value in setting.items()}
+
+    alike = [i for i, setting in enumerate(grid) if kind(setting) == kind(grid[chosen])]
     found = {}
     for name, own in grid[chosen].items():
-        values = [setting.get(name) for setting in grid]
-        numbers = {v for v in values if isinstance(v, Real) and not isinstance(v, bool)}
-        if len(numbers) < 2 or not isinstance(own, Real):
+        if not is_number(own) or len(axis := sorted({grid[i][name] for i in alike})) < 2:
             continue
-        axis = sorted(map(float, numbers))
         for end, (last, inner) in (("smallest", axis[:2]), ("largest", axis[:-3:-1])):
             if own == last:
-                rivals = [e for e, value in zip(errors, values, strict=True) if value == inner]
+                rivals = [errors[i] for i in alike if grid[i][name] == inner]
                 gains = min(rivals, key=np.mean) - errors[chosen]
                 found[f"{end} {name}"] = bool(gains.mean() - 2 * standard_error(gains) > _RISING)
     return found

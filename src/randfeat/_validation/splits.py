@@ -15,6 +15,8 @@ from randfeat._errors import InputError
 from randfeat._seeds import stream
 
 FOLDS = 4
+#: The least splits of a user's own from which a variance is estimated.
+_LEAST_SPLITS = 5
 #: The least rows with which a model can be tested, and tuned.
 LEAST_TESTED, LEAST_TRAINED = 2, 4
 #: Repeats share no row if each can have so many groups of its own.
@@ -140,6 +142,34 @@ def successive_repeats(
             f"times are for tuning, and then two blocks need {LEAST_TESTED} rows each to test."
         )
     return Repeats(splits, float(np.mean([len(test) / len(train) for train, test in splits])))
+
+
+def given_repeats(splits: list[Split]) -> Repeats:
+    """A user's own splits, with an overlap that is computed from their row numbers.
+
+    It is ρ / (1 − ρ), where ρ is the share of all the rows that a split tests, or if that is more,
+    the share of its test rows that another split tests too. Splits that share no row have none.
+    """
+    if len(splits) < _LEAST_SPLITS:
+        raise InputError(f"cv has {len(splits)} splits, and an interval needs {_LEAST_SPLITS}.")
+    for train, test in splits:
+        if np.isin(train, test).any():
+            raise InputError("cv has a split that tests on rows on which it trains.")
+        if len(test) < LEAST_TESTED or len(train) < LEAST_TRAINED:
+            raise InputError(
+                f"cv has a split of {len(train)} training and {len(test)} test rows: a split needs "
+                f"{LEAST_TRAINED} to train and {LEAST_TESTED} to test."
+            )
+    uses = np.bincount(np.concatenate([np.union1d(*split) for split in splits]))
+    if uses.max() == 1:
+        return Repeats(splits, 0.0)
+    tests = np.bincount(np.concatenate([np.unique(test) for _, test in splits]))
+    tested = tests.sum() / len(splits) / np.count_nonzero(uses)
+    shared = tests @ (tests - 1) / (len(splits) - 1) / tests.sum()
+    if shared == 1:
+        raise InputError("cv tests on the same rows in every split, so it cannot show their noise.")
+    share = max(tested, shared)
+    return Repeats(splits, float(share / (1 - share)))
 
 
 def _block_edges(counts: Array, size: float, most: int) -> list[int]:

@@ -5,16 +5,21 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from randfeat._core.families import FAMILIES, Fourier
+from randfeat._datasets.registry import identities
 from randfeat._protocol import inputs
 from randfeat._protocol.job import Cost, Job, together
 from randfeat._protocol.planner import Planner, Rows
 from randfeat._studies.comparison.settings import NYSTROEM, StudySettings
 from randfeat._studies.study import Study
 
-_OUTCOME = ["repeat", "score", "seconds", "settings", "edges", "rising", "train_rows", "test_rows"]
+_TUNING = ["settings", "edges", "rising", "train_rows", "test_rows"]
 TABLES = {
-    "comparison.csv": ["dataset", "method", "n_components", *_OUTCOME, "overlap"],
-    "comparison_exact.csv": ["dataset", "method", *_OUTCOME],
+    "comparison.csv": [
+        *("dataset", "method", "n_components", "repeat", "draw", "score", "seconds", *_TUNING),
+        *("overlap", "groups", "baseline", "renewed", "skipped"),
+        *("fit_seconds", "transform_seconds", "tuning_seconds"),
+    ],
+    "comparison_exact.csv": ["dataset", "method", "repeat", "score", "seconds", *_TUNING],
     "kernel_error.csv": [
         *("dataset", "method", "n_components", "repeat", "gamma", "frobenius", "spectral")
     ],
@@ -30,10 +35,12 @@ def plan(config: Any, planner: Planner) -> dict[str, Rows]:
 
     drawn: list[Job] = []
     for method in specs:
-        asked: dict[str, Any] = {"comparison.csv": {"sizes": sizes}}
-        if method in kernels:
-            asked["kernel_error.csv"] = {"sizes": error_sizes, "n_rows": study.kernel_error.rows}
-        products = 9 * sum(n * n + 50 * n for n in sizes) + sum(n * n for n in error_sizes)
+        asked: dict[str, Any] = {
+            "comparison.csv": {"sizes": sizes, "draws": study.draws},
+            "kernel_error.csv": {"sizes": error_sizes, "n_rows": study.kernel_error.rows},
+        }
+        products = 9 * study.draws * sum(n * n + 50 * n for n in sizes)
+        products += sum(n * n for n in error_sizes)
         drawn += _jobs(config, planner, method, asked, products, max(sizes + error_sizes))
     exact: list[Job] = []
     for method in machines if study.exact_search_rows else ():
@@ -56,32 +63,48 @@ def _jobs(
     design = study.model_dump(include={"repeats", "train_rows", "test_rows"}) | {
         "seed": config.seed
     }
-    checks = inputs.check_jobs(config, [method])
-    code = [spec for check in checks for spec in check.users_code]
-    files = [path for check in checks for path in check.users_files]
-    if own := study.transformers.get(method):
-        key = f"comparison.transformers.{method}.files"
-        code, files = [own.transformer], inputs.listed_files(own.files, key)
+    checks = inputs.check_jobs(config, [method]) + _transformer_checks(config, method)
+    identity = identities(config.datasets)
     sets_by_data = defaultdict(list)
     for name in config.selected:
         sets_by_data[*planner.data(config, name, scaled=False),].append(name)
     for data, sets in sets_by_data.items():
         for batch in together(sets, lambda name: _cost(config, name, products, width).seconds):
-            designs = [design | {"dataset": name, "recipe": config.recipe(name)} for name in batch]
+            designs = [
+                design | {"dataset": s, "identity": identity[s], "recipe": config.recipe(s)}
+                for s in batch
+            ]
             yield Job(
                 "comparison",
                 "randfeat._studies.comparison.compute:measure",
                 {"designs": designs, "spec": spec, "tables": asked},
                 inputs={"data": data},
                 after=checks,
-                users_code=code,
-                users_files=files,
+                users_code=[code for check in checks for code in check.users_code],
+                users_files=[path for check in checks for path in check.users_files],
                 sets=batch,
                 methods=[method],
                 part=next(iter(asked)).removesuffix(".csv"),
                 cost=Cost.of_all(_cost(config, name, products, width) for name in batch),
                 threads=config.threads,
             )
+
+
+def _transformer_checks(config: Any, method: str) -> list[Job]:
+    """A job that finds the label, if the method is a transformer of the user's."""
+    if not (own := config.comparison.transformers.get(method)):
+        return []
+    check = Job(
+        "check_family",
+        "randfeat._studies.comparison.compute:check_transformer",
+        {"spec": _spec(config, method)},
+        users_code=[own.transformer],
+        users_files=inputs.listed_files(own.files, f"comparison.transformers.{method}.files"),
+        methods=[method],
+        cost=Cost(0, 900),
+        threads=1,
+    )
+    return [check]
 
 
 def _spec(config: Any, method: str) -> dict[str, Any]:
@@ -110,7 +133,13 @@ def _cost(config: Any, name: str, products: int, width: int) -> Cost:
 STUDY = Study(
     plan,
     TABLES,
-    figures=("comparison", "kernel_error"),
-    summaries={"differences": ["comparison_differences.csv", "comparison_differences.tex"]},
+    figures=("comparison", "comparison_costs", "kernel_error"),
+    summaries={
+        "differences": [
+            f"comparison_{name}.{suffix}"
+            for name in ("differences", "overall")
+            for suffix in ("csv", "tex")
+        ]
+    },
     settings=StudySettings,
 )

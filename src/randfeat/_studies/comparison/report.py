@@ -1,18 +1,20 @@
-"""The comparison's table of differences, its two figures and its section of the report."""
+"""The comparison's tables of differences, its figures and its section of the report."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter
 
 from randfeat import _escape
-from randfeat._comparison import drawing
-from randfeat._comparison.differences import excludes_zero, paired
-from randfeat._comparison.result import edge_counts
-from randfeat._presentation.figures import series
+from randfeat._comparison import drawing, notes
+from randfeat._comparison.compare import with_steps
+from randfeat._comparison.differences import paired, with_verdicts
+from randfeat._comparison.result import Comparison
+from randfeat._comparison.scoring import Scoring
+from randfeat._files import write_text
 from randfeat._presentation.table import TextTable
+from randfeat._studies.comparison.plan import TABLES
 from randfeat._studies.comparison.settings import NYSTROEM
 from randfeat._studies.folder import Exhibit, RunFolder
 from randfeat._tidy import write_csv
@@ -28,56 +30,56 @@ def _labels(run: RunFolder) -> dict[str, str]:
     return {name: "Nystroem" if name == NYSTROEM else run.label(name) for name in methods}
 
 
-def differences(scores: pd.DataFrame) -> pd.DataFrame:
-    """Each method less the first, with intervals that hold together over all sets and sizes."""
-    methods = list(scores["method"].unique())
-    pairs = [(method, methods[0]) for method in methods[1:]]
-    gaps = paired(scores.assign(step=1 / scores["test_rows"]), pairs, ["dataset", "n_components"])
-    return gaps[["dataset", *gaps.columns.drop("dataset")]]
+def comparison(run: RunFolder) -> Comparison:
+    """Each method against the first, as `compare_features` would return it."""
+    rows = run.rows("comparison.csv").reindex(columns=TABLES["comparison.csv"])
+    # Older folders have one draw a repeat, and lack these columns.
+    rows = rows.fillna({"draw": 0, "groups": np.inf, "renewed": True}).astype({"renewed": bool})
+    methods = list(rows["method"].unique())
+    return Comparison(
+        with_steps(rows, Scoring(has_classes=True)),
+        [(method, methods[0]) for method in methods[1:]],
+        "accuracy",
+        run.provenance("comparison")["config"]["comparison"].get("margin"),
+        _labels=_labels(run),
+    )
 
 
 def differences_table(gaps: pd.DataFrame, labels: dict[str, str]) -> TextTable:
     first, *others = labels.values() or [""]
-    bounds = zip(gaps["difference"], gaps["high"], excludes_zero(gaps), strict=True)
-    cells = [f"{100 * x:+z.1f}±{100 * (high - x):.1f}" + "*" * star for x, high, star in bounds]
-    table = gaps.assign(cell=[cell.replace("-", "−") for cell in cells])
-    lines = table.groupby(["dataset", "n_components"], sort=False)["cell"]
+    cells = [
+        f"{100 * gap.difference:+z.1f}±{100 * (gap.high - gap.difference):.1f}".replace("-", "−")
+        + "*" * (gap.verdict != "undecided")
+        for gap in with_verdicts(gaps, None).itertuples()
+    ]
+    lines = gaps.assign(cell=cells).groupby(["dataset", "n_components"], sort=False)["cell"]
     caption = (
-        "Differences in test accuracy, in percentage points. The intervals hold together at 95%, "
-        "and a star marks those that exclude zero."
+        "Differences in test accuracy at each set and size, in percentage points. The intervals "
+        "hold together at 95% over the whole table, and a star marks those that exclude zero."
     )
     rows = [[name, str(size), *line] for (name, size), line in lines]
     return TextTable(["dataset", "N", *(f"{other} − {first}" for other in others)], rows, caption)
 
 
 def write_differences(run: RunFolder) -> None:
-    gaps = differences(run.rows("comparison.csv"))
-    write_csv(run.results / "comparison_differences.csv", gaps)
-    differences_table(gaps, _labels(run)).write(run.results / "comparison_differences", ".tex")
+    stem, rows = run.results / "comparison", run.rows("comparison.csv")
+    if rows.empty:
+        gaps = paired(rows, [], ["dataset", "n_components"])
+        overall, latex = with_verdicts(paired(rows, [], []), None), ""
+    else:
+        result = comparison(run)
+        gaps, overall, latex = result.differences, result.overall, result.to_latex()
+    write_csv(stem.with_name("comparison_overall.csv"), overall)
+    write_text(stem.with_name("comparison_overall.tex"), latex)
+    write_csv(stem.with_name("comparison_differences.csv"), gaps)
+    differences_table(gaps, _labels(run)).write(stem.with_name("comparison_differences"), ".tex")
 
 
-def draw_comparison(run: RunFolder) -> None:
-    """For each set, accuracy against N below the exact machines' lines, and the differences."""
-    scores, exact = run.rows("comparison.csv"), run.rows("comparison_exact.csv")
-    gaps, labels, sets = differences(scores), _labels(run), scores["dataset"].unique()
-    file, empty = run.figure_file("comparison"), "The comparison has no rows."
-    with file.panels(2 * len(sets), 4, (2.6, 2.1), empty, in_twos=True) as axes:
-        for name, left, right in zip(sets, axes[::2], axes[1::2], strict=True):
-            own, own_gaps, machines = (t[t["dataset"] == name] for t in (scores, gaps, exact))
-            drawing.scores_and_differences(left, right, own, own_gaps, labels, "accuracy")
-            _exact_lines(left, machines, labels)
-            for ax in (left, right):
-                ax.set_title(_escape.plot(name))
-        if axes:
-            title = "Means and 95% intervals" + "; level lines are exact kernels" * (len(exact) > 0)
-            drawing.legend(axes[0], labels, title)
-
-
-def _exact_lines(ax: Axes, machines: pd.DataFrame, labels: dict[str, str]) -> None:
-    """Each in the style of its family. The Gaussian kernel's is black if Fourier is not shown."""
-    for method, mean in machines.groupby("method")["score"].mean().items():
-        style = series(list(labels).index(method)) if method in labels else {"color": "black"}
-        ax.axhline(mean, color=style["color"], linestyle=style.get("linestyle"), linewidth=0.8)
+def _draw(run: RunFolder, name: str, panels: Callable[[Comparison], drawing.Panels]) -> None:
+    if run.rows("comparison.csv").empty:
+        with run.figure_file(name).panels(0, 1, (2.6, 2.1), "The comparison has no rows."):
+            return
+    drawing.in_file(panels(comparison(run)), run.figure_file(name))
 
 
 def draw_kernel_error(run: RunFolder) -> None:
@@ -101,7 +103,8 @@ def draw_kernel_error(run: RunFolder) -> None:
 
 DRAWINGS = {
     "differences": write_differences,
-    "comparison": draw_comparison,
+    "comparison": lambda run: _draw(run, "comparison", drawing.verdicts),
+    "comparison_costs": lambda run: _draw(run, "comparison_costs", drawing.costs),
     "kernel_error": draw_kernel_error,
 }
 
@@ -110,34 +113,39 @@ def exhibits(run: RunFolder) -> Iterator[Exhibit]:
     scores, exact = run.rows("comparison.csv"), run.rows("comparison_exact.csv")
     if scores.empty:
         return
-    gaps, labels = differences(scores), _labels(run)
-    yield from (_design(scores), _tally(gaps, labels), "comparison")
-    yield from (differences_table(gaps, labels), _at_largest(scores, exact, labels))
-    yield _on_edges(scores, labels)
+    result, labels = comparison(run), _labels(run)
+    yield from (_design(scores), result.table(), "comparison", _ranks(result), "comparison_costs")
+    yield from (differences_table(result.differences, labels), _at_largest(scores, exact, labels))
+    yield _on_tuning(scores.reindex(columns=TABLES["comparison.csv"]), labels)
     if len(run.rows("kernel_error.csv")):
         yield "kernel_error"
 
 
 def _design(scores: pd.DataFrame) -> TextTable:
-    sizes = {"repeat": "nunique", "train_rows": "max", "test_rows": "max"}
-    rows = scores.groupby("dataset", sort=False).agg(sizes).map("{:,}".format)
+    sets = scores.groupby("dataset", sort=False)
+    counts = sets.agg({"repeat": "nunique", "train_rows": "max", "test_rows": "max"})
+    counts.insert(1, "draws", sets["draw"].nunique() if "draw" in scores else 1)
+    commonest = scores.reindex(columns=["baseline"]).groupby(scores["dataset"]).mean()["baseline"]
+    cells = counts.map("{:,}".format).assign(baseline=commonest.dropna().map("{:.3f}".format))
     caption = (
-        "Each repeat has its own split, draw and tuning, and the intervals cover all three. All "
-        "methods get the same splits and the same solver, ridge regression. So these accuracies "
-        "are not those of Table 1."
+        "Each repeat has its own split, and each draw its own tuning. All methods get the same "
+        "splits and the same solver, ridge regression. So these accuracies are not Table 1's."
     )
-    header = ["dataset", "repeats", "training rows", "test rows"]
-    return TextTable(header, list(rows.itertuples(name=None)), caption)
+    header = ["dataset", "repeats", "draws", "training rows", "test rows", "commonest class"]
+    return TextTable(header, list(cells.fillna("").itertuples(name=None)), caption)
 
 
-def _tally(gaps: pd.DataFrame, labels: dict[str, str]) -> TextTable:
-    rows = []
-    for (method, against), own in gaps.groupby(["method", "against"], sort=False):
-        counts = own["low"] > 0, own["high"] < 0, ~excludes_zero(own)
-        detectable = f"{100 * own['detectable'].median():.1f} points"
-        rows.append([labels[method], labels[against], *(str(c.sum()) for c in counts), detectable])
-    header = ["method", "against", "ahead", "behind", "undecided", "median detectable difference"]
-    return TextTable(header, rows, "At how many of the sets and sizes each method is ahead.")
+def _ranks(result: Comparison) -> TextTable:
+    rows = [
+        [result.labels[row.method], f"{row.mean_rank:.2f}"]
+        + [f"{p:.3f}" if pd.notna(p) else "" for p in (row.p_value, row.p_holm)]
+        for row in result.ranks.itertuples()
+    ]
+    caption = (
+        "Mean ranks over the sets, of which 1 is the best, and Wilcoxon's test against the first "
+        "method. This test takes the sets as a sample of other sets."
+    )
+    return TextTable(["method", "mean rank", "p", "p after Holm's correction"], rows, caption)
 
 
 def _at_largest(scores: pd.DataFrame, exact: pd.DataFrame, labels: dict[str, str]) -> TextTable:
@@ -153,15 +161,12 @@ def _at_largest(scores: pd.DataFrame, exact: pd.DataFrame, labels: dict[str, str
     return TextTable(header, rows, "Mean test accuracy at the largest N.")
 
 
-def _on_edges(scores: pd.DataFrame, labels: dict[str, str]) -> TextTable:
+def _on_tuning(scores: pd.DataFrame, labels: dict[str, str]) -> TextTable:
     rows = []
     for method, own in scores.groupby("method", sort=False):
-        narrow = [
-            f"{name} ({end})"
-            for name, part in own.groupby("dataset", sort=False)
-            for end, _, widen in edge_counts(part)
-            if widen
-        ]
-        rows.append([labels[method], f"{own['edges'].notna().mean():.0%}", ", ".join(narrow)])
+        narrow = [f"{name} ({end})" for end, _, sets in notes.edge_counts(own) for name in sets]
+        share, skipped = own["edges"].notna().mean(), notes.skipped_counts(own)
+        rows.append([labels[method], f"{share:.0%}", ", ".join(narrow), "; ".join(skipped)])
     header = ["method", "tunings on an edge", "still improving there, so widen the grid"]
-    return TextTable(header, rows, "How often a tuning ended on an edge of its grid.")
+    caption = "How often a tuning ended on an edge of its grid."
+    return TextTable([*header, "failed, and skipped"], rows, caption)

@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, PositiveInt, StrictBool, StrictInt, StringConstraints, model_validator
+from pydantic import (
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    StrictBool,
+    StrictInt,
+    StringConstraints,
+    model_validator,
+)
 
 from randfeat._core.families import FAMILIES
 from randfeat._core.plugins import locate
@@ -44,7 +52,9 @@ class StudySettings(BaseStudySettings):
         Annotated[str, StringConstraints(pattern=r"^[A-Za-z][\w-]*$")], TransformerSettings
     ]
     n_components: _Sizes
+    margin: PositiveFloat | None
     repeats: Annotated[int, Field(ge=2)]
+    draws: PositiveInt
     train_rows: Annotated[int, Field(ge=10, le=100_000)]
     test_rows: Annotated[int, Field(ge=2)]
     exact_search_rows: Annotated[int, Field(ge=10)] | None

@@ -6,17 +6,17 @@ in which every repeat has its own search.
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from randfeat._comparison import drawing
 from randfeat._comparison.compare import compare
-from randfeat._comparison.differences import excludes_zero
-from randfeat._comparison.methods import as_method, settings_text
+from randfeat._comparison.inputs import as_method
+from randfeat._comparison.methods import settings_text
+from randfeat._comparison.resampling import Resampling
 from randfeat._comparison.result import Comparison
-from randfeat._comparison.samples import Resampling, Sample
+from randfeat._comparison.samples import Sample
 from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily
 from randfeat._core.plugins import check_family
@@ -69,69 +69,16 @@ def write_study(results: Results, folder: Path) -> None:
     figures.figure1(results, FigureFile(folder / "figure1"))
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """A comparison of each method with each that is listed before it."""
-
-    comparison: Comparison
-    labels: dict[str, str]
-    #: The rows of one repeat.
-    n_rows: int
-    in_time: bool = False
-
-    def text(self) -> str:
-        """A line for each pair of methods, and then how they were compared."""
-        gaps, metric = self.comparison.differences, self.comparison.metric
-        lines = []
-        for gap, differs in zip(gaps.itertuples(), excludes_zero(gaps), strict=True):
-            first, second = self.labels[gap.method], self.labels[gap.against]
-            interval = Interval(gap.difference, gap.low, gap.high).text("+.4f")
-            measured = f"{first}'s {metric} less {second}'s is {interval}"
-            if np.isnan(gap.low):
-                lines.append(f"Too few repeats have a defined {metric} to judge: {measured}.")
-                continue
-            winner = first if gap.difference > 0 else second
-            lines.append(
-                f"{winner} is more accurate, and the difference exceeds the noise: {measured}."
-                if differs
-                else f"The difference does not exceed the noise: {measured}. "
-                f"One of {gap.detectable:.4f} would probably have shown."
-            )
-        scores = self.comparison.scores
-        means = scores.groupby("method")["score"].mean()
-        listed = ", ".join(f"{label} {means[name]:.4f}" for name, label in self.labels.items())
-        splits = "splits in time, of at most" if self.in_time else "random splits of"
-        lines += [
-            f"That is with {scores['n_components'].max():,} features and ridge regression, tuned "
-            f"anew on each of {scores['repeat'].nunique()} {splits} {self.n_rows:,} rows. "
-            f"Mean {metric}: {listed}.",
-            "The intervals cover the split, the draw and the tuning, and hold together at "
-            f"{'about ' * self.in_time}95%.",
-        ]
-        return "\n".join(lines)
-
-    def write(self, folder: Path) -> None:
-        scores, gaps = self.comparison.scores, self.comparison.differences
-        settings = scores["settings"].map(settings_text)
-        write_text(folder / "verdict.txt", self.text() + "\n")
-        write_csv(folder / "comparison.csv", scores.assign(settings=settings))
-        write_csv(folder / "comparison_differences.csv", gaps)
-        from_first = gaps[gaps["against"] == next(iter(self.labels))]
-        with FigureFile(folder / "comparison").panels(2, 2, (3, 2.4)) as (left, right):
-            metric = self.comparison.metric
-            drawing.scores_and_differences(left, right, scores, from_first, self.labels, metric)
-            drawing.legend(left, self.labels, "Means, and differences with 95% intervals")
-
-
 def judge(
     table: Labelled,
     rows: tuple[Array, Array],
     families: Mapping[str, FeatureFamily],
     size: int | None,
     repeats: int,
+    margin: float | None,
     seed: int,
-) -> Verdict:
-    """Compare the families on all of a table's encoded `rows`, held out before or not.
+) -> Comparison:
+    """Compare each family with each that is listed before it, on all of a table's encoded `rows`.
 
     With groups or times, the rows of a test file have no part in it.
     """
@@ -139,14 +86,50 @@ def judge(
     n_classes = int(y.max()) + 1 if table.schema.classes else 0
     if held is not None:
         x, y = x[: len(held)], y[: len(held)]
-    data, _ = Sample(x, y, n_classes, held, table.times is not None).without_wild_targets()
     scaling = "global" if table.schema.image else "columns"
+    resampling = Resampling(repeats, seed, max_rows=_MOST_ROWS, scaling=scaling)
+    repeated = resampling.of(Sample(x, y, n_classes, held, table.times is not None))
     result, _ = compare(
         [as_method(name, family) for name, family in families.items()],
-        data,
-        [size or min(default_n_features(round(0.8 * len(data))), _MOST_FEATURES)],
+        [repeated],
+        [size or min(default_n_features(round(0.8 * len(repeated.data))), _MOST_FEATURES)],
         [(later, earlier) for earlier, later in itertools.combinations(families, 2)],
-        Resampling(repeats, seed, max_rows=_MOST_ROWS, scaling=scaling),
+        margin=margin,
+        labels={name: str(family.label) for name, family in families.items()},
     )
-    labels = {name: str(family.label) for name, family in families.items()}
-    return Verdict(result, labels, min(len(data), _MOST_ROWS), data.in_time)
+    return result
+
+
+def verdict_text(result: Comparison) -> str:
+    """A line for each pair of methods, and then how they were compared."""
+    metric, labels, lines = result.metric, result.labels, []
+    for gap in result.overall.itertuples():
+        first, second = labels[gap.method], labels[gap.against]
+        interval = Interval(gap.difference, gap.low, gap.high).text("+.4f")
+        measured = f"{first}'s {metric} less {second}'s is {interval}."
+        winner = first if gap.verdict == "better" else second
+        if np.isnan(gap.low):
+            lines.append(f"Too few repeats have a defined {metric} to judge: {measured}")
+        elif gap.verdict == "equivalent":
+            lines.append(f"The difference lies within the margin: {measured}")
+        elif gap.verdict == "undecided":
+            power = f"One of {gap.detectable:.4f} would probably have shown."
+            lines.append(f"The difference does not exceed the noise: {measured} {power}")
+        else:
+            lines.append(
+                f"{winner} is more accurate, and the difference exceeds the noise: {measured}"
+            )
+    means = result.scores.groupby("method")["score"].mean()
+    listed = ", ".join(f"{label} {means[name]:.4f}" for name, label in labels.items())
+    repeats = result.scores["repeat"].nunique()
+    tuned = f"That is with ridge regression, tuned anew on each of {repeats} splits."
+    return "\n".join([*lines, f"{tuned} Mean {metric}: {listed}.", result.scope])
+
+
+def write_verdict(result: Comparison, folder: Path) -> None:
+    settings = result.scores["settings"].map(settings_text)
+    write_text(folder / "verdict.txt", verdict_text(result) + "\n")
+    write_csv(folder / "comparison.csv", result.scores.assign(settings=settings))
+    write_csv(folder / "comparison_differences.csv", result.differences)
+    write_csv(folder / "comparison_overall.csv", result.overall)
+    drawing.in_file(drawing.verdicts(result), FigureFile(folder / "comparison"))
