@@ -49,8 +49,8 @@ def spied(y, **options):
     numbered = np.c_[X, np.arange(len(X))]
     result = compare_features({"spy": Spy()}, numbered, y, standardize=False, **QUICK | options)
     calls = [(seed, x[:, 2].astype(int), features) for seed, x, features in Spy.calls]
-    # Three fits try the transformer out. Then each repeat tunes, fits and tests.
-    return result, list(zip(calls[4::3], calls[5::3], strict=True))
+    # Three fits, of two calls each, try it out. Then each repeat tunes, fits and tests.
+    return result, list(zip(calls[7::3], calls[8::3], strict=True))
 
 
 @pytest.fixture(scope="module")

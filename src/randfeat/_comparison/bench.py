@@ -58,7 +58,7 @@ def measure(
             shared["groups"] = len(np.unique(repeated.data.units))
             for repeat, (train, test) in enumerate(repeated.parts):
                 if repeat == 0:
-                    ready = [as_tried(method, repeated, train, min(sizes)) for method in methods]
+                    ready = [as_tried(m, repeated, train, test, min(sizes)) for m in methods]
                 shared |= {"repeat": repeat, "train_rows": len(train), "test_rows": len(test)}
                 shared |= {"baseline": scoring.without_inputs(train, test)}
                 for size, draw, method in itertools.product(sizes, range(draws), ready):
@@ -80,10 +80,10 @@ def measure(
     return pd.DataFrame(rows, columns=OUTCOMES)
 
 
-def as_tried(method: Method, repeated: Repeated, train: Sample, size: int) -> Method:
-    """The method with its habits on a set, whose first repeat has those training rows."""
+def as_tried(method: Method, repeated: Repeated, train: Sample, test: Sample, size: int) -> Method:
+    """The method with its habits on a set, whose first repeat has those rows."""
     with blamed_on(f"The method {method.name!r} failed"):
-        return method.tried_on(train, repeated.data[repeated.splits[0].train], size)
+        return method.tried_on(train, test.x, repeated.data[repeated.splits[0].train], size)
 
 
 def require_no_gaps(method: Method, data: Sample) -> None:

@@ -93,7 +93,7 @@ def kernel_errors(
     require_no_gaps(method, repeated.data)
     for repeat, (train, test) in enumerate(repeated.parts):
         if repeat == 0:
-            method = as_tried(method, repeated, train, min(sizes))
+            method = as_tried(method, repeated, train, test, min(sizes))
             require_its_kernel(method, train, max(sizes))
         with using_tensorflow(), blamed_on(f"The method {method.name!r} failed"):
             setting, x = _middle_setting(method, train), test.x[:n_rows]

@@ -46,8 +46,8 @@ class Method:
         """One draw of `size` features, which all settings share."""
         raise NotImplementedError
 
-    def tried_on(self, train: Sample, unscaled: Sample, size: int) -> "Method":
-        """This method, with what a few fits to a set's training rows show of its habits."""
+    def tried_on(self, train: Sample, others: Array, unscaled: Sample, size: int) -> "Method":
+        """This method, with the habits that fits to `train` show in the features of `others`."""
         return self
 
     @property

@@ -37,14 +37,14 @@ class Transformed(Method):
     def draw(self, train: Sample, size: int, seed: int) -> Fit:
         return lambda setting: self._fit(train, train.y.copy(), setting, size, seed)
 
-    def tried_on(self, train: Sample, unscaled: Sample, size: int) -> Method:
+    def tried_on(self, train: Sample, others: Array, unscaled: Sample, size: int) -> Method:
         """It is fitted at every setting that works: twice for the seeds, and once without y."""
         forms = [self, replace(self, takes_frames=False)][: 2 if train.names else 1]
         for form in forms:
-            if tried := form._fits_that_work(train, size):
+            if tried := form._fits_that_work(train, others, size):
                 break
         else:
-            if any(form._fits_that_work(unscaled, size) for form in forms):
+            if any(form._fits_that_work(unscaled, unscaled.x, size) for form in forms):
                 raise InputError(
                     "it fails on the standardised columns, but not on X as it is: "
                     "pass standardize=False"
@@ -52,10 +52,10 @@ class Transformed(Method):
             return self  # and its tuning will name the fault
 
         def changes(y: Array | None, seed: int) -> list[bool]:
-            others = (form._features(train, y, setting, size, seed) for setting, _ in tried)
+            again = (form._features(train, y, others, setting, size, seed) for setting, _ in tried)
             return [
                 other is None or not np.allclose(own, other, rtol=1e-6, atol=1e-9)
-                for (_, own), other in zip(tried, others, strict=True)
+                for (_, own), other in zip(tried, again, strict=True)
             ]
 
         learns, is_renewed = any(changes(None, 0)), all(changes(train.y.copy(), 1000))
@@ -109,16 +109,17 @@ class Transformed(Method):
         return features, lambda x: transformer.transform(given(x))
 
     def _features(
-        self, train: Sample, y: Array | None, setting: Setting, size: int, seed: int
+        self, train: Sample, y: Array | None, x: Array, setting: Setting, size: int, seed: int
     ) -> Array | None:
-        """The training rows' features, or None if that fit fails."""
+        """The features of the rows x, or None if the fit or the transform fails."""
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
-            return checked_features(self._fit(train, y, setting, size, seed)[0], len(train), size)
+            _, transform = self._fit(train, y, setting, size, seed)
+            return checked_features(transform(x), len(x), size)
         return None
 
-    def _fits_that_work(self, train: Sample, size: int) -> list[tuple[Setting, Array]]:
+    def _fits_that_work(self, train: Sample, x: Array, size: int) -> list[tuple[Setting, Array]]:
         settings = self.candidates(train)
-        fits = ((each, self._features(train, train.y.copy(), each, size, 0)) for each in settings)
+        fits = ((s, self._features(train, train.y.copy(), x, s, size, 0)) for s in settings)
         return [(setting, features) for setting, features in fits if features is not None]
 
 
