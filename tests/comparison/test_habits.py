@@ -14,9 +14,11 @@ from sklearn.metrics import f1_score, get_scorer, make_scorer
 from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, TimeSeriesSplit
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, QuantileTransformer
 
 from randfeat import compare_features
+from randfeat._comparison.inputs import as_method
+from randfeat._comparison.samples import Sample
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*widen the grid")
 
@@ -200,3 +202,52 @@ def test_a_method_that_needs_the_columns_as_they_are_is_told_how():
     with pytest.raises(ValueError, match="pass standardize=False"):
         score(SkewedChi2Sampler(), np.exp(X))
     assert score(SkewedChi2Sampler(), np.exp(X), standardize=False) > 0.5
+
+
+class Unseeded(TransformerMixin, BaseEstimator):
+    """Cosines that take no random_state. With no `seed` they differ at every fit."""
+
+    def __init__(self, n_components=1, seed=None):
+        self.n_components, self.seed = n_components, seed
+
+    def fit(self, x, y=None):
+        self.map_ = RBFSampler(n_components=self.n_components, random_state=self.seed).fit(x)
+        return self
+
+    def transform(self, x):
+        return self.map_.transform(x)
+
+
+def test_another_step_s_randomness_does_not_pass_for_the_map_s():
+    steps = make_pipeline(QuantileTransformer(n_quantiles=20, subsample=100), Unseeded(seed=1))
+    assert "leave out any draw of m," in compare_features({"m": steps}, X, Y, **QUICK).scope
+
+
+def test_features_that_differ_at_every_fit_are_not_taken_to_learn_from_y():
+    parts = Sample(X, Y, 0), Sample(X, Y, 0)
+    tried = as_method("m", Unseeded()).tried_on(parts, parts, 5)
+    assert tried.is_renewed and not tried.learns_from_y
+
+
+def test_tests_without_the_rare_class_make_no_tie():
+    y, methods = np.arange(300) % 75 == 0, {"a": RBFSampler(), "b": Nystroem()}
+    options = QUICK | {"scoring": "average_precision", "margin": 0.01, "repeats": 6}
+    result = compare_features(methods, X, y, **options)
+    assert result.overall["verdict"].item() == "undecided" and "undefined in" in repr(result)
+
+
+def test_a_scorer_for_regression_takes_ratings_for_a_quantity():
+    ratings = np.round(Y).astype(int)
+    assert score("relu", y=ratings, scoring="r2") == score(
+        "relu", y=ratings, scoring="r2", task="regression"
+    )
+
+
+def test_what_the_scaling_or_the_splitter_would_hide_is_said():
+    with pytest.raises(ValueError, match=r"code for a missing value .* standardize=False"):
+        score(make_pipeline(SimpleImputer(missing_values=-1), RBFSampler()))
+    with pytest.warns(UserWarning, match="'c' of X is categorical"):
+        score("relu", pd.DataFrame({"a": X[:, 1], "c": pd.Categorical(np.arange(300) % 3)}))
+    assert "pass times" in repr(compare_features(X=X, y=Y, cv=TimeSeriesSplit(5), **AS_IT_IS))
+    with pytest.raises(ValueError, match="cv must be a splitter"):
+        compare_features(["relu"], datasets={"a": (X, Y)}, cv=KFold(5).split(X))

@@ -22,7 +22,7 @@ from randfeat._seeds import random_state
 #: The columns of `measure`'s table.
 OUTCOMES = [
     *("dataset", "method", "n_components", "repeat", "draw", *Outcome._fields),
-    *("train_rows", "test_rows", "overlap", "groups", "baseline", "renewed"),
+    *("train_rows", "test_rows", "overlap", "step", "groups", "baseline", "renewed"),
 ]
 #: On fewer products than this in a Gram matrix, threads wait for each other more than they help.
 _THREADED_FROM = 10**9
@@ -60,7 +60,10 @@ def measure(
                 if repeat == 0:
                     ready = [as_tried(m, repeated, train, test, min(sizes)) for m in methods]
                 shared |= {"repeat": repeat, "train_rows": len(train), "test_rows": len(test)}
-                shared |= {"baseline": scoring.without_inputs(train, test)}
+                shared |= {
+                    "baseline": scoring.without_inputs(train, test),
+                    "step": scoring.step(test),
+                }
                 for size, draw, method in itertools.product(sizes, range(draws), ready):
                     own = {"method": method.name, "n_components": size, "draw": draw}
                     rows.append(shared | own | {"renewed": method.is_renewed})
@@ -83,7 +86,7 @@ def measure(
 def as_tried(method: Method, repeated: Repeated, train: Sample, test: Sample, size: int) -> Method:
     """The method with its habits on a set, whose first repeat has those rows."""
     with blamed_on(f"The method {method.name!r} failed"):
-        return method.tried_on(train, test.x, repeated.data[repeated.splits[0].train], size)
+        return method.tried_on((train, test), repeated.data.parts(repeated.splits[0], None), size)
 
 
 def require_no_gaps(method: Method, data: Sample) -> None:

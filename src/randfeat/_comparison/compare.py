@@ -7,7 +7,6 @@ from contextlib import nullcontext
 from numbers import Integral, Real
 from typing import Any, Literal
 
-import pandas as pd
 from sklearn.utils import check_scalar
 
 from randfeat._comparison import notes
@@ -17,7 +16,7 @@ from randfeat._comparison.inputs import as_methods, as_sample, as_samples, as_se
 from randfeat._comparison.methods import Method
 from randfeat._comparison.resampling import Repeated, Resampling
 from randfeat._comparison.result import Comparison
-from randfeat._comparison.scoring import Scoring
+from randfeat._comparison.scoring import Scoring, is_for_quantities
 from randfeat._datasets.registry import identities
 from randfeat._errors import InputError, blamed_on
 from randfeat._progress import listening
@@ -131,6 +130,9 @@ def compare_features(
         raise InputError("groups and times belong to one set: pass it as X and y.")
     if cv is not None and (repeats, test_size, max_rows) != (10, None, None):
         raise InputError("cv decides the splits: leave out repeats, test_size and max_rows.")
+    if several and not (cv is None or isinstance(cv, Integral) or hasattr(cv, "split")):
+        raise InputError("With datasets, cv must be a splitter, since rows belong to one set.")
+    task = task or ("regression" if is_for_quantities(scoring) else None)
     if task not in (None, "classification", "regression"):
         raise InputError(f"task must be 'classification' or 'regression', not {task!r}.")
     sizes = as_sizes((_SIZES if several else 100) if n_components is None else n_components)
@@ -207,20 +209,19 @@ def compare(
     """The comparison of those pairs, and those of its notes that call for another grid."""
     first = sets[0].data
     scoring = Scoring(bool(first.n_classes), scorer)
-    outcomes = with_steps(measure(methods, sets, sizes, draws, scoring, n_jobs), scoring)
+    outcomes = measure(methods, sets, sizes, draws, scoring, n_jobs)
     on_tuning = list(notes.on_tuning(outcomes))
     said = [sentence for sentence, _ in on_tuning] + notes.on_effort(methods, first)
     for repeated in sets:
         said += notes.on_set(repeated, outcomes[outcomes["dataset"] == repeated.name], scoring)
+    if len(sets) > 1 and not scoring.has_classes and scoring.name not in ("R²", "r2"):
+        said.append(
+            "The sets' scores are averaged as they are, so one with larger units weighs more."
+        )
     result = Comparison(
         outcomes, pairs, scoring.name, margin, confidence, said, labels or {}, first.in_time
     )
     return result, [sentence for sentence, is_advice in on_tuning if is_advice]
-
-
-def with_steps(outcomes: pd.DataFrame, scoring: Scoring) -> pd.DataFrame:
-    """With what one test row adds to a score of classes."""
-    return outcomes.assign(step=scoring.has_classes / outcomes["test_rows"])
 
 
 def _draw_bar(stage: str, done: int, total: int | None) -> None:

@@ -1,7 +1,6 @@
 """Paired differences between methods, their verdicts, and the methods' ranks over sets.
 
-`scores` has the columns of `bench.OUTCOMES`, and the `step` that `over_repeats` takes. A pair is
-(method, against).
+`scores` has the columns of `bench.OUTCOMES`. A pair is (method, against).
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,7 @@
 """A comparison's figures. `labels` maps each method to its label, in the order of the series."""
 
 import math
+import textwrap
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +11,7 @@ from matplotlib import style as styles
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
 from randfeat import _escape
 from randfeat._presentation.figures import (
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from randfeat._comparison.result import Comparison
 
 _MARGIN_GREY = "0.85"
+#: So many letters of a name fit across a panel.
+_LETTERS = 26
 
 
 class Panels(NamedTuple):
@@ -90,11 +93,10 @@ def costs(result: "Comparison") -> Panels:
 
 def _forests(axes: Sequence[Axes], result: "Comparison") -> None:
     """In black alone: a row for each set, and the pooled difference below."""
-    in_points = result.metric == "accuracy"
     for ax, gap in zip(axes, result.overall.itertuples(), strict=True):
         sets = result.by_set.query("method == @gap.method and against == @gap.against")
         places, last = np.arange(len(sets)), len(sets) + 0.5
-        _zero_and_margin(ax.axvline, ax.axvspan, result.margin)
+        _zero_and_margin(ax, result.margin)
         ax.hlines(places, sets["low"], sets["high"], color="0.35", linewidth=1)
         ax.plot(sets["difference"], places, "o", color="0.35")
         ax.axhline(len(sets) - 0.25, color="0.6", linewidth=0.6)
@@ -103,55 +105,48 @@ def _forests(axes: Sequence[Axes], result: "Comparison") -> None:
         names = [*map(_escape.plot, sets["dataset"]), "all sets"]
         ax.set_yticks([*places, last], names if is_leftmost(ax) else [])
         ax.set_ylim(last + 0.75, -0.6)
-        ax.tick_params(axis="y", length=0)
-        ax.spines["left"].set_visible(False)
-        ax.grid(False, axis="x")
         if ax is not axes[0]:
             ax.sharex(axes[0])
-        method, against = (_escape.plot(result.labels[name]) for name in (gap.method, gap.against))
-        ax.set_title(f"{method}: {gap.verdict}", fontweight="bold")
-        unit = "points of accuracy" if in_points else _escape.plot(result.metric)
-        ax.set_xlabel(f"less {against}, in {unit}")
-        ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        if in_points:
-            ax.xaxis.set_major_formatter(
-                FuncFormatter(lambda x, _: f"{100 * x:g}".replace("-", "−"))
-            )
+        ax.set_title(_judged(result, gap.method, gap.verdict), fontweight="bold")
+        _difference_axis(ax, result, result.labels[gap.against])
     axes[0].autoscale(axis="x")
     caption_below(
         axes[0], _escape.plot(result.scope) + " That margin is shaded." * bool(result.margin)
     )
 
 
-def _zero_and_margin(
-    line: Callable[..., object], span: Callable[..., object], margin: float | None
-) -> None:
-    line(0, color="black", linewidth=0.7, zorder=1)
-    if margin:
-        span(-margin, margin, color=_MARGIN_GREY, linewidth=0, zorder=0)
-
-
 def _one_set(left: Axes, right: Axes, result: "Comparison") -> None:
-    """The differences from the first pair's reference, at each size and over all sizes."""
+    """The scores, beside a row for each method's difference from the first pair's reference."""
     _scores(left, result)
-    against, labels = result.overall["against"].iloc[0], result.labels
-    overall = result.overall[result.overall["against"] == against]
-    sizes = result.differences[result.differences["against"] == against]
-    cells = {str(size): own for size, own in sizes.groupby("n_components")}
-    cells |= {"all": overall} if len(cells) > 1 else {}
-    shifts = (np.arange(len(overall)) - (len(overall) - 1) / 2) * 0.7 / max(3, len(overall))
-    for place, own in enumerate(cells.values()):
-        for gap, shift in zip(own.itertuples(), shifts, strict=True):
-            style = series(list(labels).index(gap.method))
-            style.update(linestyle="none", elinewidth=1)
-            right.errorbar(place + shift, gap.difference, gap.high - gap.difference, **style)
-    _zero_and_margin(right.axhline, right.axhspan, result.margin)
-    right.set(xlabel="features, N", xlim=(-0.5, len(cells) - 0.5))
-    right.set_xticks(range(len(cells)), list(cells))
-    right.grid(False, axis="x")
-    right.set_ylabel(f"less {_escape.plot(labels[against])}")
-    judged = {gap.method: f"{labels[gap.method]}: {gap.verdict}" for gap in overall.itertuples()}
-    legend(left, labels | judged, result.scope)
+    against = result.overall["against"].iloc[0]
+    gaps = result.overall[result.overall["against"] == against]
+    _zero_and_margin(right, result.margin)
+    right.hlines(range(len(gaps)), gaps["low"], gaps["high"], color="black")
+    right.plot(gaps["difference"], range(len(gaps)), "D", color="black")
+    right.set_yticks(
+        range(len(gaps)), [_judged(result, g.method, g.verdict) for g in gaps.itertuples()]
+    )
+    right.set_ylim(len(gaps) - 0.4, -0.6)
+    _difference_axis(right, result, result.labels[against])
+    legend(left, result.labels, result.scope + " That margin is shaded." * bool(result.margin))
+
+
+def _judged(result: "Comparison", method: str, verdict: str) -> str:
+    return textwrap.fill(_escape.plot(f"{result.labels[method]}: {verdict}"), _LETTERS)
+
+
+def _zero_and_margin(ax: Axes, margin: float | None) -> None:
+    ax.axvline(0, color="black", linewidth=0.7, zorder=1)
+    if margin:
+        ax.axvspan(-margin, margin, color=_MARGIN_GREY, linewidth=0, zorder=0)
+
+
+def _difference_axis(ax: Axes, result: "Comparison", against: str) -> None:
+    ax.set_xlabel(textwrap.fill(_escape.plot(f"{result.metric} less {against}'s"), _LETTERS + 6))
+    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    ax.grid(False, axis="x")
 
 
 def _scores(ax: Axes, result: "Comparison", *, titled: bool = False) -> None:

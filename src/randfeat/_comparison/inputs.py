@@ -97,6 +97,12 @@ def as_matrix(X: Any) -> tuple[Array, tuple[str, ...] | None]:
                     f"The column {name!r} of X is not numeric. All methods get the same numbers, "
                     "so encode it before the call, as pandas.get_dummies does."
                 )
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                warnings.warn(
+                    f"The column {name!r} of X is categorical, and reaches every method as "
+                    "numbers. To treat it as categories, encode it before the call.",
+                    stacklevel=4,
+                )
     x = check_array(
         X, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan", input_name="X"
     )

@@ -81,7 +81,10 @@ def kernel_error(
     found: list[tuple[Any, ...]] = []
     for method in as_methods(methods):
         if not method.has_kernel:
-            raise InputError(f"The method {method.name!r} has no method kernel.")
+            raise InputError(
+                f"The method {method.name!r} has no method kernel: write one, or give a built-in "
+                "family by its name."
+            )
         found += kernel_errors(method, repeated, sizes, n_test)
     return pd.DataFrame(found, columns=COLUMNS)
 

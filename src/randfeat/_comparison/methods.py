@@ -24,6 +24,9 @@ Transform: TypeAlias = Callable[[Array], Any]
 #: A setting → the training rows' features, and the map for other rows.
 Fit: TypeAlias = Callable[[Setting], tuple[Any, Transform]]
 
+#: A repeat's training and test rows.
+Parts: TypeAlias = tuple[Sample, Sample]
+
 #: The default bandwidths, as multiples of the one that is typical of the training rows.
 _BANDWIDTHS = 4.0 ** np.arange(-4, 5)
 
@@ -46,8 +49,8 @@ class Method:
         """One draw of `size` features, which all settings share."""
         raise NotImplementedError
 
-    def tried_on(self, train: Sample, others: Array, unscaled: Sample, size: int) -> "Method":
-        """This method, with the habits that fits to `train` show in the features of `others`."""
+    def tried_on(self, scaled: Parts, unscaled: Parts, size: int) -> "Method":
+        """This method, with the habits that a few fits show on one repeat's rows."""
         return self
 
     @property

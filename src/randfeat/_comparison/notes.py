@@ -40,6 +40,11 @@ def on_set(repeated: Repeated, outcomes: pd.DataFrame, scoring: Scoring) -> list
             f"The repeats test on {len(is_undefined)} successive blocks of time. Those are not "
             "independent, so the intervals are approximate."
         )
+    elif len(repeated.splits) > 2 and all(a.max() < b.min() for a, b in repeated.splits):
+        notes.append(
+            "Every split tests on rows after its training rows. If they are in order of time, "
+            "pass times: the tuning then respects it, and the intervals are only approximate."
+        )
     if data.groups is None and (count := len(data) - len(np.unique(data.units))):
         notes.append(f"Rows that equal another ({count:,}) never train for a test of it.")
     if is_undefined.any():
@@ -51,8 +56,9 @@ def on_set(repeated: Repeated, outcomes: pd.DataFrame, scoring: Scoring) -> list
         top = outcomes.groupby(["method", "n_components"])["score"].mean().max()
         advice = " If a class is rare, try scoring='roc_auc'." * (scoring.given is None)
         notes.append(
-            f"No method beats the commonest class beyond the noise: always predicting it scores "
-            f"{outcomes['baseline'].mean():.4f}, and the best method {top:.4f}.{advice}"
+            f"No method beats the commonest class beyond the noise of the repeats: always "
+            f"predicting it scores {outcomes['baseline'].mean():.4f}, and the best method "
+            f"{top:.4f}.{advice}"
         )
     return about(repeated.name, notes)
 

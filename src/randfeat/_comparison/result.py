@@ -51,7 +51,7 @@ class Comparison:
     draws `scores` has a column `draw`.
     """
 
-    #: The table of `bench.measure`, with a column `step`.
+    #: The table of `bench.measure`.
     _outcomes: pd.DataFrame
     _pairs: Pairs
     metric: str
@@ -108,8 +108,8 @@ class Comparison:
         covered = "the split, the draw and the tuning"
         if fixed:
             covered = (
-                f"the split and the tuning. They leave out any draw of {_listed(fixed)}, whose "
-                "features no random_state changes"
+                f"the split and the tuning. They leave out any draw of {_listed(fixed)}, "
+                "which no random_state renews"
             )
         margin = f" Equivalent means within ±{self.margin:g}." if self.margin else ""
         return (

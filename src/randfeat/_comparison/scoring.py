@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import UndefinedMetricWarning
-from sklearn.metrics import check_scoring
+from sklearn.metrics import check_scoring, get_scorer, get_scorer_names, r2_score
 
 from randfeat._comparison.samples import Sample
 from randfeat._core.backend import Array
@@ -34,6 +34,17 @@ class _Regressor(RegressorMixin, BaseEstimator):
         return outputs[:, 0]
 
 
+def is_for_quantities(given: Any) -> bool:
+    """Whether it is one of scikit-learn's scorers for regression."""
+    scorer = get_scorer(given) if isinstance(given, str) and given in get_scorer_names() else given
+    return getattr(_function(scorer), "__module__", None) == r2_score.__module__
+
+
+def _function(scorer: Any) -> Any:
+    """The metric within what `make_scorer` made, or else the callable itself."""
+    return getattr(scorer, "_score_func", scorer)
+
+
 class Scoring(NamedTuple):
     """A larger score is better, and one that is undefined is NaN."""
 
@@ -45,7 +56,17 @@ class Scoring(NamedTuple):
     def name(self) -> str:
         if self.given is None:
             return "accuracy" if self.has_classes else "R²"
-        return getattr(self.given, "__name__", str(self.given))
+        if isinstance(self.given, str):
+            return self.given
+        name = getattr(_function(self.given), "__name__", "")
+        return name if name.isidentifier() else "score"
+
+    def step(self, test: Sample) -> float:
+        """What one test row can add to a score of classes. A scorer may heed the rarest alone."""
+        if not self.has_classes:
+            return 0
+        counts = np.unique(test.y, return_counts=True)[1]
+        return 1 / (len(test) if self.given in (None, "accuracy") else counts.min())
 
     def score(self, outputs: Array, rows: Sample) -> float:
         """Of the outputs (rows, outputs) for those rows."""
@@ -54,8 +75,9 @@ class Scoring(NamedTuple):
         truth = labels[rows.y] if self.has_classes else rows.y
         if self.given is None:
             return main_score(truth, model.predict(outputs), classes=self.has_classes)
-        if self.given == "r2" and not np.ptp(rows.y):
-            return np.nan  # where scikit-learn would say 0
+        needs_variety = self.has_classes or self.name in ("r2", "r2_score")
+        if needs_variety and self.given != "accuracy" and not np.ptp(rows.y):
+            return np.nan  # where scikit-learn would mostly say 0, and so make all methods tie
         with (
             blamed_on(f"scoring={self.name} cannot score ridge regression"),
             warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning),

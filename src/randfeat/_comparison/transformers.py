@@ -16,6 +16,7 @@ from sklearn.pipeline import FeatureUnion
 from randfeat._comparison.methods import (
     Fit,
     Method,
+    Parts,
     Setting,
     Transform,
     checked_features,
@@ -37,28 +38,41 @@ class Transformed(Method):
     def draw(self, train: Sample, size: int, seed: int) -> Fit:
         return lambda setting: self._fit(train, train.y.copy(), setting, size, seed)
 
-    def tried_on(self, train: Sample, others: Array, unscaled: Sample, size: int) -> Method:
+    def tried_on(self, scaled: Parts, unscaled: Parts, size: int) -> Method:
         """It is fitted at every setting that works: twice for the seeds, and once without y."""
+        train, test = scaled
+        codes = [v for k, v in self.transformer.get_params().items() if "missing_values" in k]
+        if not pd.isna(codes).all() and not np.array_equal(train.x, unscaled[0].x, equal_nan=True):
+            raise InputError(
+                "its code for a missing value does not survive the scaling: write the gaps as "
+                "NaN, or pass standardize=False"
+            )
         forms = [self, replace(self, takes_frames=False)][: 2 if train.names else 1]
         for form in forms:
-            if tried := form._fits_that_work(train, others, size):
+            if tried := form._fits_that_work(*scaled, size):
                 break
         else:
-            if any(form._fits_that_work(unscaled, unscaled.x, size) for form in forms):
+            if any(form._fits_that_work(*unscaled, size) for form in forms):
                 raise InputError(
                     "it fails on the standardised columns, but not on X as it is: "
                     "pass standardize=False"
                 )
             return self  # and its tuning will name the fault
 
-        def changes(y: Array | None, seed: int) -> list[bool]:
-            again = (form._features(train, y, others, setting, size, seed) for setting, _ in tried)
+        def again(y: Array | None, seed: int) -> list[bool | None]:
+            """For each setting, whether the features are the same, or None if the fit fails."""
+            others = (form._features(train, y, test.x, setting, size, seed) for setting, _ in tried)
             return [
-                other is None or not np.allclose(own, other, rtol=1e-6, atol=1e-9)
-                for (_, own), other in zip(tried, again, strict=True)
+                None if other is None else np.allclose(own, other, rtol=1e-6, atol=1e-9)
+                for (_, own), other in zip(tried, others, strict=True)
             ]
 
-        learns, is_renewed = any(changes(None, 0)), all(changes(train.y.copy(), 1000))
+        without_y = again(None, 0)
+        # Features that differ at every fit cannot show whether y has a part in them.
+        learns = None in without_y or (not all(without_y) and all(again(train.y.copy(), 0)))
+        is_renewed = not any(again(train.y.copy(), 1000)) and all(
+            _takes_a_seed(self.at(setting)) for setting, _ in tried
+        )
         return replace(form, learns_from_y=learns, is_renewed=is_renewed)
 
     @property
@@ -117,9 +131,11 @@ class Transformed(Method):
             return checked_features(transform(x), len(x), size)
         return None
 
-    def _fits_that_work(self, train: Sample, x: Array, size: int) -> list[tuple[Setting, Array]]:
+    def _fits_that_work(
+        self, train: Sample, test: Sample, size: int
+    ) -> list[tuple[Setting, Array]]:
         settings = self.candidates(train)
-        fits = ((s, self._features(train, train.y.copy(), x, s, size, 0)) for s in settings)
+        fits = ((s, self._features(train, train.y.copy(), test.x, s, size, 0)) for s in settings)
         return [(setting, features) for setting, features in fits if features is not None]
 
 
@@ -154,6 +170,16 @@ def size_and_seeds(transformer: Any, size: int, seed: int) -> dict[str, int]:
     unions = tuple(prefix for prefix, part in parts.items() if _branches(part) > 1)
     last = [name for name in parameters if name.endswith("__n_components")][-1:]
     return values | {name: size for name in last if not name.startswith(unions)}
+
+
+def _takes_a_seed(transformer: Any) -> bool:
+    """Whether the step of a pipeline that takes the size does, whatever the other steps do."""
+    own = size_and_seeds(transformer, 0, 0)
+    steps = [name.removesuffix("n_components") for name in own if name.endswith("__n_components")]
+    return all(
+        any(name.startswith(step) for name in own.keys() - {f"{step}n_components"})
+        for step in steps
+    )
 
 
 def _branches(part: Any) -> int:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,8 @@ def load_dataset(name: str, random_state: int = 0) -> tuple[NDArray, NDArray]:
     """
     if name not in BUILT_IN:
         raise InputError(f"There is no set {name!r}: choose from {', '.join(BUILT_IN)}.")
+    if not (isinstance(random_state, Integral) and random_state >= 0):
+        raise InputError(f"random_state must be a whole number from 0, not {random_state!r}.")
     config = yaml.safe_load(DEFAULTS.read_text(encoding="utf-8"))
     own = config["datasets"][name]
     options = {key: own[key] for key in ("points", "cells", "test_fraction") if key in own}

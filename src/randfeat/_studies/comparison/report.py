@@ -8,10 +8,8 @@ from matplotlib.ticker import NullFormatter
 
 from randfeat import _escape
 from randfeat._comparison import drawing, notes
-from randfeat._comparison.compare import with_steps
 from randfeat._comparison.differences import paired, with_verdicts
 from randfeat._comparison.result import Comparison
-from randfeat._comparison.scoring import Scoring
 from randfeat._files import write_text
 from randfeat._presentation.table import TextTable
 from randfeat._studies.comparison.plan import TABLES
@@ -30,14 +28,18 @@ def _labels(run: RunFolder) -> dict[str, str]:
     return {name: "Nystroem" if name == NYSTROEM else run.label(name) for name in methods}
 
 
+def _scores(run: RunFolder) -> pd.DataFrame:
+    """Older folders have one draw a repeat, and fewer columns."""
+    absent = dict.fromkeys(TABLES["comparison.csv"], np.nan) | {"groups": np.inf}
+    return run.rows("comparison.csv", **absent | {"draw": 0, "renewed": True})
+
+
 def comparison(run: RunFolder) -> Comparison:
     """Each method against the first, as `compare_features` would return it."""
-    rows = run.rows("comparison.csv").reindex(columns=TABLES["comparison.csv"])
-    # Older folders have one draw a repeat, and lack these columns.
-    rows = rows.fillna({"draw": 0, "groups": np.inf, "renewed": True}).astype({"renewed": bool})
+    rows = _scores(run)
     methods = list(rows["method"].unique())
     return Comparison(
-        with_steps(rows, Scoring(has_classes=True)),
+        rows.assign(step=1 / rows["test_rows"]),
         [(method, methods[0]) for method in methods[1:]],
         "accuracy",
         run.provenance("comparison")["config"]["comparison"].get("margin"),
@@ -110,29 +112,28 @@ DRAWINGS = {
 
 
 def exhibits(run: RunFolder) -> Iterator[Exhibit]:
-    scores, exact = run.rows("comparison.csv"), run.rows("comparison_exact.csv")
+    scores, exact = _scores(run), run.rows("comparison_exact.csv")
     if scores.empty:
         return
     result, labels = comparison(run), _labels(run)
     yield from (_design(scores), result.table(), "comparison", _ranks(result), "comparison_costs")
     yield from (differences_table(result.differences, labels), _at_largest(scores, exact, labels))
-    yield _on_tuning(scores.reindex(columns=TABLES["comparison.csv"]), labels)
+    yield _on_tuning(scores, labels)
     if len(run.rows("kernel_error.csv")):
         yield "kernel_error"
 
 
 def _design(scores: pd.DataFrame) -> TextTable:
     sets = scores.groupby("dataset", sort=False)
-    counts = sets.agg({"repeat": "nunique", "train_rows": "max", "test_rows": "max"})
-    counts.insert(1, "draws", sets["draw"].nunique() if "draw" in scores else 1)
-    commonest = scores.reindex(columns=["baseline"]).groupby(scores["dataset"]).mean()["baseline"]
-    cells = counts.map("{:,}".format).assign(baseline=commonest.dropna().map("{:.3f}".format))
+    sizes = {"repeat": "nunique", "draw": "nunique", "train_rows": "max", "test_rows": "max"}
+    commonest = sets["baseline"].mean().dropna().map("{:.3f}".format)
+    cells = sets.agg(sizes).map("{:,}".format).assign(baseline=commonest)
     caption = (
         "Each repeat has its own split, and each draw its own tuning. All methods get the same "
         "splits and the same solver, ridge regression. So these accuracies are not Table 1's."
     )
     header = ["dataset", "repeats", "draws", "training rows", "test rows", "commonest class"]
-    return TextTable(header, list(cells.fillna("").itertuples(name=None)), caption)
+    return TextTable(header, list(cells.astype(object).fillna("").itertuples(name=None)), caption)
 
 
 def _ranks(result: Comparison) -> TextTable:
