@@ -400,14 +400,14 @@ theory:
     n_points: 1000              # the sample on which the L2 error is measured
   composition:                  # Theorems 9 and 13
     dimensions: [[3, 2, 1], [3, 2, 2, 1]]   # input, then each function's output
-    epsilons: [0.05, 0.1, 0.2, 0.4]         # widths grow as 1 / epsilon^2
+    epsilons: [0.035, 0.05, 0.07, 0.1]      # so small that the zero network misses the bound
     mass_bound: 0.6             # s is set so that the theorem promises a good set of this mass
     trials: 20
     radius: 1
     n_points: 4000
   depth:                        # Proposition 10
     widths: [20, 80, 320, 1280, 5120]       # of one hidden layer; two get as many parameters
-    trials: 1
+    trials: 3                   # of each target
     n_train: 100000
     n_test: 20000
     epochs: 80

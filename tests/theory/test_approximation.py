@@ -25,7 +25,7 @@ def test_a_measure_has_its_closed_form():
 @pytest.mark.parametrize("dimension", [2, 10, 100])
 def test_nodes_have_unit_length_and_weights_differ_only_in_sign(dimension):
     rng = np.random.default_rng(0)
-    measure = random_measure(rng, dimension, 30)
+    measure = random_measure(rng, np.ones(dimension), 30)
     network = sample_network(measure._replace(outer=3 * measure.outer), 200, rng)
     assert network.inner.shape == (200, dimension + 1)
     np.testing.assert_allclose(np.linalg.norm(network.inner, axis=1), 1)
@@ -73,8 +73,10 @@ def test_the_error_stays_under_the_bound_and_falls_as_the_root_of_n():
         n_points=100,
     )
     table = measure_maurey(settings, 0)
-    assert list(table) == ["dimension", "n_nodes", "trial", "l2_error", "bound"]
+    assert list(table) == ["dimension", "n_nodes", "trial", "l2_error", "bound", "target_norm"]
+    assert (table["target_norm"] > table["bound"]).all()
     errors, bound = curves.maurey(table)
     np.testing.assert_allclose(bound, np.sqrt(2 / np.array([4, 64, 1024])))
     assert errors.lt(bound, axis=0).all(axis=None)
+    assert errors.gt(bound / 3, axis=0).all(axis=None)
     np.testing.assert_allclose(errors.apply(curves.slope), [-0.5] * 3, atol=0.05)

@@ -79,12 +79,11 @@ def table():
     return measure_composition(settings, 0)
 
 
-def test_every_claim_holds_after_every_layer(table):
+def test_every_claim_holds_after_every_layer_and_fails_for_the_control(table):
     claims = curves.composition_claims(table)
     assert list(claims) == [2, 3]
-    assert (claims <= 1 + 1e-12).all(axis=None)
-    np.testing.assert_allclose(table["max_inner_norm"], 1)
-    np.testing.assert_allclose(table["max_outer"], table["outer_bound"])
+    assert (claims < 1).all(axis=None)
+    assert (curves.composition_claims(table, "control_") > 1).all(axis=None)
     np.testing.assert_allclose(curves.composition(table, "mass_bound"), 0.6)
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.integrate import quad
 from scipy.special import j0
 
 from randfeat._core.sgd import shuffled_batches
@@ -10,6 +11,7 @@ from randfeat._studies.theory.depth import (
     matching_width,
     mean_squared_error,
     measure_depth,
+    radial_sample,
     shallow_variation,
     solve_outer,
     train,
@@ -22,6 +24,20 @@ def test_the_sample_is_danielys_function_on_two_circles():
     np.testing.assert_allclose(np.linalg.norm(x.reshape(-1, 2), axis=1), 1, atol=1e-6)
     np.testing.assert_allclose(y, np.sin(8 * np.pi * (x[:, :2] * x[:, 2:]).sum(1)), atol=1e-4)
     assert y.var() == pytest.approx((1 - j0(16 * np.pi)) / 2, abs=0.005)
+
+
+def test_the_radial_sample_has_the_squared_transform_of_a_ball_for_its_density():
+    x, y = radial_sample(np.random.default_rng(0), 100_000)
+    lengths, radius = np.linalg.norm(x, axis=1), (2 / np.pi**2) ** 0.25
+    np.testing.assert_allclose(y, np.sin(8 * np.pi * lengths), atol=1e-4)
+
+    def density(t):  # a slice of the ball at s has a volume in proportion to (R² − s²)^(3/2)
+        slices = quad(lambda s: (radius**2 - s**2) ** 1.5 * np.cos(2 * np.pi * t * s), 0, radius)
+        return slices[0] ** 2 * t**3
+
+    masses = np.array([quad(density, start, start + 0.25)[0] for start in np.arange(2, 4, 0.25)])
+    shares = np.histogram(lengths, 8, (1, 2))[0] / len(x)
+    np.testing.assert_allclose(shares, masses / masses.sum(), atol=0.005)
 
 
 @pytest.mark.parametrize("width", [20, 80, 320, 1280, 5120])
@@ -79,6 +95,6 @@ def test_two_hidden_layers_beat_one_of_the_same_size():
         n_least_squares=5000,
         ridge=1e-10,
     )
-    best = measure_depth(settings, 0).groupby("model")["test_mse"].min()
+    best = measure_depth(settings, 0, "daniely", 0).groupby("model")["test_mse"].min()
     assert best["constant"] == pytest.approx(0.46, abs=0.02)
     assert best["two_layers"] < 0.75 * best.drop("two_layers").min()

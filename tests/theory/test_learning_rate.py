@@ -23,7 +23,7 @@ def test_the_sizes_are_the_theorems():
     # √(2 ln(1/δ)) = 2 and √(r² + 1) = 1.25.
     sizes = required_sizes(epsilon=0.7, delta=math.exp(-2), norm=3, radius=0.75)
     assert sizes.samples == math.ceil((8 * 3 * 2.25 / 0.7) ** 2)
-    assert sizes.features == math.ceil(5 * 1.5625 / 0.49 * (math.log(25 / 0.49) + 2))
+    assert sizes.features == math.ceil(5 * 9 * 1.5625 / 0.49 * (math.log(9 * 25 / 0.49) + 2))
 
 
 def test_the_examples_in_the_docstrings_and_the_manual_run():

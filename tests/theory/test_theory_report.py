@@ -64,7 +64,8 @@ TINY = {
 
 
 def run(study, seed):
-    return measure(study, TINY[study], seed)
+    parts = [{"target": t, "trial": 0} for t in ("daniely", "radial")] if study == "depth" else [{}]
+    return pd.concat(measure(study, TINY[study], seed, **part) for part in parts)
 
 
 @pytest.fixture(scope="module")
@@ -82,26 +83,18 @@ def test_every_panel_is_drawn_and_described(tables, tmp_path):
     draw(tables, FigureFile(tmp_path / "theory"))
     assert (tmp_path / "theory.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "theory.pdf").read_bytes().startswith(b"%PDF")
-    rows = ends(tables).rows + against_bounds(tables).rows
-    assert {row[0].split(",")[0] for row in rows} == {
-        "1a",
-        "1b",
-        "1c",
-        "2",
-        "3a",
-        "3b",
-        "4",
-        "5a",
-        "5b",
-    }
+    rows = ends(tables).rows
+    panels = ["1a", "1b", "1c", "2", "3a", "4a", "4b", "5a", "5b"]
+    assert sorted({row[0].split(",")[0] for row in rows}) == panels
+    rows += against_bounds(tables).rows
     assert not any("nan" in cell for row in rows for cell in row)
 
 
-@pytest.mark.parametrize(("bound", "share"), [(10, "0.5"), (2, "2.5")])
+@pytest.mark.parametrize(("bound", "share"), [(10, "0.50"), (2, "2.50")])
 def test_the_summaries_follow_the_table(tables, bound, share):
-    errors = {"n_nodes": [1, 1, 10, 10], "l2_error": [1, 7, 0.1, 0.7]}
+    errors = {"n_nodes": [1, 1, 10, 10], "l2_error": [1, 7, 0.1, 0.7], "target_norm": 20}
     changed = tables | {"maurey": pd.DataFrame({"dimension": 2, **errors, "bound": bound})}
-    assert ["2, error", share] in against_bounds(changed).rows
+    assert against_bounds(changed).rows[0][1:3] == (share, f"{20 / bound:.2f}")
     assert ["dimension 2", "5 at 1", "0.5 at 10", "−1.00"] in [
         row[1:] for row in ends(changed).rows
     ]

@@ -1,4 +1,9 @@
-"""Theorem 7: sampling N nodes from a signed measure approximates its function within O(1/√N)."""
+"""Theorem 7: sampling N nodes from a signed measure approximates its function within O(1/√N).
+
+The bound is that of nodes as large as they can be on every input. So here the inputs and the nodes
+crowd around one direction. Spread evenly, they would give a function so small that even the zero
+network met the bound.
+"""
 
 import itertools
 import math
@@ -9,8 +14,13 @@ from scipy.linalg import block_diag
 
 from randfeat._core.backend import Array
 from randfeat._seeds import stream
-from randfeat._studies.theory.network import Network, l2_norm, uniform_in_ball
+from randfeat._studies.theory.network import Network, l2_norm
 from randfeat._studies.theory.settings import MaureySettings
+
+#: The tangent of the angle by which inputs and nodes typically stray from their direction.
+_SCATTER = 0.35
+#: One atom in so many has a negative mass.
+_NEGATIVE = 8
 
 
 def variation(measure: Network) -> Array:
@@ -18,11 +28,18 @@ def variation(measure: Network) -> Array:
     return np.linalg.norm(measure.inner, axis=1) @ np.abs(measure.outer)
 
 
-def random_measure(rng: np.random.Generator, dimension: int, n_atoms: int) -> Network:
-    """A signed measure with C̃ = 1, whose atoms differ in length, mass and sign."""
-    measure = Network(
-        rng.standard_normal((n_atoms, dimension + 1)), rng.standard_normal((n_atoms, 1))
-    )
+def around(rng: np.random.Generator, direction: Array, n: int) -> Array:
+    """Unit vectors (n, d) that scatter about a unit vector."""
+    points = direction + _SCATTER * rng.standard_normal((n, len(direction))) / len(direction) ** 0.5
+    return points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+def random_measure(rng: np.random.Generator, centre: Array, n_atoms: int) -> Network:
+    """A signed measure with C̃ = 1, whose atoms differ in length and are large at `centre`."""
+    direction = np.append(centre, 1) / math.hypot(*centre, 1)
+    inner = rng.uniform(0.5, 2, (n_atoms, 1)) * around(rng, direction, n_atoms)
+    signs = np.where(np.arange(n_atoms) % _NEGATIVE == 1, -1.0, 1.0)
+    measure = Network(inner, signs[:, None])
     return measure._replace(outer=measure.outer / variation(measure))
 
 
@@ -50,15 +67,20 @@ def error_bound(constant: float, radius: float, n_nodes: int) -> float:
 
 
 def measure_maurey(settings: MaureySettings, seed: int) -> pd.DataFrame:
-    """One function a dimension, and a new network for each N and trial."""
+    """One function a dimension, and a new network for each N and trial.
+
+    The control is the zero network, whose error is `target_norm`.
+    """
     rows = []
     for dimension in settings.dimensions:
         rng = stream(seed, "maurey", dimension)
-        measure = random_measure(rng, dimension, settings.n_atoms)
-        x = uniform_in_ball(rng, settings.n_points, dimension, settings.radius)
+        axis = np.eye(dimension)[0]
+        measure = random_measure(rng, settings.radius * axis, settings.n_atoms)
+        x = settings.radius * around(rng, axis, settings.n_points)
         exact, constant = measure(x), variation(measure).item()
         for n, trial in itertools.product(settings.n_nodes, range(settings.trials)):
             network = sample_network(measure, n, stream(seed, "maurey", dimension, n, trial))
             bound = error_bound(constant, settings.radius, n)
-            rows.append((dimension, n, trial, l2_norm(network(x) - exact), bound))
-    return pd.DataFrame(rows, columns=["dimension", "n_nodes", "trial", "l2_error", "bound"])
+            rows.append((dimension, n, trial, l2_norm(network(x) - exact), bound, l2_norm(exact)))
+    columns = ["dimension", "n_nodes", "trial", "l2_error", "bound", "target_norm"]
+    return pd.DataFrame(rows, columns=columns)

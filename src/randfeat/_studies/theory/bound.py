@@ -3,6 +3,9 @@
 The theorem and the last line of its proof give different m. This is the theorem's: the proof
 needs an estimation error of the form K/√m to be at most ε, so m ≥ (K/ε)², and its last line
 leaves K unsquared.
+
+The printed N does not depend on C. But the proof takes it from Proposition 1 of Bach (2017), which
+is for a target in the unit ball. A target of norm C is C times one of those, so N's ε is ε/C here.
 """
 
 import math
@@ -36,18 +39,20 @@ def required_sizes(*, epsilon: float, delta: float, norm: float, radius: float) 
     """The least m and N at which Theorem 11 bounds the excess hinge or logistic risk by 4ε.
 
         m ≥ [(4 + 2√(2 ln(1/δ))) · C(√(r² + 1) + 1)/ε]²
-        N ≥ 5(r² + 1)/ε² · ln(16(r² + 1)/(ε²δ))
+        N ≥ 5C²(r² + 1)/ε² · ln(16C²(r² + 1)/(ε²δ))
 
     The bound holds with probability 1 − 2δ. `norm` is C, the target's norm in the features'
     Hilbert space, and `radius` is r, that of a centred ball that holds the inputs.
 
     >>> required_sizes(epsilon=0.1, delta=0.05, norm=1, radius=1)
     Sizes(samples=46121, features=11067)
+    >>> required_sizes(epsilon=0.1, delta=0.05, norm=10, radius=1).features
+    1567181
     """
     _check(delta, epsilon=epsilon, norm=norm, radius=radius)
     try:
         samples = (_estimation_constant(delta, norm, radius) / epsilon) ** 2
-        freedom = (math.hypot(radius, 1) / epsilon) ** 2
+        freedom = (norm * math.hypot(radius, 1) / epsilon) ** 2
         features = 5 * freedom * math.log(max(1, 16 * freedom / delta))
         return Sizes(max(1, math.ceil(samples)), max(1, math.ceil(features)))
     except OverflowError:
@@ -65,7 +70,7 @@ def guaranteed_excess_risk(
     """
     _check(delta, samples=samples, features=features, norm=norm, radius=radius)
     from_samples = _estimation_constant(delta, norm, radius) / math.sqrt(samples)
-    # With t = 16(r² + 1)/(ε²δ) the condition on N is t ln t ≤ 16N/(5δ): Lambert's W gives ln t.
+    # With t = 16C²(r² + 1)/(ε²δ) the condition on N is t ln t ≤ 16N/(5δ): Lambert's W gives ln t.
     log_t = lambertw(16 * features / (5 * delta)).real
-    from_features = math.hypot(radius, 1) * math.sqrt(5 * log_t / features)
+    from_features = norm * math.hypot(radius, 1) * math.sqrt(5 * log_t / features)
     return 4 * max(from_samples, from_features)

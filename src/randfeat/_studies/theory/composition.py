@@ -17,6 +17,10 @@ from randfeat._studies.theory.approximation import sample_network, variation
 from randfeat._studies.theory.network import Network, l2_norm, uniform_in_ball
 from randfeat._studies.theory.settings import CompositionSettings
 
+#: The control's first layer has so many times fewer nodes than the theorem prescribes.
+#: Markov's bound on the good set is so loose that it takes 50 times the error to breach it.
+_TOO_NARROW = 2500
+
 
 def fold(rng: np.random.Generator, n_inputs: int, n_outputs: int, radius: float) -> Network:
     """x ↦ |Qx| − t, where Q has m random orthonormal rows and t = r/(m + 1).
@@ -110,23 +114,30 @@ def compare_layers(
 
 
 def _measure(
-    functions: list[Network], layers: list[Network], plan: Plan, x: Array
+    functions: list[Network], layers: list[Network], slack: float, x: Array
 ) -> Iterator[dict[str, float]]:
-    for i, comparison in enumerate(compare_layers(functions, layers, plan.slack, x)):
-        inner, outer = layers[i]
+    for i, comparison in enumerate(compare_layers(functions, layers, slack, x)):
+        # The bound covers matrices between hidden layers, so not the one into the first.
+        frobenius = frobenius_norm(layers[i - 1], layers[i]) if i else np.nan
+        yield comparison._asdict() | {"frobenius": frobenius}
+
+
+def _trial(
+    functions: list[Network], plan: Plan, x: Array, rng: np.random.Generator
+) -> Iterator[dict[str, float]]:
+    """For each layer, what the theorem allows, what its network does, and what the control does."""
+    layers = sample_layers(functions, plan, rng)
+    narrow = sample_network(functions[0], math.ceil(plan.width(0) / _TOO_NARROW), rng)
+    both = (_measure(functions, own, plan.slack, x) for own in (layers, [narrow, *layers[1:]]))
+    for i, (measured, control) in enumerate(zip(*both, strict=True)):
         yield {
             "layer": i + 1,
-            "n_nodes": len(inner),
-            **comparison._asdict(),
+            "n_nodes": len(layers[i].inner),
+            **measured,
             "bound": plan.error_bound(i),
             "mass_bound": plan.mass_bound(i),
-            "max_inner_norm": np.linalg.norm(inner, axis=1).max(),
-            "max_bias": np.abs(inner[:, -1]).max(),
-            "max_outer": np.abs(outer).max(),
-            "outer_bound": variation(functions[i]).max() / plan.width(i),
-            # The bound covers matrices between hidden layers, so not the one into the first.
-            "frobenius": frobenius_norm(layers[i - 1], layers[i]) if i else np.nan,
-            "frobenius_bound": plan.frobenius_bound(i, outer.shape[1]) if i else np.nan,
+            "frobenius_bound": plan.frobenius_bound(i, layers[i].outer.shape[1]) if i else np.nan,
+            **{f"control_{name}": control[name] for name in ("l2_error", "good_mass", "frobenius")},
         }
 
 
@@ -141,7 +152,6 @@ def measure_composition(settings: CompositionSettings, seed: int) -> pd.DataFram
         for epsilon, trial in itertools.product(settings.epsilons, range(settings.trials)):
             plan = plan_for(functions, settings.radius, epsilon, settings.mass_bound)
             rng = stream(seed, "composition", depth, str(epsilon), trial)
-            layers = sample_layers(functions, plan, rng)
             case = {"n_layers": depth, "epsilon": epsilon, "slack": plan.slack, "trial": trial}
-            rows += [case | row for row in _measure(functions, layers, plan, x)]
+            rows += [case | row for row in _trial(functions, plan, x, rng)]
     return pd.DataFrame(rows)

@@ -8,7 +8,7 @@ import pandas as pd
 from randfeat._studies.theory import approximation, composition, depth, learning_rate, universality
 from randfeat._studies.theory.settings import StudySettings
 
-_EXPERIMENTS: dict[str, Callable[[Any, int], pd.DataFrame]] = {
+_EXPERIMENTS: dict[str, Callable[..., pd.DataFrame]] = {
     "universality": universality.measure_universality,
     "kernel": universality.measure_kernel,
     "maurey": approximation.measure_maurey,
@@ -18,6 +18,7 @@ _EXPERIMENTS: dict[str, Callable[[Any, int], pd.DataFrame]] = {
 }
 
 
-def measure(name: str, settings: dict[str, Any], seed: int) -> pd.DataFrame:
+def measure(name: str, settings: dict[str, Any], seed: int, **part: Any) -> pd.DataFrame:
+    """An experiment, or the `part` of it that one job does."""
     kind: Any = StudySettings.model_fields[name].annotation
-    return _EXPERIMENTS[name](kind(**settings), seed)
+    return _EXPERIMENTS[name](kind(**settings), seed, **part)

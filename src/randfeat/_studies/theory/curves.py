@@ -38,32 +38,47 @@ def composition(table: pd.DataFrame, column: str) -> pd.DataFrame:
     return last.pivot_table(column, "epsilon", "n_layers", rms)
 
 
-def composition_claims(table: pd.DataFrame) -> pd.DataFrame:
+def composition_claims(table: pd.DataFrame, of: str = "") -> pd.DataFrame:
     """Measured ÷ allowed at its worst over ε and layers: claim × number of layers.
 
-    The error and the lost mass are averaged over trials. The rest must hold in every trial.
+    The error and the lost mass are averaged over trials, and the norm must hold in every trial.
+    With `of` as "control_", it is measured on the control.
     """
+    lost = (1 - table[f"{of}good_mass"]) / (1 - table["mass_bound"])
     table = table.assign(
-        error=table["l2_error"] / table["bound"],
-        lost=((1 - table["good_mass"]) / (1 - table["mass_bound"])).where(table["layer"] > 1),
-        outer=table["max_outer"] / table["outer_bound"],
-        matrix=table["frobenius"] / table["frobenius_bound"],
+        error=table[f"{of}l2_error"] / table["bound"],
+        lost=lost.where(table["layer"] > 1),
+        matrix=table[f"{of}frobenius"] / table["frobenius_bound"],
     )
     cases = table.groupby(["n_layers", "epsilon", "layer"])
     claims = {
         "error": cases["error"].agg(rms),
         "mass outside the good set": cases["lost"].mean(),
         "Frobenius norm": cases["matrix"].max(),
-        "outer weight": cases["outer"].max(),
-        "inner weights' length": cases["max_inner_norm"].max(),
-        "bias": cases["max_bias"].max(),
     }
     return pd.DataFrame(claims).groupby("n_layers").max().T
 
 
-def depth(table: pd.DataFrame, model: str) -> pd.Series:
-    """Mean test error against the number of parameters."""
-    return table[table["model"] == model].groupby("n_parameters")["test_mse"].mean()
+def checks(maurey_rows: pd.DataFrame, composed: pd.DataFrame) -> pd.DataFrame:
+    """For each check, measured ÷ allowed.
+
+    It is the largest for the theorem's network, and the least for the control and the zero network.
+    """
+    errors, bound = maurey(maurey_rows)
+    zero = (maurey_rows["target_norm"] / maurey_rows["bound"]).min()
+    shares = {"Theorem 7: error": (errors.div(bound, axis=0).max(axis=None), zero, zero)}
+    last = composed[composed["layer"] == composed["n_layers"]]
+    own, control = (composition_claims(composed, of) for of in ("", "control_"))
+    for name in own.index:
+        zero = (last["target_norm"] / last["bound"]).min() if name == "error" else np.nan
+        shares[f"Theorem 9: {name}"] = own.loc[name].max(), control.loc[name].min(), zero
+    return pd.DataFrame(shares, index=["network", "control", "zero network"]).T
+
+
+def depth(table: pd.DataFrame, target: str) -> pd.DataFrame:
+    """Mean test error: number of parameters × model."""
+    rows = table[table["target"] == target]
+    return rows.pivot_table("test_mse", "n_parameters", "model", sort=False).sort_index()
 
 
 def learning_rate(table: pd.DataFrame, size: str) -> tuple[pd.DataFrame, pd.Series]:

@@ -1,4 +1,4 @@
-"""Proposition 10: a composition that is far easier to learn with two hidden layers than one."""
+"""Proposition 10: two compositions, each learnt with one hidden layer and with two."""
 
 import itertools
 import math
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import jv
 
 from randfeat._core.backend import Array, Tensor, scalar, tf, traced
 from randfeat._core.design import row_blocks
@@ -28,6 +29,21 @@ def daniely_sample(rng: np.random.Generator, n: int) -> tuple[Array, Array]:
     a, b = rng.uniform(0, 2 * np.pi, (2, n))
     x = np.column_stack([np.cos(a), np.sin(a), np.cos(b), np.sin(b)])
     return x.astype(np.float32), np.sin(8 * np.pi * np.cos(a - b)).astype(np.float32)
+
+
+def radial_sample(rng: np.random.Generator, n: int) -> tuple[Array, Array]:
+    """After Eldan and Shamir (2016): eight shells of alternating sign, smoothed to y = sin(8π‖x‖).
+
+    Their inputs lie on the annulus √d ≤ ‖z‖ ≤ 2√d, and x = z/√d. The density of z is the squared
+    Fourier transform of the ball of volume 1, whose radius is R. So that of t = ‖z‖ is in
+    proportion to J²(2πRt)/t, with Bessel's function of order d/2.
+    """
+    radii, unit_ball = np.linspace(1, 2, 1000), (2 / np.pi**2) ** 0.25
+    density = jv(N_INPUTS / 2, 2 * np.pi * unit_ball * N_INPUTS**0.5 * radii) ** 2 / radii
+    lengths = np.interp(rng.random(n), np.cumsum(density) / density.sum(), radii)
+    x = rng.standard_normal((n, N_INPUTS))
+    x *= (lengths / np.linalg.norm(x, axis=1))[:, None]
+    return x.astype(np.float32), np.sin(8 * np.pi * lengths).astype(np.float32)
 
 
 def count_parameters(widths: Sequence[int]) -> int:
@@ -118,17 +134,19 @@ def shallow_variation(parameters: list[Array]) -> float:
     return float(variation(network).item() + abs(intercept))
 
 
-def _trial(settings: DepthSettings, seed: int, trial: int) -> Iterator[tuple[object, ...]]:
-    rng = stream(seed, "depth", trial)
-    x, y = daniely_sample(rng, settings.n_train)
-    test = daniely_sample(rng, settings.n_test)
+def _trial(
+    settings: DepthSettings, seed: int, target: str, trial: int
+) -> Iterator[tuple[object, ...]]:
+    rng = stream(seed, "depth", target, trial)
+    sample = {"daniely": daniely_sample, "radial": radial_sample}[target]
+    (x, y), test = sample(rng, settings.n_train), sample(rng, settings.n_test)
     batches = shuffled_batches(rng, len(x), settings.batch_size, settings.epochs)
     few = x[: settings.n_least_squares], y[: settings.n_least_squares]
     yield "constant", 0, 1, trial, np.var(y), np.mean((test[1] - y.mean()) ** 2), abs(y.mean())
     for width in settings.widths:
         one, two = [width], [matching_width(width)] * 2
         shallow, deep = (
-            initial_parameters(stream(seed, "depth", trial, *w), w) for w in (one, two)
+            initial_parameters(stream(seed, "depth", target, trial, *w), w) for w in (one, two)
         )
         models = {
             "random_features": train(shallow, x, y, batches, settings.rate, outer_only=True),
@@ -144,8 +162,8 @@ def _trial(settings: DepthSettings, seed: int, trial: int) -> Iterator[tuple[obj
             yield model, widths[0], count_parameters(widths), trial, *errors, size
 
 
-def measure_depth(settings: DepthSettings, seed: int) -> pd.DataFrame:
-    """One row for each model, size and trial. Shallow models start from the same nodes."""
-    rows = [row for trial in range(settings.trials) for row in _trial(settings, seed, trial)]
+def measure_depth(settings: DepthSettings, seed: int, target: str, trial: int) -> pd.DataFrame:
+    """One row for each model and size. Shallow models start from the same nodes."""
     columns = ["model", "width", "n_parameters", "trial", "train_mse", "test_mse", "variation"]
-    return pd.DataFrame(rows, columns=columns)
+    rows = list(_trial(settings, seed, target, trial))
+    return pd.DataFrame(rows, columns=columns).assign(target=target)

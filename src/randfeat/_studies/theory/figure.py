@@ -5,10 +5,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from randfeat._presentation.figures import FigureFile, series
+from randfeat._presentation.figures import FigureFile, blank, series
 from randfeat._studies.theory import curves
+from randfeat._studies.theory.settings import DEPTH_TARGETS
 
 _BOUND: dict[str, Any] = {"color": "black", "linewidth": 1}
+_ZERO: dict[str, Any] = {"color": "0.5", "linewidth": 1, "linestyle": ":"}
 _ACTIVATIONS = {"relu": "ReLU", "leaky": "leaky", "linear": "linear"}
 _LAWS = {"gaussian": "Gaussian", "spherical": "spherical"}
 _MODELS = {
@@ -47,6 +49,8 @@ def _kernel(ax: Axes, table: pd.DataFrame) -> None:
 def _maurey(ax: Axes, table: pd.DataFrame) -> None:
     errors, bound = curves.maurey(table)
     ax.loglog(bound, label="bound", **_BOUND)
+    zero = table.groupby("n_nodes")["target_norm"].min()
+    ax.loglog(zero, label="zero network", **_ZERO)
     for i, dimension in enumerate(errors):
         ax.loglog(errors[dimension], label=f"d = {dimension}", **series(i))
     ax.set(title="2. Approximation (Theorem 7)", xlabel="nodes N", ylabel="L² error")
@@ -57,31 +61,38 @@ def _composition(ax: Axes, table: pd.DataFrame) -> None:
     for i, n in enumerate(errors):
         ax.loglog(bounds[n], label=f"bound {n}ε", linestyle=series(i)["linestyle"], **_BOUND)
         ax.loglog(errors[n], label=f"{n} layers", **series(i))
+    zero = curves.composition(table, "target_norm").min(axis=1)
+    ax.loglog(zero, label="zero network", **_ZERO)
     ax.set_xticks(errors.index, [f"{epsilon:g}" for epsilon in errors.index])
     ax.set_xticks([], minor=True)
     ax.set(title="3a. Composition (Theorem 9)", xlabel="ε", ylabel="L² error on the good set")
     ax.set_ylim(bottom=errors.min(axis=None) / 2)
 
 
-def _claims(ax: Axes, table: pd.DataFrame) -> None:
-    ratios = curves.composition_claims(table)
+def _checks(ax: Axes, tables: dict[str, pd.DataFrame]) -> None:
+    shares = curves.checks(tables["maurey"], tables["composition"])
     ax.axvline(1, label="bound", **_BOUND)
-    for i, n in enumerate(ratios):
+    for i, (column, label) in enumerate({"network": "the theorem's", "control": "control"}.items()):
         style: dict[str, Any] = series(i) | {"linestyle": "none", "markersize": 6}
-        rows = [row + 0.25 * (i - (ratios.shape[1] - 1) / 2) for row in range(len(ratios))]
-        ax.plot(ratios[n], rows, label=f"{n} layers", **style)
-    ax.set_yticks(range(len(ratios)), [name.replace(" the ", " the\n") for name in ratios.index])
-    ax.invert_yaxis()
-    ax.set(
-        title="3b. Theorem 9's claims", xlabel="measured ÷ allowed, at worst", xlim=(-0.05, None)
-    )
+        ax.plot(shares[column], range(len(shares)), label=label, **style)
+    names = [name.replace(": ", ":\n").replace(" the ", "\nthe ") for name in shares.index]
+    ax.set_yticks(range(len(shares)), names)
+    ax.set(title="3b. Each check and its control", xlabel="measured ÷ allowed")
+    ax.set_xscale("symlog", linthresh=1)
+    ax.set_xticks([0, 0.5, 1, 3, 10, 30], ["0", "0.5", "1", "3", "10", "30"])
+    ax.set_ylim(len(shares) - 0.5, -0.5)
 
 
-def _depth(ax: Axes, table: pd.DataFrame) -> None:
-    ax.axhline(curves.depth(table, "constant").item(), label="constant predictor", **_BOUND)
+def _depth(ax: Axes, table: pd.DataFrame, target: str, panel: str) -> None:
+    ax.set(title=f"{panel}. Depth, {DEPTH_TARGETS[target]}", xlabel="parameters", ylabel="test MSE")
+    errors = curves.depth(table, target)
+    if errors.empty:
+        return blank(ax, "not run")
+    ax.axhline(errors["constant"].mean(), label="constant predictor", **_BOUND)
     for i, (model, label) in enumerate(_MODELS.items()):
-        ax.semilogx(curves.depth(table, model), label=label, **series(i))
-    ax.set(title="4. Depth separation (Proposition 10)", xlabel="parameters", ylabel="test MSE")
+        trials = table[(table["target"] == target) & (table["model"] == model)]
+        ax.plot(trials["n_parameters"], trials["test_mse"], ".", color=series(i)["color"], ms=2)
+        ax.semilogx(errors[model].dropna(), label=label, **series(i))
     ax.set_ylim(bottom=0)
 
 
@@ -99,19 +110,21 @@ def _learning_rate(ax: Axes, table: pd.DataFrame, size: str) -> None:
 
 def draw(tables: dict[str, pd.DataFrame], file: FigureFile) -> None:
     """Draw every panel from the tables, which are keyed by their files' stems."""
-    with file.panels(9, 3, (3.8, 3.1), narrowest=0.95) as axes:
+    with file.panels(10, 3, (3.8, 3.1), narrowest=0.95) as axes:
         axes[1].sharey(axes[0])
         _universality(axes[0], tables["universality"], "smooth", "1a")
         _universality(axes[1], tables["universality"], "kinked", "1b")
         _kernel(axes[2], tables["kernel"])
         _maurey(axes[3], tables["maurey"])
         _composition(axes[4], tables["composition"])
-        _claims(axes[5], tables["composition"])
-        _depth(axes[6], tables["depth"])
-        _learning_rate(axes[7], tables["learning_rate"], "n_samples")
-        _learning_rate(axes[8], tables["learning_rate"], "n_features")
+        _checks(axes[5], tables)
+        _depth(axes[6], tables["depth"], "daniely", "4a")
+        _depth(axes[7], tables["depth"], "radial", "4b")
+        _learning_rate(axes[8], tables["learning_rate"], "n_samples")
+        _learning_rate(axes[9], tables["learning_rate"], "n_features")
         for ax in axes:
-            ax.legend(fontsize="small")
+            if ax.lines:
+                ax.legend(fontsize="small")
         axes[0].figure.suptitle(
             "The paper's theorems on seeded examples: illustrations, which prove nothing", wrap=True
         )

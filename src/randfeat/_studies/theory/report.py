@@ -1,5 +1,6 @@
 """The figure of the theorems, and tables of what its panels show."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pandas as pd
 from randfeat._presentation.table import TextTable
 from randfeat._studies.folder import Exhibit, RunFolder
 from randfeat._studies.theory import curves, figure
-from randfeat._studies.theory.settings import StudySettings
+from randfeat._studies.theory.settings import DEPTH_TARGETS, StudySettings
 
 TITLE = "The theorems"
 DRAWINGS = {"theory": lambda run: figure.draw(_tables(run), run.figure_file("theory"))}
@@ -20,8 +21,10 @@ def exhibits(run: RunFolder) -> Iterator[Exhibit]:
 
 def ends(tables: Mapping[str, pd.DataFrame]) -> TextTable:
     """Each curve's ends and slope."""
-    models = [model for model in tables["depth"]["model"].unique() if model != "constant"]
-    depth = pd.DataFrame({model: curves.depth(tables["depth"], model) for model in models})
+    depth = {
+        target: curves.depth(tables["depth"], target).drop(columns="constant", errors="ignore")
+        for target in DEPTH_TARGETS
+    }
     panels = {
         "1a, largest error against N": curves.universality(tables["universality"], "smooth"),
         "1b, largest error against N": curves.universality(tables["universality"], "kinked"),
@@ -29,7 +32,8 @@ def ends(tables: Mapping[str, pd.DataFrame]) -> TextTable:
         "2, error against N": curves.maurey(tables["maurey"])[0].add_prefix("dimension "),
         "3a, error against ε": _by_layers(tables["composition"], "l2_error"),
         "3a, the zero network's error": _by_layers(tables["composition"], "target_norm"),
-        "4, test MSE against parameters": depth,
+        "4a, test MSE against parameters": depth["daniely"],
+        "4b, test MSE against parameters": depth["radial"],
         "5a, excess risk against m": curves.learning_rate(tables["learning_rate"], "n_samples")[0],
         "5b, excess risk against N": curves.learning_rate(tables["learning_rate"], "n_features")[0],
     }
@@ -47,22 +51,14 @@ def ends(tables: Mapping[str, pd.DataFrame]) -> TextTable:
 
 def against_bounds(tables: Mapping[str, pd.DataFrame]) -> TextTable:
     """Each measured quantity as a share of its bound."""
-    errors, bound = curves.maurey(tables["maurey"])
-    composed = (curves.composition(tables["composition"], name) for name in ("l2_error", "bound"))
-    shares = {
-        "2, error": errors.div(bound, axis=0),
-        "3a, error": next(composed) / next(composed),
-        **{
-            f"3b, {n}": row
-            for n, row in curves.composition_claims(tables["composition"]).iterrows()
-        },
-    }
-    for panel, size in (("5a", "n_samples"), ("5b", "n_features")):
-        risks, bound = curves.learning_rate(tables["learning_rate"], size)
-        shares[f"{panel}, excess risk"] = risks.div(bound, axis=0)
-    rows = [[name, f"{values.to_numpy().max():.2g}"] for name, values in shares.items()]
-    caption = "Each measured quantity ÷ what the theorem allows, at its worst. Above 1 is a breach."
-    return TextTable(["panel", "largest share of the bound"], rows, caption)
+    shares = curves.checks(tables["maurey"], tables["composition"])
+    cells = shares.map("{:.2f}".format, na_action="ignore").astype(object).fillna("")
+    header = ["check", "the theorem's network, at most", "the control, at least", "zero network"]
+    caption = (
+        "Each measured quantity ÷ what the theorem allows. Above 1 is a breach. The control is "
+        "the zero network for Theorem 7. Theorem 9's has a first layer 2,500 times too narrow."
+    )
+    return TextTable(header, list(cells.itertuples(name=None)), caption)
 
 
 def _by_layers(table: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -70,4 +66,14 @@ def _by_layers(table: pd.DataFrame, column: str) -> pd.DataFrame:
 
 
 def _tables(run: RunFolder) -> dict[str, pd.DataFrame]:
-    return {name: run.rows(f"theory/{name}.csv") for name in StudySettings.model_fields}
+    """Older folders have no controls, and one target for depth."""
+    controls = [f"control_{name}" for name in ("l2_error", "good_mass", "frobenius")]
+    absent: dict[str, dict[str, object]] = {
+        "maurey": {"target_norm": math.nan},
+        "composition": dict.fromkeys(controls, math.nan),
+        "depth": {"target": "daniely"},
+    }
+    return {
+        name: run.rows(f"theory/{name}.csv", **absent.get(name, {}))
+        for name in StudySettings.model_fields
+    }

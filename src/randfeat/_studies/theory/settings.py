@@ -18,6 +18,8 @@ def _increasing(values: tuple[float, ...]) -> tuple[float, ...]:
 
 #: The sizes along an axis. A slope takes at least two.
 Sweep = Annotated[tuple[PositiveInt, ...], Field(min_length=2), AfterValidator(_increasing)]
+#: The targets of depth separation, with their names in figures.
+DEPTH_TARGETS = {"daniely": "Daniely's target", "radial": "the radial target"}
 Leak = Annotated[float, Field(gt=0, lt=1)]
 
 
