@@ -15,6 +15,19 @@ datasets:
 
 verdicts: {more_trials: 5, rounds: 3, rows: 400, synthetic_rows: 400}
 
+seeds: {runs: {synthetic: 2, real: 1}}
+
+explain:
+  repeats: {synthetic: 2, real: 1}
+  groups:
+    synthetic:
+      sets: [strips]
+      screen: {each_set: {subset: 2000, log10_gamma: [-1, 0.5, 2], log10_rate: [0, 1, 2]}}
+      stages: {N = 100: null, N = 1000: null, no constraint: null, all together: null}
+    adult: null
+    mnist: null
+    covtype: null
+
 comparison:
   methods: [fourier, nystroem]
   n_components: [8, 32]
@@ -28,8 +41,7 @@ sweep: {n_features: [30], train_rows: []}
 
 ablations:
   screened: [checkboard]
-  seeds: 2
-  timing: {datasets: [adult], trials: 2}
+  timing: {datasets: [adult], trials: 2, zeros: [0.5, 0.99], rounds: 2, rows: 400}
 
 tuned:
   trials: 2

@@ -1,5 +1,6 @@
 """Reading and writing our own CSV tables, in which some text may be a user's."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
@@ -8,7 +9,9 @@ import pandas as pd
 from randfeat import _escape
 from randfeat._files import write_text
 
-_TEXT = ("arm", "dataset", "method", "variant", "boundary", "label")
+#: Columns that a user names freely, and all those that hold text.
+_NAMES = ("dataset", "variant", "stage", "skipped")
+_TEXT = (*_NAMES, "arm", "method", "boundary", "label")
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
@@ -17,8 +20,7 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
 
 def csv_text(table: pd.DataFrame) -> str:
     """Ten digits are kept, which is more than float32 arithmetic has earned."""
-    names = [name for name in ("dataset", "variant") if name in table]
-    safe = table.assign(**{name: table[name].map(_escape.spreadsheet) for name in names})
+    safe = _with_names(table, _escape.spreadsheet)
     return safe.to_csv(index=False, float_format="%.10g", lineterminator="\n")
 
 
@@ -27,8 +29,12 @@ def read_csv(path: Path | IO[bytes]) -> pd.DataFrame:
     table = pd.read_csv(
         path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""]
     )
-    names = [name for name in ("dataset", "variant") if name in table]
-    return table.assign(**{name: table[name].map(_unescape) for name in names})
+    return _with_names(table, _unescape)
+
+
+def _with_names(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    names = [name for name in _NAMES if name in table]
+    return table.assign(**{name: table[name].map(change, na_action="ignore") for name in names})
 
 
 def _unescape(text: str) -> str:

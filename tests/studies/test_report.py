@@ -23,7 +23,7 @@ from randfeat._studies.verdicts import claims
 from randfeat._studies.verdicts.settings import MORE_TRIALS, NO_ZEROS, SHORT_FITS
 from randfeat._validation import intervals
 
-GAPS = {"better": 0.05, "similar": 0.0, "worse": -0.05}
+GAPS = {"better": 0.05, "similar": 0.0, "worse": -0.15}
 JITTER = np.array([-1, 0, 1]) * 1e-3
 
 
@@ -85,10 +85,30 @@ def test_each_claim_can_hold_and_none_does_while_a_set_is_missing():
 def test_claim_1_can_fail_and_further_trials_decide_it():
     assert verdicts(made_up({"mnist": -0.01}))[0] == "does not hold"
     assert verdicts(made_up({"sine": 0.05}))[0] == "does not hold"
-    for gap, decided in ((0.029, "holds"), (0.031, "does not hold")):
+    for gap, decided in ((0.011, "holds"), (0.013, "does not hold")):
         results = made_up({"sine": gap})
         assert verdicts(results)[0] == "undecided"
         assert verdicts(results, None, pd.concat([results.trials[MORE_TRIALS]] * 50))[0] == decided
+
+
+def test_the_rule_of_claim_1_gives_the_paper_s_words_and_no_others():
+    for name, cells in printed.TABLE_1.items():
+        gap = cells["relu"][0] - cells["fourier"][0]
+        assert claims.on_the_papers_word(intervals.Interval(gap, gap, gap), name) == "holds"
+    assert verdicts(made_up({"strips": -0.08}))[0] == "does not hold"  # within 0.084 + 0.006
+
+
+def test_whole_runs_overrule_one_run_s_cells():
+    results, other = made_up(), made_up({"adult": 0.0}).trials
+    runs = other.assign(seed=other["trial"])
+    alone, over_runs = (claims.judge(results, None, None, rows)[0] for rows in (None, runs))
+    assert (alone.verdict, over_runs.verdict) == ("holds", "does not hold")
+    assert "this run's cells only" in alone.basis and "Over whole runs" in over_runs.basis
+
+
+def test_equation_3_halves_relu_s_decades_alone():
+    on_figure_1, by_equation_3 = claims.sensitivity_gaps(made_up().screen, ["sine", "adult"])
+    assert (on_figure_1.estimate, by_equation_3.estimate) == (2.5 - 0.5, 1.25 - 0.5)
 
 
 @pytest.mark.parametrize(

@@ -73,16 +73,20 @@ def _spelt_out(config: dict[str, Any]) -> dict[str, Any]:
     """A recorded config, with the paper's training where it leaves that open."""
     from randfeat._protocol.settings import PAPER_TRAINING
 
-    given = {key: value for key, value in config["training"].items() if value is not None}
-    return config | {"training": PAPER_TRAINING | given}
+    def given(settings: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in settings.items() if value is not None}
+
+    training = PAPER_TRAINING | {"precondition": False} | given(config["training"])
+    sets = {name: given(own) for name, own in config["datasets"].items()}
+    return config | {"training": training, "datasets": sets}
 
 
 def redraw(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write.")],
 ) -> None:
     """Draw the tables, figures and report from the published CSVs, with no training."""
-    from randfeat._run.report import draw, studies_in
-    from randfeat._studies.folder import RunFolder
+    from randfeat._run.report import draw
+    from randfeat._studies.folder import RunFolder, studies_in
 
     not_a_run(folder / "results")
     studies = studies_in(home.PUBLISHED)

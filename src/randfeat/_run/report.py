@@ -18,7 +18,7 @@ from randfeat._files import write_text
 from randfeat._home import CAPTIONS
 from randfeat._presentation.style import FigureStyle
 from randfeat._presentation.table import TextTable
-from randfeat._studies.folder import Exhibit, RunFolder
+from randfeat._studies.folder import Exhibit, RunFolder, studies_in
 from randfeat._studies.paper import tables
 from randfeat._studies.paper.results import provenance_name
 from randfeat._studies.registry import ALWAYS, STUDIES
@@ -58,11 +58,6 @@ def publish(root: str, studies: Collection[str]) -> None:
         names.update(STUDIES[name].drawings, STUDIES[STUDIES[name].extends or name].drawings)
     draw(RunFolder(results, run.figures / "published", studies_in(results)), names)
     (results / "report.html").unlink(missing_ok=True)  # megabytes that repeat the figures
-
-
-def studies_in(results: Path) -> list[str]:
-    """The studies that have been collected or published in that folder."""
-    return [name for name in STUDIES if (results / provenance_name(name)).exists()]
 
 
 def write(run: RunFolder) -> None:

@@ -1,32 +1,25 @@
 """The ablations' section of the report."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 
 from randfeat._presentation.table import TextTable
-from randfeat._protocol.settings import PAPER_METHODS
 from randfeat._studies.ablations.variants import BASELINE
 from randfeat._studies.folder import Exhibit, RunFolder
-from randfeat._studies.paper import authors, printed
 from randfeat._studies.paper.tables import summary
-from randfeat._studies.verdicts.claims import REGIONS
 from randfeat._validation import intervals
+from randfeat._validation.intervals import Interval
 
 TITLE = "Ablations"
+_LIBRARIES = {"scipy": "SciPy", "tensorflow": "TensorFlow"}
 
 
 def exhibits(run: RunFolder) -> Iterator[Exhibit]:
-    config, by_seed = run.provenance("ablations")["config"], run.rows("seeds.csv")
-    unchanged = [
-        name
-        for name in printed.TABLE_1
-        if not any(authors.changes(config, name, method) for method in PAPER_METHODS)
-    ]
     yield variants(run.rows("ablations.csv"), run.label)
-    yield seeds(by_seed, run.label)
-    yield seeds_against_the_paper(by_seed, unchanged)
     yield timing(run.rows("timing.csv"), run.label)
+    if (rows := run.table("sparse.csv")) is not None:
+        yield sparse_products(rows)
 
 
 def variants(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
@@ -55,52 +48,6 @@ def variants(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
     return TextTable(["method", "variant", *names], body, caption)
 
 
-def _means_by_seed(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """For each set, the mean accuracy by seed and method."""
-    for name, trials in rows.groupby("dataset", sort=False):
-        by_seed = trials.groupby(["seed", "method"])["accuracy"]
-        yield str(name), by_seed.agg(lambda values: values.mean(skipna=False)).unstack()
-
-
-def seeds(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
-    methods = rows["method"].unique()
-    body = [
-        [name, str(len(means)), *(summary(means[method]) for method in methods)]
-        for name, means in _means_by_seed(rows)
-    ]
-    caption = (
-        "Table 1 under other master seeds, each with its own data, screen and trials: the "
-        "mean(standard deviation) over seeds of a seed's mean accuracy."
-    )
-    return TextTable(["dataset", "seeds", *map(label, methods)], body, caption)
-
-
-def seeds_against_the_paper(rows: pd.DataFrame, names: Collection[str]) -> TextTable:
-    """How Table 1's rows of those sets, and the paper's word on each, fare under other seeds."""
-    body, bearing_out = [], {}
-    for name, means in _means_by_seed(rows):
-        if name not in names or not set(PAPER_METHODS) <= set(means):
-            continue
-        word, gaps = printed.RANKINGS[name], means["relu"] - means["fourier"]
-        bearing_out[name] = gaps.between(*REGIONS[word], inclusive="neither")
-        agreeing = [
-            _count((means[method] - mean).abs() <= printed.tolerance(deviation))
-            for method, (mean, deviation) in printed.TABLE_1[name].items()
-        ]
-        gap = intervals.mean(gaps)
-        verdict = f"{word}: {gap.verdict(*REGIONS[word])}"
-        body.append([name, *agreeing, gap.text("+.3f"), verdict, _count(bearing_out[name])])
-    if len(body) > 1:
-        body.append(["all at once", "", "", "", "", _count(pd.DataFrame(bearing_out).all(axis=1))])
-    header = ["dataset", "Fourier agrees", "ReLU agrees", "ReLU − Fourier", "the paper's word"]
-    caption = "Under how many of those seeds a cell agrees with Table 1, and claim 1 is borne out."
-    return TextTable([*header, "seeds that bear it out"], body, caption)
-
-
-def _count(holds: pd.Series) -> str:
-    return f"{holds.sum()} of {len(holds)}"
-
-
 def timing(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
     """The time and accuracy of full fits with each activation."""
     columns = ("nonzero_fraction", "train_cpu_seconds", "accuracy")
@@ -111,3 +58,25 @@ def timing(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
     header = ["dataset", "activation", "non-zero features", "CPU seconds", "accuracy"]
     caption = "Full fits with activations that have no zeros, at ReLU's cell and timed in turns."
     return TextTable(header, body, caption)
+
+
+def sparse_ratios(rows: pd.DataFrame) -> dict[tuple[str, float], tuple[Interval, str]]:
+    """For each set and share of zeros: the faster sparse fit's time ÷ the dense, and its name."""
+    found = {}
+    for key, own in rows.groupby(["dataset", "zeros"], sort=False):
+        seconds = own.pivot(index="round", columns="product", values="train_cpu_seconds")
+        ratios = [(intervals.ratio(seconds[p], seconds["dense"]), n) for p, n in _LIBRARIES.items()]
+        found[key] = min(ratios)
+    return found
+
+
+def sparse_products(rows: pd.DataFrame) -> TextTable:
+    cells = {key: f"{r.text('.2f')}, {name}" for key, (r, name) in sparse_ratios(rows).items()}
+    names = list(rows["dataset"].unique())
+    body = [[f"{100 * z:g}%", *(cells[name, z] for name in names)] for z in rows["zeros"].unique()]
+    caption = (
+        "The time of a fit that skips ReLU's zeros, over that of the dense fit, with an interval "
+        "over the rounds. It takes the faster of two sparse products, and includes the conversion. "
+        "The biases are moved to give each share of zeros; ReLU's own is 50%."
+    )
+    return TextTable(["zeros", *names], body, caption)

@@ -32,6 +32,14 @@ RANKINGS = {
 }
 
 
+def similar_within(name: str) -> float:
+    """The largest gap between the methods that counts as similar: the sum of their deviations.
+
+    On the printed means, this rule gives all seven words of `RANKINGS`.
+    """
+    return sum(deviation for _, deviation in TABLE_1[name].values())
+
+
 def tolerance(deviation: float) -> float:
     """How far a mean accuracy may lie from a reference with that deviation, and still agree."""
     return 0.01 + 2 * deviation

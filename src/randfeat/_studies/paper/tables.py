@@ -22,7 +22,10 @@ from randfeat._studies.paper.results import Results, rows_of
 from randfeat._validation import intervals
 
 NOT_RUN = "not run"
-AGREEMENT = "A cell agrees if its mean is within 0.01 + 2 × the paper's standard deviation."
+AGREEMENT = (
+    "A cell agrees if its mean is within 0.01 + 2 × the paper's standard deviation. That catches a "
+    "broken run, but is too loose to tell the methods apart; the target `seeds` has a sharper test."
+)
 #: A smaller gain in accuracy over the last step of a grid counts as a plateau.
 _RISING = 0.002
 

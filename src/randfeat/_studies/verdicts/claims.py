@@ -13,13 +13,11 @@ from randfeat._presentation.table import TextTable
 from randfeat._studies.paper import printed
 from randfeat._studies.paper.differences import NEAR_BEST, accuracy_gap, good_decades
 from randfeat._studies.paper.results import Results, rows_of
+from randfeat._studies.seeds.runs import run_means
 from randfeat._studies.verdicts.settings import MORE_TRIALS, NO_ZEROS, SHORT_FITS
 from randfeat._validation import intervals
-from randfeat._validation.intervals import Verdict, all_of
+from randfeat._validation.intervals import Interval, Verdict, all_of
 
-SIMILAR = 0.03
-#: Where ReLU's accuracy less Fourier's must lie for each of the paper's words to be right.
-REGIONS = {"better": (0, np.inf), "similar": (-SIMILAR, SIMILAR), "worse": (-np.inf, 0)}
 _PAIR = ("relu", "fourier")
 _TIMES = ("train_cpu_seconds", "test_cpu_seconds")
 _ARMS = ("no zeros", "Fourier")
@@ -36,62 +34,105 @@ class Claim:
 
 
 def judge(
-    results: Results, more_trials: pd.DataFrame | None, short_fits: pd.DataFrame | None
+    results: Results,
+    more_trials: pd.DataFrame | None,
+    short_fits: pd.DataFrame | None,
+    runs: pd.DataFrame | None = None,
 ) -> list[Claim]:
+    """With `runs`, the rows of `seeds`, claim 1 rests on those."""
     trials = pd.concat([results.trials[MORE_TRIALS], more_trials])
     fits, judged = pd.DataFrame(short_fits, columns=SHORT_FITS), results.sets_as_in_the_paper
     return [
-        _accuracy(trials, judged),
+        _accuracy(trials, runs, judged),
         _sensitivity(results.screen, judged),
         _speed(fits, results.trials, judged),
         _zeros(fits, judged),
     ]
 
 
-def _accuracy(trials: pd.DataFrame, judged: Sequence[str]) -> Claim:
+def on_the_papers_word(gap: Interval, name: str) -> Verdict:
+    """Whether ReLU's accuracy less Fourier's on a set lies where the paper's word puts it."""
+    margin = printed.similar_within(name)
+    regions = {
+        "better": (margin, np.inf),
+        "similar": (-margin, margin),
+        "worse": (-np.inf, -margin),
+    }
+    return gap.verdict(*regions[printed.RANKINGS[name]])
+
+
+def _accuracy(trials: pd.DataFrame, runs: pd.DataFrame | None, judged: Sequence[str]) -> Claim:
     rows, verdicts = [], {}
-    for name in _with_both(trials):
-        gap, word = accuracy_gap(trials, name, *_PAIR), ""
+    for name in _with_both(trials if runs is None else runs):
+        if runs is None:
+            gap, count = accuracy_gap(trials, name, *_PAIR), len(rows_of(trials, name, "relu"))
+        else:
+            gaps = run_means(runs, name)["gap"].dropna()
+            gap, count = intervals.mean(gaps), len(gaps)
+        said = ["", ""]
         if name in judged:
-            word = printed.RANKINGS[name]
-            verdicts[name] = gap.verdict(*REGIONS[word])
-        count = len(rows_of(trials, name, "relu"))
-        rows.append([name, word, str(count), gap.text("+.3f"), verdicts.get(name, "")])
-    header = ["dataset", "the paper: ReLU is", "trials", "ReLU − Fourier", "verdict"]
+            said = [printed.RANKINGS[name], f"±{printed.similar_within(name):.3f}"]
+            verdicts[name] = on_the_papers_word(gap, name)
+        rows.append([name, *said, str(count), gap.text("+.4f"), verdicts.get(name, "")])
+    if runs is None:
+        unit, scope = "trials", "At this run's cells only"
+        method = (
+            "Welch's interval over Table 1's trials and, on the synthetic sets, many further ones. "
+            "It covers the draw of features and the order of training, so it speaks for this "
+            "seed's data and chosen cells only. The target `seeds` covers the search too."
+        )
+    else:
+        unit, scope = "runs", "Over whole runs"
+        method = "Student's interval over whole runs, each with its own seed, search and trials."
+    header = ["dataset", "the paper: ReLU is", "similar within", unit, "ReLU − Fourier", "verdict"]
     caption = (
-        "**Claim 1, accuracy.** The difference in mean test accuracy, with Welch's interval over "
-        "Table 1's trials and, on the synthetic sets, many further ones. Similar means within "
-        f"{SIMILAR}. The interval covers the draw of features and the order of training, so it "
-        "speaks for this seed's data and chosen cells only."
+        "**Claim 1, accuracy.** Similar means a gap within the sum of the paper's two printed "
+        "deviations, and better or worse one beyond it. On the paper's own means that rule gives "
+        f"all seven of its words. The difference in mean test accuracy has {method}"
     )
+    verdict, sets = _on_every_set(verdicts)
     return Claim(
         "ReLU is more accurate on adult and MNIST, similar on sine, square and checkboard, "
         "and worse on strips and covtype.",
-        *_on_every_set(verdicts),
+        verdict,
+        f"{scope}, {sets}",
         TextTable(header, rows, caption),
     )
 
 
+def sensitivity_gaps(screen: pd.DataFrame, names: Sequence[str]) -> tuple[Interval, Interval]:
+    """ReLU's good decades less Fourier's, over those sets: on Figure 1's axis, and on equation 3's.
+
+    Equation 3's γ is the square root of ours for ReLU alone, which halves its decades.
+    """
+    widths = [[good_decades(rows_of(screen, name, m)).mean() for m in _PAIR] for name in names]
+    relu, fourier = np.reshape(widths, (-1, 2)).T
+    return intervals.mean(relu - fourier), intervals.mean(relu / 2 - fourier)
+
+
 def _sensitivity(screen: pd.DataFrame, judged: Sequence[str]) -> Claim:
-    rows, gaps = [], []
+    rows, counted = [], []
     for name in _with_both(screen):
         widths = [good_decades(rows_of(screen, name, method)) for method in _PAIR]
         if np.isfinite((gap := intervals.difference(*widths)).estimate):
             verdict = gap.verdict(above=0) if name in judged else ""
             rows.append([name, *(f"{w.mean():.1f}" for w in widths), gap.text("+.1f"), verdict])
-            gaps += [gap.estimate] * (name in judged)
-    overall = intervals.mean(gaps)
+            counted += [name] * (name in judged)
+    overall, by_equation_3 = sensitivity_gaps(screen, counted)
     caption = (
         "**Claim 2, sensitivity to the bandwidth.** A method's good range is the decades of γ that "
         f"score within {NEAR_BEST} of its best, counted in each fold at the rates of Figure 1. The "
         "grid's ends cut a range short. A row's interval is over its folds. The claim is a general "
-        "one, so it is judged on the mean difference, with Student's interval over the sets."
+        "one, so it is judged on the mean difference, with Student's interval over the sets. "
+        "γ is that of Figure 1's axis, which stretches x alike for both methods. Equation 3's γ "
+        "would halve ReLU's decades, and leave Fourier's as they are."
     )
     return Claim(
         "Fourier features are more sensitive to the bandwidth.",
-        overall.verdict(above=0) if len(gaps) == len(printed.TABLE_1) else "undecided",
+        overall.verdict(above=0) if len(counted) == len(printed.TABLE_1) else "undecided",
         f"ReLU's good range less Fourier's, in decades of γ: {overall.text('+.1f')}; "
-        f"sets: {len(gaps)} of {len(printed.TABLE_1)}",
+        f"with equation 3's γ: {by_equation_3.text('+.1f')}; "
+        f"sets: {len(counted)} of {len(printed.TABLE_1)}",
         TextTable(["dataset", "ReLU", "Fourier", "ReLU − Fourier", "verdict"], rows, caption),
     )
 
@@ -144,7 +185,8 @@ def _zeros(fits: pd.DataFrame, judged: Sequence[str]) -> Claim:
         "code, its biases raised until no feature is zero. If the zeros were the main cause, it "
         "would lose more than half of ReLU's lead, and so take longer than the geometric mean of "
         "ReLU and Fourier. The claim needs that over all the sets' rounds, in training and in "
-        "prediction. This judges dense matrix products, which both the authors' code and ours use."
+        "prediction. This judges dense matrix products, which both the authors' code and ours "
+        "use. The target `ablations` times sparse ones."
     )
     return Claim(
         "That is mainly because half of ReLU's features are zero.",

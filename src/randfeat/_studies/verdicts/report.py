@@ -10,7 +10,7 @@ TITLE = "The evidence"
 
 
 def claims(run: RunFolder) -> list[Claim]:
-    return judge(run.paper, run.table("more_trials.csv"), run.table("short_fits.csv"))
+    return judge(run.paper, *map(run.table, ("more_trials.csv", "short_fits.csv", "seeds.csv")))
 
 
 def table(run: RunFolder) -> TextTable:
