@@ -2,8 +2,8 @@
 
     python -m benchmarks.auto_parts
 
-Prints the table of docs/tables.md. A member that does not depend on the part is fitted only once
-for each table and split, and its time is counted again.
+A member that does not depend on the part is fitted only once for each table and split, and its time
+is counted again.
 """
 
 import time

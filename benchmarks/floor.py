@@ -4,16 +4,17 @@ import time
 
 import numpy as np
 
-from benchmarks.common import CONFIG, REAL, dataset
+from benchmarks.common import CONFIG, REAL, dataset, experiment
 from randfeat._core.backend import tf
 
 
 def necessary_flops() -> dict[str, float]:
     """Of the real sets; the synthetic ones add a thousandth. An m × k × n product is 2mkn."""
     flops = dict.fromkeys(("screen: x·W", "screen: SGD", "screen: scoring", "trials"), 0.0)
-    batch, epochs, folds = CONFIG.training.batch_size, CONFIG.training.epochs, CONFIG.folds
+    folds = CONFIG.folds
     for name in REAL:
         own, (rows, d, classes) = CONFIG.datasets[name], CONFIG.size(name)
+        batch, epochs = experiment(name).batch_size, experiment(name).epochs
         unit = 2 * own.n_features * len(CONFIG.methods)  # a row against a column, in each method
         outputs = 1 if classes == 2 else classes
         columns = outputs * len(own.log10_gamma) * len(own.log10_rate)

@@ -1,6 +1,9 @@
 """Logistic regression: the minimum of Σ w · cross-entropy + ½ α ‖coef‖², so α is 1/C.
 
 Two classes have one output, the log-odds of the second. More have one each and the softmax.
+
+L-BFGS is preconditioned by a Hessian that is estimated on a few rows, drawn in proportion to their
+curvature. As in Falkon, the N × N matrix is never summed over all rows, and a step costs one pass.
 """
 
 from typing import Any

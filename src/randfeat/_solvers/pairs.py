@@ -1,4 +1,9 @@
-"""Inner weights drawn from the data: directions that lead from a row to one with another target."""
+"""Inner weights drawn from the data: directions that lead from a row to one with another target.
+
+A feature starts from a random row, and ranks others by how steeply the target changes on the way to
+them. Its partner has a log-uniform rank, so near and far pairs both occur. A thinned feature keeps
+a log-uniform number of columns, drawn in proportion to the pair's gap in each.
+"""
 
 import numpy as np
 from scipy.spatial.distance import cdist

@@ -69,7 +69,7 @@ def _composition(ax: Axes, table: pd.DataFrame) -> None:
     ax.set_ylim(bottom=errors.min(axis=None) / 2)
 
 
-def _checks(ax: Axes, tables: dict[str, pd.DataFrame]) -> None:
+def checks_panel(ax: Axes, tables: dict[str, pd.DataFrame]) -> None:
     shares = curves.checks(tables["maurey"], tables["composition"])
     ax.axvline(1, label="bound", **_BOUND)
     for i, (column, label) in enumerate({"network": "the theorem's", "control": "control"}.items()):
@@ -83,7 +83,7 @@ def _checks(ax: Axes, tables: dict[str, pd.DataFrame]) -> None:
     ax.set_ylim(len(shares) - 0.5, -0.5)
 
 
-def _depth(ax: Axes, table: pd.DataFrame, target: str, panel: str) -> None:
+def depth_panel(ax: Axes, table: pd.DataFrame, target: str, panel: str) -> None:
     ax.set(title=f"{panel}. Depth, {DEPTH_TARGETS[target]}", xlabel="parameters", ylabel="test MSE")
     errors = curves.depth(table, target)
     if errors.empty:
@@ -117,9 +117,9 @@ def draw(tables: dict[str, pd.DataFrame], file: FigureFile) -> None:
         _kernel(axes[2], tables["kernel"])
         _maurey(axes[3], tables["maurey"])
         _composition(axes[4], tables["composition"])
-        _checks(axes[5], tables)
-        _depth(axes[6], tables["depth"], "daniely", "4a")
-        _depth(axes[7], tables["depth"], "radial", "4b")
+        checks_panel(axes[5], tables)
+        depth_panel(axes[6], tables["depth"], "daniely", "4a")
+        depth_panel(axes[7], tables["depth"], "radial", "4b")
         _learning_rate(axes[8], tables["learning_rate"], "n_samples")
         _learning_rate(axes[9], tables["learning_rate"], "n_features")
         for ax in axes:

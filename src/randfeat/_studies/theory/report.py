@@ -11,11 +11,11 @@ from randfeat._studies.theory import curves, figure
 from randfeat._studies.theory.settings import DEPTH_TARGETS, StudySettings
 
 TITLE = "The theorems"
-DRAWINGS = {"theory": lambda run: figure.draw(_tables(run), run.figure_file("theory"))}
+DRAWINGS = {"theory": lambda run: figure.draw(tables_of(run), run.figure_file("theory"))}
 
 
 def exhibits(run: RunFolder) -> Iterator[Exhibit]:
-    tables = _tables(run)
+    tables = tables_of(run)
     yield from ("theory", ends(tables), against_bounds(tables))
 
 
@@ -65,7 +65,7 @@ def _by_layers(table: pd.DataFrame, column: str) -> pd.DataFrame:
     return curves.composition(table, column).add_suffix(" layers")
 
 
-def _tables(run: RunFolder) -> dict[str, pd.DataFrame]:
+def tables_of(run: RunFolder) -> dict[str, pd.DataFrame]:
     """Older folders have no controls, and one target for depth."""
     controls = [f"control_{name}" for name in ("l2_error", "good_mass", "frobenius")]
     absent: dict[str, dict[str, object]] = {

@@ -15,7 +15,8 @@ from randfeat._solvers.ridge import solve
 from randfeat._studies.theory.network import combine, evaluate
 from randfeat._studies.theory.settings import KernelSettings, UniversalitySettings
 
-#: The law of (w, b): standard normal (Proposition 3) or uniform on the sphere (Proposition 4).
+#: The law of (w, b): standard normal (Proposition 3) or uniform on the sphere (Proposition 4). They
+#: differ by a factor on each node, which a fit absorbs, so their errors differ by chance.
 Law: TypeAlias = Literal["gaussian", "spherical"]
 LAWS: tuple[Law, ...] = ("gaussian", "spherical")
 

@@ -140,10 +140,10 @@ def _sensitivity(screen: pd.DataFrame, judged: Sequence[str]) -> Claim:
 def _speed(fits: pd.DataFrame, trials: pd.DataFrame, judged: Sequence[str]) -> Claim:
     rows, verdicts = [], {}
     for name in _with_both(fits):
-        ratios = [intervals.ratio(*_paired(fits, name, "round", c, *_PAIR)) for c in _TIMES]
+        ratios = [intervals.ratio(*paired_times(fits, name, "round", c, *_PAIR)) for c in _TIMES]
         if name in judged:
             verdicts[name] = all_of(ratio.verdict(below=1) for ratio in ratios)
-        full = intervals.ratio(*_paired(trials, name, "trial", _TIMES[0], *_PAIR))
+        full = intervals.ratio(*paired_times(trials, name, "trial", _TIMES[0], *_PAIR))
         overlap = ratios[0].low <= full.high and full.low <= ratios[0].high
         said = "" if np.isnan(full.low + ratios[0].low) else "yes" if overlap else "no"
         texts = [ratio.text(".3f") for ratio in ratios]
@@ -167,7 +167,7 @@ def _speed(fits: pd.DataFrame, trials: pd.DataFrame, judged: Sequence[str]) -> C
 def _zeros(fits: pd.DataFrame, judged: Sequence[str]) -> Claim:
     def times(column: str, *names: str) -> np.ndarray:
         """(3, rounds): the times of ReLU, Fourier, and ReLU without zeros."""
-        rounds = [_paired(fits, name, "round", column, *_PAIR, NO_ZEROS) for name in names]
+        rounds = [paired_times(fits, name, "round", column, *_PAIR, NO_ZEROS) for name in names]
         return np.hstack([np.empty((3, 0)), *rounds])
 
     rows = []
@@ -202,7 +202,7 @@ def _with_both(rows: pd.DataFrame) -> list[str]:
     return [name for name in printed.TABLE_1 if all(len(rows_of(rows, name, m)) for m in _PAIR)]
 
 
-def _paired(rows: pd.DataFrame, name: str, by: str, column: str, *methods: str) -> np.ndarray:
+def paired_times(rows: pd.DataFrame, name: str, by: str, column: str, *methods: str) -> np.ndarray:
     """Each method's values on a set, in the rounds or trials that all of them ran."""
     wide = rows[rows["dataset"] == name].pivot(index=by, columns="method", values=column)
     return wide.reindex(columns=list(methods)).dropna().to_numpy(dtype=float).T
