@@ -57,7 +57,7 @@ def test_shared_rows_widen_only_the_splits_part():
         return (table(scores, overlap=0.01) / table(scores))["detectable"].item()
 
     assert widening(of_splits) == pytest.approx(np.sqrt(1 + 400 * 0.01))
-    assert widening(of_draws) < 1.4
+    assert widening(of_draws) < 1.6
 
 
 def test_a_lead_of_one_row_in_both_of_two_repeats_is_noise():

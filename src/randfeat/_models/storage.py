@@ -2,6 +2,11 @@
 
 Files that users have saved must load for ever. A change of meaning takes a new version number,
 and the reader keeps the old ones. The archive's checksums reveal damage.
+
+model.json has the `format` and `version`, the `schema` (columns, target, classes, how the file was
+read), the `encoder`'s statistics and levels, the `target_scale` and the `estimator`'s settings. The
+arrays are `center` and `scale`, applied to an encoded row; the inner `random_weights` and
+`random_offset`; and the outer `coef` and `intercept`. With `auto`, each member has its own.
 """
 
 import io

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import fdtri, ndtr, stdtrit
+from scipy.special import fdtri, stdtrit
 
 from randfeat._core.backend import Array
 
@@ -107,8 +107,8 @@ def over_repeats(gaps: Array, overlap: float, step: float, n_groups: float = mat
 
     With one draw W is 0, and this is the formula of Nadeau and Bengio (2003). The draws are
     independent whatever rows the splits share, so only the splits' own part, B − W, is widened.
-    That part is known roughly, and is taken a standard deviation too large: q is the quantile of
-    Fisher's F law at 16%.
+    That part is known roughly, and is taken at the upper end of its own 95% interval: q is the
+    quantile of Fisher's F law at 2.5%. With less care, equal methods too often get a winner.
 
     `step` is what one test row adds to an accuracy, or 0 for R². Repeats that test on a few groups
     recur, so they count as no more than there are groups.
@@ -120,7 +120,7 @@ def over_repeats(gaps: Array, overlap: float, step: float, n_groups: float = mat
     between = of_splits = max(gaps.mean(axis=1).var(ddof=1), step**2 / 6)
     if n_draws > 1:
         within = gaps.var(axis=1, ddof=1).mean() / n_draws
-        of_splits -= fdtri(n_splits - 1, n_splits * (n_draws - 1), ndtr(-1)) * within
+        of_splits -= fdtri(n_splits - 1, n_splits * (n_draws - 1), 0.025) * within
     variance = between / n_splits + overlap * max(0, of_splits)
     return Estimate(gaps.mean(), variance, min(n_splits, n_groups) - 1)
 
