@@ -56,7 +56,10 @@ def publish(root: str, studies: Collection[str]) -> None:
         for file in (*STUDIES[name].tables, provenance_name(name)):
             write_text(results / file, (run.results / file).read_text(encoding="utf-8"))
         names.update(STUDIES[name].drawings, STUDIES[STUDIES[name].extends or name].drawings)
-    draw(RunFolder(results, run.figures / "published", studies_in(results)), names)
+    published = RunFolder(results, run.figures / "published", studies_in(results))
+    figures = (figure for name in published.studies for figure in STUDIES[name].figures)
+    names.update(name for name in figures if not (published.figures / f"{name}.png").exists())
+    draw(published, names)
     (results / "report.html").unlink(missing_ok=True)  # megabytes that repeat the figures
 
 
