@@ -210,7 +210,7 @@ explain:
         all together:
           training: {precondition: true, constraint: none}
           each_set: {n_features: 1000, log10_gamma: [-2, -1, 0, 1, 2, 3]}
-    # The radius does not bind on the real sets, so only MNIST has two changes to combine.
+    # The protocol's radius does not bind on the real sets, so they have no stage without it.
     adult:
       sets: [adult]
       screen:

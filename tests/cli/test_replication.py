@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -12,9 +11,9 @@ from support import REPO
 from randfeat._cli import main
 from randfeat._home import PUBLISHED
 from randfeat._studies.paper import tables
-from randfeat._studies.paper.closeness import table_cells
 from randfeat._studies.paper.results import Results
 
+DRAWN = ("report.md", "verdicts.csv", "seeds_vs_paper.csv", "explain_gaps.csv")
 README = (REPO / "README.md").read_text(encoding="utf-8")
 
 
@@ -34,7 +33,7 @@ def test_verify(tmp_path, capsys):
 
 def test_redrawing_gives_the_published_tables_and_report(tmp_path):
     assert main(["redraw", str(tmp_path)]) == 0
-    for path in [*PUBLISHED.glob("table*"), PUBLISHED / "report.md"]:
+    for path in [*PUBLISHED.glob("table*"), *(PUBLISHED / name for name in DRAWN)]:
         published = path.read_text().replace("../../figures/published/", "../figures/")
         assert (tmp_path / "results" / path.name).read_text() == published
     drawn, kept = tmp_path / "figures", REPO / "figures/published"
@@ -48,11 +47,22 @@ def test_the_published_run_is_the_whole_protocol_and_the_readme_shows_it():
     assert tables.with_paper(results).markdown() in README
     for row in pd.read_csv(PUBLISHED / "verdicts.csv").itertuples():
         assert f"| {row.statement} | {row.verdict} |" in README
-    theirs = replace(results, trials=pd.read_csv(PUBLISHED / "authors_cells.csv"))
-    assert len(theirs.trials) == 140
-    ours, at_theirs = (sum(c.agrees for c in table_cells(each)) for each in (results, theirs))
-    assert f"our own search {ours} of 14 do" in README
-    assert f"learning rates {at_theirs} of 14." in README
+
+
+def test_the_readme_s_findings_are_the_published_ones():
+    text = " ".join(README.split())
+    gaps = pd.read_csv(PUBLISHED / "explain_gaps.csv").set_index(["stage", "dataset"])
+    before, after = -100 * gaps.loc[["protocol", "preconditioned"], "gap"][:, "covtype"]
+    assert f"from {before:.1f} points behind Fourier features to {after:.1f}." in text
+    real = gaps.loc["preconditioned"].loc[["adult", "mnist", "covtype"]]
+    assert ((real["low"] < 0) & (real["high"] > 0)).all()
+    runs = pd.read_csv(PUBLISHED / "seeds_vs_paper.csv")
+    values, of_gaps = runs["within"].groupby(runs["quantity"] == "gap").sum()
+    assert f"{values} of the paper's 14 values and {of_gaps} of its 7 gaps" in text
+    evidence = pd.read_csv(PUBLISHED / "verdicts.csv")["evidence"][0]
+    undecided, holds = (re.search(f"{w}: ([^;]+)", evidence)[1] for w in ("undecided", "holds"))
+    listed = " and ".join(undecided.rsplit(", ", 1))
+    assert f"holds on {holds.count(',') + 1} sets, and is undecided on {listed}." in text
 
 
 def test_the_readme_s_links_lead_straight_to_the_method():

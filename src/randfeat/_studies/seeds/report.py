@@ -54,6 +54,7 @@ def draw(run: RunFolder, file: FigureFile) -> None:
 
 
 def _forest(ax: Axes, table: pd.DataFrame, rows: pd.DataFrame) -> None:
+    ax.use_sticky_edges = False  # or a bar would end at the frame
     ax.axvline(0, color="black", linewidth=0.8)
     for place, line in enumerate(table.itertuples()):
         runs = 100 * (run_means(rows, line.dataset)[line.quantity] - line.paper)
@@ -65,7 +66,6 @@ def _forest(ax: Axes, table: pd.DataFrame, rows: pd.DataFrame) -> None:
             ax.plot(0, place, "X", color=COLOURS[1], markersize=8, markeredgecolor="white")
     ax.set_yticks(range(len(table)), table["dataset"] if is_leftmost(ax) else [])
     ax.set(title=_NAMES[table["quantity"].iloc[0]], ylim=(len(table) - 0.4, -0.6))
-    ax.use_sticky_edges = False
     ax.grid(False)
 
 

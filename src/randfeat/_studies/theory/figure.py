@@ -66,7 +66,7 @@ def _composition(ax: Axes, table: pd.DataFrame) -> None:
     ax.set_xticks(errors.index, [f"{epsilon:g}" for epsilon in errors.index])
     ax.set_xticks([], minor=True)
     ax.set(title="3a. Composition (Theorem 9)", xlabel="ε", ylabel="L² error on the good set")
-    ax.set_ylim(bottom=errors.min(axis=None) / 2)
+    ax.set_ylim(bottom=errors.min(axis=None) / 12)
 
 
 def checks_panel(ax: Axes, tables: dict[str, pd.DataFrame]) -> None:
@@ -80,6 +80,8 @@ def checks_panel(ax: Axes, tables: dict[str, pd.DataFrame]) -> None:
     ax.set(title="3b. Each check and its control", xlabel="measured ÷ allowed")
     ax.set_xscale("symlog", linthresh=1)
     ax.set_xticks([0, 0.5, 1, 3, 10, 30], ["0", "0.5", "1", "3", "10", "30"])
+    ax.set_xticks([], minor=True)
+    ax.set_xlim(-0.15, 2 * max(1, shares.max(axis=None)))
     ax.set_ylim(len(shares) - 0.5, -0.5)
 
 

@@ -1,0 +1,1 @@
+"""The article: its text is main.typ, and `make article` sets it from results/published."""

@@ -1,0 +1,148 @@
+"""Every number of ours that the article shows or asserts on, by name."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from randfeat._studies.ablations.report import sparse_ratios
+from randfeat._studies.comparison.report import comparison
+from randfeat._studies.explain.gaps import gaps
+from randfeat._studies.folder import RunFolder
+from randfeat._studies.paper import printed
+from randfeat._studies.paper.closeness import curve_distances, table_cells
+from randfeat._studies.paper.results import Results
+from randfeat._studies.seeds.report import compared
+from randfeat._studies.seeds.runs import run_means
+from randfeat._studies.theory import curves
+from randfeat._studies.theory.report import tables_of
+from randfeat._studies.verdicts import claims
+from randfeat._studies.verdicts import report as verdicts
+from randfeat._studies.verdicts.settings import NO_ZEROS
+from randfeat._validation import intervals
+from randfeat.theory import required_sizes
+
+SETS = list(printed.TABLE_1)
+
+
+def values(run: RunFolder) -> dict[str, Any]:
+    """Tables are nested by their keys, as in `explain.covtype.preconditioned.gap`."""
+    return _replication(run) | _claims(run) | _causes(run) | _maps(run) | _theorems(run)
+
+
+def _replication(run: RunFolder) -> dict[str, Any]:
+    paper, seeds = run.paper, run.rows("seeds.csv")
+    swapped = paper.trials.replace({"method": {"relu": "fourier", "fourier": "relu"}})
+    on_checkboard = seeds.query("dataset == 'checkboard' and method == 'relu'")
+    return {
+        "sets": SETS,
+        "fits": len(paper.screen),
+        "table1": _table1(paper),
+        "swapped": _table1(replace(paper, trials=swapped)),
+        "at_their_cells": _table1(replace(paper, trials=run.rows("authors_cells.csv"))),
+        "rate": _means(paper.trials, "log10_rate", "dataset", "method"),
+        "their_cell": paper.provenance["config"]["presets"]["authors"],
+        "seconds": _means(paper.trials, "train_cpu_seconds", "dataset", "method"),
+        "their_seconds": printed.TABLE_2,
+        "curve_distance": pd.Series(curve_distances(paper)).agg(["mean", "max"]).to_dict(),
+        "runs": _nested(compared(run), "dataset", "quantity"),
+        "checkboard_gamma": on_checkboard["log10_gamma"].median(),
+        "ablations": _means(run.rows("ablations.csv"), "accuracy", "variant", "dataset", "method"),
+    }
+
+
+def _claims(run: RunFolder) -> dict[str, Any]:
+    fits, accuracy, speed = run.rows("short_fits.csv"), {}, {}
+    for name in SETS:
+        gap = intervals.mean(run_means(run.rows("seeds.csv"), name)["gap"])
+        said = {"word": printed.RANKINGS[name], "margin": printed.similar_within(name)}
+        accuracy[name] = gap._asdict() | said | {"verdict": claims.on_the_papers_word(gap, name)}
+        speed[name] = {
+            key: intervals.ratio(*claims.paired_times(fits, name, "round", column, *pair))._asdict()
+            for key, column, *pair in (
+                ("training", "train_cpu_seconds", "relu", "fourier"),
+                ("prediction", "test_cpu_seconds", "relu", "fourier"),
+                ("no_zeros", "train_cpu_seconds", NO_ZEROS, "relu"),
+            )
+        }
+    figure_1, equation_3 = claims.sensitivity_gaps(run.paper.screen, SETS)
+    sparse = [(*key, *ratio) for key, (ratio, _) in sparse_ratios(run.rows("sparse.csv")).items()]
+    columns = ["dataset", "zeros", "estimate", "low", "high"]
+    return {
+        "verdicts": [claim.verdict for claim in verdicts.claims(run)],
+        "accuracy": accuracy,
+        "decades": {"figure_1": figure_1._asdict(), "equation_3": equation_3._asdict()},
+        "speed": speed,
+        "sparse": _nested(pd.DataFrame(sparse, columns=columns), "dataset", "zeros"),
+    }
+
+
+def _causes(run: RunFolder) -> dict[str, Any]:
+    rows, spectra = run.rows("explain.csv"), run.rows("spectra.csv")
+    tail = spectra[spectra["rank"] == spectra["dataset"].map(_middle_rank(spectra))]
+    return {
+        "explain": _nested(gaps(rows).eval("estimate = gap"), "dataset", "stage"),
+        "on_an_edge": _means(rows.assign(edge=rows["edges"].notna()), "edge", "stage", "dataset"),
+        "middle_share": _means(
+            tail.eval("share = eigenvalue / trace"), "share", "dataset", "method"
+        ),
+        "largest_norm": rows.groupby("dataset")["weight_norm"].max().to_dict(),
+    }
+
+
+def _maps(run: RunFolder) -> dict[str, Any]:
+    result, errors = comparison(run), run.rows("kernel_error.csv")
+    return {
+        "maps": _nested(result.overall.eval("estimate = difference"), "method"),
+        "maps_by_set": _nested(result.by_set.eval("estimate = difference"), "method", "dataset"),
+        "margin": result.margin,
+        "kernel_error": _means(errors, "frobenius", "n_components", "dataset", "method"),
+    }
+
+
+def _theorems(run: RunFolder) -> dict[str, Any]:
+    tables = tables_of(run)
+    checks = curves.checks(tables["maurey"], tables["composition"]).reset_index()
+    widest = tables["universality"].query("n_nodes == n_nodes.max()")
+    sizes = {"epsilon": 0.1, "delta": 0.05, "radius": 1}
+    return {
+        "checks": _nested(checks, "index"),
+        "universality": _means(widest, "max_error", "activation"),
+        "depth": {
+            target: _means(rows[rows["width"] == rows["model"].map(top)], "test_mse", "model")
+            for target, rows in tables["depth"].groupby("target")
+            if len(top := rows.groupby("model")["width"].max())
+        },
+        "risk_share": tables["learning_rate"].eval("excess_risk / bound").max(),
+        "features_for": {str(c): required_sizes(**sizes, norm=c).features for c in (1, 10)},
+    }
+
+
+def _table1(results: Results) -> dict[str, Any]:
+    rows = [
+        (c.dataset, c.method, c.ours.mean(), c.ours.std(ddof=0), c.mean, c.deviation, c.agrees)
+        for c in table_cells(results)
+    ]
+    columns = ["dataset", "method", "mean", "deviation", "paper", "paper_deviation", "agrees"]
+    return _nested(pd.DataFrame(rows, columns=columns), "dataset", "method")
+
+
+def _middle_rank(spectra: pd.DataFrame) -> pd.Series:
+    """For each set, the largest rank kept that is at most N/2."""
+    half = spectra.groupby("dataset")["rank"].transform("max") / 2
+    return spectra[spectra["rank"] <= half].groupby("dataset")["rank"].max()
+
+
+def _means(rows: pd.DataFrame, column: str, *keys: str) -> Any:
+    means = rows.groupby(list(keys), sort=False)[column].mean().reset_index()
+    return _nested(means, *keys, only=column)
+
+
+def _nested(table: pd.DataFrame, *keys: str, only: str | None = None) -> Any:
+    """A dictionary for each key in turn, and then the row, or `only` one of its cells."""
+    if not keys:
+        row = json.loads(table.iloc[0].to_json(double_precision=15))
+        return row[only] if only else row
+    groups = table.groupby(keys[0], sort=False)
+    return {str(key): _nested(own, *keys[1:], only=only) for key, own in groups}
