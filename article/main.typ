@@ -85,7 +85,7 @@ in accuracy are in percentage points, ReLU less Fourier, and every interval has 
 = What the paper leaves unstated <unstated>
 
 The paper's section on experiments is short, and omits most settings. The authors did publish their
-code and its stored results, which is what made an exact replication possible. We took the missing
+code and its stored results, which is what made a close replication possible. We took the missing
 settings from there as facts, and wrote our own code. Where the paper and the code disagree, the table
 below says which we follow.
 
@@ -116,8 +116,8 @@ does the published generator; an earlier revision made $4 times 4$.
 That row of Table 1 also deserves a warning.
 #given(v.checkboard_gamma >= 2)[On checkboard the screen drives ReLU to a very large bandwidth: the
   median choice of our runs multiplies the bias by #ratio(calc.pow(10, -v.checkboard_gamma / 2)).]
-Every ramp then starts close to the origin, so the model sees little but a point's angle. It does not
-learn the board. It learns which directions hold more of one colour.
+Every ramp then starts close to the origin, so the model sees little but a point's angle, and can learn
+little but which directions hold more of one colour.
 
 = Does the experiment replicate?
 
@@ -139,9 +139,9 @@ learn the board. It learns which directions hold more of one colour.
 point plus two of the paper's standard deviations.
 #given(count(cells(v.table1), "agrees") == 13 and not v.table1.covtype.fourier.agrees)[By that rule
   all cells agree but one, Fourier features on covtype.]
-#given(v.rate.covtype.fourier > v.their_cell.covtype.fourier.at(1))[There our screen prefers a larger learning rate
-  than the authors'.] A trial takes many
-more steps than a fold of the screen, and over those steps the larger rate's noise costs accuracy.
+#given(v.rate.covtype.fourier > v.their_cell.covtype.fourier.at(1))[There a near tie in our screen went to a
+  larger learning rate than the authors'.] A trial takes many more steps than a fold of the screen, and
+over those steps the larger rate's noise probably costs accuracy.
 #given(cells(v.at_their_cells).all(it => it.agrees))[At the authors' own cells all 14 agree], with
 #num(v.at_their_cells.covtype.fourier.mean) in that one. We kept our screen's choice, since to overrule
 it would be to choose by test accuracy.
@@ -164,6 +164,8 @@ Chance alone would make one in twenty miss.
 It is still no precise one. The intervals of the 14 values are
 #span(cells(v.runs).map(it => it.high - it.low), size) points wide, so a single run, the paper's or
 ours, says little about strips or checkboard.
+#given(v.checkboard_best < v.table1.checkboard.relu.paper)[And on checkboard no run of ours reaches the paper's value
+  for ReLU]: the best has #num(v.checkboard_best), and one poor run widens the interval enough to hold it.
 
 #figure(picture("figure1_vs_paper"), caption: [The paper's Figure 1: cross-validated accuracy at each
   bandwidth's best learning rate. The lines are ours, and the markers are the authors' stored results.]) <curves>
@@ -203,8 +205,8 @@ elsewhere, and is otherwise undecided.
 
 *Claim 1: ReLU is better on adult and MNIST, similar on sine, square and checkboard, and worse on
 strips and covtype.* The paper does not define these words. We call a gap similar if it is within the sum
-of the paper's two printed deviations, and better or worse if it is beyond. On the paper's own means,
-this rule gives all seven of its words. We apply it to the mean gap over whole runs (@ranking).
+of the paper's two printed deviations, and better or worse if it is beyond. The rule was chosen so
+that the paper's own means bear out its seven words. We apply it to the mean gap over whole runs (@ranking).
 #given(judged("holds") == ("square", "checkboard", "mnist", "covtype") and judged("undecided").len() == 3)[The
   claim holds on square, checkboard, MNIST and covtype, and is undecided on the other three sets.]
 #given(v.accuracy.adult.low > 0 and v.accuracy.strips.high < 0)[On adult and strips the direction is the
@@ -223,16 +225,17 @@ this rule gives all seven of its words. We apply it to the mean gap over whole r
 
 *Claim 2: Fourier features are more sensitive to the bandwidth.* We count the decades of $gamma$ in
 @curves that score within two points of a method's best.
-#given(v.verdicts.at(1) == "holds")[The claim holds: over the seven sets, ReLU's range is wider by
+#given(v.verdicts.at(1) == "holds")[The claim holds on average: over the seven sets, ReLU's range is wider by
   #interval(v.decades.figure_1, form: decades) decades.]
-That is on the figure's axis, where $gamma$ stretches $x$ by the same factor for both methods, and we
+Set by set, the folds of our first run's screen decide it on #listed(v.wider_range) alone.
+All this is on the figure's axis, where $gamma$ stretches $x$ by the same factor for both methods, and we
 think that this is the fair one. The paper's equation 3 divides the bias by $gamma$ and not by its root,
 which would halve ReLU's decades and leave Fourier's alone.
 #given(v.decades.equation_3.low < 0 and v.decades.equation_3.high > 0)[On that axis the difference is
   #interval(v.decades.equation_3, form: decades), and the claim would be undecided.]
 Much of ReLU's range is a plateau: once the bias is negligible, a larger bandwidth changes nothing.
 
-*Claim 3: ReLU always trains and predicts faster.* Ten trials cannot resolve a few percent, so we timed
+*Claim 3: ReLU always trains and predicts faster.* Ten trials cannot resolve a small lead, so we timed
 many short fits in random order.
 #given(v.verdicts.at(2) == "holds")[The claim holds on every set.]
 ReLU takes #span(v.sets.map(name => v.speed.at(name).training.estimate), ratio) of Fourier's time to
@@ -254,8 +257,8 @@ With only one feature in a thousand left, it takes #span(at("0.999").map(it => i
 
 = Why the methods differ <why>
 
-Both kinds of feature are universal, so why should one be four points behind on covtype and one ahead on
-MNIST? The paper does not ask. Our hypothesis concerns the optimiser. SGD on a linear model moves along
+Both kinds of feature are universal, so why should their accuracies differ, and in both
+directions? The paper does not ask. Our hypothesis concerns the optimiser. SGD on a linear model moves along
 each eigenvector of the features' second moments $Sigma$ at a speed in proportion to its eigenvalue, and
 the largest eigenvalue limits the learning rate. In five epochs, directions with far smaller eigenvalues
 are hardly trained at all. Ramps resemble each other much more than cosines do, so their spectrum should
@@ -286,7 +289,7 @@ own seed, its own screen and one trial; there are #before.repeats on a real set 
   preconditioner with $N = "1,000"$ and no constraint on the synthetic sets, and with one scale for all
   pixels on MNIST. On adult and covtype it is the preconditioner alone. The panels have different scales.]) <stages>
 
-#given(real.all(name => closes(stage(name, "preconditioned"))))[*On the real sets the preconditioner is enough.*]
+#given(real.all(name => closes(stage(name, "preconditioned"))))[*On the real sets the preconditioner removes most of each gap.*]
 #given(closes(after) and after.relu > before.fourier and after.fourier > before.fourier)[On covtype it lifts both
   methods, ReLU the more], from #num(before.fourier) and #num(before.relu) to #num(after.fourier) and
 #num(after.relu). The gap changes by #interval(change(after)) points, and what remains is #interval(after).
@@ -298,6 +301,9 @@ own seed, its own screen and one trial; there are #before.repeats on a real set 
   let (old, new) = (stage(name, "protocol"), stage(name, "preconditioned"))
   new.fourier - old.fourier > 5 * calc.abs(new.relu - old.relu)
 }))[There it is Fourier that gains, while ReLU stays where it was.]
+#let edge = v.on_an_edge.preconditioned
+#given(edge.mnist.fourier == 1 and edge.adult.relu == 1)[In every repeat, though, the grid's edge bound Fourier on MNIST and
+  ReLU on adult], so the sign of what remains is open.
 The spectra of @spectra would not have foretold that, since they are those of the bandwidths that suit
 plain SGD, and a preconditioned screen is free to choose others. The price is time: a preconditioned fit
 takes #span(real.map(name => stage(name, "preconditioned").time_ratio), x => num(x, decimals: 1)) times as long.
@@ -339,13 +345,18 @@ features, averaged over both sizes and all seven sets, with a margin of #size(v.
 which two maps count as equivalent. Intervals of this kind speak of these sets, as in Agarwal and others.
 
 #figure(picture("comparison"), caption: [Five maps against random Fourier features, under exact ridge
-  regression with few features. A diamond is as wide as its interval.]) <maps>
+  regression with few features. A diamond is as wide as its interval, and a hundredth on the axis is a point.]) <maps>
 
 #given(v.maps.relu.verdict == "worse")[With so few features ReLU is worse than Fourier],
 by #interval(v.maps.relu) points (@maps).
 #given(v.maps_by_set.relu.mnist.high < 0 and v.maps_by_set.relu.adult.high < 0)[It is behind even on
-  MNIST and adult], where the paper's protocol puts it ahead. So a ranking of feature maps holds only for
-a solver, a size and a scaling.
+  MNIST and adult], where the paper's protocol puts it ahead. Other studies of ours, each with one search, rank them otherwise again.
+#given(real.all(name => v.sweep.at(name).relu > v.sweep.at(name).fourier))[Under the paper's SGD at $N = 100$, ReLU's mean
+  is the higher on all three real sets.]
+#given(v.tuned.covtype.relu > v.tuned.covtype.fourier)[With a converged solver and features selected from a pool, it
+  is the higher on covtype], #num(v.tuned.covtype.relu) against #num(v.tuned.covtype.fourier).
+So a ranking of feature maps holds only for a solver, a size and a scaling.
+
 #given(v.maps.nystroem.verdict == "better")[Nystroem's method, which takes its features from the data, is
   better than Fourier], by #interval(v.maps.nystroem), and
 #given(v.maps.sobol.verdict == "equivalent")[quasi-random frequencies from a Sobol sequence are
@@ -357,9 +368,11 @@ sine (Sutherland and Schneider), and such pairs with orthogonal frequencies (Yu 
 #given(errors.orthogonal < errors.fourier and errors.cosine_sine < errors.fourier)[On MNIST at $N = 128$ both do
   lower the kernel's relative error, from #num(errors.fourier) to #num(errors.cosine_sine) and
   #num(errors.orthogonal).]
-#given(v.maps.orthogonal.verdict == "worse" and v.maps.cosine_sine.verdict == "worse")[Yet both are less
-  accurate], by #interval(v.maps.cosine_sine) and #interval(v.maps.orthogonal) points, with the largest
-loss on MNIST. A pair spends two features on one direction, which is the likely cause. A better estimate
+#given(v.maps.orthogonal.verdict == "worse" and v.maps.cosine_sine.verdict == "worse")[Yet over all sets and both
+  sizes, both are less accurate], by #interval(v.maps.cosine_sine) and #interval(v.maps.orthogonal) points.
+#given(("orthogonal", "cosine_sine").all(m => v.maps_by_set.at(m).mnist.estimate < 3.5 * v.maps.at(m).estimate))[Most of
+  that loss is on MNIST.]
+A pair spends two features on one direction, which is the likely cause. A better estimate
 of the kernel need not be a better classifier.
 We claim nothing of other sets. Demšar recommends Wilcoxon's test for that, and with seven sets and five
 comparisons it cannot reach significance.
@@ -382,11 +395,11 @@ Theorem 9 extends this to compositions.
 #given(nine.all(it => it.network < 1 and it.control > 1))[Its bounds on the error, on the mass of the
   good set and on the weight matrices all hold, and a network with far too narrow a first layer breaches
   all three.]
-The bound on the mass is very loose, and its bounds on single weights hold by construction, so we do not
+Its bounds on single weights hold by construction, so we do not
 count those as checks.
 
 #figure(picture("theorems"), caption: [Left: each measured quantity as a share of what its theorem
-  allows, for the theorem's network at its worst and for the control. Middle and right: depth
+  allows, for the theorem's network at its worst and for the control. The axis is logarithmic beyond 1. Middle and right: depth
   separation in four dimensions, with a dot for each of three trials.]) <theorems>
 
 Proposition 10 says that some compositions are out of reach of shallow networks with bounded weights.
@@ -396,8 +409,10 @@ product, and a radial one after Eldan and Shamir.
   two trained hidden layers end with a lower mean error than one, or than random features, with as many
   weights.]
 #given(v.depth.daniely.least_squares < v.depth.daniely.one_layer / 2)[But on Daniely's target random
-  features do far better when least squares may give them enormous outer weights], so the gap there is
-one of weights and optimisation, which is how the proposition states it. Theorem 11's learning rate must
+  features do far better when least squares may give them enormous outer weights], which fits the
+proposition's bound on the weights.
+#given(v.depth.radial.least_squares > v.depth.radial.random_features)[On the radial target least squares does not help.]
+Theorem 11's learning rate must
 cover the hardest problem, and ours is easy:
 #given(v.risk_share < 0.05)[the excess risk stays far below its bound], which illustrates the theorem and
 does not test it.
@@ -418,10 +433,10 @@ $C = 10$ the proof supports #whole(v.features_for.at("10")).
     ([After Theorem 7], [$O(C \/ epsilon^2)$ nodes], [$O(C^2 \/ epsilon^2)$, as the bound gives]),
     ([Theorem 9], [No condition on the images], [Each $f_i$ maps $K_i$ into $K_(i+1)$]),
     ([Theorem 9, mass], [A product over $i$ within a sum over $i$], [A product over $j$, as in Theorem 13]),
-    ([Theorem 9, norm], [$sqrt(m_(i+2)) \/ a$], [$C_i sqrt(m_(i+2) N_(i+1) \/ N_i)$ once widths are rounded]),
     ([Theorem 11, class], [$norm(c) <= 2C$ on unscaled nodes], [On nodes scaled by $1 \/ sqrt(N)$]),
     ([Theorem 11, proof], [Its last $m$ squares only $epsilon$], [The theorem's $m$]),
-    ([Equation 3, Figure 2], [$b \/ gamma$; $2 times 2$ cells], [Not what the results used (@unstated)]),
+    ([Equation 3], [$b \/ gamma$], [$b \/ sqrt(gamma)$, on Figure 1's axis]),
+    ([Figure 2], [$2 times 2$ cells], [Probably $4 times 4$, by our inference]),
   ),
   text-columns: 3,
 ))
@@ -443,23 +458,25 @@ grids and repeats were then fixed before the full run, and every cell was chosen
 
 *The stages have cheaper screens than the protocol*: two folds and narrower grids. So a change of
 stage is also a change of search. With the preconditioner,
-#percent(real.map(name => v.on_an_edge.preconditioned.at(name)).sum() / 3) of the cells chosen on the real
+#percent(cells(edge).slice(8).sum() / 6) of the cells chosen on the real
 sets lie on an edge of their grid.
 #given(v.largest_norm.mnist > 9990)[On MNIST some weights reach the constraint.]
 Wider grids might move those gaps. The intervals of @stages hold one at a time, and
 one that holds zero does not show that the methods are equal.
 
-*Times are those of virtual machines* with two cores and no GPU, on which other jobs ran too. With 20 features ReLU's lead is
-a few percent, and on another processor claim 3 may stay undecided.
+*Times are those of virtual machines* with two cores and no GPU, on which other jobs ran too. Where ReLU's lead is
+small, on another processor claim 3 may stay undecided.
 
 = Conclusion
 
 #given(count(cells(v.runs), "within") >= 13 and widest < 0.01)[The paper's experiment replicates, and its main
-  practical message stands: given enough of them, random ReLU features are a match for random Fourier features.]
+  practical message stands, on conditions: with enough features, a preconditioner and room for the weights,
+  random ReLU features come within #size(widest) points of random Fourier features on every set.]
+#given(wide("strips").change_high < 0)[More features alone can widen the gap.]
 #given(real.all(name => closes(stage(name, "preconditioned"))))[On the real sets the differences in its Table 1, in both
   directions, are mostly those of five epochs of plain SGD.]
 Whoever uses ramps should precondition them or solve exactly.
-#given(v.maps.relu.high < 0)[When features are few, cosines remain the better choice on these sets.]
+#given(v.maps.relu.high < 0)[Solved exactly with few features, cosines still do better on average.]
 And whoever compares feature maps should repeat the search, and not only the trials.
 
 The authors' choice to publish their code and stored results made this replication possible, and their
@@ -472,16 +489,21 @@ the published rows; it fails if they no longer bear out one of its findings.
 #set par(hanging-indent: 1.2em, spacing: 0.6em, justify: false)
 
 Agarwal, R. and others (2021). Deep reinforcement learning at the edge of the statistical precipice.
+_Advances in Neural Information Processing Systems_ 34.
 
 Bach, F. (2017). On the equivalence between kernel quadrature rules and random feature expansions.
 _Journal of Machine Learning Research_ 18(21).
 
-Demšar, J. (2006). Statistical comparisons of classifiers over multiple data sets.
+Daniely, A. (2017). Depth separation for neural networks. _Conference on Learning Theory_.
+
+Demšar, J. (2006). Statistical comparisons of classifiers over multiple data sets. _Journal of Machine
+Learning Research_ 7.
 
 Eldan, R. and Shamir, O. (2016). The power of depth for feedforward neural networks. _Conference on
 Learning Theory_.
 
-Ma, S. and Belkin, M. (2017). Diving into the shallows.
+Ma, S. and Belkin, M. (2017). Diving into the shallows: a computational perspective on large-scale
+shallow learning. _Advances in Neural Information Processing Systems_ 30.
 
 Rahimi, A. and Recht, B. (2008). Random features for large-scale kernel machines. _Advances in Neural
 Information Processing Systems_ 20.
@@ -489,9 +511,11 @@ Information Processing Systems_ 20.
 Sun, Y., Gilbert, A. and Tewari, A. (2018). Random ReLU features: universality, approximation, and
 composition. arXiv:1810.04374v1. Code and results: github.com/syitong/randrelu, commit bcc08da.
 
-Sutherland, D. and Schneider, J. (2015). On the error of random Fourier features.
+Sutherland, D. and Schneider, J. (2015). On the error of random Fourier features. _Conference on
+Uncertainty in Artificial Intelligence_.
 
-Yu, F. and others (2016). Orthogonal random features.
+Yu, F. and others (2016). Orthogonal random features. _Advances in Neural Information Processing
+Systems_ 29.
 
 Data: MNIST is by Y. LeCun, C. Cortes and C. Burges. adult (B. Becker and R. Kohavi) and covtype
 (J. Blackard) are from the UCI Machine Learning Repository.

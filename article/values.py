@@ -48,6 +48,7 @@ def _replication(run: RunFolder) -> dict[str, Any]:
         "curve_distance": pd.Series(curve_distances(paper)).agg(["mean", "max"]).to_dict(),
         "runs": _nested(compared(run), "dataset", "quantity"),
         "checkboard_gamma": on_checkboard["log10_gamma"].median(),
+        "checkboard_best": run_means(seeds, "checkboard")["relu"].max(),
         "ablations": _means(run.rows("ablations.csv"), "accuracy", "variant", "dataset", "method"),
     }
 
@@ -66,12 +67,14 @@ def _claims(run: RunFolder) -> dict[str, Any]:
                 ("no_zeros", "train_cpu_seconds", NO_ZEROS, "relu"),
             )
         }
+    judged = verdicts.claims(run)
     figure_1, equation_3 = claims.sensitivity_gaps(run.paper.screen, SETS)
     sparse = [(*key, *ratio) for key, (ratio, _) in sparse_ratios(run.rows("sparse.csv")).items()]
     columns = ["dataset", "zeros", "estimate", "low", "high"]
     return {
-        "verdicts": [claim.verdict for claim in verdicts.claims(run)],
+        "verdicts": [claim.verdict for claim in judged],
         "accuracy": accuracy,
+        "wider_range": [row[0] for row in judged[1].evidence.rows if row[-1] == "holds"],
         "decades": {"figure_1": figure_1._asdict(), "equation_3": equation_3._asdict()},
         "speed": speed,
         "sparse": _nested(pd.DataFrame(sparse, columns=columns), "dataset", "zeros"),
@@ -80,10 +83,15 @@ def _claims(run: RunFolder) -> dict[str, Any]:
 
 def _causes(run: RunFolder) -> dict[str, Any]:
     rows, spectra = run.rows("explain.csv"), run.rows("spectra.csv")
+    sweep, tuned = run.rows("sweep.csv"), run.rows("tuned.csv")
     tail = spectra[spectra["rank"] == spectra["dataset"].map(_middle_rank(spectra))]
     return {
         "explain": _nested(gaps(rows).eval("estimate = gap"), "dataset", "stage"),
-        "on_an_edge": _means(rows.assign(edge=rows["edges"].notna()), "edge", "stage", "dataset"),
+        "on_an_edge": _means(
+            rows.assign(edge=rows["edges"].notna()), "edge", "stage", "dataset", "method"
+        ),
+        "sweep": _means(sweep[sweep["n_features"] == 100], "accuracy", "dataset", "method"),
+        "tuned": _means(tuned.query("n_features == 2000"), "accuracy", "dataset", "method"),
         "middle_share": _means(
             tail.eval("share = eigenvalue / trace"), "share", "dataset", "method"
         ),

@@ -15,6 +15,7 @@ from randfeat._tidy import read_csv, write_csv
 pytestmark = pytest.mark.slow
 TEXT = (REPO / "article/main.typ").read_text(encoding="utf-8")
 OF_METHODS = ["screen", "trials", "authors_cells", "short_fits", "seeds", "spectra"]
+OF_METHODS += ["sweep", "tuned"]
 
 
 def swap(column, first, second):
@@ -67,6 +68,7 @@ ALTERATIONS = [
         "seeds": shuffle("log10_gamma"),
         "trials": scale("log10_rate", 0.5),
         "explain": shuffle("accuracy"),
+        "comparison": shift("score", 0.2, "dataset == 'mnist' and method != 'fourier'"),
         "spectra": shift("eigenvalue", 1, "method == 'fourier'"),
     },
 ]

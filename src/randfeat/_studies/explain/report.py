@@ -1,6 +1,7 @@
 """The stages' gaps and the features' spectra, as figures and as a section of the report."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -35,6 +36,8 @@ def draw_gaps(run: RunFolder, file: FigureFile) -> None:
             _stages(ax, own)
             ax.set_title(_escape.plot(name), fontweight="bold")
         if axes:
+            layout: Any = axes[0].figure.get_layout_engine()
+            layout.set(wspace=0.08)
             caption_below(
                 axes[0],
                 "ReLU's accuracy less Fourier's in points, with 95% intervals over the repeats. "
