@@ -304,7 +304,7 @@ own seed, its own screen and one trial; there are #before.repeats on a real set 
 #let edge = v.on_an_edge.preconditioned
 #given(edge.mnist.fourier == 1 and edge.adult.relu == 1)[In every repeat, though, the grid's edge bound Fourier on MNIST and
   ReLU on adult], so the sign of what remains is open.
-The spectra of @spectra would not have foretold that, since they are those of the bandwidths that suit
+The spectra of @spectra would not have foretold Fourier's gain, since they are those of the bandwidths that suit
 plain SGD, and a preconditioned screen is free to choose others. The price is time: a preconditioned fit
 takes #span(real.map(name => stage(name, "preconditioned").time_ratio), x => num(x, decimals: 1)) times as long.
 

@@ -122,7 +122,7 @@ def test_a_real_set_is_downloaded_once_to_the_cache(tmp_path, monkeypatch):
         return content
 
     monkeypatch.setattr(by_name, "DEFAULTS", tmp_path / "config.yaml")
-    monkeypatch.setattr(by_name.pooch, "os_cache", lambda name: tmp_path / "cache" / name)
+    monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache" / name)
     with mirror({"/good": [use([])]}) as (address, asked):
         use([f"{address}/absent"])
         monkeypatch.delenv("RANDFEAT_DATA")

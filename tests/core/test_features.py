@@ -132,8 +132,9 @@ def test_fourier_is_the_formula():
 
 @pytest.mark.parametrize(("n_inputs", "n_features"), [(6, 15), (6, 4)])
 def test_orthogonal_frequencies_are_at_right_angles_in_each_block(n_inputs, n_features):
-    weights, _ = FAMILIES["orthogonal"].draw(np.random.default_rng(0), n_inputs, n_features)
-    assert weights.shape == (n_inputs, n_features)
+    weights, _ = FAMILIES["orthogonal"].draw(np.random.default_rng(0), n_inputs, 2 * n_features)
+    weights, of_sines = weights[:, ::2], weights[:, 1::2]
+    assert weights.shape == (n_inputs, n_features) and np.array_equal(weights, of_sines)
     for start in range(0, n_features, n_inputs):
         products = weights[:, start : start + n_inputs].T @ weights[:, start : start + n_inputs]
         np.testing.assert_allclose(products, np.diag(products.diagonal()), atol=1e-12)

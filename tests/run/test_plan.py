@@ -93,6 +93,7 @@ def test_a_user_s_file_or_family_is_part_of_its_own_keys_alone(tmp_path):
 def test_no_two_jobs_share_a_path_and_only_small_generated_sets_share_a_job():
     plan = full()
     jobs = list(all_upstream(map(plan.collect, STUDIES)))
+    jobs = list({plan.keys.key(job): job for job in jobs}.values())  # explain takes those of seeds
     assert len(plan.paths(jobs)) == len(jobs)
     for job in (job for job in jobs if len(job.sets) > 1):
         assert job.cost.seconds <= 65

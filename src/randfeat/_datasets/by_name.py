@@ -6,11 +6,9 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-import pooch
 import yaml
 from numpy.typing import NDArray
 
-from randfeat._datasets.download import download
 from randfeat._datasets.local import missing
 from randfeat._datasets.registry import BUILT_IN, load
 from randfeat._errors import InputError
@@ -57,6 +55,10 @@ def load_dataset(name: str, random_state: int = 0) -> tuple[NDArray, NDArray]:
 
 def _fetched(name: str, source: dict[str, Any], patience: dict[str, Any]) -> Path:
     """The folder of a real set, once it holds all the files."""
+    import pooch  # here, since importing it changes the caller's filters of warnings
+
+    from randfeat._datasets.download import download
+
     local = os.environ.get("RANDFEAT_DATA")
     folder = Path(local or pooch.os_cache("randfeat")).expanduser().absolute() / name
 
