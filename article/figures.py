@@ -30,9 +30,9 @@ def draw(run: RunFolder) -> None:
         theory.checks_panel(axes[0], tables)
         theory.depth_panel(axes[1], tables["depth"], "daniely", "")
         theory.depth_panel(axes[2], tables["depth"], "radial", "")
-        for ax, title in zip(axes, ("Checks", "Daniely's target", "Radial target"), strict=True):
+        titles = ("Checks: ● network, ■ control", "Daniely's target", "Radial target")
+        for ax, title in zip(axes, titles, strict=True):
             ax.set_title(title)
-        axes[0].set_title("Checks: ● network, ■ control")
         handles, labels = axes[1].get_legend_handles_labels()
         legend_below(axes[1], handles, labels, fontsize="small")
 

@@ -87,8 +87,15 @@ def compare(
 
     families = {name: plugins.load_family(spec) for name, spec in specs.items()}
     with console.progress(f"Tuning each method on {trials} splits"):
-        rows = unclipped_rows(table, test, options)
-        verdict = comparison.judge(table, rows, families, n_components, trials, margin, seed)
+        verdict = comparison.judge(
+            table,
+            unclipped_rows(table, test, options),
+            families,
+            n_components,
+            trials,
+            margin,
+            seed,
+        )
     results = None
     if parts.task == "classification":
         files = {"file": file} | ({"test": test} if test else {})

@@ -64,17 +64,17 @@ def differences_table(gaps: pd.DataFrame, labels: dict[str, str]) -> TextTable:
 
 
 def write_differences(run: RunFolder) -> None:
-    stem, rows = run.results / "comparison", run.rows("comparison.csv")
+    rows = run.rows("comparison.csv")
     if rows.empty:
         gaps = paired(rows, [], ["dataset", "n_components"])
         overall, latex = with_verdicts(paired(rows, [], []), None), ""
     else:
         result = comparison(run)
         gaps, overall, latex = result.differences, result.overall, result.to_latex()
-    write_csv(stem.with_name("comparison_overall.csv"), overall)
-    write_text(stem.with_name("comparison_overall.tex"), latex)
-    write_csv(stem.with_name("comparison_differences.csv"), gaps)
-    differences_table(gaps, _labels(run)).write(stem.with_name("comparison_differences"), ".tex")
+    write_csv(run.results / "comparison_overall.csv", overall)
+    write_text(run.results / "comparison_overall.tex", latex)
+    write_csv(run.results / "comparison_differences.csv", gaps)
+    differences_table(gaps, _labels(run)).write(run.results / "comparison_differences", ".tex")
 
 
 def _draw(run: RunFolder, name: str, panels: Callable[[Comparison], drawing.Panels]) -> None:
