@@ -39,9 +39,9 @@
     does not hold.]
   #given(v.verdicts.at(0) == "undecided" and judged("holds").len() == 4)[Their ranking of the methods
     holds on four sets, and on three we cannot decide it.]
-  #given(real.all(name => closes(stage(name, "preconditioned"))))[What is new is that the gaps on the real
-    sets come mostly from the optimiser: one preconditioner for gradient descent leaves no clear gap on
-    any of the three.] On covtype it takes the gap from
+  #given(("adult", "covtype").all(name => closes(stage(name, "preconditioned"))))[What is new is that the gaps on
+    adult and covtype come mostly from the optimiser: one preconditioner for gradient descent leaves no
+    clear gap on either.] On covtype it takes the gap from
   #points(before.gap) to #interval(after) percentage points.
   #given(widest < 0.01)[When the synthetic sets also get more features and no bound on the weights, and MNIST one
     scale for its pixels, no set has a mean gap of
@@ -304,6 +304,7 @@ own seed, its own screen and one trial; there are #before.repeats on a real set 
 #let edge = v.on_an_edge.preconditioned
 #given(edge.mnist.fourier == 1 and edge.adult.relu == 1)[In every repeat, though, the grid's edge bound Fourier on MNIST and
   ReLU on adult], so the sign of what remains is open.
+Nor has preconditioned SGD converged, so we do not claim that MNIST's gap is due to the optimiser.
 The spectra of @spectra would not have foretold Fourier's gain, since they are those of the bandwidths that suit
 plain SGD, and a preconditioned screen is free to choose others. The price is time: a preconditioned fit
 takes #span(real.map(name => stage(name, "preconditioned").time_ratio), x => num(x, decimals: 1)) times as long.
@@ -403,8 +404,9 @@ count those as checks.
   separation in four dimensions, with a dot for each of three trials.]) <theorems>
 
 Proposition 10 says that some compositions are out of reach of shallow networks with bounded weights.
-Its own function needs a high dimension, so we use two stand-ins in four: Daniely's function of an inner
-product, and a radial one after Eldan and Shamir.
+Its own function needs a high dimension, so we follow the experiment that the authors added in a later
+version of their paper (Sun, Gilbert and Tewari, 2019). Its design and its two targets in four dimensions
+are theirs: Daniely's function of an inner product, and a radial one after Eldan and Shamir.
 #given(v.depth.values().all(it => it.two_layers < it.one_layer and it.two_layers < it.random_features))[On both,
   two trained hidden layers end with a lower mean error than one, or than random features, with as many
   weights.]
@@ -473,7 +475,7 @@ small, on another processor claim 3 may stay undecided.
   practical message stands, on conditions: with enough features, a preconditioner and room for the weights,
   random ReLU features come within #size(widest) points of random Fourier features on every set.]
 #given(wide("strips").change_high < 0)[More features alone can widen the gap.]
-#given(real.all(name => closes(stage(name, "preconditioned"))))[On the real sets the differences in its Table 1, in both
+#given(("adult", "covtype").all(name => closes(stage(name, "preconditioned"))))[On adult and covtype the differences in its Table 1, in both
   directions, are mostly those of five epochs of plain SGD.]
 Whoever uses ramps should precondition them or solve exactly.
 #given(v.maps.relu.high < 0)[Solved exactly with few features, cosines still do better on average.]
@@ -510,6 +512,9 @@ Information Processing Systems_ 20.
 
 Sun, Y., Gilbert, A. and Tewari, A. (2018). Random ReLU features: universality, approximation, and
 composition. arXiv:1810.04374v1. Code and results: github.com/syitong/randrelu, commit bcc08da.
+
+Sun, Y., Gilbert, A. and Tewari, A. (2019). On the approximation properties of random ReLU features.
+arXiv:1810.04374v3.
 
 Sutherland, D. and Schneider, J. (2015). On the error of random Fourier features. _Conference on
 Uncertainty in Artificial Intelligence_.
