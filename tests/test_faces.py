@@ -12,10 +12,10 @@ import pytest
 
 from randfeat import RandomFeaturesClassifier, RandomFeaturesRegressor, compare_features
 from randfeat._cli import main
-from randfeat._protocol.own_data import read_file
+from randfeat._protocol.own_data import read_coded_rows
 from randfeat._studies.comparison import compute
 
-pytestmark = pytest.mark.filterwarnings("ignore:. has extreme values", "ignore:.*widen the grid")
+pytestmark = pytest.mark.filterwarnings("ignore:. has outliers", "ignore:.*widen the grid")
 
 ROWS, SIZE = 300, 60
 
@@ -54,12 +54,6 @@ def extreme_cell(rng, n):
     return table
 
 
-def extreme_target(rng, n):
-    table = smooth(rng, n)
-    table.y[7] = 9999 if n == ROWS else table.y[7]
-    return table
-
-
 def rare_flags(rng, n):
     x = rng.uniform(-1, 1, (n, 2))
     return Table(np.c_[x, rng.random((n, 30)) < 0.01], x[:, 0] * x[:, 1] > 0, 0.9)
@@ -86,8 +80,9 @@ def auto(table, new, file):
 
 
 def function(table, _, __):
+    """The median, since an outlier that a repeat holds out is scored as it is."""
     options = {"n_components": SIZE, "repeats": 5, "groups": table.groups, "random_state": 0}
-    return compare_features(["relu"], table.x, table.y, **options).scores["score"].mean()
+    return compare_features(["relu"], table.x, table.y, **options).scores["score"].median()
 
 
 def saved(table, file):
@@ -112,7 +107,7 @@ def fit(table, new, file):
 
 def compare(table, _, file):
     command(table, f"compare {file} --target y --out study --n-components {SIZE} --trials 5")
-    return pd.read_csv("study/comparison.csv").query("method == 'relu'")["score"].mean()
+    return pd.read_csv("study/comparison.csv").query("method == 'relu'")["score"].median()
 
 
 def workflow(table, _, file):
@@ -124,14 +119,12 @@ def workflow(table, _, file):
         "train_rows": 1500,
         "test_rows": 3000,
     }
-    repeated = compute.repeats_of(read_file(file, "y", None, None, 0, scaled=False), design)
+    repeated = compute.repeats_of(*read_coded_rows(file, "y", None, None), design)
     spec = {"name": "relu", "features": "relu", "grid": {}}
-    return compute.scores(repeated, spec, [SIZE], 1)["score"].mean()
+    return compute.scores(repeated, spec, [SIZE], 1)["score"].median()
 
 
-@pytest.mark.parametrize(
-    "make", [copies, groups, extreme_cell, extreme_target, rare_flags, offset, decimals]
-)
+@pytest.mark.parametrize("make", [copies, groups, extreme_cell, rare_flags, offset, decimals])
 def test_every_face_scores_what_the_noise_allows(make, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table, new = make(np.random.default_rng(0), ROWS), make(np.random.default_rng(1), 2000)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from randfeat._datasets.by_name import load_dataset
     from randfeat._estimators.classifier import RandomFeaturesClassifier
     from randfeat._estimators.regressor import RandomFeaturesRegressor
+    from randfeat._estimators.scaler import ColumnScaler
     from randfeat._estimators.transformers import (
         RandomFeatures,
         RandomFourierFeatures,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     __version__: str
 
 __all__ = [
+    "ColumnScaler",
     "FeatureFamily",
     "RandomFeatures",
     "RandomFeaturesClassifier",
@@ -37,6 +39,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "ColumnScaler": "_estimators.scaler",
     "FeatureFamily": "_core.families",
     "RandomFeatures": "_estimators.transformers",
     "RandomFeaturesClassifier": "_estimators.classifier",

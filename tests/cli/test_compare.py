@@ -59,7 +59,7 @@ def test_a_quantity_gets_a_verdict_that_finds_a_real_gap(tmp_path, capsys):
     )
     assert said in capsys.readouterr().out
     means = pd.read_csv(tmp_path / "comparison.csv").groupby("method")["score"].mean()
-    assert means["matern_own"] < 0.1 < 0.9 < means["fourier"]
+    assert means["matern_own"] < 0.1 < 0.8 < means["fourier"]
     gaps = pd.read_csv(tmp_path / "comparison_differences.csv").set_index(["method", "against"])
     assert gaps["difference"]["matern_own", "relu"] == pytest.approx(
         means["matern_own"] - means["relu"]

@@ -152,15 +152,15 @@ def test_a_target_that_is_never_negative_is_not_predicted_so(run):
     assert predicted.tolist() == [0, pytest.approx(4, abs=0.1)]
 
 
-@pytest.mark.parametrize("multiplies", [True, False])
-def test_a_skewed_target_is_learnt_by_its_logarithm_if_that_is_better(run, multiplies):
-    a, b = np.random.default_rng(0).normal(size=(2, 300))
+@pytest.mark.parametrize("flag", ["--log-target", "--no-log-target", ""])
+def test_a_skewed_target_is_learnt_by_its_logarithm_only_on_request(run, flag):
+    multiplies, (a, b) = flag == "--log-target", np.random.default_rng(0).normal(size=(2, 300))
     frame = pd.DataFrame({"a": a if multiplies else np.exp(1.5 * a), "b": b})
     frame["y"] = np.exp(1.5 * a + b) if multiplies else frame["a"] + 0.01 * np.abs(b)
     frame.to_csv("a.csv", index=False)
     assert frame["y"].mean() > 2 * frame["y"].median()
-    out, err = run("fit a.csv --target y --out m --n-components 40")
-    assert ("--log-target" in err) == multiplies
+    out, err = run(f"fit a.csv --target y --out m --n-components 40 {flag}")
+    assert ("auto --log-target" in err) == multiplies != ("try --log-target" in err)
     assert figures(out, "R²")[0] > 0.95
     predicted = parse(run("predict m a.csv").out)["prediction"].astype(float)
     assert np.median(predicted / frame["y"]) == pytest.approx(1, abs=0.05)
@@ -171,7 +171,9 @@ def test_a_target_whose_logarithm_is_extreme_is_named(run):
     frame["y"] = np.r_[0, 1e-30, np.exp(frame["a"][2:])]
     frame.to_csv("a.csv", index=False)
     _, err = run("fit a.csv --target y --out m --features relu --n-components 20 --log-target")
-    assert "1 target far outside" in err and "line 3 ('y' is 1e-30)" in " ".join(err.split())
+    assert "1 target far from all the others" in err and "line 3 ('y' is 1e-30)" in " ".join(
+        err.split()
+    )
 
 
 def test_extreme_cells_are_named_by_line_and_never_by_encoded_row(run):
@@ -488,7 +490,7 @@ def test_score_names_extreme_targets_as_fit_does(run):
     frame.loc[:5, "signal"] = [2100, 2200, 2300, 2400, 2500, 2600]
     frame.to_csv("b.csv", index=False)
     fitted = run(f"fit train.csv --target signal --drop label --test b.csv --out m {QUICK}").err
-    note = re.search(r"b\.csv: 6 targets far outside .*line 2 \('signal' is 2100\).*", fitted)[0]
+    note = re.search(r"b\.csv has 6 targets far from .*line 2 \('signal' is 2100\).*", fitted)[0]
     assert note in run("score m b.csv").err
 
 

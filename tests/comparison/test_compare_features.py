@@ -311,10 +311,8 @@ def test_a_row_with_very_many_copies_does_not_decide_a_score():
     assert result.scores["score"].min() > 0.7
 
 
-def test_copies_of_a_few_wild_targets_are_left_out_as_a_fit_leaves_them():
-    y = np.r_[[9999] * 3, X[3:200, 0]]
-    with pytest.warns(UserWarning, match="left out"):
-        result = compare_features(
-            {"r": ("relu", ONE)}, np.tile(X[:200], (4, 1)), np.tile(y, 4), **QUICK
-        )
-    assert result.scores["score"].min() > 0.9
+def test_outlying_targets_are_named_and_scored():
+    y = np.where(np.arange(len(X)) % 25 == 0, 9999, X[:, 0])
+    with pytest.warns(UserWarning, match="9999 in row 0, .* used as given.* remove their rows"):
+        result = compare_features({"r": ("relu", ONE)}, X, y, **QUICK)
+    assert result.scores["score"].max() < 0.1

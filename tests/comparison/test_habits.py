@@ -104,14 +104,14 @@ def test_splitters_that_respect_groups_and_times_are_taken():
         assert compare_features(X=X, y=Y, **AS_IT_IS, **options).scores["score"].min() > 0.4
 
 
-def test_a_splitter_s_copies_do_not_leak_and_its_rows_survive_a_dropped_target():
+def test_a_splitter_s_copies_do_not_leak_and_an_outlying_target_is_fitted():
     x, coins = np.tile(X[:60], (4, 1)), np.tile(np.random.default_rng(1).random(60) < 0.5, 4)
     sharp = ("fourier", {"gamma": [30]})
     options = {"n_components": 200, "cv": KFold(5, shuffle=True, random_state=0), "repeats": 10}
     assert score(sharp, x, coins, **options) < 0.7
-    with pytest.warns(UserWarning, match="left out"):
+    with pytest.warns(UserWarning, match="used as given"):
         result = compare_features(X=X, y=np.r_[9999, Y[1:]], cv=KFold(5), **AS_IT_IS)
-    last = Ridge(result.scores["settings"][4]["ridge_alpha"]).fit(X[1:240], Y[1:240])
+    last = Ridge(result.scores["settings"][4]["ridge_alpha"]).fit(X[:240], np.r_[9999, Y[1:240]])
     assert result.scores["score"][4] == pytest.approx(last.score(X[240:], Y[240:]))
 
 

@@ -101,10 +101,10 @@ def test_a_small_set_is_tested_on_a_fifth_and_its_intervals_allow_for_that():
         "train_rows": 1500,
         "test_rows": 3000,
     }
-    few = compute.repeats_of(load("sine", points=600), design)
+    few = compute.repeats_of(*load("sine", points=600).all_rows(), None, design)
     assert {(len(train), len(test)) for train, test in few.parts} == {(480, 120)}
     assert few.overlap == pytest.approx(0.25)
-    many = compute.repeats_of(load("sine", points=45_000), design)
+    many = compute.repeats_of(*load("sine", points=45_000).all_rows(), None, design)
     assert (
         len(np.unique([np.r_[train.copies, test.copies] for train, test in many.parts])) == 45_000
     )
@@ -178,7 +178,7 @@ def test_a_user_s_kernel_is_what_the_features_approach(tmp_path):
         "test_rows": 100,
     }
     spec = {"name": "mine", "features": f"{tmp_path}/line.py:Line", "grid": {"gamma": [1]}}
-    repeated = compute.repeats_of(data, design)
+    repeated = compute.repeats_of(*data.all_rows(), None, design)
     assert compute.kernel_error(repeated, spec, [20_000], 20)["frobenius"].max() < 0.03
     exact, wide = (
         compute.exact_scores(repeated, spec, 50),

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from randfeat import RandomFeaturesClassifier, RandomFeaturesRegressor
 
-pytestmark = pytest.mark.filterwarnings("ignore::randfeat._estimators.extremes.ExtremeValueWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::randfeat._validation.outliers.OutlierWarning")
 
 NEW = 2000
 

@@ -13,13 +13,13 @@ from randfeat import RandomFeaturesClassifier as Classifier
 from randfeat import RandomFeaturesRegressor as Regressor
 from randfeat import RandomReLUFeatures
 from randfeat._core.design import Rows
-from randfeat._estimators.extremes import ExtremeValueWarning
 from randfeat._estimators.state import export_state, restore_state
-from randfeat._validation.extremes import standing_apart
+from randfeat._validation.outliers import OutlierWarning, isolated_outliers
 
 pytestmark = pytest.mark.filterwarnings(
-    "error::randfeat._estimators.extremes.ExtremeValueWarning",
-    "ignore:X has extreme.*They are kept",
+    "error::randfeat._validation.outliers.OutlierWarning",
+    "ignore:X has outliers.*They are kept",
+    "ignore:y has outliers",
     "ignore:.*beyond the training range",
 )
 
@@ -38,19 +38,20 @@ def with_cell(x, where, value):
 
 
 @pytest.mark.parametrize(
-    ("value", "options"),
+    ("value", "options", "least"),
     [
-        (99999, {}),
-        (-999, {"scaling": "global"}),
-        (1e200, {"features": "fourier"}),
-        (99999, {"features": "auto"}),
+        (99999, {}, 0.97),
+        # The curve is steep at its low end, where this row's validation error sways the penalty.
+        (-999, {"scaling": "global"}, 0.9),
+        (1e200, {"features": "fourier"}, 0.97),
+        (99999, {"features": "auto"}, 0.97),
     ],
 )
-def test_one_extreme_input_in_training(value, options):
+def test_one_extreme_input_in_training(value, options, least):
     frame = pd.DataFrame(with_cell(X, (8, 0), value), columns=["a", "b", "c"])
-    with pytest.warns(ExtremeValueWarning, match="in row 8 of column 'a'"):
+    with pytest.warns(OutlierWarning, match="in row 8 of column 'a'"):
         model = Regressor(**SMALL, **options).fit(frame, curve(X))
-    assert model.score(pd.DataFrame(X_NEW, columns=frame.columns), curve(X_NEW)) > 0.97
+    assert model.score(pd.DataFrame(X_NEW, columns=frame.columns), curve(X_NEW)) > least
     assert frame["a"][8] == value
 
 
@@ -60,7 +61,7 @@ def test_codes_in_a_column_have_no_cliff_and_are_named(count):
     x = rng.uniform(0, 10, (600, 3))
     y = curve(x) + 0.5 * rng.normal(size=600)
     x[:count, 0] = 998 + np.arange(count) % 2
-    with pytest.warns(ExtremeValueWarning, match="998 in row 0") if count else nullcontext():
+    with pytest.warns(OutlierWarning, match="998 in row 0") if count else nullcontext():
         model = Regressor(n_components=200, random_state=0).fit(x, y)
     assert model.score(X_NEW, curve(X_NEW)) > 0.97
 
@@ -80,44 +81,41 @@ def test_large_inputs_that_carry_the_target_are_not_clipped(kind):
     assert model.score(x[600:], y[600:]) > 0.95
 
 
-@pytest.mark.parametrize("count", [5, 6, 7, 30])
-def test_unexplained_targets_are_named_whatever_their_number(count):
-    x = np.random.default_rng(3).uniform(0, 10, (600, 3))
-    with pytest.warns(ExtremeValueWarning, match="9999 in row 0 .* do not explain") as caught:
-        model = Regressor(**SMALL).fit(x, with_cell(curve(x), range(count), 9999))
-    assert (
-        "left out" in str(caught[0].message) if count <= 6 else "too many" in str(caught[0].message)
-    )
-    assert (model.score(X_NEW, curve(X_NEW)) > 0.97) == (count <= 6)
+@pytest.mark.parametrize("count", [1, 6, 7, 30])
+@pytest.mark.parametrize("options", [{}, {"scaling": "none"}, {"features": "auto"}])
+def test_outlying_targets_are_named_and_count_towards_the_mean(count, options):
+    y = with_cell(curve(X), range(count), 9999)
+    with pytest.warns(OutlierWarning, match=r"9999 in row 0\b.* as given.* sample_weight of 0"):
+        model = Regressor(**SMALL, **options).fit(X, y)
+    assert model.predict(X).mean() == pytest.approx(y.mean(), rel=0.1)
 
 
 @pytest.mark.parametrize("whole_row", [False, True])
-def test_one_extreme_target(whole_row):
-    x = with_cell(X, 8, 99999) if whole_row else X
-    with pytest.warns(ExtremeValueWarning, match="99999 in row 8"):
-        model = Regressor(**SMALL).fit(x, with_cell(curve(X), 8, 99999))
+def test_a_weight_of_zero_leaves_an_outlier_out_without_a_warning(whole_row):
+    x, y = with_cell(X, 8, 99999) if whole_row else X, with_cell(curve(X), 8, 99999)
+    with warnings.catch_warnings(action="error", category=OutlierWarning):
+        model = Regressor(**SMALL).fit(x, y, sample_weight=np.arange(300) != 8)
     assert model.score(X_NEW, curve(X_NEW)) > 0.97
 
 
 @pytest.mark.parametrize("kind", [np.array, sparse.csr_array, lambda x: x.astype(np.int32)])
 def test_a_classifier_withstands_several(kind):
     x = with_cell(100 * X, ([1, 2, 3, 3], [0, 0, 0, 1]), [99999, 99999, 5e6, -99999])
-    with pytest.warns(ExtremeValueWarning, match="-99999 in row 3 of column 1"):
+    with pytest.warns(OutlierWarning, match="-99999 in row 3 of column 1"):
         model = Classifier(**SMALL).fit(kind(x), curve(X) > 11)
     assert model.score(100 * X_NEW, curve(X_NEW) > 11) > 0.95
 
 
-def test_a_mostly_zero_matrix_has_the_fences_of_its_dense_form():
+def test_a_mostly_zero_matrix_has_the_outliers_of_its_dense_form():
     x = sparse.random(3000, 40, 0.015, "lil", random_state=0)
     x[5, 7] = 99999
-    fences = standing_apart(Rows.of(x.tocsr()))
-    np.testing.assert_array_equal(fences, standing_apart(Rows.of(x.toarray())))
-    np.testing.assert_array_equal(fences.find(x.tocsr()), [[5], [7]])
+    for form in (x.tocsr(), x.toarray()):
+        np.testing.assert_array_equal(isolated_outliers(Rows.of(form)), [[5], [7]])
 
 
 def test_a_later_batch_of_a_stream_is_clipped():
     model = Regressor(solver="sgd", **SMALL).fit(X, curve(X))
-    with pytest.warns(ExtremeValueWarning, match="row 8"):
+    with pytest.warns(OutlierWarning, match="row 8"):
         model.partial_fit(with_cell(X, (8, 0), 99999), curve(X))
     assert model.score(X_NEW, curve(X_NEW)) > 0.9
 
@@ -127,7 +125,7 @@ def test_a_trend_goes_on_to_the_fence_and_never_falls_back_also_after_saving(fea
     fitted = Regressor(features, **SMALL).fit(X[:, :1], 2 * X[:, 0])
     for model in (fitted, restore_state(*export_state(fitted))):
         np.testing.assert_allclose(model.predict([[-10], [15], [25]]), [-20, 30, 50], rtol=0.2)
-        with pytest.warns(ExtremeValueWarning, match="clipped"):
+        with pytest.warns(OutlierWarning, match="clipped"):
             steps = np.diff(model.predict(np.r_[-1e300, -60:60, 99999][:, None]))
         assert steps.min() > -1e-9 and steps.max() < 2.5 and abs(steps[[0, -1]]).max() < 1e-9
 
@@ -145,18 +143,10 @@ def test_large_targets_that_an_input_explains_are_learnt(n_large):
     np.testing.assert_allclose(Regressor(**SMALL).fit(x, y).predict(x)[large], y[large], rtol=0.15)
 
 
-@pytest.mark.parametrize("explained", [1000 + X[:, 0], 5000])
-def test_of_large_targets_only_the_unexplained_one_is_left_out(explained):
-    large = np.arange(300) < 4
-    y = with_cell(np.where(large, explained, X[:, 0] / 10), 8, 5000)
-    with pytest.warns(ExtremeValueWarning, match=r"values: 5000 in row 8 of column 0\. The"):
-        Regressor(**SMALL).fit(np.c_[X, large], y)
-
-
 def test_a_large_target_that_stands_for_many_rows_is_learnt():
     large = np.arange(300) == 0
     x, y = np.c_[X, large], np.where(large, 1000, X[:, 0] / 10)
-    with pytest.warns(ExtremeValueWarning, match="too many to leave out"):
+    with pytest.warns(OutlierWarning, match="1000 in row 0"):
         model = Regressor(**SMALL).fit(x, y, sample_weight=np.where(large, 50, 1))
     assert model.predict(x[:1]) == pytest.approx(1000, rel=0.05)
 
@@ -181,21 +171,14 @@ def test_a_few_large_sizes_that_recur_stay_apart():
 )
 def test_large_values_in_a_long_column(large, n_named):
     x = np.r_[np.linspace(0, 10, 100_000), large][:, None]
-    assert len(standing_apart(Rows.of(x)).find(x)[0]) == n_named
-
-
-def test_more_than_a_few_unexplained_targets_count_towards_the_mean():
-    y = with_cell(X[:, 0], range(12), 5000)
-    with pytest.warns(ExtremeValueWarning, match="5000 in row 0 .* too many to leave out"):
-        model = Regressor(**SMALL).fit(X, y)
-    assert model.predict(X).mean() == pytest.approx(y.mean())
+    assert len(isolated_outliers(Rows.of(x))[0]) == n_named
 
 
 @pytest.mark.parametrize("amounts", [[5000], [4000, 4400, 4800, 5200, 5600, 6000]])
 def test_a_rare_class_that_is_marked_by_a_large_input_is_found(amounts):
     y = np.arange(300) < 6
     x = with_cell(X.round(), (y, 0), amounts)
-    with warnings.catch_warnings(action="ignore", category=ExtremeValueWarning):
+    with warnings.catch_warnings(action="ignore", category=OutlierWarning):
         assert Classifier(**SMALL).fit(x, y).predict([[4500, 5, 5], [10, 5, 5]]).tolist() == [1, 0]
 
 
@@ -213,7 +196,7 @@ def test_a_rare_class_that_is_marked_by_a_large_input_is_found(amounts):
 )
 def test_honest_columns_are_seldom_named(draw, share):
     x = draw(np.random.default_rng(0), (1000, 300))
-    assert len(np.unique(standing_apart(Rows.of(x)).find(x)[1])) <= share * 300
+    assert len(np.unique(isolated_outliers(Rows.of(x))[1])) <= share * 300
 
 
 def test_an_offset_is_taken_off_before_float32_loses_the_rest():

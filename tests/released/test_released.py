@@ -66,7 +66,7 @@ def test_a_config_with_every_released_key_is_accepted():
     assert config.selected[-1] == "mine"
 
 
-@pytest.mark.filterwarnings("ignore:X has extreme values", "ignore:.*beyond the training range")
+@pytest.mark.filterwarnings("ignore:X has outliers", "ignore:.*beyond the training range")
 @pytest.mark.parametrize("name", [*released("attributes"), *LATER_RELEASES])
 def test_a_pickled_estimator_gives_what_it_gave(name):
     estimator, outputs = pickled(name)

@@ -57,18 +57,26 @@ def test_a_near_copy_of_the_target_gets_a_warning(hold):
     assert "warning" not in notes(hold(FRAME.assign(b=FRAME["y"] + FRAME["a"] / 2)))
 
 
-@pytest.mark.parametrize("rows", [rng.integers(200, size=200), np.arange(600) % 50])
+@pytest.mark.parametrize("rows", [rng.integers(200, size=200), np.arange(1000) % 50])
 def test_copies_are_held_out_together(hold, rows):
     data = hold(FRAME.iloc[rows].assign(id=np.arange(len(rows))))
     assert not set(data.y_train) & set(data.y_test)
     assert len(data.y_test) / len(rows) == pytest.approx(0.2, abs=0.05)
 
 
-def test_a_row_with_very_many_copies_is_not_held_out(hold):
-    for row in range(10):
-        data = hold(FRAME.iloc[[*range(50), *[row] * 300]])
-        assert len(data.y_test) <= 10
-        assert not set(data.y_train) & set(data.y_test)
+@pytest.mark.parametrize(
+    ("n_others", "count", "is_common"),
+    [(200, 20, False), (200, 21, True), (3000, 30, False), (3000, 31, True), (50, 300, True)],
+)
+def test_a_row_that_fills_over_1_percent_and_20_rows_is_split_like_any(
+    hold, n_others, count, is_common
+):
+    frame = pd.DataFrame(np.random.default_rng(1).normal(size=(1 + n_others, 3)), columns=[*FRAME])
+    data = hold(frame.iloc[[*range(1, 1 + n_others), *[0] * count]])
+    assert len(data.y_train) + len(data.y_test) == n_others + count
+    assert bool(set(data.y_train) & set(data.y_test)) == is_common
+    share = np.isin(data.y_test, data.y_train).mean()
+    assert (f"{share:.0%} of the held-out rows equal a" in notes(data)) == (share >= 0.01)
 
 
 def test_rows_that_are_equal_by_chance_are_split_like_any_others(hold):
@@ -83,9 +91,8 @@ def test_chance_repeats_in_related_columns_are_no_copies_but_a_bootstrap_is(hold
     frame = pd.DataFrame(cells.round(), columns=list("abcdef")).assign(y=lambda f: f["a"] > 0)
     assert 0.02 < frame.duplicated().mean() < 0.1
     assert "equal another" not in notes(hold(frame))
-    assert "copies" not in notes(hold(frame[:2000], frame[2000:]))
     again = frame.sample(frac=1, replace=True, random_state=0)
-    assert "copies" in notes(hold(again[:2000], again[2000:]))
+    assert "equal another" in notes(hold(again))
 
 
 def test_inputs_that_occur_with_several_targets_repeat_by_chance(hold):
@@ -97,8 +104,8 @@ def test_inputs_that_occur_with_several_targets_repeat_by_chance(hold):
 
 
 def test_a_test_file_with_copies_gets_a_warning(hold):
-    assert "50% of the test rows are copies" in notes(hold(FRAME[:150], FRAME[100:]))
-    assert "copies" not in notes(hold(FRAME[:150], FRAME[150:]))
+    assert "50% of the held-out rows equal a training row" in notes(hold(FRAME[:150], FRAME[100:]))
+    assert "equal a training row" not in notes(hold(FRAME[:150], FRAME[150:]))
 
 
 def test_groups_are_held_out_whole_and_are_no_input(hold):

@@ -38,7 +38,7 @@ def read(tmp_path):
 
     def read(training, new, flags=None, **options):
         data = load_training(save("old", training), "last", ReadOptions(**options), None)
-        encoder = Encoder.fit(list(data.columns.values()), range(len(data.y)))
+        encoder = Encoder.fit(list(data.columns.values()), range(len(data.y)), None)
         schema = data.schema.model_validate_json(data.schema.model_dump_json())
         read.model = TableModel(schema, encoder, RandomFeaturesClassifier())
         read.inputs = inputs = read.model.read(save("new", new), ReadOptions(**flags or {}))

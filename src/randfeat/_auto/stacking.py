@@ -129,8 +129,8 @@ def fit_members(given: Given) -> dict[str, Fitted]:
 
 def stack(predictions: list[Array], rows: Problem, level: Array) -> tuple[Array, Array]:
     """Shares by non-negative least squares (Breiman, 1996), and the predictions that they give."""
-    centred = np.stack([rows.within_range(each) - level for each in predictions], axis=-1)
-    root = np.sqrt(rows.validation_weights)[:, None]
+    centred = np.stack([each - level for each in predictions], axis=-1)
+    root = np.sqrt(rows.weights)[:, None]
     matrix = (centred * root[:, :, None]).reshape(-1, len(predictions))
     wanted = (root * (rows.targets - level)).ravel()
     # Poor members whose errors cancel on these rows, as in one stretch of time, would displace a
@@ -159,7 +159,7 @@ def fit_link(estimates: Array, rows: Problem, max_iter: int = 300) -> Array:
     if targets.shape[1] == 1:
         terms, targets = np.hstack([0 * terms, terms]), np.hstack([1 - targets, targets])
     # As in Platt's scaling, a few rows cannot make the model certain. Their number is Kish's.
-    weights = rows.validation_weights
+    weights = rows.weights
     count = weights.sum() ** 2 / (weights @ weights)
     targets = (count * targets + 4 / targets.shape[1]) / (count + 4)
 

@@ -71,8 +71,9 @@ def compare(
     specs = _methods(features or [])
 
     from randfeat._core import plugins, runtime
+    from randfeat._tables.coded import coded_rows
     from randfeat._tables.labelled import load_training
-    from randfeat._tables.split import split, unclipped_rows
+    from randfeat._tables.split import split
 
     runtime.limit_threads(threads)
     with console.progress(f"Reading {file.name}"):
@@ -89,7 +90,7 @@ def compare(
     with console.progress(f"Tuning each method on {trials} splits"):
         verdict = comparison.judge(
             table,
-            unclipped_rows(table, test, options),
+            coded_rows(table, test, options),
             families,
             n_components,
             trials,

@@ -84,8 +84,12 @@ def fit(
         _setting("Steps of the logistic solver, or epochs of SGD.", "N", min=1, max=10**9),
     ] = None,
     log_target: Annotated[
-        bool | None, _setting("Learn the target's logarithm. Default: if it is very skewed.")
-    ] = None,
+        bool,
+        _setting(
+            "Fit the target's logarithm. That lowers relative errors on a skewed target, but can "
+            "bias the predicted mean of a group of rows."
+        ),
+    ] = False,
     seed: Seed = 0,
     threads: Threads = None,
     options: "ReadOptions",
@@ -132,12 +136,14 @@ def fit(
     runtime.start(threads)
     n_train, n_test = len(data.y_train), len(data.y_test)
     with console.progress(f"Tuning on {n_train:,} rows"):
-        if log_target is None:
-            log_target = fitting.has_logarithm(labelled) and fitting.logarithm_is_better(data, seed)
         tuned = fitting.tune(estimator, labelled.schema, data, log_target)
-    console.note(f"Settings: {_as_flags(fitting.chosen(estimator))}{' --log-target' * log_target}")
+    settings = _as_flags(fitting.chosen(estimator))
     if log_target:
+        console.note(f"Settings: {settings} --log-target")
         console.notes(labelled.notes_on_logarithms())
+    else:
+        console.note(f"Settings: {settings}")
+        console.notes(fitting.on_skewed_target(labelled))
     with console.progress(f"Scoring on {n_test:,} rows"):
         assessment = assess(tuned, data, seed)
     del data  # the refit needs the memory

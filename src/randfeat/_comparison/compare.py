@@ -14,13 +14,13 @@ from randfeat._comparison.bench import measure
 from randfeat._comparison.differences import Pairs
 from randfeat._comparison.inputs import as_methods, as_sample, as_samples, as_seed, as_sizes
 from randfeat._comparison.methods import Method
-from randfeat._comparison.resampling import Repeated, Resampling
+from randfeat._comparison.resampling import Repeated, Resampling, as_scaler
 from randfeat._comparison.result import Comparison
 from randfeat._comparison.scoring import Scoring, is_for_quantities
 from randfeat._datasets.registry import identities
 from randfeat._errors import InputError, blamed_on
 from randfeat._progress import listening
-from randfeat._validation.extremes import ExtremeValueWarning
+from randfeat._validation.outliers import OutlierWarning
 
 #: The design for `datasets`, which the key `comparison` of config.yaml has too.
 _SIZES, _DRAWS, _TRAIN_ROWS, _TEST_ROWS = (32, 128), 3, 1500, 3000
@@ -45,7 +45,7 @@ def compare_features(
     times: Any = None,
     test_size: float | None = None,
     max_rows: int | None = None,
-    standardize: bool = True,
+    standardize: Any = True,
     n_jobs: int | None = None,
     progress: bool | None = None,
     random_state: Any = None,
@@ -99,9 +99,10 @@ def compare_features(
     max_rows : int, default=None, or 4,500 with `datasets`
         The most rows that one repeat uses. If there are `repeats` times as many, the repeats share
         none, which narrows the intervals.
-    standardize : bool, default=True
-        Whether the columns are first clipped and scaled by the training rows, as the estimators'
-        `scaling="columns"` does it.
+    standardize : bool or transformer, default=True
+        What is done to the columns before any method sees them. True applies `ColumnScaler()`, and
+        False nothing. Any scikit-learn transformer may take its place, such as `StandardScaler()`.
+        It is fitted anew to the training rows of each repeat.
     n_jobs : int, default=None
         The number of processes, as in scikit-learn.
     progress : bool, default=None
@@ -152,8 +153,8 @@ def compare_features(
     if against not in names:
         raise InputError(f"against must be one of {', '.join(names)}, not {against!r}.")
 
-    seed, scaling = as_seed(random_state), "columns" if standardize else None
-    resampling = Resampling(repeats, seed, test_size or 0.2, max_rows, scaling, cv=cv)
+    seed, scaler = as_seed(random_state), as_scaler(standardize)
+    resampling = Resampling(repeats, seed, test_size or 0.2, max_rows, scaler, cv=cv)
     if several:
         samples, block = as_samples(datasets, task, seed), _TRAIN_ROWS + _TEST_ROWS
         resampling = resampling._replace(
@@ -163,13 +164,12 @@ def compare_features(
         )
     else:
         samples = {"": as_sample(X, y, groups, times, task)}
-    sets, on_extremes = [], []
+    sets, on_outliers = [], []
     for name, identity in identities(samples).items():
         with blamed_on(f"The set {name!r} cannot be used") if several else nullcontext():
             sets.append(resampling.of(samples[name], name, identity))
         if not several or isinstance(datasets, Mapping):
-            on_cells = notes.on_extreme_cells(samples[name], scaling)
-            on_extremes += notes.about(name, on_cells + sets[-1].on_targets)
+            on_outliers += notes.about(name, notes.on_outliers(samples[name]))
 
     if progress is None:
         progress = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
@@ -185,9 +185,9 @@ def compare_features(
             confidence=confidence,
             n_jobs=n_jobs,
         )
-    result.notes.extend(on_extremes)
-    for sentence in on_extremes:
-        warnings.warn(sentence, ExtremeValueWarning, stacklevel=2)
+    result.notes.extend(on_outliers)
+    for sentence in on_outliers:
+        warnings.warn(sentence, OutlierWarning, stacklevel=2)
     for sentence in advice:
         warnings.warn(sentence, stacklevel=2)
     return result
@@ -214,6 +214,7 @@ def compare(
     said = [sentence for sentence, _ in on_tuning] + notes.on_effort(methods, first)
     for repeated in sets:
         said += notes.on_set(repeated, outcomes[outcomes["dataset"] == repeated.name], scoring)
+        said += notes.about(repeated.name, repeated.on_equal_rows())
     if len(sets) > 1 and not scoring.has_classes and scoring.name not in ("R²", "r2"):
         said.append(
             "The sets' scores are averaged as they are, so one with larger units weighs more."

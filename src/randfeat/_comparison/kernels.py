@@ -12,7 +12,7 @@ from sklearn.utils import check_scalar
 from randfeat._comparison.bench import as_tried, require_no_gaps
 from randfeat._comparison.inputs import as_matrix, as_methods, as_seed, as_sizes
 from randfeat._comparison.methods import Method, Setting, checked_features
-from randfeat._comparison.resampling import Repeated, Resampling
+from randfeat._comparison.resampling import Repeated, Resampling, as_scaler
 from randfeat._comparison.samples import Sample
 from randfeat._core.backend import Array, using_tensorflow
 from randfeat._core.families import built_in_name
@@ -33,7 +33,7 @@ def kernel_error(
     n_components: int | Sequence[int] = (8, 32, 128, 512),
     repeats: int = 10,
     rows: int = 500,
-    standardize: bool = True,
+    standardize: Any = True,
     random_state: Any = None,
 ) -> pd.DataFrame:
     """Measure ‖ΦΦᵀ − K‖ / ‖K‖ for feature maps Φ that declare their kernel K.
@@ -52,7 +52,8 @@ def kernel_error(
         Each has its own rows and draws.
     rows : int, default=500
         The size of K, but at most half of X. A map is fitted to other rows.
-    standardize : bool, default=True
+    standardize : bool or transformer, default=True
+        As for `compare_features`.
     random_state : int, RandomState or None, default=None
 
     Returns
@@ -74,8 +75,8 @@ def kernel_error(
     check_scalar(repeats, "repeats", Integral, min_val=1)
     n_test = min(check_scalar(rows, "rows", Integral, min_val=2), len(x) // 2)
     size = min(len(x), _FITTED_ROWS + n_test)
-    scaling = "columns" if standardize else None
-    resampling = Resampling(repeats, as_seed(random_state), n_test / size, size, scaling)
+    scaler = as_scaler(standardize)
+    resampling = Resampling(repeats, as_seed(random_state), n_test / size, size, scaler)
     repeated = resampling.of(Sample(x, np.zeros(len(x)), 0, names=names))
     repeated = repeated._replace(parts=list(repeated.parts))
     found: list[tuple[Any, ...]] = []

@@ -10,7 +10,8 @@ from randfeat._comparison.methods import Method
 from randfeat._comparison.resampling import Repeated
 from randfeat._comparison.samples import Sample
 from randfeat._comparison.scoring import Scoring
-from randfeat._validation.extremes import named_cells, standing_apart
+from randfeat._core.design import Rows
+from randfeat._validation.outliers import isolated_outliers, listed_values, outlying_targets_message
 
 
 def about(name: str, sentences: list[str]) -> list[str]:
@@ -18,17 +19,20 @@ def about(name: str, sentences: list[str]) -> list[str]:
     return [f"{name}: {sentence}" if name else sentence for sentence in sentences]
 
 
-def on_extreme_cells(data: Sample, scaling: str | None) -> list[str]:
-    rows, columns = standing_apart(data.problem.rows).find(data.x)
-    if not len(rows):
-        return []
-    cells = named_cells(data.x, rows, columns, data.names or range(data.x.shape[1]))
-    fate = (
-        "A repeat clips them if that helps, and scores no row of a kind that its training lacks."
-        if scaling
-        else "They are used as they are."
-    )
-    return [f"X has extreme values: {cells}. {fate}"]
+def on_outliers(data: Sample) -> list[str]:
+    """Name the inputs, and the numeric targets, that lie far from all others of their column."""
+    sentences = []
+    rows, columns = isolated_outliers(data.problem.rows)
+    if len(rows):
+        values = listed_values(data.x, rows, columns, data.names or range(data.x.shape[1]))
+        sentences.append(
+            f"X has outliers: {values}. Their rows are fitted and scored like all others, after "
+            "any clipping that `standardize` does. If they are errors, correct them."
+        )
+    targets = Rows.of(data.y[:, None])
+    if not data.n_classes and (said := outlying_targets_message(targets, "remove their rows")):
+        sentences.append(said)
+    return sentences
 
 
 def on_set(repeated: Repeated, outcomes: pd.DataFrame, scoring: Scoring) -> list[str]:

@@ -7,15 +7,14 @@ import numpy as np
 from sklearn.model_selection import check_cv
 
 from randfeat._comparison.samples import Sample
-from randfeat._core.backend import Array
 from randfeat._errors import InputError, blamed_on
+from randfeat._estimators.scaler import ColumnScaler
 from randfeat._seeds import random_state
+from randfeat._validation.copies import equal_rows_message, row_hashes, share_seen
 from randfeat._validation.splits import (
-    LEAST_TESTED,
     Repeats,
     Split,
     given_repeats,
-    is_crowd,
     random_repeats,
     successive_repeats,
 )
@@ -32,8 +31,26 @@ class Repeated(NamedTuple):
     parts: Iterable[tuple[Sample, Sample]]
     #: Of the draws.
     seed: int
-    #: Sentences that name the targets which the inputs do not explain.
-    on_targets: list[str]
+
+    def on_equal_rows(self) -> list[str]:
+        """A note if, on average over the repeats, many test rows equal a training row."""
+        x, y = self.data.filled, self.data.y
+        shares = [share_seen(*(row_hashes(x[rows], y[rows]) for rows in s)) for s in self.splits]
+        message = equal_rows_message(float(np.mean(shares)))
+        return [message] if message else []
+
+
+def as_scaler(standardize: Any) -> Any:
+    """The transformer that the argument `standardize` stands for, or None for no scaling."""
+    if isinstance(standardize, bool | np.bool_):
+        return ColumnScaler() if standardize else None
+    is_transformer = all(hasattr(standardize, name) for name in ("fit", "transform", "get_params"))
+    if isinstance(standardize, type) or not is_transformer:
+        raise InputError(
+            "standardize must be True, False or a scikit-learn transformer such as "
+            f"StandardScaler(), not {standardize!r}."
+        )
+    return standardize
 
 
 class Resampling(NamedTuple):
@@ -41,26 +58,19 @@ class Resampling(NamedTuple):
     seed: int
     test_size: float = 0.2
     max_rows: int | None = None
-    #: As the estimators' argument, or None for the columns as they are.
-    scaling: str | None = "columns"
+    #: The transformer that is fitted to each repeat's training rows, or None for no scaling.
+    scaler: Any = ColumnScaler()
     #: Whether a set too small to give each repeat `max_rows` of its own tests on at most a fifth.
     spares_small_sets: bool = False
     #: A scikit-learn splitter, which then decides the splits.
     cv: Any = None
 
     def of(self, data: Sample, name: str = "", identity: str | int = 0) -> Repeated:
-        """Drop the rows that a fit would leave out, and split the rest.
-
-        `identity` is the set's in `registry.identities`.
-        """
-        seed = random_state(self.seed, identity, "comparison")
-        kept, on_targets = data.tame_rows()
-        tame = (data if kept.all() else data[kept]).with_copies_found()
-        splits, overlap = (
-            self._drawn(tame, seed) if self.cv is None else self._given(data, kept, tame)
-        )
-        parts = (tame.parts(split, self.scaling) for split in splits)
-        return Repeated(name, tame, splits, overlap, parts, seed, on_targets)
+        """Split the rows. `identity` is the set's in `registry.identities`."""
+        seed, data = random_state(self.seed, identity, "comparison"), data.with_copies_found()
+        splits, overlap = self._drawn(data, seed) if self.cv is None else self._given(data)
+        parts = (data.parts(split, self.scaler) for split in splits)
+        return Repeated(name, data, splits, overlap, parts, seed)
 
     def _drawn(self, data: Sample, seed: int) -> Repeats:
         share, size = self.test_size, self.max_rows
@@ -69,27 +79,20 @@ class Resampling(NamedTuple):
             size = min(size - round(share * size) + n_test, len(data))
             share = n_test / size
         draw = successive_repeats if data.in_time else random_repeats
-        splits, overlap = draw(data.units, self.repeats, seed, share, size)
-        if data.groups is None:
-            crowds = is_crowd(data.units, share)
-            for number, (train, test) in enumerate(splits):
-                if len(others := test[~crowds[test]]) >= LEAST_TESTED:
-                    splits[number] = Split(train, others)
-        return Repeats(splits, overlap)
+        return draw(data.units, self.repeats, seed, share, size)
 
-    def _given(self, data: Sample, kept: Array, tame: Sample) -> Repeats:
-        """The splitter numbers the rows of `data`, and the splits those of `tame`."""
+    def _given(self, data: Sample) -> Repeats:
+        """The user's splits, without the training rows that duplicate one of their test rows."""
         with blamed_on("cv cannot split the rows"):
             splitter = check_cv(self.cv, data.y, classifier=bool(data.n_classes))
             groups, rows = None if data.in_time else data.groups, np.arange(len(data))
             given = [(rows[a], rows[b]) for a, b in splitter.split(data.filled, data.y, groups)]
-        places, units, splits = np.cumsum(kept) - 1, tame.units, []
-        for parts in given:
-            train, test = (places[part[kept[part]]] for part in parts)
+        units, splits = data.units, []
+        for train, test in given:
             is_tested = np.isin(units[train], units[test]) & ~np.isin(train, test)
-            if tame.groups is None:
+            if data.groups is None:
                 train = train[~is_tested]  # the copies of test rows
-            elif tame.in_time and units[train].max(initial=0) >= units[test].min(initial=len(tame)):
+            elif data.in_time and units[train].max(initial=0) >= units[test].min(initial=len(data)):
                 raise InputError("With times, cv must test only on rows later than it trains on.")
             elif is_tested.any():
                 raise InputError("cv parts a group: use a splitter such as GroupKFold.")

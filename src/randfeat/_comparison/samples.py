@@ -1,21 +1,24 @@
 """The rows of a comparison, and the training and test rows that each repeat makes of them."""
 
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.utils import check_array
+from sklearn.utils.validation import has_fit_parameter
 
 from randfeat._core.backend import Array
-from randfeat._core.design import Rows
-from randfeat._validation.extremes import (
-    input_fences,
-    on_wild_targets,
-    standing_apart,
-    wild_targets,
-)
+from randfeat._errors import InputError, blamed_on
+from randfeat._validation.outliers import OutlierWarning
 from randfeat._validation.problem import Problem
-from randfeat._validation.scaling import Columns, scaler_of
-from randfeat._validation.splits import LEAST_TESTED, Split
+from randfeat._validation.scaling import Columns, median_filled
+from randfeat._validation.splits import Split
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,8 @@ class Sample:
 
     @cached_property
     def filled(self) -> Array:
-        """x with each column's median in its gaps. It serves to scale, and no method sees it."""
-        gaps = np.isnan(self.x)
-        if not gaps.any():
-            return self.x
-        known = np.where(gaps.all(axis=0), 0, self.x)
-        return np.where(gaps, np.nanquantile(known, 0.5, axis=0, method="lower"), self.x)
+        """x with medians for its missing values, to describe the rows. No method sees it."""
+        return median_filled(self.x)[0]
 
     @property
     def has_gaps(self) -> bool:
@@ -78,39 +77,40 @@ class Sample:
         return np.arange(len(self)) if own is None else own
 
     def with_copies_found(self) -> "Sample":
-        return replace(self, copies=self.problem.originals())
+        return self if self.groups is not None else replace(self, copies=self.problem.originals())
 
-    def tame_rows(self) -> tuple[Array, list[str]]:
-        """Whether a fit would keep each row, and sentences that name the unexplained targets."""
-        if self.n_classes:
-            return np.ones(len(self), bool), []
-        wild, left_out = wild_targets(self.problem, self.filled, self.problem.targets)
-        return ~left_out[:, 0], on_wild_targets(self.problem.targets, wild, left_out)
+    def parts(self, split: Split, scaler: Any) -> tuple["Sample", "Sample"]:
+        """A repeat's training and test rows, after a clone of `scaler` is fitted to the first.
 
-    def parts(self, split: Split, scaling: str | None) -> tuple["Sample", "Sample"]:
-        """A repeat's training and test rows, clipped and scaled as a fit to the first would do it.
-
-        A test row is dropped if a cell of it stands apart and training has shown none like it.
-        Every method could only guess there, and one guess might outweigh all other rows.
+        The scaler is any scikit-learn transformer, or None to leave the rows as they are.
         """
         train, test = self[split.train], self[split.test]
-        if scaling is None:
+        if scaler is None:
             return train, test
-        fences = input_fences(train.problem)
-        centre, spread = scaler_of(fences.clip(train.filled), scaling)
-        fences = fences.widened(spread)
-        rows, columns = fences.find(test.x)
-        if len(rows):
-            found, places = np.unique(columns, return_inverse=True)
-            apart = standing_apart(
-                Rows.of(np.vstack([part.filled[:, found] for part in (train, test)]))
-            )
-            is_apart = apart.is_beyond(test.x[rows, columns], places)
-            unlike = np.unique(rows[is_apart & ~fences.is_smooth[columns]])
-            if len(test) - len(unlike) >= LEAST_TESTED:
-                test = test[np.delete(np.arange(len(test)), unlike)]
+        scaler, held = clone(scaler), "times" if self.in_time else "groups"
+        takes_groups = self.groups is not None and has_fit_parameter(scaler, held)
+        y = pd.Categorical(train.y) if self.n_classes else train.y.copy()
+        # The comparison names the outliers once, and not in every repeat.
+        with (
+            blamed_on("The columns cannot be scaled"),
+            warnings.catch_warnings(action="ignore", category=OutlierWarning),
+        ):
+            scaler.fit(train._inputs(), y, **({held: train.groups} if takes_groups else {}))
+            return train._transformed(scaler), test._transformed(scaler)
 
-        def scaled(part: Sample) -> Sample:
-            return replace(part, x=((fences.clip(part.x) - centre) / spread).astype(part.x.dtype))
+    def _inputs(self) -> Any:
+        """A copy of x, since a transformer may work in place, with its column names if any."""
+        return pd.DataFrame(self.x.copy(), columns=self.names) if self.names else self.x.copy()
 
-        return scaled(train), scaled(test)
+    def _transformed(self, scaler: Any) -> "Sample":
+        output = scaler.transform(self._inputs())
+        names = getattr(output, "columns", None)
+        if names is None and self.names:
+            with suppress(AttributeError):  # some transformers cannot name their outputs
+                names = scaler.get_feature_names_out()
+        output = output.toarray() if sparse.issparse(output) else output
+        x = check_array(output, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan")
+        if len(x) != len(self):
+            raise InputError(f"the transformer turned {len(self):,} rows into {len(x):,}")
+        has_names = names is not None and all(isinstance(name, str) for name in names)
+        return replace(self, x=x, names=tuple(names) if names is not None and has_names else None)

@@ -31,14 +31,14 @@ from randfeat._estimators.inputs import (
 )
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.recipe import SAMPLINGS
+from randfeat._estimators.scaler import ColumnScaler
 from randfeat._estimators.training import Options, Training, check_unscaled
 from randfeat._machine import require_memory
 from randfeat._seeds import stream
 from randfeat._solvers.ridge import Linear
-from randfeat._validation.extremes import input_fences
 from randfeat._validation.fences import Fences
 from randfeat._validation.problem import Problem
-from randfeat._validation.scaling import SCALINGS, Columns, is_scaled
+from randfeat._validation.scaling import SCALINGS, is_scaled
 
 _AUTO = one_of("auto")
 #: The arguments that `features="auto"` serves. The others speak of one family or one solver.
@@ -82,8 +82,6 @@ class RandomFeaturesModel(BaseEstimator):
     learning_rate_: float | None
     #: None where the columns are used as they are, and in models saved without fences.
     _fences: Fences | None = None
-    #: False for a table's model, whose encoder has clipped the columns already.
-    _clips = True
     #: The model of `features="auto"`, which has no single map and no `coef_`.
     _blend: Blend | None = None
 
@@ -122,24 +120,24 @@ class RandomFeaturesModel(BaseEstimator):
             self.__dict__.pop(name, None)
 
     def _training_rows(
-        self, X: Any, targets: Array, weights: Array, *rest: Any, regression: bool
-    ) -> Problem:
-        """`Problem.of`, with extreme inputs clipped and wild targets left out.
+        self, X: Any, targets: Array, weights: Array, *rest: Any
+    ) -> tuple[Problem, ColumnScaler | None]:
+        """The arguments of `Problem.of` as a problem with clipped inputs, and the scaler behind it.
 
-        Only a first fit finds the fences and judges targets, since a later batch may be too small
-        to explain its own. Columns that are not to be scaled are taken as they are.
+        The scaler has the columns' statistics, and validation has yet to choose among its scalings.
+        It is None for a later batch of `partial_fit`, which is clipped as the first one was.
         """
-        params, problem = self.get_params(), Problem.of(X, targets, weights, *rest)
-        if not self.__sklearn_is_fitted__():
-            self._fences = None
-            if is_scaled(params["scaling"], params["gamma"]):
-                if regression and (wild := extremes.rows_to_leave_out(problem, X, targets)).any():
-                    problem = Problem.of(X, targets, weights := weights * ~wild, *rest)
-                if self._clips:
-                    self._fences = input_fences(problem)
-                    extremes.name_kept_cells(problem, X, self._fences, self._column_names)
-        clipped = self._clipped(X)
-        return problem if clipped is X else Problem.of(clipped, targets, weights, *rest)
+        if self.__sklearn_is_fitted__() and self.learning_rate_ is not None:
+            return Problem.of(self._clipped(X), targets, weights, *rest), None
+        params = self.get_params()
+        # Columns that are not to be scaled are not clipped either.
+        scaler = ColumnScaler(
+            clip="auto" if is_scaled(params["scaling"], params["gamma"]) else False
+        )
+        problem = scaler._fit_problem(Problem.of(X, targets, weights, *rest))
+        if scaler._fences is not None:
+            extremes.warn_of_inputs(X, weights, scaler._fences, self._column_names)
+        return problem, scaler
 
     @property
     def _column_names(self) -> Any:
@@ -148,10 +146,11 @@ class RandomFeaturesModel(BaseEstimator):
     def _clipped(self, X: Any) -> Any:
         return X if self._fences is None else extremes.clipped(X, self._fences, self._column_names)
 
-    def _set_scaler(self, centre: Array, spread: Array) -> None:
-        self.center_, self.scale_ = centre, spread
-        if self._fences is not None:
-            self._fences = self._fences.widened(spread)
+    def _keep_scaling(self, scaler: ColumnScaler, scaling: str) -> None:
+        """Store the scaler's statistics, which are applied to a block of rows at a time."""
+        scaler._use(scaling)
+        self.scaling_, self._fences = scaling, scaler._fences
+        self.center_, self.scale_ = scaler.center_, scaler.scale_
 
     def _require_memory(self, n_rows: int, n_outputs: int) -> None:
         params = self.get_params()
@@ -162,12 +161,13 @@ class RandomFeaturesModel(BaseEstimator):
         require_memory(needed, what, "lower n_components, or use fewer rows.")
 
     @using_tensorflow()
-    def _fit(self, problem: Problem, loss: str) -> None:
+    def _fit(self, problem: Problem, scaler: ColumnScaler | None, loss: str) -> None:
         """Train anew. `loss` is the one that SGD would use."""
+        assert scaler is not None
         if self.features == "auto":
-            self._fit_blend(problem, classes=loss != "squared")
+            self._fit_blend(problem, scaler, classes=loss != "squared")
             return
-        training = self._prepare(problem)
+        training = self._prepare(problem, scaler)
         if self.solver != "sgd":
             model, self.alpha_, self.n_iter_ = training.converge()
         else:
@@ -177,13 +177,13 @@ class RandomFeaturesModel(BaseEstimator):
             model = self._descend(problem, loss, model, batches)
         self._keep(model)
 
-    def _fit_blend(self, problem: Problem, *, classes: bool) -> None:
-        params, columns = self.get_params(), Columns.of(problem.rows, problem.weights)
+    def _fit_blend(self, problem: Problem, scaler: ColumnScaler, *, classes: bool) -> None:
+        params, columns = self.get_params(), scaler._columns
         scalings = ["columns", "global"] if params["scaling"] == "auto" else [params["scaling"]]
         if scalings == ["none"]:
             check_unscaled(columns)
-        self.scaling_, self._seed = scalings[0], master_seed(self.random_state)
-        self._set_scaler(*columns.scaler(self.scaling_))
+        self._seed = master_seed(self.random_state)
+        self._keep_scaling(scaler, scalings[0])
         problem = problem.without_copies().scaled(self.center_, self.scale_)
         alpha = None if params["alpha"] == "auto" else float(params["alpha"])
         self._blend, self.validation_scores_ = fit_blend(
@@ -201,39 +201,36 @@ class RandomFeaturesModel(BaseEstimator):
         self.alpha_ = alpha
 
     @using_tensorflow()
-    def _fit_further(self, problem: Problem, loss: str) -> None:
+    def _fit_further(self, problem: Problem, scaler: ColumnScaler | None, loss: str) -> None:
         """One pass of SGD. The first call also makes the choices, from its own rows."""
-        if self.__sklearn_is_fitted__() and self.learning_rate_ is not None:
+        if scaler is None:
             model = Linear(self.coef_.T, self.intercept_)
             if (rate := self.get_params()["learning_rate"]) != "auto":
                 self.learning_rate_ = float(rate)
         else:
-            model, self.learning_rate_ = self._prepare(problem).prepare_sgd(loss, None)
+            model, self.learning_rate_ = self._prepare(problem, scaler).prepare_sgd(loss, None)
             self.n_iter_ = 0
         for batches in stochastic.one_pass(stream(self._seed, "pass", self.n_iter_), len(problem)):
             model = self._descend(problem, loss, model, batches)
         self.n_iter_ += 1
         self._keep(model)
 
-    def _prepare(self, problem: Problem) -> Training:
+    def _prepare(self, problem: Problem, scaler: ColumnScaler) -> Training:
         self._blend = None
         params = self.get_params()
         params["features"] = resolve_family(params["features"], params["leak"], params["sampling"])
         options = Options(**{name: params[name] for name in Options._fields if name in params})
         self._seed = master_seed(self.random_state)
-        training = Training(options, problem, self._seed)
-        self._set_features(
-            training.features, training.problem.rows.centre, training.problem.rows.spread
-        )
-        recipe = training.recipe
-        self.gamma_, self.scaling_, self.sampling_ = recipe.gamma, recipe.scaling, recipe.sampling
+        training = Training(options, problem, scaler._columns, self._seed)
+        self._set_features(training.features)
+        self._keep_scaling(scaler, training.recipe.scaling)
+        self.gamma_, self.sampling_ = training.recipe.gamma, training.recipe.sampling
         self.validation_scores_ = training.log
         self.alpha_ = self.learning_rate_ = None
         return training
 
-    def _set_features(self, features: FeatureMap, centre: Array, spread: Array) -> None:
+    def _set_features(self, features: FeatureMap) -> None:
         self._map = features
-        self._set_scaler(centre, spread)
         self.random_weights_, self.random_offset_ = features.weights, features.biases
 
     def _descend(self, problem: Problem, loss: str, model: Linear, batches: Array) -> Linear:

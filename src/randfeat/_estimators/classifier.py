@@ -14,6 +14,7 @@ from randfeat._core.losses import decode, encode
 from randfeat._errors import InputError
 from randfeat._estimators.base import RandomFeaturesModel
 from randfeat._estimators.inputs import POSITIVE, checked, one_of, row_weights
+from randfeat._estimators.scaler import ColumnScaler
 from randfeat._solvers.logistic import probabilities
 from randfeat._validation.problem import Problem
 from randfeat._validation.splits import row_groups
@@ -27,7 +28,7 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
 
     `fit` scales the columns, draws the features, and solves for the outer weights on all rows.
     Whatever is left at "auto" is chosen by validation on a sample of them. Unless the scaling is
-    "none", a warning names extreme inputs, which are clipped if validation favours that.
+    "none", outliers among the inputs are clipped as `ColumnScaler` does it.
 
     Parameters
     ----------
@@ -220,7 +221,7 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
 
     def _problem(
         self, X: Any, y: Array, sample_weight: Any, groups: Any = None, times: Any = None
-    ) -> tuple[Problem, str]:
+    ) -> tuple[Problem, ColumnScaler | None, str]:
         labels = np.searchsorted(self.classes_, y)
         weights = row_weights(sample_weight, len(y))
         if self.class_weight == "balanced":
@@ -236,4 +237,4 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         self._require_memory(len(y), 1 if len(self.classes_) == 2 else len(self.classes_))
         loss, targets = encode(labels, len(self.classes_))
         np.maximum(targets, 0, out=targets)
-        return self._training_rows(X, targets, weights, labels, *grouping, regression=False), loss
+        return *self._training_rows(X, targets, weights, labels, *grouping), loss

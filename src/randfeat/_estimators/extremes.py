@@ -1,4 +1,7 @@
-"""What an estimator does with extreme cells, and says of them. Pickles name `Fences` here."""
+"""The warnings with which the estimators and `ColumnScaler` name outliers.
+
+Pickles of earlier releases look for the class `Fences` in this module, so it keeps its name.
+"""
 
 import warnings
 from collections.abc import Sequence
@@ -7,42 +10,52 @@ from typing import Any
 import numpy as np
 
 from randfeat._core.backend import Array
-from randfeat._validation.extremes import (
-    ExtremeValueWarning,
-    named_cells,
-    on_wild_targets,
-    standing_apart,
-    wild_targets,
-)
+from randfeat._core.design import Rows
 from randfeat._validation.fences import Fences
-from randfeat._validation.problem import Problem
+from randfeat._validation.outliers import (
+    OutlierWarning,
+    isolated_outliers,
+    listed_values,
+    outlying_targets_message,
+)
 
 
 def clipped(x: Any, fences: Fences, names: Sequence[str | int]) -> Any:
-    """The inputs within their fences, with a warning that names any cell beyond them."""
+    """The inputs after clipping, with a warning that names any value beyond its column's bounds."""
     found = fences.find(x)
-    if len(found[0]):
-        _warn(f"X has extreme values: {named_cells(x, *found, names)}. They are clipped.")
+    _warn_of_clipping(x, *found, names)
     return fences.clip(x, found)
 
 
-def name_kept_cells(problem: Problem, x: Any, fences: Fences, names: Sequence[str | int]) -> None:
-    """Warn of the training cells that stand apart, in the columns that are not clipped smoothly."""
-    rows, columns = standing_apart(problem.rows).find(x)
+def warn_of_inputs(x: Any, weights: Array, fences: Fences, names: Sequence[str | int]) -> None:
+    """Name the outliers among the training inputs, and say whether they are clipped."""
+    used = np.flatnonzero(weights)
+    rows, columns = isolated_outliers(Rows.of(x)[used])
+    if (kept := ~fences.is_smooth[columns]).any():
+        values = listed_values(x, rows[kept], columns[kept], names)
+        _warn(
+            f"X has outliers: {values}. They are kept as they are, since validation showed no "
+            "gain from clipping them. If they are errors, correct them."
+        )
+    rows, columns = fences.find(x)
+    is_used = np.isin(rows, used)
+    _warn_of_clipping(x, rows[is_used], columns[is_used], names)
+
+
+def warn_of_targets(targets: Array, weights: Array) -> None:
+    """Name the numeric targets that lie far from all others, among the rows that have a weight."""
+    used = Rows.of(targets)[np.flatnonzero(weights)]
+    if message := outlying_targets_message(used, "give their rows a sample_weight of 0"):
+        _warn(message)
+
+
+def _warn_of_clipping(x: Any, rows: Array, columns: Array, names: Sequence[str | int]) -> None:
     if len(rows):
-        kept = ~fences.is_beyond(np.ravel(x[rows, columns]), columns)
-        if kept.any():
-            cells = named_cells(x, rows[kept], columns[kept], names)
-            _warn(f"X has extreme values: {cells}. They are kept, since clipping gains nothing.")
-
-
-def rows_to_leave_out(problem: Problem, x: Any, targets: Array) -> Array:
-    """Whether each row's target is to be left out. A warning names all that are unexplained."""
-    wild, left_out = wild_targets(problem, x, targets)
-    for sentence in on_wild_targets(targets, wild, left_out):
-        _warn(sentence)
-    return np.asarray(left_out.any(axis=1))
+        _warn(
+            f"X has outliers: {listed_values(x, rows, columns, names)}. They are clipped, so the "
+            "model takes them for less extreme values. If they are errors, correct them."
+        )
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, ExtremeValueWarning, stacklevel=3)
+    warnings.warn(message, OutlierWarning, stacklevel=3)

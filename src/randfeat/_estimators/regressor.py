@@ -10,8 +10,10 @@ from sklearn.utils.metaestimators import available_if
 from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily
 from randfeat._errors import InputError
+from randfeat._estimators import extremes
 from randfeat._estimators.base import RandomFeaturesModel
 from randfeat._estimators.inputs import checked, one_of, row_weights
+from randfeat._estimators.scaler import ColumnScaler
 from randfeat._validation.problem import Problem
 from randfeat._validation.splits import row_groups
 
@@ -24,9 +26,9 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
 
     `fit` scales the columns, draws the features, and solves for the outer weights on all rows.
     Whatever is left at "auto" is chosen by validation on a sample of them. Unless the scaling is
-    "none", a warning names extreme inputs, which are clipped if validation favours that. Extreme
-    targets that the inputs do not explain are named too, and left out if they are few. There may be
-    one target or several.
+    "none", outliers among the inputs are clipped as `ColumnScaler` does it. The targets are fitted
+    as they are given, and a warning names any that lie far from all the others. There may be one
+    target or several.
 
     Parameters
     ----------
@@ -132,14 +134,14 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         """
         self._validate_params()
         self._forget()
-        self._fit(self._problem(X, y, sample_weight, groups, times), "squared")
+        self._fit(*self._problem(X, y, sample_weight, groups, times), "squared")
         return self
 
     @available_if(RandomFeaturesModel._uses_sgd)
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """One pass of SGD. The first call makes the choices, and the intercept, from its rows."""
         self._validate_params()
-        self._fit_further(self._problem(X, y, sample_weight), "squared")
+        self._fit_further(*self._problem(X, y, sample_weight), "squared")
         return self
 
     def predict(self, X: Any) -> Array:
@@ -149,7 +151,7 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
 
     def _problem(
         self, X: Any, y: Any, sample_weight: Any, groups: Any = None, times: Any = None
-    ) -> Problem:
+    ) -> tuple[Problem, ColumnScaler | None]:
         first = not self.__sklearn_is_fitted__()
         X, y = checked(self, X, y, reset=first, multi_output=True)
         y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
@@ -163,4 +165,5 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         weights = row_weights(sample_weight, len(y))
         strata, grouping = np.zeros(len(y), np.intp), row_groups(groups, times, weights)
         self._require_memory(*targets.shape)
-        return self._training_rows(X, targets, weights, strata, *grouping, regression=True)
+        extremes.warn_of_targets(targets, weights)
+        return self._training_rows(X, targets, weights, strata, *grouping)

@@ -138,12 +138,12 @@ def restore_state(
             classes=state.kind == "classifier",
             trend=(state.trend_reach, state.forecasting_members) if state.has_trend else None,
         )
-        model.center_, model.scale_ = arrays["center"], arrays["scale"]
     else:
         inner = arrays["random_weights"], arrays["random_offset"]
         features = scaled_map(resolve_family(model.features, model.leak), *inner)
-        model._set_features(features, arrays["center"], arrays["scale"])
+        model._set_features(features)
         model.coef_, model.intercept_ = arrays["coef"], arrays["intercept"]
+    model.center_, model.scale_ = arrays["center"], arrays["scale"]
     model.n_features_in_, model._seed = len(arrays["center"]), state.seed
     if state.has_fences:
         model._fences = Fences(*arrays["fences"])

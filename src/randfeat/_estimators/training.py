@@ -52,10 +52,9 @@ class Options(NamedTuple):
 class Training:
     """Creating one chooses the settings and draws the features. A solver's method follows."""
 
-    def __init__(self, options: Options, problem: Problem, seed: int) -> None:
+    def __init__(self, options: Options, problem: Problem, columns: Columns, seed: int) -> None:
         self._options, self._seed = options, seed
         self.log: list[dict[str, Any]] = []
-        columns = Columns.of(problem.rows, problem.weights)
         if not is_scaled(options.scaling, options.gamma):
             check_unscaled(columns)
         distinct = problem.without_copies()

@@ -1,6 +1,5 @@
 """Tuning on some rows, scoring on the others, and refitting on all."""
 
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,19 +14,14 @@ from randfeat._estimators.state import Model, export_state
 from randfeat._machine import require_memory
 from randfeat._models.model import TableModel, extremes_already_named
 from randfeat._models.scale import TargetScale, log_target
-from randfeat._seeds import stream
 from randfeat._tables.labelled import Labelled
 from randfeat._tables.options import Task
 from randfeat._tables.schema import Schema
 from randfeat._tables.split import Split, fit_encoder
 from randfeat._tables.table import Array
-from randfeat._validation.problem import Problem
-from randfeat._validation.splits import held_out
 
 _TUNED = ("gamma", "alpha", "learning_rate", "sampling")
 _OF_ONE_FAMILY = ("gamma", "learning_rate", "sampling", "solver", "pool", "leak")
-#: The size of the trial that decides whether a target's logarithm is learnt.
-_TRIAL_ROWS, _TRIAL_FEATURES = 2000, 200
 
 
 def build(task: Task, seed: int, **given: Any) -> Model:
@@ -54,8 +48,8 @@ def build(task: Task, seed: int, **given: Any) -> Model:
         need = "does not apply to" if unused == "alpha" else "needs"
         raise InputError(f"--{unused.replace('_', '-')} {need} --solver sgd")
     kind = RandomFeaturesClassifier if task == "classification" else RandomFeaturesRegressor
-    # The encoder has scaled each column with care; standardising again would undo that.
-    estimator = kind(scaling="global", random_state=seed, **given)
+    # The encoder has clipped and scaled the columns already.
+    estimator = kind(scaling="none", random_state=seed, **given)
     try:
         estimator._validate_params()
         if estimator.features != "auto":
@@ -86,28 +80,15 @@ def has_logarithm(data: Labelled) -> bool:
     return not data.schema.classes and bool(data.y.min() >= 0)
 
 
-def logarithm_is_better(data: Split, seed: int) -> bool:
-    """Whether the target is very skewed, seldom 0, and predicted better through its logarithm.
-
-    Small models of both kinds are fitted to each half of some training rows, and compared by their
-    absolute error on the other half, since a few rows would decide the squared one.
-    """
-    x, y = data.x_train, data.y_train
-    if len(y) < 20 or np.mean(y == 0) > 0.1 or y.mean() <= 2 * np.median(y):
-        return False
-    rows = stream(seed, "target scale").permutation(len(y))[:_TRIAL_ROWS]
-    groups = Problem.plain(x, y).originals() if data.groups is None else data.groups
-    held = held_out(stream(seed, "halves"), groups[rows], 0.5)
-    if min(held.sum(), (~held).sum()) < 2:
-        return False
-    halves, errors = (rows[held], rows[~held]), {False: 0.0, True: 0.0}
-    for logarithm, (train, validation) in product(errors, (halves, halves[::-1])):
-        small = build("regression", seed, features="relu", n_components=_TRIAL_FEATURES)
-        scale = _fit(small, x[train], y[train], logarithm)
-        with extremes_already_named():
-            predicted = scale.restore(small.predict(x[validation]))
-        errors[logarithm] += np.abs(predicted - y[validation]).sum()
-    return bool(errors[True] < errors[False])
+def on_skewed_target(data: Labelled) -> list[str]:
+    """Suggest --log-target if the target is never negative and its mean is twice its median."""
+    if not (has_logarithm(data) and data.y.mean() > 2 * (median := np.median(data.y)) > 0):
+        return []
+    return [
+        f"{data.schema.target!r} is skewed: its mean is {data.y.mean():.4g} and its median "
+        f"{median:.4g}. If relative errors matter more to you than means and totals, try "
+        "--log-target."
+    ]
 
 
 def tune(estimator: Model, schema: Schema, data: Split, logarithm: bool = False) -> TableModel:
@@ -145,7 +126,6 @@ def _fit(
     times: Array | None = None,
 ) -> TargetScale:
     """Fit the estimator, and return the way from its outputs to predictions."""
-    estimator._clips = False
     with extremes_already_named():
         estimator.fit(x, log_target(y) if logarithm else y, groups=groups, times=times)
         # Such a model would not load again.

@@ -36,7 +36,11 @@ def linear_score(
         predicted = decode(fit_logistic_to_matrix(x, targets, weights, alpha=1.0)[0].scores(new))
     else:
         targets, weights = (log_target(y) if logarithm else y)[:, None], np.ones(len(y))
-        alpha = validate_ridge(x, Problem.plain(x, targets)).alpha
+        # The penalty is tuned as the model's own settings are, on whole groups or later rows.
+        held = data.groups if data.times is None else data.times
+        held = None if held is None else held[rows]
+        tuning = Problem.plain(x, targets, 0, held, data.times is not None).without_copies()
+        alpha = validate_ridge(x[tuning.rows.index], tuning).alpha if tuning.can_validate else 1.0
         model = fit_ridge(Design.of(x), targets, weights, alpha)
         fitted = model.scores(Design.of(x))[:, 0]
         scale = TargetScale.logarithmic(y, fitted) if logarithm else TargetScale.plain(y)

@@ -22,7 +22,7 @@ from randfeat._tables.remarks import on_cells
 from randfeat._tables.schema import Schema, parse_like
 from randfeat._tables.table import Array, Table
 from randfeat._tables.wording import counted, listed
-from randfeat._validation.extremes import ExtremeValueWarning
+from randfeat._validation.outliers import OutlierWarning
 
 _CELLS_A_BATCH, _ROWS_LOOKED_AT = 1 << 23, 2000
 
@@ -117,7 +117,7 @@ class TableModel:
 @contextmanager
 def extremes_already_named() -> Iterator[None]:
     """The notes name extreme cells by line and column. An estimator knows only encoded ones."""
-    with warnings.catch_warnings(action="ignore", category=ExtremeValueWarning):
+    with warnings.catch_warnings(action="ignore", category=OutlierWarning):
         warnings.simplefilter("ignore", ExtrapolationWarning)
         yield
 

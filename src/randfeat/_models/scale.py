@@ -5,7 +5,6 @@ from pydantic import Field
 
 from randfeat._settings import Settings
 from randfeat._tables.table import Array
-from randfeat._validation.fences import Range
 
 #: Errors grow exponentially on the way back, so predictions end at this many times the largest y.
 _HEADROOM = 10
@@ -34,8 +33,7 @@ class TargetScale(Settings):
     def logarithmic(cls, y: Array, fitted: Array) -> "TargetScale":
         """For a model of `log_target(y)`, given its outputs for those training rows."""
         ratios = (y > 0) * np.exp(np.minimum(log_target(y) - fitted, 50))
-        factor = Range.of(ratios).clip(ratios).mean() or 1  # or one slip would raise them all
-        return cls(logarithm=True, factor=factor, most=_HEADROOM * y.max())
+        return cls(logarithm=True, factor=ratios.mean() or 1, most=_HEADROOM * y.max())
 
     def restore(self, outputs: Array) -> Array:
         """Predictions in the target's own units, from the estimator's outputs."""

@@ -7,9 +7,10 @@ from typing import Any
 from randfeat._datasets.dataset import Dataset
 from randfeat._errors import InputError
 from randfeat._progress import say
+from randfeat._tables.coded import CodedRows, coded_rows
 from randfeat._tables.labelled import load_training
 from randfeat._tables.options import ReadOptions, Task
-from randfeat._tables.split import Split, split, unclipped_rows
+from randfeat._tables.split import Split, split
 
 
 def read_file(
@@ -21,20 +22,26 @@ def read_file(
     test: str | None = None,
     scaled: bool = True,
 ) -> Dataset:
-    """Read a user's file, split it, and encode its columns.
-
-    Unless `scaled`, all rows are training rows and none is clipped, for a study that splits anew.
-    """
+    """Read a user's file, split it, and encode its columns."""
     options, test_file = ReadOptions(**read or {}), Path(test) if test else None
     labelled = load_training(Path(file), target, options, task)
     parts = split(labelled, test_file, seed, options)
     for note in parts.notes:
         say(note)
-    data = own_dataset(parts)
-    if scaled:
-        return data
-    x, y = unclipped_rows(labelled, test_file, options)
-    return Dataset.of(x, y, x[:0], y[:0])
+    return own_dataset(parts)
+
+
+def read_coded_rows(
+    file: str,
+    target: str | None,
+    task: Task | None,
+    read: Mapping[str, Any] | None,
+    test: str | None = None,
+) -> CodedRows:
+    """Read all rows of a user's files, for a study that splits and encodes them itself."""
+    options = ReadOptions(**read or {})
+    labelled = load_training(Path(file), target, options, task)
+    return coded_rows(labelled, Path(test) if test else None, options)
 
 
 def own_dataset(parts: Split) -> Dataset:

@@ -1,14 +1,17 @@
 """From typed columns to a float32 matrix, using statistics of the training rows alone."""
 
+import sys
+import warnings
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeGuard
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from randfeat._errors import InputError
+from randfeat._estimators.scaler import ColumnScaler
 from randfeat._machine import require_memory
 from randfeat._settings import Settings
 from randfeat._tables.calendar import WIDTHS, Part, part_inputs, useful_parts
@@ -16,7 +19,7 @@ from randfeat._tables.kinds import Typed
 from randfeat._tables.levels import is_true_or_false, match_levels, truth
 from randfeat._tables.table import Array
 from randfeat._validation.fences import Range
-from randfeat._validation.scaling import scaler_of
+from randfeat._validation.outliers import OutlierWarning
 
 #: A column's commonest levels get an input each, if they occur more than once. A long table keeps
 #: fewer, so that one column fills at most `_MOST_CELLS` of the matrix.
@@ -66,7 +69,7 @@ class Scaled(Settings):
         for part in self.parts:
             inputs += [np.where(gaps, 0, each) for each in part_inputs(values, part)]
         for j, each in enumerate(inputs):
-            out[:, j] = each.astype(np.float32)[codes]
+            out[:, j] = each.astype(out.dtype)[codes]
 
 
 class OneHot(Settings):
@@ -109,21 +112,40 @@ class Encoder(Settings):
         cls,
         columns: Sequence[Typed],
         rows: Array,
+        y: Any,
         *,
         pixels: bool = False,
-        smooth: Collection[str] | None = (),
+        groups: Array | None = None,
+        times: Array | None = None,
     ) -> "Encoder":
-        """Columns that do not vary in these rows are left out. Pixels share one scale.
+        """Learn the levels, medians, scales and clipping of the columns from those training rows.
 
-        The columns named in `smooth` are clipped smoothly. With None, no value is clipped at all,
-        and a column with extreme values is scaled by its bulk, so that the rest keep their digits.
+        `y`, `groups` and `times` belong to the same rows, and serve `ColumnScaler`'s validation.
+        Pixels share one scale and are never clipped.
         """
-        numbers = [column for column in columns if column.kind == "number"] if pixels else []
-        scale = np.sqrt(np.mean([c.known(rows).var() for c in numbers if not c.gaps.all()] or 0))
+        unscaled = cls.unscaled(columns, rows, pixels=pixels)
+        by_name = {column.name: column for column in columns}
+        numeric = [(each, span.start) for each, span in unscaled.spans() if _is_numeric(each)]
+        if not numeric:
+            return unscaled
+        # float32 takes half the memory, but would lose the digits of a column with a large offset.
+        is_exact = all(_fits_float32(by_name[each.name].values) for each, _ in numeric)
+        matrix = unscaled.transform(by_name, rows, np.float32 if is_exact else np.float64)
+        for each, j in numeric:
+            if (column := by_name[each.name]).gaps.any():
+                matrix[column.gaps[column.codes[rows]], j] = np.nan
+        scaler = ColumnScaler("global", clip=False) if pixels else ColumnScaler()
+        # The notes on the file name its outliers, by their line and column.
+        with warnings.catch_warnings(action="ignore", category=OutlierWarning):
+            scaler.fit(matrix, y, groups=groups, times=times)
+        scaled = {each.name: _with_statistics(each, scaler, j) for each, j in numeric}
+        return cls(inputs=tuple(scaled.get(each.name, each) for each in unscaled.inputs))
+
+    @classmethod
+    def unscaled(cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False) -> "Encoder":
+        """An encoder that leaves numbers as they are, of the columns that vary in those rows."""
         fitted = [
-            _one_hot(column, rows)
-            if column.kind == "category"
-            else _scaled(column, rows, scale, smooth)
+            _one_hot(column, rows) if column.kind == "category" else _number(column, rows, pixels)
             for column in columns
         ]
         if not (inputs := tuple(each for each in fitted if each is not None)):
@@ -140,13 +162,15 @@ class Encoder(Settings):
         for each, end in zip(self.inputs, ends, strict=True):
             yield each, slice(end - each.width, end)
 
-    def transform(self, columns: Mapping[str, Typed], rows: Array) -> Array:
+    def transform(
+        self, columns: Mapping[str, Typed], rows: Array, dtype: type = np.float32
+    ) -> Array:
         require_memory(
-            4 * len(rows) * self.width,
+            np.dtype(dtype).itemsize * len(rows) * self.width,
             f"a matrix of {len(rows):,} rows and {self.width:,} inputs",
             "use fewer rows, or --drop columns",
         )
-        matrix = np.zeros((len(rows), self.width), dtype=np.float32)
+        matrix: Array = np.zeros((len(rows), self.width), dtype)
         for each, span in self.spans():
             each.encode(columns[each.name], rows, matrix[:, span])
         return matrix
@@ -157,9 +181,8 @@ def _fewest(rows: Array) -> int:
     return _FEWEST_ROWS if len(rows) >= _SMALL_TABLE else 2
 
 
-def _scaled(
-    column: Typed, rows: Array, common_scale: float, smooth: Collection[str] | None
-) -> Scaled | None:
+def _number(column: Typed, rows: Array, pixels: bool) -> Scaled | None:
+    """How a column of numbers or dates is encoded before its scaling, or None if it is constant."""
     values = column.known(rows)
     blanks = len(rows) - len(values)
     fields: dict[str, Any] = {"kind": column.kind, "name": column.name}
@@ -169,27 +192,30 @@ def _scaled(
         blank = 0 if values[0] else 1  # as in a column of 1 or blank, where 0 means blank too
         scale = max(abs(values[0] - blank), 1e-150)
         return Scaled(**fields, fill=blank, scale=scale, limit=1, is_flag=True)
-    fields["fill"] = median = float(np.median(values))
-    if common_scale:
-        return Scaled(**fields, centre=values.mean(), scale=common_scale)
-    fields["marker"] = blanks >= _fewest(rows)
+    if not pixels:
+        fields["marker"] = blanks >= _fewest(rows)
     if column.kind == "date":
         fields["parts"] = useful_parts(values)
-    if smooth is None:
-        if bulk := Range.smooth(values):
-            return Scaled(**fields, centre=bulk.median, scale=max(bulk.spread, 1e-150))
-    else:
-        clip = Range.smooth(values) if column.name in smooth else None
-        fields["range"] = usual = clip or Range.plain(values)
-        values, median = usual.clip(values), usual.clip(np.array([median]))[0]
-    if ((values == 0) | (values == 1)).all():
-        return Scaled.model_validate(fields)
-    (centre,), (scale,) = scaler_of(values[:, None])
-    # A column that is nearly always at its median, like a border pixel, has a tiny deviation.
-    # Its other values are scaled to a typical size of 2 instead.
-    unusual = values[values != median] - median
-    floor = np.sqrt(np.mean(unusual**2)) / 2
-    return Scaled(**fields, centre=centre, scale=max(scale, floor, 1e-150))
+    return Scaled(**fields, fill=float(np.median(values)), limit=sys.float_info.max)
+
+
+def _is_numeric(each: Scaled | OneHot) -> TypeGuard[Scaled]:
+    return isinstance(each, Scaled) and not each.is_flag
+
+
+def _fits_float32(values: Array) -> bool:
+    with np.errstate(over="ignore"):
+        return np.array_equal(values, values.astype(np.float32), equal_nan=True)
+
+
+def _with_statistics(column: Scaled, scaler: ColumnScaler, j: int) -> Scaled:
+    """The column with what the scaler has learnt for its input j. One of 0 and 1 is not centred."""
+    fields = column.model_dump(exclude={"limit"})
+    if scaler._fences is not None:
+        fields["range"] = scaler._fences.column(j)
+    if (scaler._columns.low[j], scaler._columns.high[j], scaler.scale_[j]) != (0, 1, 1):
+        fields |= {"centre": scaler.center_[j], "scale": scaler.scale_[j]}
+    return Scaled(**fields)
 
 
 def _one_hot(column: Typed, rows: Array) -> OneHot | None:

@@ -52,7 +52,7 @@ class Labelled:
         if not self.schema.classes:
             target = Typed(name, "number", self.y, np.arange(len(self.y)), np.isnan(self.y))
             usual = self.schema.target_range or Range.of(self.y)
-            notes += remarks.on_quantities(table, target, usual)
+            notes += remarks.on_outlying_targets(table, target, usual)
             columns = {name: target} | columns
         return notes + remarks.on_codes(table, columns)
 
@@ -61,7 +61,7 @@ class Labelled:
         lower = np.exp(Range.of(np.log(self.y[self.y > 0])).lower) if self.y.any() else 0
         values = np.where(self.y > 0, self.y, np.nan)
         target = Typed(self.schema.target, "number", values, np.arange(len(values)), self.y == 0)
-        return remarks.on_quantities(self.origin, target, Range(lower, lower, np.inf, np.inf))
+        return remarks.on_outlying_targets(self.origin, target, Range(lower, lower, np.inf, np.inf))
 
 
 def load_training(

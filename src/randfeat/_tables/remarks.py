@@ -102,12 +102,15 @@ def on_kept_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) 
     return [f"{table.source}: {note}." for note in _places(table, cells, "cell", what)]
 
 
-def on_quantities(table: Table, target: Typed, usual: Range) -> list[str]:
-    """The targets that would outweigh all others."""
-    cells = [(target, _rows(target, usual.is_extreme(target.values)))]
-    what = "far outside the usual range, scored as written (training leaves out up to a few "
-    what += "that the inputs do not explain)"
-    return [f"{table.source}: {note}." for note in _places(table, cells, "target", what)]
+def on_outlying_targets(table: Table, target: Typed, usual: Range) -> list[str]:
+    """Warn of the numeric targets outside the `usual` range, which may outweigh all others."""
+    marked = [(target, _rows(target, usual.is_extreme(target.values)))]
+    advice = (
+        "They are used as written. If they are errors, correct them or pass them to --missing, "
+        "which leaves their rows out."
+    )
+    places = _places(table, marked, "target", "far from all the others")
+    return [f"warning: {table.source} has {place}. {advice}" for place in places]
 
 
 def on_leaks(columns: Mapping[str, Typed], y: Array, *, classes: bool) -> list[str]:

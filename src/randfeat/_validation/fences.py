@@ -50,9 +50,9 @@ class Range(NamedTuple):
         return cls(max(low - margin, -_LARGEST), low, high, min(high + margin, _LARGEST))
 
     @classmethod
-    def plain(cls, values: Array) -> "Range":
+    def plain(cls, values: Array, *, has_outliers: bool) -> "Range":
         """For a column that is left as it is. A heavy tail will bring larger values yet."""
-        return cls.around(values, _TAIL_MARGIN if cls.smooth(values) else _MARGIN)
+        return cls.around(values, _TAIL_MARGIN if has_outliers else _MARGIN)
 
     @classmethod
     def of(cls, values: Array) -> "Range":
@@ -118,6 +118,9 @@ class Fences(NamedTuple):
     def is_smooth(self) -> Array:
         return np.zeros(len(self.low), bool) if self.spread is None else self.spread > 0
 
+    def column(self, j: int) -> Range:
+        return Range(*(float(field[j]) for field in self if field is not None))
+
     def widened(self, units: Array) -> "Fences":
         """With each plain fence at least six of the model's units away, as a standard column's is.
 
@@ -152,7 +155,7 @@ class Fences(NamedTuple):
         `found` is what `find` gave, if that is known.
         """
         rows, columns = self.find(x) if found is None else found
-        smooth = np.flatnonzero(self.is_smooth)
+        smooth = np.flatnonzero(self.is_smooth).tolist()
         if not (len(rows) or len(smooth)):
             return x
         clipped = x.astype(np.float32 if x.dtype == np.float32 else np.float64)
@@ -162,15 +165,14 @@ class Fences(NamedTuple):
             values = np.clip(np.ravel(x[rows, columns]), self.lower[columns], self.upper[columns])
             with warnings.catch_warnings(action="ignore", category=sparse.SparseEfficiencyWarning):
                 clipped[rows, columns] = values
-        ranges = np.array([field for field in self if field is not None]).T
         if sparse.issparse(x):
             clipped = clipped.tocsc()
             for j in smooth:
                 stored = clipped.data[clipped.indptr[j] : clipped.indptr[j + 1]]
-                stored[:] = Range(*ranges[j]).clip(stored)
+                stored[:] = self.column(j).clip(stored)
             return clipped.tocsr()
         for j in smooth:
-            clipped[:, j] = Range(*ranges[j]).clip(clipped[:, j])
+            clipped[:, j] = self.column(j).clip(clipped[:, j])
         return clipped
 
 

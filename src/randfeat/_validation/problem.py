@@ -1,7 +1,6 @@
 """Training data as the solvers see it, and the samples of it on which settings are chosen."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -17,8 +16,6 @@ from randfeat._validation.splits import FOLDS, LEAST_TRAINED, Split, dealt_to_fo
 _SORTED_ROWS, _SORTED_ENTRIES = 5000, 2**22
 #: Rows are merged for training up to this many copies. Heavier rows would unsettle SGD.
 _FEW_COPIES = 5
-#: In a validation score, no row weighs more than the last of so many heaviest rows.
-_HEAVIEST = 10
 
 
 @dataclass(frozen=True)
@@ -83,11 +80,6 @@ class Problem:
         """Whether the rows are so few that some columns may match the targets by chance."""
         return len(self) < 10 * self.rows.width
 
-    @cached_property
-    def validation_weights(self) -> Array:
-        """The weights, winsorised so that no single row decides a setting."""
-        return np.minimum(self.weights, np.sort(self.weights)[-1 - min(_HEAVIEST, len(self) // 20)])
-
     def originals(self) -> Array:
         """For each row, the position of the first row that it copies, or else its own."""
         return originals(lambda some: self.rows.x[self.rows.index[some]], self.targets)
@@ -95,16 +87,16 @@ class Problem:
     def without_copies(self, found: Array | None = None) -> "Problem":
         """Each row and its copies as one row of their summed weight, so none validates another.
 
-        `found` gives a row and its copies one number, if they are known already.
+        `found` gives a row and its copies one number, if they are known already. With groups or
+        times nothing is merged: they alone decide what is held out, as they do in the final test.
         """
+        if self.groups is not None:
+            return self
         found = self.originals() if found is None else found
         _, first, copy_of = np.unique(found, return_index=True, return_inverse=True)
         if len(first) == len(self):
             return self
-        merged = replace(self[first], weights=np.bincount(copy_of, self.weights))
-        if merged.groups is not None and self.groups is not None:  # its earliest time
-            np.minimum.at(merged.groups, copy_of, self.groups)
-        return merged
+        return replace(self[first], weights=np.bincount(copy_of, self.weights))
 
     def target_units(self) -> Array:
         """Each target's standard deviation. In these units, all count alike in every choice."""
@@ -150,25 +142,17 @@ class Problem:
             hidden = np.isin(self.groups, held.groups)
         return self[np.flatnonzero(~hidden)]
 
-    def within_range(self, predictions: Array) -> Array:
-        """A quantity's held-out predictions within its range, or one far row would decide."""
-        y = self.targets
-        return predictions if self.strata.any() else predictions.clip(y.min(axis=0), y.max(axis=0))
-
     def score(self, predictions: Array) -> float:
         """The R² of predictions for all the rows."""
         return float(self.explained(self.targets - predictions, np.arange(len(self))))
 
     def explained(self, residuals: Array, where: Array) -> Array:
         """R² of the targets, given the residuals (..., rows, outputs) of the rows `where`."""
-        weights = self.validation_weights[where]
-        return 1 - np.average(self.errors(residuals, where), axis=-1, weights=weights)
+        return 1 - np.average(self.errors(residuals), axis=-1, weights=self.weights[where])
 
-    def errors(self, residuals: Array, where: Array) -> Array:
-        """Each of those rows' squared error, as a share of the targets' variance."""
-        if not self.strata.any():
-            residuals = self.targets[where] - self.within_range(self.targets[where] - residuals)
-        return unexplained(residuals, self.targets, self.validation_weights)
+    def errors(self, residuals: Array) -> Array:
+        """Each residual's square, summed over the outputs, as a share of the targets' variance."""
+        return unexplained(residuals, self.targets, self.weights)
 
     def _canonical(self) -> "Problem":
         """The rows sorted, and stray copies merged into one heavier row.

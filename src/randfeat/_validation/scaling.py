@@ -1,6 +1,6 @@
 """Ways to bring the input columns to a common scale."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,6 +48,15 @@ class Columns(NamedTuple):
         variance = np.where(high > low, np.maximum(second - first**2, 0), 0)
         return cls(origin + first, variance, origin + low, origin + high)
 
+    @classmethod
+    def of_known(cls, x: Array, weights: Array) -> "Columns":
+        """The same for a matrix with NaN, from each column's other values. An empty one has 0."""
+        statistics = np.zeros((len(cls._fields), x.shape[1]))
+        for j, column in enumerate(x.T):
+            if len(known := np.flatnonzero(~np.isnan(column) & (weights > 0))):
+                statistics[:, j] = np.ravel(cls.of(Rows.of(column[known, None]), weights[known]))
+        return cls(*statistics)
+
     def scaler(self, scaling: str) -> tuple[Array, Array]:
         """The centre and the spread of (x − centre) / spread.
 
@@ -74,6 +83,15 @@ class Columns(NamedTuple):
         return float(1 / (2 * total)) if total > 0 else 1.0
 
 
-def scaler_of(x: Array, scaling: str = "columns") -> tuple[Array, Array]:
-    """The centre and the spread of each column of `x`, whose rows weigh the same."""
-    return Columns.of(Rows.of(x), np.ones(len(x))).scaler(scaling)
+def median_filled(x: Any, rows: Array | slice = slice(None)) -> tuple[Any, Array | None]:
+    """The matrix with each NaN replaced by its column's median in those `rows`, and a mask of NaN.
+
+    A matrix without NaN is returned as it is, with None for the mask.
+    """
+    if not (isinstance(x, np.ndarray) and np.isnan(x.min())):
+        return x, None
+    filled, is_missing = x.copy(), np.isnan(x)
+    for j in np.flatnonzero(is_missing.any(axis=0)):
+        known = x[rows, j][~is_missing[rows, j]]
+        filled[is_missing[:, j], j] = np.quantile(known, 0.5, method="lower") if len(known) else 0
+    return filled, is_missing

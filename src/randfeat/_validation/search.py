@@ -101,9 +101,10 @@ def validate_ridge(
         splits = problem.splits(problem.folds(np.random.default_rng(0)))
     rows = np.concatenate([test for _, test in splits]) if splits else np.arange(len(problem))
 
-    def judged(residuals: Array, where: Array) -> Array:
-        kept.extend([residuals] * keep_residuals)
-        return problem.errors(residuals, where)
+    def judged(residuals: Array) -> Array:
+        if keep_residuals:
+            kept.append(residuals)
+        return problem.errors(residuals)
 
     with listening(None):
         if singly and not callable(features):
@@ -112,7 +113,7 @@ def validate_ridge(
             # In parts, since the residuals are (alphas, rows, outputs).
             for some in np.array_split(alphas, min(len(alphas), 1 + targets.size // 2**18)):
                 residuals = path.residuals(some)
-                errors.append(judged(residuals[:, rows] if splits else residuals, rows))
+                errors.append(judged(residuals[:, rows] if splits else residuals))
         else:
             axis = 1
             for split in splits or ():
@@ -122,8 +123,8 @@ def validate_ridge(
                 path = RidgePath(matrix, targets, weights, split.train)
                 predicted = path.predictions(matrix[split.test], alphas)
                 by_alpha = [targets[split.test] - each for each in predicted]
-                errors.append(judged(np.stack(by_alpha), split.test))
-    all_errors, weights = np.concatenate(errors, axis), problem.validation_weights[rows]
+                errors.append(judged(np.stack(by_alpha)))
+    all_errors, weights = np.concatenate(errors, axis), weights[rows]
     scores = 1 - np.average(all_errors, axis=1, weights=weights)
     all_residuals = np.concatenate(kept, axis) if kept else None
     return Validated(alphas, scores, all_errors, weights, rows, all_residuals)

@@ -74,11 +74,6 @@ def held_out(
     return held[member]
 
 
-def is_crowd(copies: Array, share: float) -> Array:
-    """Whether a row has so many copies that they would be most of a held-out `share`."""
-    return np.bincount(copies)[copies] > share * len(copies) / 2
-
-
 def dealt_to_folds(rng: np.random.Generator, groups: Array, classes: Array | None = None) -> Array:
     """Each row's fold. The groups of every class are dealt out evenly."""
     member, order, _ = _shuffled(rng, groups, classes)

@@ -15,11 +15,14 @@ from randfeat._comparison.methods import ExactKernel, Method, settings_text
 from randfeat._comparison.resampling import Repeated, Resampling
 from randfeat._comparison.samples import Sample
 from randfeat._comparison.scoring import Scoring
+from randfeat._core.backend import Array
 from randfeat._core.plugins import load_family, load_named
 from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.registry import prepare
 from randfeat._errors import InputError, blamed_on
+from randfeat._estimators.scaler import ColumnScaler
 from randfeat._files import start_folder
+from randfeat._protocol.own_data import read_coded_rows
 
 _ACCURACY = Scoring(has_classes=True)
 #: The size at which a kernel is checked before its exact machine runs.
@@ -31,8 +34,12 @@ def measure(
     spec: Mapping[str, Any],
     tables: Mapping[str, Mapping[str, Any]],
     data: Dataset | None = None,
+    files: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
-    """The rows of those tables, each with its arguments, on `data` or on each generated set."""
+    """The rows of those tables, each with its arguments.
+
+    The set is `data`, or the table in a user's `files`, or else each design's generated set.
+    """
     functions: dict[str, Callable[..., pd.DataFrame]] = {
         "comparison.csv": scores,
         "comparison_exact.csv": exact_scores,
@@ -40,7 +47,14 @@ def measure(
     }
     parts = []
     for design in designs:
-        repeated = repeats_of(data or prepare(design["recipe"], scaled=False), design)
+        recipe = design["recipe"]
+        if files:
+            x, y, scaler = read_coded_rows(
+                target=recipe["target"], task=recipe["task"], read=recipe["read"], **files
+            )
+        else:
+            (x, y), scaler = (data or prepare(recipe, scaled=False)).all_rows(), ColumnScaler()
+        repeated = repeats_of(x, y, scaler, design)
         for table, arguments in tables.items():
             parts.append(functions[table](repeated, spec, **arguments).assign(table=table))
     return pd.concat([part for part in parts if len(part)] or parts)
@@ -78,15 +92,15 @@ def check_transformer(spec: Mapping[str, Any]) -> pd.DataFrame:
     return pd.DataFrame({"method": [spec["name"]], "label": [str(label or spec["name"])]})
 
 
-def repeats_of(data: Dataset, design: Mapping[str, Any]) -> Repeated:
-    """The repeats that `compare_features` makes of the rows of both of a set's parts."""
-    x, y = data.all_rows()
+def repeats_of(x: Array, y: Array, scaler: Any, design: Mapping[str, Any]) -> Repeated:
+    """The repeats that `compare_features` makes of those rows and class numbers."""
     block = design["train_rows"] + design["test_rows"]
     resampling = Resampling(
         design["repeats"],
         design["seed"],
         design["test_rows"] / block,
         block,
+        scaler,
         spares_small_sets=True,
     )
     sample = Sample(x, y, max(2, int(y.max()) + 1))

@@ -67,8 +67,12 @@ def _jobs(
     identity = identities(config.datasets)
     sets_by_data = defaultdict(list)
     for name in config.selected:
-        sets_by_data[*planner.data(config, name, scaled=False),].append(name)
-    for data, sets in sets_by_data.items():
+        table = name if config.datasets[name].file else None
+        sets_by_data[table, tuple(planner.data(config, name, scaled=bool(table)))].append(name)
+    for (table, data), sets in sets_by_data.items():
+        # Each repeat encodes a user's table from its own training rows, so the job reads the files
+        # itself. It waits for their `prepare`, which reports once on how they were read.
+        files = inputs.users_files(config, table) if table else {}
         for batch in together(sets, lambda name: _cost(config, name, products, width).seconds):
             designs = [
                 design | {"dataset": s, "identity": identity[s], "recipe": config.recipe(s)}
@@ -78,10 +82,11 @@ def _jobs(
                 "comparison",
                 "randfeat._studies.comparison.compute:measure",
                 {"designs": designs, "spec": spec, "tables": asked},
-                inputs={"data": data},
-                after=checks,
+                inputs={} if table else {"data": data},
+                after=[*checks, *data] if table else checks,
+                places={"files": {key: str(path) for key, path in files.items()}},
                 users_code=[code for check in checks for code in check.users_code],
-                users_files=[path for check in checks for path in check.users_files],
+                users_files=[*files.values(), *(p for check in checks for p in check.users_files)],
                 sets=batch,
                 methods=[method],
                 part=next(iter(asked)).removesuffix(".csv"),

@@ -17,7 +17,6 @@ from randfeat._comparison.methods import settings_text
 from randfeat._comparison.resampling import Resampling
 from randfeat._comparison.result import Comparison
 from randfeat._comparison.samples import Sample
-from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily
 from randfeat._core.plugins import check_family
 from randfeat._datasets.dataset import Dataset
@@ -30,6 +29,7 @@ from randfeat._protocol.experiment import default_n_features, run_screens, run_t
 from randfeat._protocol.training import family_of
 from randfeat._studies.paper import figures, tables
 from randfeat._studies.paper.results import Results, provenance
+from randfeat._tables.coded import CodedRows
 from randfeat._tables.labelled import Labelled
 from randfeat._tidy import write_csv
 from randfeat._validation.intervals import Interval
@@ -71,23 +71,22 @@ def write_study(results: Results, folder: Path) -> None:
 
 def judge(
     table: Labelled,
-    rows: tuple[Array, Array],
+    rows: CodedRows,
     families: Mapping[str, FeatureFamily],
     size: int | None,
     repeats: int,
     margin: float | None,
     seed: int,
 ) -> Comparison:
-    """Compare each family with each that is listed before it, on all of a table's encoded `rows`.
+    """Compare each family with each that is listed before it, on all of a table's `rows`.
 
     With groups or times, the rows of a test file have no part in it.
     """
-    (x, y), held = rows, table.groups if table.times is None else table.times
+    (x, y, encoder), held = rows, table.groups if table.times is None else table.times
     n_classes = int(y.max()) + 1 if table.schema.classes else 0
     if held is not None:
         x, y = x[: len(held)], y[: len(held)]
-    scaling = "global" if table.schema.image else "columns"
-    resampling = Resampling(repeats, seed, max_rows=_MOST_ROWS, scaling=scaling)
+    resampling = Resampling(repeats, seed, max_rows=_MOST_ROWS, scaler=encoder)
     repeated = resampling.of(Sample(x, y, n_classes, held, table.times is not None))
     result, _ = compare(
         [as_method(name, family) for name, family in families.items()],

@@ -13,7 +13,7 @@ from randfeat._core.design import Rows, row_blocks
 from randfeat._estimators.converged import PATH_FEATURES, PATH_ROWS
 from randfeat._estimators.search import SEARCH_FEATURES, SEARCH_ROWS
 from randfeat._validation.problem import Problem
-from randfeat._validation.scaling import Columns, scaler_of
+from randfeat._validation.scaling import Columns
 from randfeat._validation.search import best, climb, validate_ridge, walk
 from randfeat._validation.splits import FOLDS, held_out
 
@@ -33,7 +33,7 @@ class NystroemRidge:
         return self
 
     def fit_transform(self, x: Array) -> Array:
-        self._scaler = scaler_of(x, self._scaling)
+        self._scaler = Columns.of(Rows.of(x), np.ones(len(x))).scaler(self._scaling)
         self._map.n_components = min(self._map.n_components, len(x))
         self._map.fit(self._scaled(x))
         return self._transform(x)

@@ -1,0 +1,157 @@
+"""Finding outliers, and choosing by validation which input columns to clip.
+
+`ColumnScaler` makes that choice here. Outliers among the targets are only ever named to the user:
+nothing in this package drops, reweights or clips them.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from randfeat._core.backend import Array
+from randfeat._core.design import Rows
+from randfeat._core.families import FAMILIES
+from randfeat._core.features import feature_map
+from randfeat._core.inference import feature_blocks
+from randfeat._seeds import stream
+from randfeat._validation.fences import Fences, Range, columns_of
+from randfeat._validation.problem import Problem
+from randfeat._validation.scaling import Columns
+from randfeat._validation.search import Validated, standard_error, validate_ridge
+
+#: The size of the model that judges the clipping: its number of features, and the most rows that
+#: it sees without and with an outlier. At this size a trial takes a fraction of a second.
+_FEATURES, _ORDINARY_ROWS, _OUTLYING_ROWS = 200, 2000, 500
+#: Columns are tried one at a time, or in this many groups if there are more, to bound the time.
+_TRIALS = 6
+#: Beside a value that lies this many robust deviations out, the other values of a standardised
+#: column would be lost in float32. Such a column is clipped without a trial.
+_ALWAYS_CLIPPED = 1e5
+#: A message lists this many outliers and counts the rest, so that it stays one line.
+_LISTED = 5
+
+
+class OutlierWarning(UserWarning):
+    """Some values lie far from the rest of their column."""
+
+
+def input_fences(problem: Problem, *, validate: bool) -> Fences:
+    """Decide how each input column is clipped, from the problem's rows.
+
+    A column with outliers is clipped smoothly. With `validate`, that happens only where it helps
+    to predict the targets. Any other column gets wide bounds, which only new rows can reach.
+    """
+    bounds, clips, deviations = [], {}, {}
+    for j, values in enumerate(columns_of(problem.rows)):
+        clip = Range.smooth(values)
+        bounds.append(Range.plain(values, has_outliers=clip is not None))
+        if clip:
+            clips[j] = clip
+            if np.abs(values - clip.median).max() < _ALWAYS_CLIPPED * clip.spread:
+                # `columns_of` leaves out most zeros of a sparse column, so they are put back.
+                deviations[j] = np.pad(values, (0, len(problem) - len(values))).std()
+    if validate and deviations:
+        clips = _helpful_clips(problem, clips, deviations)
+    return Fences.of(clips.get(j, wide) for j, wide in enumerate(bounds))
+
+
+def isolated_outliers(rows: Rows) -> tuple[Array, Array]:
+    """The row and column numbers, in `rows.x`, of the values far from all others of their column.
+
+    These are the outliers that a tenfold gap separates from the rest, as it does a typing error or
+    a code such as 9999. The large values of an ordinary long tail are not among them.
+    """
+    found, columns = Fences.of(map(Range.of, columns_of(rows))).find(rows.x)
+    is_used = np.isin(found, rows.index)
+    return found[is_used], columns[is_used]
+
+
+def listed_values(x: Any, rows: Array, columns: Array, names: Sequence[str | int] | None) -> str:
+    """The first few of those values, as in "999 in row 8 of column 'age' and 3 more".
+
+    Without `names`, the columns are not mentioned.
+    """
+    places = [
+        f"{x[i, j]:g} in row {i}" + ("" if names is None else f" of column {names[j]!r}")
+        for i, j in zip(rows[:_LISTED], columns[:_LISTED], strict=True)
+    ]
+    more = f" and {len(rows) - _LISTED:,} more" if len(rows) > _LISTED else ""
+    return ", ".join(places) + more
+
+
+def outlying_targets_message(targets: Rows, advice: str) -> str | None:
+    """A warning that names the targets far from all the others, or None if there are none.
+
+    `advice` says how the caller's user can leave such a row out.
+    """
+    rows, columns = isolated_outliers(targets)
+    if not len(rows):
+        return None
+    names = range(targets.width) if targets.width > 1 else None
+    return (
+        f"y has outliers, far from all its other values: "
+        f"{listed_values(targets.x, rows, columns, names)}. They are used as given, and can "
+        f"dominate the squared error. If they are errors, correct them or {advice}."
+    )
+
+
+def _helpful_clips(
+    problem: Problem, clips: dict[int, Range], deviations: Mapping[int, float]
+) -> dict[int, Range]:
+    """Those of the `clips` that improve a small model: ridge regression on random ReLU features.
+
+    `deviations` has the standard deviation of each column that may stay unclipped. All columns
+    start clipped. Each is then tried unclipped, and stays so unless the validation error rises by
+    more than its standard error. So large values on which the target depends are kept.
+    """
+    if not (problem.can_validate and np.ptp(problem.targets, axis=0).any()):
+        return {j: clip for j, clip in clips.items() if j not in deviations}
+    outlying = Fences.of_some(clips, problem.rows.width).find(problem.rows.x)[0]
+    distinct = problem.without_copies()
+    sample = _sample(distinct, np.isin(distinct.rows.index, outlying))
+    if not sample.can_validate:
+        sample = problem
+    if not sample.strata.any():
+        sample = replace(sample, targets=sample.targets / sample.target_units())
+
+    def validated(clipped: Mapping[int, Range]) -> Validated:
+        unclipped = {j: deviation for j, deviation in deviations.items() if j not in clipped}
+        return validate_ridge(_features(sample, clipped, unclipped), sample)
+
+    chosen = validated(clips)
+    for group in np.array_split(list(deviations), min(len(deviations), _TRIALS)):
+        fewer = {j: clip for j, clip in clips.items() if j not in group}
+        if (rival := validated(fewer)).score >= chosen.score - standard_error(chosen.errors):
+            clips, chosen = fewer, rival
+    return clips
+
+
+def _sample(problem: Problem, has_outlier: Array) -> Problem:
+    """A stratified sample of the rows with and without an outlier, weighted to represent all."""
+    rng, factors = stream(0, "extreme values"), np.zeros(len(problem))
+    for stratum, most in ((has_outlier, _OUTLYING_ROWS), (~has_outlier, _ORDINARY_ROWS)):
+        taken = rng.permutation(np.flatnonzero(stratum))[:most]
+        factors[taken] = stratum.sum() / max(1, len(taken))
+    index = np.flatnonzero(factors)
+    return replace(problem[index], weights=(problem.weights * factors)[index])
+
+
+def _features(
+    sample: Problem, clips: Mapping[int, Range], deviations: Mapping[int, float]
+) -> Array:
+    """ReLU features of the clipped and scaled sample, each with its kink at a random row.
+
+    A column in `deviations` is divided by that number, since the sample has more than its share of
+    outliers.
+    """
+    width = sample.rows.width
+    rows = Rows.of(Fences.of_some(clips, width).clip(sample.rows.x[sample.rows.index]))
+    centre, spread = Columns.of(rows, sample.weights).scaler("columns")
+    spread[list(deviations)] = list(deviations.values())
+    rows, rng = replace(rows, centre=centre, spread=spread), stream(0, "small model")
+    weights = rng.standard_normal((width, _FEATURES)) / np.sqrt(width)
+    kinks = rows[rng.integers(len(rows), size=_FEATURES)].dense(np.float64)
+    relus = feature_map(FAMILIES["relu"], weights, -np.einsum("ij,ji->i", kinks, weights))
+    return np.vstack([block for _, block in feature_blocks(relus, rows)], dtype=np.float64)
