@@ -1,14 +1,18 @@
 """The intervals and the verdicts: against SciPy, and by seeded simulation."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import KFold, ShuffleSplit, TimeSeriesSplit
 
 from benchmarks import verdicts as simulated
 from randfeat import compare_features
-from randfeat._comparison.differences import paired, ranks, with_verdicts
+from randfeat._comparison.differences import paired, ranks, signed_rank_test, with_verdicts
+from randfeat._validation.intervals import Estimate
 from randfeat._validation.splits import Split, given_repeats
 
 AXES = ["dataset", "method", "n_components", "repeat", "draw"]
@@ -131,6 +135,58 @@ def test_on_normal_scores_the_rates_are_as_promised():
     assert share(0, None, "better", "worse") < 0.09
     assert share(2, 2, "equivalent") < 0.06 < 0.9 < share(0, 2, "equivalent")
     assert share(gaps["detectable"].mean(), None, "better") == pytest.approx(0.8, abs=0.08)
+
+
+@pytest.mark.parametrize("repeats", [2, 3, 5, 30])
+def test_the_detectable_difference_has_a_power_of_four_in_five(repeats):
+    noise = np.random.default_rng(0).normal(size=(20_000, repeats))
+    detectable = Estimate(0, 1 / repeats, repeats - 1).detectable()
+    found = stats.ttest_1samp(noise + detectable, 0, axis=1).pvalue < 0.05
+    assert found.mean() == pytest.approx(0.8, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "differences",
+    [[1, 2, -3, 4, 5, 6, 7], [0, 0, 1, 1, -1, 2, 3, 3], [0, 0, 0, 1, 2, 2, -2, 5], [0] * 6],
+)
+def test_wilcoxon_s_p_value_counts_all_assignments_of_signs(differences):
+    kept = np.array(differences[differences.count(0) % 2 :])
+    signed = stats.rankdata(np.abs(kept)) * np.sign(kept)
+    sums = np.array(list(itertools.product([-1, 1], repeat=len(kept)))) @ signed
+    expected = np.mean(np.abs(sums) >= abs(signed.sum()))
+    assert signed_rank_test(np.array(differences, float)) == pytest.approx(expected)
+
+
+def test_rounding_errors_break_no_tie_among_ranks():
+    first = np.full(8, 0.3)
+    exact = ranks(rows(np.c_[first, first].reshape(8, 2, 1, 1, 1)), [(1, 0)])
+    rounded = ranks(rows(np.c_[first, [0.1 + 0.2] * 8].reshape(8, 2, 1, 1, 1)), [(1, 0)])
+    pd.testing.assert_frame_equal(rounded, exact)
+    assert (list(exact["mean_rank"]), exact["p_value"][1]) == ([1.5, 1.5], 1)
+
+
+class Column(TransformerMixin, BaseEstimator):
+    def __init__(self, number):
+        self.number = number
+
+    def fit(self, x, y=None):
+        return self
+
+    def transform(self, x):
+        return x[:, [self.number]]
+
+
+@pytest.mark.slow
+def test_equal_methods_seldom_get_a_winner_where_the_naive_t_test_often_names_one():
+    """A winner is due in 3 of 60 runs. The t-test ignores that the repeats share their rows."""
+    ours = naive = 0
+    for seed in range(60):
+        x = np.random.default_rng(seed).normal(size=(200, 2))
+        methods, y = {"first": Column(0), "second": Column(1)}, x.sum(axis=1) > 0
+        result = compare_features(methods, x, y, n_components=1, random_state=seed)
+        ours += result.overall["verdict"].item() != "undecided"
+        naive += stats.ttest_rel(*result.scores["score"].to_numpy().reshape(2, -1)).pvalue < 0.05
+    assert ours <= 6 < naive
 
 
 @pytest.mark.slow

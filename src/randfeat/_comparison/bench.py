@@ -7,6 +7,7 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
+from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from randfeat._comparison.methods import Method
@@ -46,8 +47,6 @@ def measure(
     needed = 8 * widest * (5 * n_rows + 4 * min(n_rows, widest) + 2 * n_columns)
     what = f"Comparing {widest:,} features on {n_rows:,} training rows"
     require_memory(needed * joblib.effective_n_jobs(n_jobs), what, "use fewer features or rows")
-    for repeated, method in itertools.product(sets, methods):
-        require_no_gaps(method, repeated.data)
 
     rows: list[dict[str, Any]] = []
 
@@ -57,25 +56,25 @@ def measure(
             shared: dict[str, Any] = {"dataset": repeated.name, "overlap": repeated.overlap}
             shared["groups"] = len(np.unique(repeated.data.units))
             for repeat, (train, test) in enumerate(repeated.parts):
+                for method in methods:
+                    require_no_gaps(method, train, test)
                 if repeat == 0:
                     ready = [as_tried(m, repeated, train, test, min(sizes)) for m in methods]
                 shared |= {"repeat": repeat, "train_rows": len(train), "test_rows": len(test)}
                 shared |= {
-                    "baseline": scoring.without_inputs(train, test),
+                    "baseline": scoring.of_constant(train, test),
                     "step": scoring.step(test),
                 }
                 for size, draw, method in itertools.product(sizes, range(draws), ready):
                     own = {"method": method.name, "n_components": size, "draw": draw}
                     rows.append(shared | own | {"renewed": method.is_renewed})
                     seed = random_state(repeated.seed, "draw", method.name, size, repeat, draw)
-                    yield joblib.delayed(run_repeat)(
-                        method, size, train, test, seed, scoring, search_rows
-                    )
+                    yield delayed(run_repeat)(method, size, train, test, seed, scoring, search_rows)
 
     total = sum(len(repeated.splits) for repeated in sets) * len(sizes) * draws * len(methods)
     report("Comparing", 0, total)
     with threadpool_limits(1 if 0 < n_rows * widest**2 < _THREADED_FROM else None):
-        for done, outcome in enumerate(joblib.Parallel(n_jobs, return_as="generator")(tasks())):
+        for done, outcome in enumerate(Parallel(n_jobs, return_as="generator")(tasks())):
             rows[done] |= outcome._asdict()
             report("Comparing", done + 1, total)
     order = list(itertools.product((each.name for each in sets), (each.name for each in methods)))
@@ -89,10 +88,9 @@ def as_tried(method: Method, repeated: Repeated, train: Sample, test: Sample, si
         return method.tried_on((train, test), repeated.data.parts(repeated.splits[0], None), size)
 
 
-def require_no_gaps(method: Method, data: Sample) -> None:
-    if data.has_gaps and not method.takes_gaps:
+def require_no_gaps(method: Method, *parts: Sample) -> None:
+    if any(part.has_gaps for part in parts) and not method.takes_gaps:
         raise InputError(
-            f"X contains NaN, which the method {method.name!r} cannot take. Fill the gaps before "
-            "the call, or compare pipelines that begin with an imputer, such as "
-            "make_pipeline(SimpleImputer(), RandomFeatures('relu'))."
+            f"X contains NaN, which the method {method.name!r} cannot take. Fill in the missing "
+            "values, for example with standardize=make_pipeline(SimpleImputer(), ColumnScaler())."
         )

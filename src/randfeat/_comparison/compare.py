@@ -83,7 +83,8 @@ def compare_features(
         By default y holds classes if it is text, has two values, or has at most 20 that are whole
         numbers.
     scoring : str or callable, default=None
-        A scikit-learn scorer of predictions or decision values, which the tuning then follows. By
+        A scikit-learn scorer of predictions or decision values, which the tuning then follows. A
+        callable gets the rows of X as you gave them, and must predict for all of them at once. By
         default the score is accuracy or R², and the tuning follows the squared error.
     cv : scikit-learn splitter, int or iterable, default=None
         At least five splits, in place of `repeats`, `test_size` and `max_rows`.
@@ -212,10 +213,11 @@ def compare(
     outcomes = measure(methods, sets, sizes, draws, scoring, n_jobs)
     on_tuning = list(notes.on_tuning(outcomes))
     said = [sentence for sentence, _ in on_tuning] + notes.on_effort(methods, first)
+    said += notes.on_draws(outcomes)
     for repeated in sets:
         said += notes.on_set(repeated, outcomes[outcomes["dataset"] == repeated.name], scoring)
         said += notes.about(repeated.name, repeated.on_equal_rows())
-    if len(sets) > 1 and not scoring.has_classes and scoring.name not in ("R²", "r2"):
+    if len(sets) > 1 and not scoring.has_classes and not scoring.is_r2:
         said.append(
             "The sets' scores are averaged as they are, so one with larger units weighs more."
         )

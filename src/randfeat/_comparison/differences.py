@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from randfeat._validation.intervals import Estimate, Interval, over_repeats, poo
 Pairs = Sequence[tuple[str, str]]
 #: With fewer sets, Wilcoxon's test cannot reach 5%.
 _RANKED_FROM = 6
+#: Scores tie if they agree to this many decimals of the largest. Real differences are far larger.
+_DECIMALS = 10
 
 
 def paired(
@@ -58,6 +61,12 @@ def with_verdicts(differences: pd.DataFrame, margin: float | None) -> pd.DataFra
     return differences.assign(verdict=[_verdict(Interval(*each), margin) for each in intervals])
 
 
+def verdict_text(gap: Any) -> str:
+    """The verdict in a row of `overall`, with its caveat if it has one."""
+    caveat = getattr(gap, "caveat", "")
+    return f"{gap.verdict} ({caveat})" if caveat else str(gap.verdict)
+
+
 def _verdict(interval: Interval, margin: float | None) -> str:
     if margin is not None and interval.verdict(-margin, margin) == "holds":
         return "equivalent"
@@ -74,11 +83,32 @@ def ranks(scores: pd.DataFrame, pairs: Pairs) -> pd.DataFrame:
     columns = ["method", "mean_rank", "against", "p_value", "p_holm"]
     if len(means) < _RANKED_FROM:
         return pd.DataFrame(columns=columns)
+    # Rounding errors must not break a tie, between two scores or between two differences.
+    means = means / (means.abs().max(axis=None) or 1)
     tests = pd.DataFrame(pairs, columns=["method", "against"], dtype=means.columns.dtype)
-    gaps = [means[method] - means[against] for method, against in pairs]
-    p = np.array([stats.wilcoxon(gap).pvalue if gap.any() else 1.0 for gap in gaps])
+    gaps = [(means[method] - means[against]).round(_DECIMALS) for method, against in pairs]
+    p = np.array([signed_rank_test(gap.to_numpy()) for gap in gaps])
     order = np.argsort(p)
     holm = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
     tests = tests.assign(p_value=p, p_holm=holm[np.argsort(order)])
-    mean_ranks = means.rank(axis=1, ascending=False).mean().rename("mean_rank").reset_index()
-    return mean_ranks.merge(tests, how="left")[columns]
+    mean_ranks = means.round(_DECIMALS).rank(axis=1, ascending=False).mean()
+    return mean_ranks.rename("mean_rank").reset_index().merge(tests, how="left")[columns]
+
+
+def signed_rank_test(differences: Array) -> float:
+    """The exact two-sided p value of Wilcoxon's signed-rank test, as Demšar (2006) describes it.
+
+    Tied differences share their ranks. The ranks of zero differences are split evenly between the
+    two signs, after one zero is dropped if their number is odd. The p value is the share of all
+    assignments of signs to the other ranks that are at least as lopsided. SciPy's own choice
+    between that and a normal approximation depends on its version.
+    """
+    zeros = np.flatnonzero(differences == 0)
+    differences = np.delete(differences, zeros[: len(zeros) % 2])
+    doubled = (2 * stats.rankdata(np.abs(differences))).astype(int)  # shared ranks end in a half
+    # The chance of each sum of positive ranks, built up one rank at a time.
+    chances = np.ones(1)
+    for rank in doubled[differences != 0]:
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    smaller_sum = min(doubled[differences > 0].sum(), doubled[differences < 0].sum())
+    return float(min(1, 2 * chances[: smaller_sum + 1].sum()))

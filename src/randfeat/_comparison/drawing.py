@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from randfeat import _escape
+from randfeat._comparison.differences import verdict_text
 from randfeat._presentation.figures import (
     STYLE,
     FigureFile,
@@ -107,7 +108,7 @@ def _forests(axes: Sequence[Axes], result: "Comparison") -> None:
         ax.set_ylim(last + 0.75, -0.6)
         if ax is not axes[0]:
             ax.sharex(axes[0])
-        ax.set_title(_judged(result, gap.method, gap.verdict), fontweight="bold")
+        ax.set_title(_judged(result, gap), fontweight="bold")
         _difference_axis(ax, result, result.labels[gap.against])
     axes[0].autoscale(axis="x")
     caption_below(
@@ -123,16 +124,15 @@ def _one_set(left: Axes, right: Axes, result: "Comparison") -> None:
     _zero_and_margin(right, result.margin)
     right.hlines(range(len(gaps)), gaps["low"], gaps["high"], color="black")
     right.plot(gaps["difference"], range(len(gaps)), "D", color="black")
-    right.set_yticks(
-        range(len(gaps)), [_judged(result, g.method, g.verdict) for g in gaps.itertuples()]
-    )
+    right.set_yticks(range(len(gaps)), [_judged(result, g) for g in gaps.itertuples()])
     right.set_ylim(len(gaps) - 0.4, -0.6)
     _difference_axis(right, result, result.labels[against])
     legend(left, result.labels, result.scope + " That margin is shaded." * bool(result.margin))
 
 
-def _judged(result: "Comparison", method: str, verdict: str) -> str:
-    return textwrap.fill(_escape.plot(f"{result.labels[method]}: {verdict}"), _LETTERS)
+def _judged(result: "Comparison", gap: Any) -> str:
+    text = f"{result.labels[gap.method]}: {verdict_text(gap)}"
+    return textwrap.fill(_escape.plot(text), _LETTERS)
 
 
 def _zero_and_margin(ax: Axes, margin: float | None) -> None:

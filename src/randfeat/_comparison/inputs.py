@@ -22,8 +22,10 @@ from randfeat._core.backend import Array
 from randfeat._core.families import FAMILIES, FeatureFamily
 from randfeat._core.plugins import check_family
 from randfeat._datasets.by_name import load_dataset
+from randfeat._datasets.registry import require_different_sets
 from randfeat._errors import InputError, blamed_on
 from randfeat._machine import require_memory
+from randfeat._validation.copies import row_hashes
 from randfeat._validation.splits import row_groups
 from randfeat._validation.task import holds_classes
 
@@ -57,6 +59,7 @@ def as_samples(datasets: Any, task: str | None, seed: int) -> dict[str, Sample]:
     for name, (X, y) in datasets.items():
         with blamed_on(f"The set {name!r} cannot be used"):
             samples[str(name)] = as_sample(X, y, None, None, task)
+    require_different_sets({name: _fingerprint(sample) for name, sample in samples.items()})
     of_task = {bool(sample.n_classes): name for name, sample in samples.items()}
     if len(of_task) > 1:
         raise InputError(
@@ -64,6 +67,13 @@ def as_samples(datasets: Any, task: str | None, seed: int) -> dict[str, Sample]:
             "cannot be averaged: compare them in two calls, or pass task if one is misread."
         )
     return samples
+
+
+def _fingerprint(sample: Sample) -> tuple[int, int]:
+    """Numbers that two sets share if their rows are equal, in any order and in either precision."""
+    with np.errstate(over="ignore"):
+        x, y = sample.filled.astype(np.float32, copy=False), sample.y.astype(np.float32)
+    return len(y), int(row_hashes(x, y).sum())
 
 
 def as_sample(X: Any, y: Any, groups: Any, times: Any, task: str | None) -> Sample:
@@ -135,8 +145,11 @@ def as_method(name: str, given: Any) -> Method:
         if isinstance(source, type):
             raise InputError(f"give an instance, {source.__name__}(), and not the class")
         if isinstance(source, FeatureFamily):
-            if not _sets_only_gamma(grid) or any(point["gamma"] <= 0 for point in grid or ()):
-                raise InputError("a family's grid has only gamma, with positive values")
+            if not _sets_only_gamma(grid) or not all(
+                isinstance(point["gamma"], Real) and 0 < float(point["gamma"]) < np.inf
+                for point in grid or ()
+            ):
+                raise InputError("a family's grid can hold only gamma, as positive numbers")
             check_family(source)
             return Drawn(name, source, grid)
         if not all(hasattr(source, needed) for needed in ("fit", "transform", "get_params")):

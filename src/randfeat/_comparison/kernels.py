@@ -94,8 +94,8 @@ def kernel_errors(
     method: Method, repeated: Repeated, sizes: Sequence[int], n_rows: int
 ) -> Iterator[tuple[Any, ...]]:
     """The rows of `COLUMNS`. K is that of test rows, since Nystroem is exact on those it picks."""
-    require_no_gaps(method, repeated.data)
     for repeat, (train, test) in enumerate(repeated.parts):
+        require_no_gaps(method, train, test)
         if repeat == 0:
             method = as_tried(method, repeated, train, test, min(sizes))
             require_its_kernel(method, train, max(sizes))

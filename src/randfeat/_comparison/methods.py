@@ -141,6 +141,10 @@ class ExactKernel(Method):
 def checked_features(features: Any, n_rows: int, width: int | None) -> Array:
     """A method's output as an array, if it has that shape and is finite."""
     matrix = np.asarray(features.toarray() if sparse.issparse(features) else features)
+    if np.iscomplexobj(matrix):
+        raise InputError(
+            "it gave complex features: return their real and imaginary parts as separate columns"
+        )
     if matrix.dtype != np.float32:
         matrix = matrix.astype(float, copy=False)
     if width is not None and matrix.shape != (n_rows, width):

@@ -38,7 +38,9 @@ def on_outliers(data: Sample) -> list[str]:
 def on_set(repeated: Repeated, outcomes: pd.DataFrame, scoring: Scoring) -> list[str]:
     """`outcomes` are those of this set."""
     data, notes = repeated.data, []
-    is_undefined = outcomes["score"].isna().groupby(outcomes["repeat"]).any()
+    is_undefined = (
+        (outcomes["score"].isna() & (outcomes["unscored"] == "")).groupby(outcomes["repeat"]).any()
+    )
     if data.in_time:
         notes.append(
             f"The repeats test on {len(is_undefined)} successive blocks of time. Those are not "
@@ -51,19 +53,27 @@ def on_set(repeated: Repeated, outcomes: pd.DataFrame, scoring: Scoring) -> list
         )
     if data.groups is None and (count := len(data) - len(np.unique(data.units))):
         notes.append(f"Rows that equal another ({count:,}) never train for a test of it.")
+    for method, own in outcomes[outcomes["unscored"] != ""].groupby("method", sort=False):
+        notes.append(
+            f"The scorer rejected the test predictions of {method} in {len(own)} of its fits: "
+            f"{own['unscored'].iloc[0].rstrip('.')}. The differences leave those repeats out, "
+            "which flatters that method, so prefer a scorer that takes any prediction."
+        )
     if is_undefined.any():
         notes.append(
             f"{scoring.name} is undefined in {is_undefined.sum()} of {len(is_undefined)} repeats, "
             "as it is where the test targets are all equal. The differences leave those out."
         )
-    if scoring.has_classes and not is_undefined.all() and not _beats_baseline(outcomes):
+    if not outcomes["score"].isna().all() and not _beats_baseline(outcomes):
         top = outcomes.groupby(["method", "n_components"])["score"].mean().max()
-        advice = " If a class is rare, try scoring='roc_auc'." * (scoring.given is None)
-        notes.append(
-            f"No method beats the commonest class beyond the noise of the repeats: always "
-            f"predicting it scores {outcomes['baseline'].mean():.4f}, and the best method "
-            f"{top:.4f}.{advice}"
+        constant = "the commonest class" if scoring.has_classes else "the mean"
+        note = (
+            f"No method beats {constant} beyond the noise of the repeats: always predicting it "
+            f"scores {outcomes['baseline'].mean():.4g}, and the best method {top:.4g}."
         )
+        if scoring.has_classes and scoring.given is None:
+            note += " If a class is rare, try scoring='roc_auc'."
+        notes.append(note)
     return about(repeated.name, notes)
 
 
@@ -73,6 +83,16 @@ def _beats_baseline(outcomes: pd.DataFrame) -> bool:
         if difference(pd.concat(both), "own", "baseline").interval().low > 0:
             return True
     return False
+
+
+def on_draws(outcomes: pd.DataFrame) -> list[str]:
+    """Warn of each method whose features stay the same when it is given another seed."""
+    return [
+        f"{method} gives the same features under every random_state, so its intervals leave out "
+        "the draw. If it is random, its verdict may be the luck of that one draw: let it take its "
+        "seed from a parameter named random_state."
+        for method in outcomes.loc[~outcomes["renewed"], "method"].unique()
+    ]
 
 
 def on_effort(methods: Sequence[Method], data: Sample) -> list[str]:

@@ -44,6 +44,8 @@ class Outcome(NamedTuple):
     rising: str
     #: The points of the grid that failed, each with its error, parted by " | ".
     skipped: str
+    #: Why the scorer rejected the test predictions, if it did.
+    unscored: str
 
 
 class _Trial(NamedTuple):
@@ -108,8 +110,10 @@ def run_repeat(
         outputs = checked_features(test_output, len(test), width) @ model.coef + model.intercept
 
     ends = edges([t.setting for t in trials], [t.errors for t in trials], chosen)
+    (scored,) = scoring.scores([outputs], test)
     return Outcome(
-        score=scoring.score(outputs, test),
+        score=scored.value,
+        unscored=scored.failure,
         seconds=time.process_time() - began,
         fit_seconds=(drawn - began) + (fitted - tuned),
         transform_seconds=mapped - fitted,
@@ -149,7 +153,7 @@ def _at_best_alpha(setting: Setting, found: Validated, train: Sample, scoring: S
     if found.residuals is None:
         return _Trial(setting, found.alpha, 0, found.errors)
     held, targets = train[train.distinct.rows.index[found.rows]], train.distinct.targets[found.rows]
-    scores = [scoring.score(targets - residuals, held) for residuals in found.residuals]
+    scores = [each.value for each in scoring.scores(list(targets - found.residuals), held)]
     place = _best(scores, -found.scores)
     return _Trial(setting, float(found.alphas[place]), scores[place], found.errors)
 

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from randfeat._comparison.differences import Pairs, paired, ranks, with_verdicts
+from randfeat._comparison.differences import Pairs, paired, ranks, verdict_text, with_verdicts
 from randfeat._presentation.table import TextTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SECONDS = ["fit_seconds", "transform_seconds", "tuning_seconds"]
+#: A difference that needs more decimals than this is easier to read with an exponent.
+_MOST_DECIMALS = 8
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -27,9 +29,10 @@ class Comparison:
     overall : DataFrame
         For each `method`, its score less that of `against`, averaged over the sizes and sets: the
         `difference`, its interval from `low` to `high`, the least that was `detectable`, and the
-        `verdict`: "equivalent", "better", "worse" or "undecided".
+        `verdict`: "equivalent", "better", "worse" or "undecided". If a method's features do not
+        change with its seed, a further column `caveat` says so beside each verdict that it affects.
     by_set : DataFrame
-        The same for each `dataset` on its own.
+        The same for each `dataset`. These intervals hold together over all the sets.
     differences : DataFrame
         The same for each set and `n_components`, without a verdict.
     ranks : DataFrame
@@ -64,13 +67,11 @@ class Comparison:
 
     @cached_property
     def overall(self) -> pd.DataFrame:
-        return self._judged(self._outcomes)
+        return self._judged([])
 
     @cached_property
     def by_set(self) -> pd.DataFrame:
-        sets = self._outcomes.groupby("dataset", sort=False)
-        parts = [self._judged(own).assign(dataset=name) for name, own in sets]
-        return self._with_sets(pd.concat(parts, ignore_index=True))
+        return self._with_sets(self._judged(["dataset"]))
 
     @cached_property
     def differences(self) -> pd.DataFrame:
@@ -129,7 +130,7 @@ class Comparison:
             difference, low, high = map(self.signed, (gap.difference, gap.low, gap.high))
             names = [self.labels[gap.method], self.labels[gap.against]]
             ranked = [f"{rank[gap.method]:.2f} against {rank[gap.against]:.2f}"] if rank else []
-            rows.append([*names, difference, f"{low} to {high}", gap.verdict, *ranked])
+            rows.append([*names, difference, f"{low} to {high}", verdict_text(gap), *ranked])
         header = ["method", "against", "difference", "interval", "verdict"] + ["mean rank"] * bool(
             rank
         )
@@ -139,7 +140,8 @@ class Comparison:
         """A difference, with four decimals, or more if the intervals are narrower."""
         narrowest = self.overall["detectable"].min()
         decimals = max(4, 1 - math.floor(math.log10(narrowest))) if narrowest > 0 else 4
-        return "n/a" if math.isnan(value) else f"{value:+z.{min(decimals, 12)}f}".replace("-", "−")
+        form = f"+z.{decimals}f" if decimals <= _MOST_DECIMALS else "+z.2e"
+        return "n/a" if math.isnan(value) else format(value, form).replace("-", "−")
 
     def plot(self) -> "Figure":
         """A new pyplot figure of the differences.
@@ -166,8 +168,14 @@ class Comparison:
         ]
         return "".join(parts + [f"<p>{html.escape(remark)}</p>" for remark in self._remarks()])
 
-    def _judged(self, outcomes: pd.DataFrame) -> pd.DataFrame:
-        return with_verdicts(paired(outcomes, self._pairs, [], 1 - self.confidence), self.margin)
+    def _judged(self, within: list[str]) -> pd.DataFrame:
+        gaps = paired(self._outcomes, self._pairs, within, 1 - self.confidence)
+        gaps = with_verdicts(gaps, self.margin)
+        fixed = self._outcomes.loc[~self._outcomes["renewed"], "method"].unique()
+        is_affected = gaps[["method", "against"]].isin(fixed).any(axis=1)
+        if is_affected.any():
+            gaps["caveat"] = is_affected.map({True: "for one draw only", False: ""})
+        return gaps
 
     def _with_sets(self, table: pd.DataFrame) -> pd.DataFrame:
         """With `dataset` first, or without it for an X and y, which have no name."""
@@ -182,7 +190,7 @@ class Comparison:
 
         rows = self._outcomes
         means = self.costs.pivot_table("score", "method", "n_components", sort=False, dropna=False)
-        means = means.map("{:.4f}".format).add_prefix("N=").rename_axis(columns=None)
+        means = means.map("{:#.4g}".format).add_prefix("N=").rename_axis(columns=None)
         repeats = rows.dropna(subset="score")["repeat"].nunique()
         yield f"Mean test {self.metric} over {repeats} repeats", means.reset_index()
         if rows["dataset"].nunique() == 1 and rows["n_components"].nunique() > 1 and self._pairs:

@@ -39,13 +39,18 @@ class Sample:
     #: The caller's names of the columns and of the classes, if there are any.
     names: tuple[str, ...] | None = None
     labels: Array | None = None
+    #: After scaling: the sample that these rows came from, and their numbers in it.
+    origin: "Sample | None" = None
+    origin_rows: Array | None = None
 
     def __len__(self) -> int:
         return len(self.y)
 
     def __getitem__(self, rows: slice | Array) -> "Sample":
-        groups, copies = (None if own is None else own[rows] for own in (self.groups, self.copies))
-        return replace(self, x=self.x[rows], y=self.y[rows], groups=groups, copies=copies)
+        per_row = {
+            name: getattr(self, name) for name in ("x", "y", "groups", "copies", "origin_rows")
+        }
+        return replace(self, **{k: v[rows] for k, v in per_row.items() if v is not None})
 
     @cached_property
     def filled(self) -> Array:
@@ -96,7 +101,17 @@ class Sample:
             warnings.catch_warnings(action="ignore", category=OutlierWarning),
         ):
             scaler.fit(train._inputs(), y, **({held: train.groups} if takes_groups else {}))
-            return train._transformed(scaler), test._transformed(scaler)
+            train, test = train._transformed(scaler), test._transformed(scaler)
+        return (
+            replace(train, origin=self, origin_rows=split.train),
+            replace(test, origin=self, origin_rows=split.test),
+        )
+
+    def inputs_as_given(self) -> Any:
+        """These rows as the user gave them, before any scaling."""
+        if self.origin is None or self.origin_rows is None:
+            return self._inputs()
+        return self.origin[self.origin_rows]._inputs()
 
     def _inputs(self) -> Any:
         """A copy of x, since a transformer may work in place, with its column names if any."""

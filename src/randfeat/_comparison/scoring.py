@@ -1,52 +1,77 @@
-"""The score of ridge regression's outputs: accuracy, R², or a scorer of scikit-learn's."""
+"""The score of ridge regression's outputs: accuracy, R², or a scorer of scikit-learn's.
+
+A scorer is called as `scorer(estimator, X, y)`. But the tuning scores leave-one-out predictions,
+which no single estimator makes. So the scorer gets the user's rows as X, and a stand-in estimator
+that holds the predictions for exactly those rows.
+"""
 
 import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics import check_scoring, get_scorer, get_scorer_names, r2_score
 
 from randfeat._comparison.samples import Sample
 from randfeat._core.backend import Array
 from randfeat._core.losses import decode
-from randfeat._errors import InputError, blamed_on
+from randfeat._errors import InputError, blamed_on, first_line
 from randfeat._validation.scores import main_score
 
 
-class _Classifier(ClassifierMixin, BaseEstimator):
-    """What a scorer takes for a fitted classifier. Its "rows" are the outputs themselves."""
+class _StandIn(BaseEstimator):
+    """What a scorer takes for a fitted estimator. It knows its outputs for the rows `inputs`."""
 
-    def __init__(self, labels: Array) -> None:
-        self.labels = self.classes_ = labels
+    def __init__(self, inputs: Any, outputs: Array, labels: Array) -> None:
+        self.inputs, self.outputs, self.labels = inputs, outputs, labels
 
-    def decision_function(self, outputs: Array) -> Array:
-        signed = 2 * outputs - 1  # classes are fitted as 0 and 1, and by RidgeClassifier as ±1
-        return signed[:, 0] if outputs.shape[1] == 1 else signed
+    def _outputs_for(self, X: Any) -> Array:
+        if X is not self.inputs and not np.array_equal(X, self.inputs, equal_nan=True):
+            raise InputError(
+                "it asks for predictions of other rows than the X that it was given. Let it "
+                "predict all of X, and select among the predictions afterwards"
+            )
+        return self.outputs
 
-    def predict(self, outputs: Array) -> Array:
-        return self.labels[decode(outputs - 0.5)]
+
+class _Classifier(ClassifierMixin, _StandIn):
+    @property
+    def classes_(self) -> Array:
+        return self.labels
+
+    def decision_function(self, X: Any) -> Array:
+        signed = 2 * self._outputs_for(X) - 1  # we fit 0 and 1, and RidgeClassifier fits ±1
+        return signed[:, 0] if signed.shape[1] == 1 else signed
+
+    def predict(self, X: Any) -> Array:
+        return self.labels[decode(self._outputs_for(X) - 0.5)]
 
 
-class _Regressor(RegressorMixin, BaseEstimator):
-    def predict(self, outputs: Array) -> Array:
-        return outputs[:, 0]
+class _Regressor(RegressorMixin, _StandIn):
+    def predict(self, X: Any) -> Array:
+        return self._outputs_for(X)[:, 0].copy()
+
+
+class Scored(NamedTuple):
+    """A score, which is NaN if it is undefined, and any reason that the scorer gave for that."""
+
+    value: float
+    failure: str = ""
 
 
 def is_for_quantities(given: Any) -> bool:
     """Whether it is one of scikit-learn's scorers for regression."""
+    return getattr(_metric_of(given), "__module__", None) == r2_score.__module__
+
+
+def _metric_of(given: Any) -> Any:
+    """The function inside a scorer that has a name or came from `make_scorer`, or else `given`."""
     scorer = get_scorer(given) if isinstance(given, str) and given in get_scorer_names() else given
-    return getattr(_function(scorer), "__module__", None) == r2_score.__module__
-
-
-def _function(scorer: Any) -> Any:
-    """The metric within what `make_scorer` made, or else the callable itself."""
     return getattr(scorer, "_score_func", scorer)
 
 
 class Scoring(NamedTuple):
-    """A larger score is better, and one that is undefined is NaN."""
+    """How predictions are scored. A larger score is better."""
 
     has_classes: bool
     #: A scorer or its name. None stands for accuracy or R².
@@ -58,34 +83,58 @@ class Scoring(NamedTuple):
             return "accuracy" if self.has_classes else "R²"
         if isinstance(self.given, str):
             return self.given
-        name = getattr(_function(self.given), "__name__", "")
-        return name if name.isidentifier() else "score"
+        name = getattr(_metric_of(self.given), "__name__", "")
+        name = name if name.isidentifier() else "score"
+        # `make_scorer(greater_is_better=False)` negates its function.
+        return f"neg_{name}" if getattr(self.given, "_sign", 1) < 0 else name
+
+    @property
+    def is_r2(self) -> bool:
+        return not self.has_classes and (self.given is None or _metric_of(self.given) is r2_score)
 
     def step(self, test: Sample) -> float:
-        """What one test row can add to a score of classes. A scorer may heed the rarest alone."""
-        if not self.has_classes:
-            return 0
-        counts = np.unique(test.y, return_counts=True)[1]
-        return 1 / (len(test) if self.given in (None, "accuracy") else counts.min())
+        """What one test row adds to a score of classes, on average. A regression has no steps."""
+        return 1 / len(test) if self.has_classes else 0
 
-    def score(self, outputs: Array, rows: Sample) -> float:
-        """Of the outputs (rows, outputs) for those rows."""
+    def scores(self, outputs: list[Array], rows: Sample) -> list[Scored]:
+        """The score of each of some models' outputs (rows, outputs) for those rows.
+
+        As in `cross_val_score`, predictions that the scorer rejects get the score NaN. A deviance
+        rejects a negative one, for example.
+        """
         labels = np.arange(rows.n_classes) if rows.labels is None else rows.labels
-        model = _Classifier(labels) if self.has_classes else _Regressor()
         truth = labels[rows.y] if self.has_classes else rows.y
+        inputs = None if self.given is None else rows.inputs_as_given()
+        kind = _Classifier if self.has_classes else _Regressor
+        with blamed_on(f"scoring={self.name} cannot score ridge regression"):
+            return [self._score(kind(inputs, each, labels), truth) for each in outputs]
+
+    def of_constant(self, train: Sample, test: Sample) -> float:
+        """The score of always predicting the training rows' commonest class, or their mean.
+
+        A scorer that rejects even that does not suit the targets, and is refused.
+        """
+        constant = np.tile(train.problem.targets.mean(axis=0), (len(test), 1))
+        (scored,) = self.scores([constant], test)
+        if scored.failure:
+            raise InputError(f"scoring={self.name} cannot score these targets: {scored.failure}")
+        return scored.value
+
+    def _score(self, model: _Classifier | _Regressor, truth: Array) -> Scored:
         if self.given is None:
-            return main_score(truth, model.predict(outputs), classes=self.has_classes)
-        needs_variety = self.has_classes or self.name in ("r2", "r2_score")
-        if needs_variety and self.given != "accuracy" and not np.ptp(rows.y):
-            return np.nan  # where scikit-learn would mostly say 0, and so make all methods tie
-        with (
-            blamed_on(f"scoring={self.name} cannot score ridge regression"),
-            warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning),
-        ):
-            if isinstance(self.given, list | tuple | set | dict):
-                raise InputError("give one scorer")
+            return Scored(main_score(truth, model.predict(None), classes=self.has_classes))
+        if isinstance(self.given, list | tuple | set | dict):
+            raise InputError("give one scorer")
+        scorer = check_scoring(scoring=self.given)
+        with warnings.catch_warnings(record=True, action="always") as caught:
             try:
-                return float(check_scoring(scoring=self.given)(model, outputs, truth))
+                value = float(scorer(model, model.inputs, truth))
+            except InputError:
+                raise
+            except ValueError as error:
+                is_negative = not self.has_classes and model.outputs.min() <= 0
+                cause = "a prediction was zero or negative, and it said: " if is_negative else ""
+                return Scored(np.nan, cause + first_line(error))
             except AttributeError as error:
                 if "predict_proba" not in str(error):
                     raise
@@ -93,7 +142,9 @@ class Scoring(NamedTuple):
                     "it needs probabilities. Choose a scorer of predictions or decision values, "
                     "such as 'balanced_accuracy' or 'roc_auc'"
                 ) from error
-
-    def without_inputs(self, train: Sample, test: Sample) -> float:
-        """The score of always predicting the training rows' commonest class, or their mean."""
-        return self.score(np.tile(train.problem.targets.mean(axis=0), (len(test), 1)), test)
+        # Where all targets are equal, a score that needs two values gives a default such as 0, and
+        # mostly a warning. That would count as a tie between all methods.
+        has_warned = any(issubclass(each.category, UserWarning) for each in caught)
+        if (truth == truth[0]).all() and (has_warned or self.is_r2):
+            return Scored(np.nan)
+        return Scored(value)

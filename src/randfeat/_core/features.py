@@ -88,7 +88,10 @@ def draw_inner(
 ) -> tuple[Array, Array]:
     """The family's W and b, once they have been checked."""
     with blamed_on(f"The family {type(family).__name__} cannot draw its features"):
-        weights, biases = (np.asarray(a, float) for a in family.draw(rng, n_inputs, n_features))
+        drawn = family.draw(rng, n_inputs, n_features)
+        if any(map(np.iscomplexobj, drawn)):
+            raise InputError("W and b must be real, not complex")
+        weights, biases = (np.asarray(a, float) for a in drawn)
         if (weights.shape, biases.shape) != ((n_inputs, n_features), (n_features,)):
             raise InputError(
                 f"W and b must have the shapes {(n_inputs, n_features)} and {(n_features,)}, "

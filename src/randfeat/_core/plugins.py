@@ -13,10 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from randfeat._core.backend import Array, traced, using_tensorflow
+from randfeat._core.backend import Array, tf, traced, using_tensorflow
 from randfeat._core.families import FAMILIES, FeatureFamily, built_in_name
 from randfeat._core.features import draw_features
 from randfeat._errors import InputError, blamed_on
+
+#: Where an activation is tried. Model files store its values there, so these must never change.
+_POINTS = np.linspace(-3, 3, 12, dtype=np.float32).reshape(3, 4)
 
 
 def locate(spec: str, start: Path, what: str = "family") -> tuple[Path, Path]:
@@ -83,18 +86,34 @@ def check_family(family: FeatureFamily, *, xla: bool = False) -> None:
                 f"The family {type(family).__name__} must take all its randomness from rng, "
                 "or no run could be repeated."
             )
-        activation_values(family, xla=xla)
+        _require_separate_rows(family, activation_values(family, xla=xla))
 
 
 def activation_values(family: FeatureFamily, *, xla: bool = False) -> Array:
     """The traced activation at some fixed points, which also serve to recognise a family."""
-    z = np.linspace(-3, 3, 12, dtype=np.float32).reshape(3, 4)
-    name, verb = type(family).__name__, "compile" if xla else "trace"
+    z, name, verb = _POINTS, type(family).__name__, "compile" if xla else "trace"
     failure = f"TensorFlow cannot {verb} the activation of the family {name}"
     with using_tensorflow(), blamed_on(failure):
-        values = np.asarray(traced(xla=xla)(lambda z: family.activation(z))(z), dtype=float)
+        values = np.asarray(traced(xla=xla)(lambda z: family.activation(z))(z))
+    if np.iscomplexobj(values):
+        raise InputError(
+            f"The activation of the family {name} gives complex numbers: write their real and "
+            "imaginary parts as separate features, as a cosine and a sine."
+        )
     if values.shape != z.shape or not np.isfinite(values).all():
         raise InputError(
             f"The activation of the family {name} must give one finite number for each entry of z."
         )
-    return values.ravel()
+    return values.astype(float).ravel()
+
+
+def _require_separate_rows(family: FeatureFamily, together: Array) -> None:
+    """Refuse an activation whose values at the points change when each row is passed alone."""
+    name = type(family).__name__
+    with using_tensorflow(), blamed_on(f"The activation of the family {name} fails on one row"):
+        singly = np.ravel([family.activation(tf.constant(row[None])) for row in _POINTS])
+    if singly.shape != together.shape or not np.allclose(singly, together, rtol=1e-4, atol=1e-5):
+        raise InputError(
+            f"The activation of the family {name} mixes rows, so a prediction would depend on "
+            "which other rows come with it: let it act on each entry of z alone."
+        )

@@ -1,6 +1,6 @@
 """Every built-in data set by name. A new one is a function and a line here."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from randfeat._datasets import real, synthetic
 from randfeat._datasets.dataset import Dataset
+from randfeat._errors import InputError
 from randfeat._seeds import stream
 
 #: (generator, number of points, options) → points and labels.
@@ -37,6 +38,17 @@ def identities(names: Iterable[str]) -> dict[str, str | int]:
     names = list(names)
     own = [name for name in names if name not in BUILT_IN]
     return {name: own.index(name) if name in own else name for name in names}
+
+
+def require_different_sets(fingerprints: Mapping[str, Hashable]) -> None:
+    """Refuse two sets with one fingerprint, since the second would count as new evidence."""
+    first_with: dict[Hashable, str] = {}
+    for name, fingerprint in fingerprints.items():
+        if (first := first_with.setdefault(fingerprint, name)) != name:
+            raise InputError(
+                f"The sets {first!r} and {name!r} hold the same rows, which would count twice and "
+                "make the intervals too narrow. Leave one of them out."
+            )
 
 
 def prepare(recipe: Mapping[str, Any], folder: str | None = None, scaled: bool = True) -> Dataset:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import fdtri, stdtrit
+from scipy.special import fdtri, nctdtrinc, stdtrit
 
 from randfeat._core.backend import Array
 
@@ -93,9 +93,12 @@ class Estimate(NamedTuple):
         return _around(*self, risk)
 
     def detectable(self, risk: float = 0.05) -> float:
-        """The true mean at which the interval would exclude zero 4 times in 5."""
-        power = stdtrit(self.freedom, _POWER) * math.sqrt(self.variance)
-        return _reach(self.variance, self.freedom, risk) + float(power)
+        """The true mean at which the interval would exclude zero 4 times in 5.
+
+        The variance is an estimate too, so that power follows the noncentral t distribution.
+        """
+        noncentrality = nctdtrinc(self.freedom, 1 - _POWER, _reach(1, self.freedom, risk))
+        return float(noncentrality) * math.sqrt(self.variance)
 
 
 def over_repeats(gaps: Array, overlap: float, step: float, n_groups: float = math.inf) -> Estimate:

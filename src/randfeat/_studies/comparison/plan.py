@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from randfeat._core.families import FAMILIES, Fourier
-from randfeat._datasets.registry import identities
+from randfeat._datasets.registry import identities, require_different_sets
 from randfeat._protocol import inputs
 from randfeat._protocol.job import Cost, Job, together
 from randfeat._protocol.planner import Planner, Rows
@@ -28,6 +28,13 @@ TABLES = {
 
 def plan(config: Any, planner: Planner) -> dict[str, Rows]:
     study: StudySettings = config.comparison
+    files = {name: inputs.checksums(config, name) for name in config.selected}
+    require_different_sets(
+        {
+            name: (*sorted(own.values()), config.datasets[name].target) if own else name
+            for name, own in files.items()
+        }
+    )
     specs = {method: _spec(config, method) for method in study.compared(config)}
     kernels = [m for m, spec in specs.items() if "transformer" not in spec]
     machines = dict.fromkeys(_owner_of_kernel(m, specs[m]["features"]) for m in kernels)
