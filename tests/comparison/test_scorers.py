@@ -119,6 +119,7 @@ def test_a_draw_that_is_not_renewed_is_said_in_a_note_and_beside_its_verdict():
     assert any(note.startswith("mine gives the same features") for note in result.notes)
 
 
+@pytest.mark.slow
 def test_other_processes_get_scikit_learn_s_config():
     def memory(model, x, y):
         return sklearn.get_config()["working_memory"]
