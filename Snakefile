@@ -1,8 +1,9 @@
 # Random ReLU Features (Sun, Gilbert and Tewari, 2018), replicated. Settings: config.yaml.
 #
-#   download → prepare → screen → trials → collect → tables and figures → write_report
+#   generate, or download → prepare
+#       → screen → trials → collect → tables and figures → write_report
 #
-# data.smk has the first two rules, paper.smk the next three, and report.smk the rest. studies.smk
+# data.smk has the first three rules, paper.smk the next three, and report.smk the rest. studies.smk
 # serves every further study, each a target of its name.
 
 
@@ -40,6 +41,12 @@ rule everything:
     input:
         files_of(*STUDIES),
         REPORT,
+
+
+rule synthetic_sets:
+    """The synthetic sets of this seed, in data/. Nothing is trained."""
+    input:
+        lambda wildcards: RUN.plan.paths(RUN.plan.synthetic_sets()),
 
 
 onstart:

@@ -1,6 +1,7 @@
 """Which jobs a config calls for, and what their keys cover."""
 
 import re
+from collections import defaultdict
 
 import pytest
 from support import REPO, plan_of
@@ -93,11 +94,15 @@ def test_a_user_s_file_or_family_is_part_of_its_own_keys_alone(tmp_path):
 def test_no_two_jobs_share_a_path_and_only_small_generated_sets_share_a_job():
     plan = full()
     jobs = list(all_upstream(map(plan.collect, STUDIES)))
-    jobs = list({plan.keys.key(job): job for job in jobs}.values())  # explain takes those of seeds
-    assert len(plan.paths(jobs)) == len(jobs)
+    # Two studies may plan the same work, as explain and seeds do. Other work needs another path.
+    work_at = defaultdict(list)
+    for job in jobs:
+        work = job.function, job.arguments, job.threads, plan.paths(job.upstream)
+        work_at[plan.keys.outputs(job)[0]].append(work)
+    assert not [path for path, works in work_at.items() if works.count(works[0]) < len(works)]
     for job in (job for job in jobs if len(job.sets) > 1):
         assert job.cost.seconds <= 65
-        assert not job.inputs["data"]
+        assert {other.rule for other in job.inputs["data"]} == {"generate"}
     screens = [path.split("/")[3] for path in paths(plan) if "/screen/" in path]
     assert screens.count("sine+strips+square+checkboard") == 1
     assert screens.count("mnist") > 1

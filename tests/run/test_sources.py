@@ -39,7 +39,8 @@ def test_training_depends_on_the_solver_and_on_no_drawing_planning_or_escaping()
         return {path.relative_to(PACKAGE).as_posix() for path in our_code(f"randfeat.{module}")}
 
     files = names("_protocol.experiment")
-    assert {"_core/sgd.py", "_core/families.py", "_datasets/synthetic.py", "_seeds.py"} <= files
+    assert {"_core/sgd.py", "_core/families.py", "_seeds.py"} <= files
+    assert "_datasets/synthetic.py" in names("_datasets.registry")
     unwanted = ("_presentation", "_tables", "_estimators", "_studies", "_run", "_escape")
     unwanted += ("_protocol/config", "_protocol/costs", "_protocol/planner")
     assert not [file for file in files if file.startswith(unwanted)]

@@ -5,6 +5,8 @@ import os
 import shutil
 from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import pytest
 from support import covtype_config, made, make, plan_of
 
@@ -14,6 +16,7 @@ from randfeat._run import internals, lifecycle
 from randfeat._run.work import unchanged, work
 
 TABLE = "results/table1.md"
+EVERY_RULE = ["generate", "screen", "trials", "collect", "draw"]
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +38,7 @@ def rules_run(plan):
 def test_a_new_seed_trains_and_going_back_only_gathers(folder):
     before = (folder / TABLE).read_text()
     assert rules_run(plan_of(folder)) == []
-    assert rules_run(plan_of(folder, {"seed": 1})) == ["screen", "trials", "collect", "draw"]
+    assert rules_run(plan_of(folder, {"seed": 1})) == EVERY_RULE
     assert (folder / TABLE).read_text() != before
     assert rules_run(plan_of(folder)) == ["collect", "draw"]
     assert (folder / TABLE).read_text() == before
@@ -47,7 +50,8 @@ def test_a_new_seed_trains_and_going_back_only_gathers(folder):
         ("results/jobs/trials/**/*.csv", ["trials", "collect", "draw"]),
         ("results/provenance.json", ["collect"]),
         ("results/table1.csv", ["draw"]),
-        ("results/jobs/receipts/*", ["screen", "trials", "collect", "draw"]),
+        ("results/jobs/receipts/*", EVERY_RULE),
+        ("data/sine/*.npz", ["generate"]),
     ],
 )
 def test_a_file_that_was_cut_short_is_made_anew(folder, pattern, again):
@@ -58,11 +62,28 @@ def test_a_file_that_was_cut_short_is_made_anew(folder, pattern, again):
     assert (folder / TABLE).read_text() == before
 
 
+def test_each_set_in_a_shared_job_is_trained_on_its_own_file_in_data(tmp_path):
+    plan = plan_of(tmp_path, {"only": "sine,strips", "pin": "authors"})
+    before = made(plan, "trials.csv").set_index("dataset")["accuracy"]
+    (file,) = tmp_path.glob("data/sine/seed-0.*.npz")
+    sine = dict(np.load(file))
+    x, y = sine["x_train"], sine["y_train"]
+    assert (x.shape, sine["x_test"].shape) == ((1350, 2), (150, 2))
+    np.testing.assert_array_equal(y, x[:, 1] <= np.sin(x[:, 0]))  # so the points are not scaled
+
+    np.savez(file, **sine | {"y_test": 1 - sine["y_test"]})
+    (job,) = plan.collect("paper").inputs["trials.csv"]
+    work(plan.order(job))
+    after = pd.read_csv(tmp_path / plan.keys.outputs(job)[0]).set_index("dataset")["accuracy"]
+    assert sorted(after["sine"]) == pytest.approx(sorted(1 - before["sine"]))
+    assert sorted(after["strips"]) == sorted(before["strips"])
+
+
 def test_a_table_drawn_from_other_rows_is_not_current(folder):
     """As when Snakemake is told to skip a rule, or puts an old file back after a failure."""
     plan = plan_of(folder, {"seed": 1})
     work(plan.order(plan.maker_of(TABLE)))
-    assert rules_run(plan) == ["screen", "trials", "collect", "draw"]
+    assert rules_run(plan) == EVERY_RULE
 
 
 def test_a_job_whose_code_was_edited_leaves_no_receipt(folder):

@@ -75,9 +75,12 @@ def test_no_more_heavy_jobs_than_cpus(finished):
     assert int(re.search(r"Provided.*local_cpus\D*(\d+)", finished.printed)[1]) == usable_cpus()
     assert "local_mb" in re.search("Provided resources.*", finished.printed)[0]
     running = most = 0
+    heavy = "(generate|prepare|screen|trials|run_study)"
     for line in snakemake_log(finished).splitlines():
-        running += bool(re.match(r"localrule (prepare|screen|trials|run_study):", line))
-        running -= bool(re.match(r"Finished jobid.*Rule: (prepare|screen|trials|run_study)", line))
+        running += bool(re.match(f"localrule {heavy}:", line))
+        running -= bool(
+            re.match(f"Finished jobid.*Rule: {heavy}", line)
+        )
         most = max(most, running)
     assert 1 <= most <= usable_cpus()
 

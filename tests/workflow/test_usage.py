@@ -78,3 +78,16 @@ def test_a_study_added_as_the_docs_say_runs_with_only_the_internals_that_the_rul
     rename(r"workflow\.dag\.")
     printed = run("epochs", "--config", "seed=1", succeeds=False)
     assert "cannot keep its results current" in printed
+
+
+def test_the_synthetic_sets_can_be_had_alone_and_open_as_the_docs_say(tmp_path, monkeypatch):
+    run = Run(tmp_path, {"only": None})
+    run("synthetic_sets")
+    folders = sorted(path.parent.name for path in tmp_path.glob("data/*/*.npz"))
+    assert folders == ["checkboard", "sine", "square", "strips"]
+    assert not run.trained()
+    page = (REPO / "data/README.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search("```python\n(.*?)```", page, re.S)[1], opened := {})
+    assert (opened["x"].shape, set(opened["y"])) == ((1350, 2), {0, 1})
+    opened["sine"].close()

@@ -1,5 +1,25 @@
-# From a publisher's or a user's files to arrays. A set that cannot be had becomes an empty file,
-# which later jobs pass on. The synthetic sets need no job, since they are generated in an instant.
+# From a generator, or from a publisher's or a user's files, to arrays. A set that cannot be had
+# becomes an empty file, which later jobs pass on.
+
+
+rule generate:
+    """Draw a synthetic set's points, and split them: `load` in _datasets/registry.py."""
+    input:
+        current(),
+    output:
+        update("data/{dataset}/{part}.{key}.npz"),
+    log:
+        "logs/generate/{dataset}/{part}.{key}.log",
+    priority: 10_000
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(cpus=1, start_seconds=1),
+    params:
+        job=order(),
+    script:
+        "../scripts/work.py"
 
 
 rule download:

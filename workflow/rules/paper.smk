@@ -29,7 +29,7 @@ rule screen:
     """Cross-validate every cell on a subset of the rows: `run_screens` in _protocol/experiment.py."""
     input:
         current(),
-        data=those("data/jobs/prepare/*.npz"),
+        data=those("data/*.npz"),
         family=those("results/jobs/check_family/*.csv"),
     output:
         update("results/jobs/screen/{dataset}/{methods}/{key}/{part}.csv"),
@@ -51,7 +51,7 @@ rule trials:
     """Train on all rows at the best cell, and test: `run_trials` in _protocol/experiment.py."""
     input:
         current(),
-        data=those("data/jobs/prepare/*.npz"),
+        data=those("data/*.npz"),
         family=those("results/jobs/check_family/*.csv"),
         screen=those("results/jobs/screen/*.csv"),
     output:

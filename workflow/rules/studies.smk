@@ -8,7 +8,7 @@ rule run_study:
     """Make a measurement that is no arm of the protocol: the study's compute.py."""
     input:
         current(),
-        data=those("data/jobs/prepare/*.npz"),
+        data=those("data/*.npz"),
         family=those("results/jobs/check_family/*.csv"),
         screen=those("results/jobs/screen/*.csv"),
     output:

@@ -1,7 +1,7 @@
 """What the rules `screen` and `trials` call.
 
-A job gets a list of `experiments`, each of which `Arm.experiment` made. They all work on the job's
-`data`, or else on generated sets.
+A job gets a list of `experiments`, each of which `Arm.experiment` made. They work on the job's
+`data`, which is one set, or a list of synthetic sets among which `data_index` chooses.
 """
 
 import math
@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from randfeat._datasets.dataset import Dataset
-from randfeat._datasets.registry import prepare
 from randfeat._protocol import screen as screening
 from randfeat._protocol.choice import choose
 from randfeat._protocol.settings import SCREEN, Experiment
@@ -23,13 +22,14 @@ from randfeat._seeds import stream
 
 _T = TypeVar("_T")
 Experiments: TypeAlias = Sequence[Mapping[str, Any]]
+Data: TypeAlias = Dataset | Sequence[Dataset]
 
 #: About what the paper's screen takes on its real sets; small sets get there by more epochs.
 _STEPS = 600
 
 
 def run_screens(
-    experiments: Experiments, piece: Sequence[int] = (0, 1), data: Dataset | None = None
+    experiments: Experiments, data: Data, piece: Sequence[int] = (0, 1)
 ) -> pd.DataFrame:
     """The rows of each experiment's screen, or of one piece of it."""
     tables = []
@@ -42,8 +42,8 @@ def run_screens(
 def run_trials(
     experiments: Experiments,
     numbers: Sequence[Sequence[int]],
+    data: Data,
     screen: pd.DataFrame | None = None,
-    data: Dataset | None = None,
 ) -> pd.DataFrame:
     """The rows of each experiment's trials that have those numbers, at its chosen cells."""
     tables = []
@@ -66,19 +66,25 @@ def chosen_methods(experiment: Experiment, screen: pd.DataFrame | None) -> dict[
     return {m: Method(m, family_of(experiment, m), cells[m]) for m in experiment.methods}
 
 
-def set_up(experiments: Experiments, data: Dataset | None) -> Iterator[tuple[Experiment, Dataset]]:
+def set_up(experiments: Experiments, data: Data) -> Iterator[tuple[Experiment, Dataset]]:
     """Each experiment with all its settings, and the rows that it works on.
 
     A smaller sample of the training rows is part of each larger one.
     """
     for given in experiments:
-        own = data or prepare(given["recipe"])
+        own = data if isinstance(data, Dataset) else data[given["data_index"]]
+        if is_synthetic(recipe := given.get("recipe", {})):  # its file holds the points as drawn
+            own = own.standardised(together=recipe.get("scale_together", False))
         experiment = with_defaults(given, own)
         if experiment.train_rows and experiment.train_rows < len(own.y_train):
             rng = stream(experiment.seed, experiment.dataset, "sweep rows")
             rows = rng.permutation(len(own.y_train))[: experiment.train_rows]
             own = replace(own, x_train=own.x_train[rows], y_train=own.y_train[rows])
         yield experiment, own
+
+
+def is_synthetic(recipe: Mapping[str, Any]) -> bool:
+    return "points" in recipe
 
 
 def share(units: Sequence[_T], number: int, count: int) -> Sequence[_T]:

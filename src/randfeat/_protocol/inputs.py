@@ -1,4 +1,4 @@
-"""The jobs that come before any training: fetch a set, prepare it, and try a user's family."""
+"""The jobs that come before any training: they provide the sets, and try a user's family."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -10,6 +10,20 @@ from randfeat._errors import InputError
 from randfeat._files import file_digest, users_path
 from randfeat._protocol.config import ProtocolSettings
 from randfeat._protocol.job import Cost, Job
+
+
+def generate_job(config: ProtocolSettings, name: str) -> Job:
+    """The job that writes a synthetic set. Its columns are not scaled."""
+    recipe = config.recipe(name)
+    recipe.pop("scale_together", None)
+    return Job(
+        "generate",
+        "randfeat._datasets.registry:load",
+        recipe,
+        sets=[name],
+        part=f"seed {config.seed}",
+        cost=Cost(0, 200 + round(1e-4 * recipe["points"])),
+    )
 
 
 def prepare_job(config: ProtocolSettings, name: str, downloads: Path, *, scaled: bool) -> Job:

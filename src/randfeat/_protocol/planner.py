@@ -77,10 +77,14 @@ class Planner:
         return Rows(jobs, [{"dataset": name} for name in dict.fromkeys(p.dataset for p in parts)])
 
     def data(self, config: ProtocolSettings, name: str, *, scaled: bool = True) -> list[Job]:
-        """The job that prepares a set. A generated set has none: a job makes it in an instant."""
+        """The job that writes a set's arrays, in a list as `Job.inputs` takes it.
+
+        A synthetic set is written unscaled whatever `scaled` says, and `set_up` scales it.
+        """
         if config.datasets[name].points:
-            return []
-        job = inputs.prepare_job(config, name, self._downloads, scaled=scaled)
+            job = inputs.generate_job(config, name)
+        else:
+            job = inputs.prepare_job(config, name, self._downloads, scaled=scaled)
         same = json.dumps([job.arguments, job.places, [other.arguments for other in job.after]])
         return [self._data.setdefault(same, job)]
 
@@ -129,13 +133,14 @@ class Planner:
     def _batches(
         self, parts: Sequence[Arm], seconds: Callable[[Arm], float]
     ) -> Iterator[list[Arm]]:
-        """The parts that share a job. They have the same methods, and read no set or the same.
+        """The parts that share a job. They have the same methods.
 
-        So a set that cannot be had holds up no other.
+        Their sets are all synthetic or all the same, so one that cannot be had holds up no other.
         """
         alike = defaultdict(list)
         for part in parts:
-            data = self.data(part.config, part.dataset)
+            is_synthetic = part.config.datasets[part.dataset].points
+            data = [] if is_synthetic else self.data(part.config, part.dataset)
             alike[*data, *part.methods, part.config.threads].append(part)
         for group in alike.values():
             yield from together(group, seconds)
@@ -150,7 +155,13 @@ class Planner:
         arguments: Mapping[str, Any],
         piece: tuple[int, int] = (0, 1),
     ) -> Job:
-        first, experiments = batch[0], [part.experiment for part in batch]
+        first = batch[0]
+        data_of_parts = [job for part in batch for job in self.data(part.config, part.dataset)]
+        data = list(dict.fromkeys(data_of_parts))
+        experiments = [
+            part.experiment | {"data_index": data.index(job)}
+            for part, job in zip(batch, data_of_parts, strict=True)
+        ]
         screened = [
             job
             for part, experiment in zip(batch, experiments, strict=True)
@@ -163,7 +174,7 @@ class Planner:
             rule,
             function,
             {"experiments": experiments, **arguments},
-            inputs={"data": self.data(first.config, first.dataset)}
+            inputs={"data": data}
             | ({} if rule == "screen" else {"screen": list(dict.fromkeys(screened))}),
             after=checks,
             users_code=[spec for check in checks for spec in check.users_code],

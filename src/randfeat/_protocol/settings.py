@@ -110,6 +110,8 @@ class Experiment(Training):
     recipe: dict[str, Any] = Field(default_factory=dict)
     train_rows: PositiveInt | None = None
     timed: bool = True
+    #: Which of its job's data sets it works on, if the job reads several.
+    data_index: int = 0
 
     @property
     def cache_bytes(self) -> int:

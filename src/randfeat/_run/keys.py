@@ -24,6 +24,7 @@ from randfeat._run import sources
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "tensorflow")
 #: The outputs of the rules that do not train, and of those that do.
 _PATHS = {
+    "generate": "data/{dataset}/{part}.{key}.npz",
     "download": "data/jobs/download/{dataset}/{key}.sha256",
     "prepare": "data/jobs/prepare/{dataset}/{key}.npz",
     "check_family": "results/jobs/check_family/{methods}/{key}.csv",

@@ -67,6 +67,11 @@ class Plan:
             outputs=(),
         )
 
+    def synthetic_sets(self) -> list[Job]:
+        """The jobs that generate the selected synthetic sets under the config's seed."""
+        names = [name for name in self.config.selected if self.config.datasets[name].points]
+        return [job for name in names for job in self._planner.data(self.config, name)]
+
     def with_key(self, key: str) -> Job:
         """The job that a path with this key stands for."""
         for name in dict.fromkeys([*self._collecting, *STUDIES]):

@@ -83,12 +83,13 @@ def _refuse(changed: list[str]) -> None:
         raise InputError(f"{what} has changed since this run began: {changed[0]}. Start it again.")
 
 
-def _read(paths: Sequence[Path]) -> Dataset | pd.DataFrame | None:
-    """A prepared set, or the rows of some jobs, or None if there is nothing to read."""
+def _read(paths: Sequence[Path]) -> Dataset | list[Dataset] | pd.DataFrame | None:
+    """One set or several, or the rows of some jobs, or None if there is nothing to read."""
     if not (paths := [path for path in paths if not is_absent(path)]):
         return None
     if paths[0].suffix == ".npz":
-        return Dataset.load(paths[0])
+        sets = [Dataset.load(path) for path in paths]
+        return sets if len(sets) > 1 else sets[0]
     return pd.concat(map(read_csv, paths), ignore_index=True)
 
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from randfeat._datasets.dataset import Dataset
-from randfeat._protocol.experiment import Experiments, chosen_methods, set_up
+from randfeat._protocol.experiment import Data, Experiments, chosen_methods, set_up
 from randfeat._protocol.settings import TRIALS
 from randfeat._protocol.trials import trials
 
@@ -14,8 +13,8 @@ def time_leaks(
     experiments: Experiments,
     leaks: Sequence[tuple[str, float]],
     n_trials: int,
+    data: Data,
     screen: pd.DataFrame | None = None,
-    data: Dataset | None = None,
 ) -> pd.DataFrame:
     """Trials of the methods, in turns with ReLU's own draws under each named leak."""
     tables = []

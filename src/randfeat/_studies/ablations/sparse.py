@@ -16,10 +16,9 @@ from randfeat._core import sgd
 from randfeat._core.backend import Array, Tensor, scalar, tf, traced
 from randfeat._core.design import Design, Rows, design
 from randfeat._core.losses import GRADIENTS
-from randfeat._datasets.dataset import Dataset
 from randfeat._progress import track
 from randfeat._protocol import training
-from randfeat._protocol.experiment import Experiments, chosen_methods, set_up
+from randfeat._protocol.experiment import Data, Experiments, chosen_methods, set_up
 from randfeat._protocol.training import Draw
 from randfeat._protocol.trials import nonzero_fraction
 from randfeat._seeds import stream
@@ -30,8 +29,8 @@ def time_products(
     zeros: Sequence[float],
     rounds: int,
     n_rows: int,
+    data: Data,
     screen: pd.DataFrame | None = None,
-    data: Dataset | None = None,
 ) -> pd.DataFrame:
     """Time ReLU's fit with each kind of product, in random order, at each share of zeros."""
     rows = []

@@ -6,7 +6,7 @@ import pandas as pd
 from randfeat._core.backend import Array
 from randfeat._core.preconditioner import second_moments
 from randfeat._datasets.dataset import Dataset
-from randfeat._protocol.experiment import Experiments, chosen_methods, set_up
+from randfeat._protocol.experiment import Data, Experiments, chosen_methods, set_up
 from randfeat._protocol.settings import Experiment
 from randfeat._protocol.trials import Method, draw_trial
 
@@ -15,7 +15,7 @@ _RANKS = 60
 
 
 def spectra(
-    experiments: Experiments, screen: pd.DataFrame | None = None, data: Dataset | None = None
+    experiments: Experiments, data: Data, screen: pd.DataFrame | None = None
 ) -> pd.DataFrame:
     """The eigenvalues of the Σ that would precondition each method's first trial, largest first."""
     tables = []

@@ -12,7 +12,6 @@ import pandas as pd
 from randfeat._comparison.methods import settings_text
 from randfeat._core.backend import Array
 from randfeat._datasets.dataset import Dataset
-from randfeat._datasets.registry import load
 from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.converged import PATH_FEATURES
 from randfeat._seeds import random_state, stream
@@ -22,15 +21,14 @@ from randfeat._studies.tuned.settings import AUTO, TUNED, Model, Protocol
 
 def tune_and_fit(
     dataset: str,
-    recipe: dict[str, Any],
+    seed: int,
     protocol: dict[str, Any],
     model: dict[str, Any],
     method: str,
-    data: Dataset | None = None,
+    data: Dataset,
 ) -> pd.DataFrame:
-    """`run_method` on `data`, or else on the set that `recipe` generates."""
-    data = data or load(**recipe)
-    return run_method(Protocol(**protocol), Model(**model), dataset, method, data, recipe["seed"])
+    """`run_method`, with its settings as a job's arguments hold them."""
+    return run_method(Protocol(**protocol), Model(**model), dataset, method, data, seed)
 
 
 def run_method(

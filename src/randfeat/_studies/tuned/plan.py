@@ -13,7 +13,7 @@ def _plan(config: Any, planner: Planner, study: str) -> dict[str, Rows]:
     for name, own in track.datasets.items():
         arguments = {
             "dataset": name,
-            "recipe": config.recipe(name),
+            "seed": config.seed,
             "protocol": track.model_dump(include=set(Protocol.model_fields)),
             "model": own.model_dump(include=set(Model.model_fields)),
         }

@@ -12,7 +12,7 @@ from randfeat._core.losses import decode
 from randfeat._datasets.dataset import Dataset
 from randfeat._progress import track
 from randfeat._protocol import training
-from randfeat._protocol.experiment import Experiments, chosen_methods, set_up
+from randfeat._protocol.experiment import Data, Experiments, chosen_methods, is_synthetic, set_up
 from randfeat._protocol.settings import Cell, Experiment
 from randfeat._protocol.trials import nonzero_fraction
 from randfeat._seeds import stream
@@ -24,14 +24,15 @@ def short_fits(
     rounds: int,
     rows: int,
     synthetic_rows: int,
+    data: Data,
     screen: pd.DataFrame | None = None,
-    data: Dataset | None = None,
 ) -> pd.DataFrame:
-    """The rounds of each experiment. A job without `data` works on the synthetic sets."""
-    return pd.concat(
-        _rounds(own_data, experiment, screen, rounds, rows if data else synthetic_rows)
-        for experiment, own_data in set_up(experiments, data)
-    )
+    """The rounds of each experiment, with `synthetic_rows` on a synthetic set and else `rows`."""
+    tables = []
+    for experiment, own_data in set_up(experiments, data):
+        n_rows = synthetic_rows if is_synthetic(experiment.recipe) else rows
+        tables.append(_rounds(own_data, experiment, screen, rounds, n_rows))
+    return pd.concat(tables)
 
 
 def _rounds(
