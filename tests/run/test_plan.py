@@ -7,6 +7,8 @@ import pytest
 from support import REPO, plan_of
 
 from randfeat._errors import InputError
+from randfeat._protocol.arms import Arm
+from randfeat._protocol.planner import Planner
 from randfeat._run import config
 from randfeat._run.keys import LIBRARIES, Keys, library_versions
 from randfeat._run.plan import Plan, all_upstream
@@ -123,3 +125,54 @@ def test_a_job_is_found_by_its_key_and_a_key_of_another_config_is_refused(tmp_pa
     assert plan_of(tmp_path).with_key(key).arguments == job.arguments
     with pytest.raises(InputError, match="belongs to another config"):
         plan_of(tmp_path, {"seed": 1}).with_key(key)
+
+
+@pytest.mark.parametrize(
+    "arms",
+    [
+        [("mine", 3, {"n": 1}), ("mine", 4, {"n": 2})],
+        [("mine", 3, {}), ("mine", 3, {})],
+        [("mine", 2, {"n": 1}), ("mine", 4, {"n": 2})],  # the first equals the paper's arm
+        [("paper", 3, {})],
+    ],
+)
+def test_two_arms_of_one_name_on_one_set_are_refused(tmp_path, arms):
+    settings = plan_of(tmp_path).config
+    arms = [
+        Arm.of(name, settings.changed({"training": {"epochs": epochs}}), columns=columns)
+        for name, epochs, columns in arms
+    ]
+    with pytest.raises(InputError, match=f"Two arms on sine are named '{arms[0].name}'"):
+        Planner(settings, tmp_path, None).trials(arms)
+
+
+def explain_groups(**groups):
+    """Overrides with those groups, each given as its set and its stages' numbers of features."""
+    written = {
+        label: {
+            "sets": [name],
+            "screen": {},
+            "stages": {stage: {"each_set": {"n_features": n}} for stage, n in sizes.items()},
+        }
+        for label, (name, sizes) in groups.items()
+    }
+    return {"explain": {"groups": {"synthetic": None} | written}}
+
+
+@pytest.mark.parametrize(
+    "second", [{"resized": 200}, {"resized": 5}, {"wide": 200, "resized": 200}]
+)
+def test_two_stages_of_one_name_on_one_set_are_refused_by_their_key(tmp_path, second):
+    with pytest.raises(InputError, match=r"groups.b.stages.resized: the group a has .* on sine"):
+        plan_of(tmp_path, explain_groups(a=("sine", {"resized": 5}), b=("sine", second)))
+    assert plan_of(tmp_path, explain_groups(a=("sine", {"resized": 5}), b=("strips", second)))
+
+
+def test_a_stage_called_seed_does_not_share_rows_with_the_baseline(tmp_path):
+    plan = plan_of(tmp_path, explain_groups(a=("sine", {"seed": 5})))
+    index = plan.collect("explain").arguments["indexes"]["explain.csv"]
+    arms = defaultdict(set)
+    for line in index:
+        arms[line["stage"]].add(line["arm"])
+    assert set(arms) == {"protocol", "seed"}
+    assert arms["protocol"].isdisjoint(arms["seed"])

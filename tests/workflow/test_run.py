@@ -78,9 +78,7 @@ def test_no_more_heavy_jobs_than_cpus(finished):
     heavy = "(generate|prepare|screen|trials|run_study)"
     for line in snakemake_log(finished).splitlines():
         running += bool(re.match(f"localrule {heavy}:", line))
-        running -= bool(
-            re.match(f"Finished jobid.*Rule: {heavy}", line)
-        )
+        running -= bool(re.match(f"Finished jobid.*Rule: {heavy}", line))
         most = max(most, running)
     assert 1 <= most <= usable_cpus()
 

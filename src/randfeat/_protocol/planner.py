@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from randfeat._errors import InputError
 from randfeat._machine import require_memory
 from randfeat._protocol import inputs
 from randfeat._protocol.arms import PAPER, Arm
@@ -51,7 +52,9 @@ class Planner:
 
     def trials(self, arms: Iterable[Arm]) -> Rows:
         """The rows of those arms' trials, each after its screen."""
-        parts = [self._as_the_papers(part) for arm in arms for part in arm.split() if part.numbers]
+        parts = [part for arm in arms for part in arm.split() if part.numbers]
+        self._require_distinct_names(parts)
+        parts = [self._as_the_papers(part) for part in parts]
         once = {(part.name, part.dataset, *part.methods): part for part in parts}
         others = [part for part in once.values() if part.name != PAPER]
         made_by = self._trials | self._trial_jobs(others, self._screens | self._screen_jobs(others))
@@ -186,14 +189,37 @@ class Planner:
             threads=first.config.threads,
         )
 
+    def _require_distinct_names(self, parts: Sequence[Arm]) -> None:
+        """Rows are found by their arm's name, set and method, so those must identify one arm.
+
+        A table may list that arm several times, each time with other `columns`.
+        """
+        earlier: dict[_Series, list[Arm]] = defaultdict(list)
+        for part in parts:
+            for method in part.methods:
+                namesakes = earlier[part.name, part.dataset, method]
+                clashes = any(
+                    other.columns == part.columns
+                    or other.methods != part.methods
+                    or other.effect(method) != part.effect(method)
+                    for other in namesakes
+                )
+                if clashes or (part.name == PAPER and not self._equals_the_papers(part)):
+                    raise InputError(
+                        f"Two arms on {part.dataset} are named {part.name!r}: rename one of them."
+                    )
+                namesakes.append(part)
+
     def _as_the_papers(self, part: Arm) -> Arm:
         """An arm that changes nothing on this set takes the paper's rows."""
+        return replace(part, name=PAPER) if self._equals_the_papers(part) else part
+
+    def _equals_the_papers(self, part: Arm) -> bool:
         papers = replace(self.paper, sets=part.sets, screened=part.screened)
-        is_same = part.dataset in self.paper.sets and all(
+        return part.dataset in self.paper.sets and all(
             method in papers.methods and part.effect(method) == papers.effect(method)
             for method in part.methods
         )
-        return replace(part, name=PAPER) if is_same else part
 
     def _require_room(self, part: Arm) -> None:
         if self._memory:

@@ -1,5 +1,6 @@
 """An arm for each stage, set and repeat. The unchanged protocol's repeats are runs of `seeds`."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -45,11 +46,21 @@ class StudySettings(BaseStudySettings):
     groups: dict[str, Group | None]
 
     def check(self, config: ProtocolSettings) -> None:
+        group_of: dict[tuple[str, str], str] = {}
         for label, group in self.groups.items():
-            if group is not None:
-                require_known(f"explain.groups.{label}.sets", group.sets, config.datasets)
-                if BASELINE in group.stages:
-                    raise ValueError(f"explain.groups.{label}.stages: {BASELINE} is the baseline")
+            if group is None:
+                continue
+            key = f"explain.groups.{label}"
+            require_known(f"{key}.sets", group.sets, config.datasets)
+            if BASELINE in group.stages:
+                raise ValueError(f"{key}.stages: {BASELINE} is the baseline")
+            stages = [stage for stage, given in group.stages.items() if given is not None]
+            for name, stage in itertools.product(group.sets, stages):
+                if (other := group_of.setdefault((name, stage), label)) != label:
+                    raise ValueError(
+                        f"{key}.stages.{stage}: the group {other} has a stage of that name on "
+                        f"{name} too, so rename one of them"
+                    )
 
 
 def stage_arms(config: Any) -> Iterator[Arm]:
@@ -69,7 +80,8 @@ def _arms_on(config: Any, name: str, group: Group, key: str) -> Iterator[Arm]:
             own = {"seed": config.seed + repeat, "pin": None, "trials": 1}
             changed = config.changed(own | group.overrides(stage, name), f"{key}.{stage}.")
             columns = {"stage": stage, "repeat": repeat}
-            yield Arm.of(f"{first} {repeat}", changed, sets=[name], columns=columns)
+            # The prefix keeps a stage called "seed" apart from the baseline's arms.
+            yield Arm.of(f"stage {first} {repeat}", changed, sets=[name], columns=columns)
 
 
 def baseline(config: Any, planner: Planner, sets: list[str]) -> Rows:
