@@ -1,6 +1,11 @@
 """A user's own family and data, through the workflow's jobs."""
 
+import os
+import shutil
+import subprocess
 import sys
+import sysconfig
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +18,7 @@ from randfeat._run.keys import Keys
 
 EXAMPLE = REPO / "examples/own-method"
 READER = """
-import importlib, sys, tempfile, warnings
+import ctypes, importlib, sys, tempfile, warnings
 from pathlib import Path
 import numpy as np
 import tensorflow as tf
@@ -75,6 +80,95 @@ def test_only_what_the_key_misses_is_refused(tmp_path, monkeypatch, scale, refus
             make(plan, "results/trials.csv")
     else:
         assert len(made(plan, "trials.csv")) == 2
+
+
+EXTENSION = """
+#include <Python.h>
+int scale(void);
+static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "fast"};
+PyMODINIT_FUNC PyInit_fast(void) {
+    PyObject *module = PyModule_Create(&definition);
+    PyModule_AddIntConstant(module, "SCALE", scale());
+    return module;
+}
+"""
+FAST = "fast" + sysconfig.get_config_var("EXT_SUFFIX")
+#: It runs in a process of its own, since Python cannot load an extension anew.
+CHECK_FAMILY = """
+import sys
+from support import plan_of
+from randfeat._run.work import work
+folder = sys.argv[1]
+plan = plan_of(folder, {"families": {"mine": f"{folder}/mine.py:Mine"}, "methods": "mine"})
+(job,) = plan.collect("paper").inputs["labels"]
+work(plan.order(job))
+"""
+
+
+def compile_library(path, source, *flags):
+    headers = Path(sysconfig.get_path("include"))
+    if sys.platform != "linux" or not (shutil.which("cc") and (headers / "Python.h").exists()):
+        pytest.skip("This needs Linux, a C compiler and Python's headers")
+    command = ["cc", "-shared", "-fPIC", f"-I{headers}", "-o", path, "-x", "c", "-", *flags]
+    subprocess.run(command, input=source, text=True, check=True)
+
+
+def scale_in_c(value):
+    return f"int scale(void) {{ return {value}; }}"
+
+
+def errors_of_checking(folder):
+    paths = os.pathsep.join([str(REPO / "src"), str(REPO / "tests")])
+    command = [sys.executable, "-c", CHECK_FAMILY, folder]
+    environment = os.environ | {"PYTHONPATH": paths}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    return done.stderr if done.returncode else ""
+
+
+@pytest.mark.parametrize(
+    ("line", "module"),
+    [("import fast", FAST), ("from laws import fast", f"laws/{FAST}"), ("import fast", "fast.so")],
+)
+def test_rebuilding_a_compiled_extension_changes_the_key(tmp_path, line, module):
+    (tmp_path / "laws").mkdir()
+    (tmp_path / "mine.py").write_text(line)
+    job = Job("check_family", "randfeat._seeds:stream", users_code=[f"{tmp_path}/mine.py:Mine"])
+    keys = []
+    for build in (b"\x7fELF\0first", b"\x7fELF\0second", b"\x7fELF\0first"):
+        (tmp_path / module).write_bytes(build)
+        keys.append(Keys({}).key(job))
+    assert keys[0] == keys[2] != keys[1]
+
+
+@pytest.mark.slow
+def test_compiled_code_that_the_key_misses_is_refused(tmp_path):
+    """One library is linked to, one is loaded by ctypes, and one extension is imported by name."""
+    (tmp_path / "lib").mkdir()
+    compile_library(tmp_path / "libscale.so", scale_in_c(1))
+    compile_library(tmp_path / FAST, EXTENSION, f"-L{tmp_path}", "-lscale", "-Wl,-rpath,$ORIGIN")
+    compile_library(tmp_path / "lib/plain.so", scale_in_c(1))
+    compile_library(tmp_path / "lib" / FAST, EXTENSION + scale_in_c(1))
+    scale = "fast.SCALE * ctypes.CDLL(HERE / 'lib/plain.so').scale()"
+    reading(tmp_path, f"{scale} * importlib.import_module('lib.fast').SCALE")
+    (tmp_path / "mine.py").write_text("import fast" + (tmp_path / "mine.py").read_text())
+    missed = [tmp_path / "lib" / FAST, tmp_path / "lib/plain.so", tmp_path / "libscale.so"]
+    assert f"your code reads {', '.join(map(str, missed))}, where" in errors_of_checking(tmp_path)
+
+
+@pytest.mark.parametrize("prefix", ["{}/cache", "./cache"])
+def test_bytecode_under_a_cache_prefix_counts_as_its_source(tmp_path, monkeypatch, prefix):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(sys, "pycache_prefix", prefix.format(tmp_path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    (tmp_path / "helper.py").write_text("SCALE = 1")
+    overrides = reading(tmp_path, "helper.SCALE") | {"pin": {"sine": {"mine": [0, 1]}}}
+    (tmp_path / "mine.py").write_text("import helper" + (tmp_path / "mine.py").read_text())
+    try:
+        assert len(made(plan_of(tmp_path, overrides), "trials.csv")) == 2
+    finally:
+        sys.modules.pop("helper", None)
+    assert list(tmp_path.glob("cache/**/helper.*.pyc"))
 
 
 def test_moving_a_file_within_a_listed_folder_changes_the_key(tmp_path):

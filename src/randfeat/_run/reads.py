@@ -5,10 +5,12 @@ import importlib.util
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FrameType
 from typing import Any
+
+import psutil
 
 from randfeat._errors import InputError
 from randfeat._home import PACKAGE
@@ -19,9 +21,10 @@ _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/System")
 
 @contextmanager
 def only_reading(files: Collection[str]) -> Iterator[None]:
-    """Fail if the user's code among `files` opens or imports any other file of the user's.
+    """Fail if the user's code among `files` opens, imports or loads any other file of the user's.
 
-    Python reports each file that it opens. One that a library opens in C goes unseen.
+    Python reports each file that it opens, and each compiled module or library that it loads. Linux
+    also lists the libraries that those link to. Any other file that is opened in C goes unseen.
     """
     covered = {Path(file).resolve() for file in files}
     users_code = {path for path in covered if path.suffix == ".py" and PACKAGE not in path.parents}
@@ -31,14 +34,18 @@ def only_reading(files: Collection[str]) -> Iterator[None]:
     def note(name: Any, flags: int) -> None:
         if not isinstance(name, int) and _is_asked_by(users_code, sys._getframe()):
             is_new = flags & (os.O_TRUNC | os.O_EXCL | os.O_WRONLY)
-            (written if is_new else read).add(Path(os.fsdecode(name)).resolve())
+            if is_new:
+                written.add(Path(os.fsdecode(name)).resolve())
+            else:
+                read.add(Path(_source_of(os.fsdecode(name))).resolve())
 
     _listeners().append(note)
     try:
         yield
     finally:
         _listeners().remove(note)
-    if others := sorted(filter(_is_the_users, set(map(_source_of, read - written)) - covered)):
+    read |= _libraries_loaded_from({path.parent for path in users_code})
+    if others := sorted(filter(_is_the_users, read - written - covered)):
         raise InputError(
             f"your code reads {', '.join(map(str, others))}, where a change would go unnoticed. "
             "List it under `files` in the family's or transformer's entry of the config, as in "
@@ -48,12 +55,21 @@ def only_reading(files: Collection[str]) -> Iterator[None]:
 
 @functools.cache
 def _listeners() -> list[Callable[[Any, int], None]]:
-    """Functions that get the name and flags of each file that Python opens."""
+    """Functions that get the name and flags of each file that Python opens or loads."""
     listeners: list[Callable[[Any, int], None]] = []
 
     def hook(event: str, details: tuple[Any, ...]) -> None:
-        for listener in listeners if event == "open" else ():
-            listener(details[0], details[2])
+        if event == "open":
+            name, flags = details[0], details[2]
+        elif event == "import":  # it names a file only for a compiled extension
+            name, flags = details[1], os.O_RDONLY
+        elif event == "ctypes.dlopen":
+            name, flags = details[0], os.O_RDONLY
+        else:
+            return
+        if name is not None:
+            for listener in listeners:
+                listener(name, flags)
 
     sys.addaudithook(hook)  # once, since it cannot be removed
     return listeners
@@ -71,9 +87,20 @@ def _is_asked_by(code: Collection[Path], frame: FrameType | None) -> bool:
     return False
 
 
-def _source_of(path: Path) -> Path:
-    is_cached = path.suffix == ".pyc" and path.parent.name == "__pycache__"
-    return Path(importlib.util.source_from_cache(str(path))).resolve() if is_cached else path
+def _source_of(name: str) -> str:
+    """The source of bytecode in __pycache__ or under PYTHONPYCACHEPREFIX, or else `name`."""
+    if name.endswith(".pyc"):
+        with suppress(ValueError):
+            return importlib.util.source_from_cache(name)
+    return name
+
+
+def _libraries_loaded_from(folders: Collection[Path]) -> set[Path]:
+    """The shared libraries in those folders that this process has loaded, if the system says."""
+    if not psutil.LINUX:
+        return set()
+    mapped = (Path(region.path) for region in psutil.Process().memory_maps())
+    return {path for path in mapped if ".so" in path.suffixes and path.parent in folders}
 
 
 def _is_the_users(path: Path) -> bool:

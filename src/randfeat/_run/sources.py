@@ -5,6 +5,7 @@ import functools
 import importlib.util
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
+from importlib.machinery import all_suffixes
 from pathlib import Path
 
 from randfeat import _HOMES as _PUBLIC
@@ -45,8 +46,8 @@ def users_code(spec: str) -> frozenset[Path]:
         return [folder] * beside + [home for home in _on_the_path(top) if not is_installed(home)]
 
     # Importing a module also runs the __init__.py of each package that holds it.
-    packages = _modules(folder, file.relative_to(folder).parts[:-1])
-    own = _follow({file, *packages}, homes, with_packages=True)
+    modules = _modules(folder, file.relative_to(folder).with_suffix("").parts)
+    own = _follow({file, *modules}, homes, with_packages=True)
     imported = [names for path in own for level, names in _imports(path) if not level]
     return frozenset(own).union(*(_behind(names) for names in imported if names[0] == "randfeat"))
 
@@ -94,6 +95,8 @@ def _follow(files: set[Path], homes: _Homes, *, with_packages: bool = False) -> 
 @functools.cache
 def _imports(path: Path) -> list[tuple[int, list[str]]]:
     """Each imported name in its parts, after the number of dots before it."""
+    if path.suffix != ".py":  # `reads.only_reading` notices what a compiled module imports
+        return []
     try:
         tree = ast.parse(path.read_bytes())
     except SyntaxError:  # which the job that imports the file will report
@@ -109,8 +112,15 @@ def _imports(path: Path) -> list[tuple[int, list[str]]]:
 
 
 def _modules(folder: Path, names: Iterable[str]) -> Iterator[Path]:
-    """The files of `a`, `a.b` and so on. The last name may be no module, but something in one."""
+    """The files of `a`, `a.b` and so on. The last name may be no module, but something in one.
+
+    A module may be compiled. If its source lies beside it, both files count.
+    """
     for name in names:
         folder = folder / name
-        files = (folder / "__init__.py", folder.with_name(f"{name}.py"))
-        yield from [file for file in files if file.is_file()][:1]
+        yield from _module_files(folder / "__init__") or _module_files(folder)
+
+
+def _module_files(stem: Path) -> list[Path]:
+    files = (stem.with_name(stem.name + suffix) for suffix in all_suffixes())
+    return [file for file in files if file.is_file()]

@@ -6,6 +6,7 @@ import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from importlib.machinery import all_suffixes
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NoReturn
@@ -79,7 +80,7 @@ def unchanged(files: Mapping[str, str]) -> Iterator[None]:
 
 def _refuse(changed: list[str]) -> None:
     if changed:
-        what = "the code" if changed[0].endswith(".py") else "the data"
+        what = "the code" if changed[0].endswith(tuple(all_suffixes())) else "the data"
         raise InputError(f"{what} has changed since this run began: {changed[0]}. Start it again.")
 
 
