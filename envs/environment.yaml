@@ -19,10 +19,12 @@ dependencies:
       - psutil==7.2.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - PyYAML==6.0.5
       - requests==2.34.2
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - tabulate==0.10.0
       - tensorflow==2.22.0
       - threadpoolctl==3.8.0
+      - urllib3==2.8.1
       - xopen==2.1.0

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_hex
 
 #: The workflow sets this for its jobs, which run in the folder that `--directory` names.
 START_VARIABLE = "RANDFEAT_TYPED_IN"
@@ -30,11 +31,12 @@ def file_digest(path: Path) -> str:
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a temporary path that replaces `path` once the block has finished.
 
-    The name is this process's own, since a job can outlive a killed run and write beside the
-    next one. It keeps the suffix, from which NumPy and matplotlib take the format.
+    The name is random, since threads, or jobs on several machines, may write one file at once. It
+    has the process's number, by which a later run knows that it was abandoned, and it keeps the
+    suffix, from which NumPy and matplotlib take the format.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.stem}.{os.getpid()}.partial{path.suffix}")
+    partial = path.with_name(f".{path.stem}.{token_hex(4)}.{os.getpid()}.partial{path.suffix}")
     try:
         yield partial
         with partial.open("rb+") as written:

@@ -8,13 +8,16 @@ import ssl
 import subprocess
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from support import gzipped, mirror, sha256
 
+from randfeat._datasets import download as downloading
 from randfeat._datasets.download import download
+from randfeat._datasets.local import checksum
 
 CONTENT = bytes(range(256)) * 2000
 
@@ -43,6 +46,21 @@ def test_a_bad_mirror_gives_way_to_the_next(tmp_path, answer, attempts, reason):
     assert asked == ["/a/set.data"] * attempts + ["/b/set.data"]
     assert reason in said
     assert "100% of 0.5 MB" in said
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [CONTENT]
+
+
+def test_threads_can_download_the_same_file_at_once(tmp_path, monkeypatch):
+    all_written = threading.Barrier(3)
+
+    def checksum_in_step(path):
+        found = checksum(path)
+        all_written.wait(60)
+        return found
+
+    monkeypatch.setattr(downloading, "checksum", checksum_in_step)
+    with mirror({"/set.data": [CONTENT]}) as (host, _), ThreadPoolExecutor(3) as pool:
+        fetches = [pool.submit(fetch, tmp_path, [host + "/{file}"], timeout=60) for _ in range(3)]
+        assert [each.result()[0] for each in fetches] == [True] * 3
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [CONTENT]
 
 

@@ -1,4 +1,5 @@
 import re
+from importlib.metadata import packages_distributions
 
 import pytest
 import yaml
@@ -64,6 +65,24 @@ def test_values_arrive_as_strings_from_the_command_line():
     given = config("{only: 'adult, sine', pin: 'null', datasets: {sine: {radius: 1e-3}}}")
     assert (given.selected, given.pin) == (["sine", "adult"], {})
     assert given.datasets["sine"].radius == 0.001
+
+
+def test_the_conda_environment_has_every_library_that_a_job_may_import():
+    environment = yaml.safe_load((REPO / "envs/environment.yaml").read_text())
+    listed = {pin.partition("==")[0].lower() for pin in environment["dependencies"][-1]["pip"]}
+    package, imported = REPO / "src/randfeat", set()
+    outside_jobs = {*package.glob("_cli/*"), package / "_run/internals.py", package / "layers.py"}
+    for path in set(package.rglob("*.py")) - outside_jobs - {package / "_run/progress.py"}:
+        text = path.read_text(encoding="utf-8")
+        imported |= set(re.findall(r"^ *(?:from|import) (\w+)", text, re.M))
+    providers = packages_distributions()
+    lacking = [
+        module
+        for module in imported & set(providers) - {"randfeat"}
+        if listed.isdisjoint(name.lower() for name in providers[module])
+    ]
+    assert "yaml" in imported
+    assert not lacking
 
 
 def test_the_conda_environment_has_the_pinned_versions():

@@ -100,8 +100,7 @@ from support import plan_of
 from randfeat._run.work import work
 folder = sys.argv[1]
 plan = plan_of(folder, {"families": {"mine": f"{folder}/mine.py:Mine"}, "methods": "mine"})
-(job,) = plan.collect("paper").inputs["labels"]
-work(plan.order(job))
+work(plan.order(plan.collect("paper").inputs["labels"][0]))
 """
 
 

@@ -138,3 +138,24 @@ def test_a_broken_family_is_named_before_any_training(tmp_path):
     run = Run(tmp_path, {"families": {"mine": "mine.py:Tanh"}, "methods": "relu,mine"})
     assert "cannot compile the activation of the family Tanh" in run(succeeds=False)
     assert not (tmp_path / "logs/screen").exists()
+
+
+@pytest.mark.parametrize("submit", ["sh", "false"], ids=["the job fails", "it never starts"])
+def test_a_forced_job_that_fails_on_a_cluster_leaves_the_finished_file(tmp_path, submit):
+    """This executor starts a second Snakemake for the job as a cluster does, but on this machine."""
+    pytest.importorskip("snakemake_executor_plugin_cluster_sync")
+    source = (REPO / "examples/own-method/mine.py").read_text(encoding="utf-8")
+    failing = "import os\nassert not os.environ.get('FAIL')\n"
+    (tmp_path / "mine.py").write_text(source + failing, encoding="utf-8")
+    own = {"families": {"mine": "mine.py:Tanh"}, "methods": "mine"}
+    run = Run(tmp_path, own | {"pin": {"sine": {"mine": [0, 1]}}})
+    run("collect")
+    before = run.trained()
+
+    run.environment["FAIL"] = "1"
+    cluster = ["--executor", "cluster-sync", "--cluster-sync-submit-cmd", submit, "--jobs", "1"]
+    assert "Error in rule trials" in run(
+        "collect", *cluster, "--forcerun", "trials", succeeds=False
+    )
+    assert run.trained() == before
+    assert "Nothing to be done" in run("collect")

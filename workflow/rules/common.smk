@@ -4,7 +4,8 @@
 # output or, if that has a fixed name, `of` that file. The key is a digest of all that decides the
 # result, and src/randfeat/_run/keys.py has the one rule for what is current.
 #
-# Outputs are `update`d: Snakemake then leaves the old file in place until the new one is whole.
+# Outputs are `update`d: Snakemake then leaves the old file in place until the new one is whole. On a
+# cluster that also takes `keep-incomplete`, which profiles/default sets.
 
 import math
 import sys
