@@ -12,9 +12,9 @@ from support import REPO, merge
 
 from randfeat._presentation.figures import FigureFile, legend_of_lines
 from randfeat._presentation.style import FigureStyle
-from randfeat._run import report
+from randfeat._run import report, summary
 from randfeat._studies.folder import RunFolder
-from randfeat._studies.paper import authors, closeness
+from randfeat._studies.paper import authors, closeness, tables
 from randfeat._studies.paper.results import Results
 
 PUBLISHED = REPO / "results/published"
@@ -74,6 +74,56 @@ def test_the_authors_own_cells_are_listed_and_still_compared(written):
     text = written(lambda config: config.update(pin=config["presets"]["authors"]))
     assert "| pin.relu | covtype | 2.5, 1.5 |" in text
     assert "1. **holds**" in text
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"training": {"leak": 0.1}},
+        {"families": {"relu": {"log10_rate": [-3]}}},
+        {"pin": {name: {"relu": [0, 0]} for name in authors.CELLS}},
+        {
+            "pin": {name: {"relu": [0, 0]} for name in authors.CELLS},
+            "presets": {"authors": {name: {"relu": [0, 0]} for name in authors.CELLS}},
+        },
+    ],
+    ids=["training", "a family's own grid", "a pin", "an edited preset"],
+)
+def test_no_file_sets_a_changed_method_against_the_paper(written, tmp_path, change):
+    text = written(lambda config: config.update(merge(config, change)))
+    assert "apart from the\nsettings below" in text
+    tables.write(Results.load(tmp_path), tmp_path)
+    files = list(tmp_path.glob("table?_vs_paper*"))
+    assert len(files) == 6
+    for file in files:  # the paper's accuracy and time of ReLU on covtype
+        assert not re.search(r"0\.769(0\b|\()|112\.613", file.read_text(encoding="utf-8")), file
+    table1 = pd.read_csv(tmp_path / "table1_vs_paper.csv").set_index("method")
+    assert set(table1.loc["relu", "agrees"]) == {"not compared"}
+    assert table1.loc["relu", "mean"].notna().all()
+    assert table1.loc["fourier", "paper_mean"].notna().all()
+    assert set(pd.read_csv(tmp_path / "verdicts.csv")["verdict"]) == {"not judged"}
+
+
+def test_trials_at_an_edited_preset_are_not_taken_for_the_authors(written, tmp_path):
+    papers = "0.769(0.002)"
+    assert papers in written().partition("## At the authors' cells\n")[2]
+    path = tmp_path / "provenance/authors_cells.json"
+    record = json.loads(path.read_text(encoding="utf-8"))
+    record["config"]["presets"]["authors"]["covtype"]["relu"] = [0, 0]
+    path.write_text(json.dumps(record))
+    assert papers not in written().partition("## At the authors' cells\n")[2]
+
+
+def test_one_run_s_verdict_on_claim_1_says_in_its_line_that_it_judges_one_search(
+    written, tmp_path, capfd
+):
+    summary.print_results(tmp_path, with_verdicts=True)  # the published ones, over whole runs
+    assert "Claim 1: undecided. ReLU" in capfd.readouterr().out
+    assert "1. **holds**, judged on one grid search only · ReLU" in written()
+    summary.print_results(tmp_path, with_verdicts=True)
+    printed = capfd.readouterr().out
+    assert "Claim 1: holds, judged on one grid search only. ReLU" in printed
+    assert "Claim 2: holds. Fourier" in printed
 
 
 def test_a_difference_from_the_paper_has_scipy_s_interval():

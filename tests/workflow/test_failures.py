@@ -83,7 +83,7 @@ def test_a_run_with_no_data_at_all_still_reports(tmp_path):
     assert "require_all is set" in printed
     assert "adult,not run,not run" in run.text("table2.csv")
     assert "Not run:** adult" in run.text("report.md")
-    assert list(run.table("verdicts.csv")["verdict"]) == ["undecided"] * 4
+    assert list(run.table("verdicts.csv")["verdict"]) == ["not judged"] * 4
     assert not run.trained()
 
 
@@ -142,7 +142,7 @@ def test_a_broken_family_is_named_before_any_training(tmp_path):
 
 @pytest.mark.parametrize("submit", ["sh", "false"], ids=["the job fails", "it never starts"])
 def test_a_forced_job_that_fails_on_a_cluster_leaves_the_finished_file(tmp_path, submit):
-    """This executor starts a second Snakemake for the job as a cluster does, but on this machine."""
+    """This executor starts a second Snakemake for the job, as a cluster does, on this machine."""
     pytest.importorskip("snakemake_executor_plugin_cluster_sync")
     source = (REPO / "examples/own-method/mine.py").read_text(encoding="utf-8")
     failing = "import os\nassert not os.environ.get('FAIL')\n"
@@ -154,8 +154,7 @@ def test_a_forced_job_that_fails_on_a_cluster_leaves_the_finished_file(tmp_path,
 
     run.environment["FAIL"] = "1"
     cluster = ["--executor", "cluster-sync", "--cluster-sync-submit-cmd", submit, "--jobs", "1"]
-    assert "Error in rule trials" in run(
-        "collect", *cluster, "--forcerun", "trials", succeeds=False
-    )
+    printed = run("collect", *cluster, "--forcerun", "trials", succeeds=False)
+    assert "Error in rule trials" in printed
     assert run.trained() == before
     assert "Nothing to be done" in run("collect")

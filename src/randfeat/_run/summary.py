@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+import pandas as pd
+
 from randfeat._progress import say
 from randfeat._studies.paper import tables
 from randfeat._studies.paper.results import Results
@@ -15,7 +17,8 @@ def print_results(folder: Path, *, with_verdicts: bool) -> None:
     say(tables.with_paper(results).text())
     if with_verdicts and results.sets_as_in_the_paper:
         for row in read_csv(folder / "verdicts.csv").itertuples():
-            say(f"Claim {row.claim}: {row.verdict}. {row.statement}\n    {row.evidence}")
+            verdict = f"{row.verdict}, {row.scope}" if pd.notna(row.scope) else row.verdict
+            say(f"Claim {row.claim}: {verdict}. {row.statement}\n    {row.evidence}")
         say("")
     for warning in tables.warnings(results):
         print(f"Warning: {warning}", file=sys.stderr)

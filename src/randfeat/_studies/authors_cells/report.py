@@ -12,7 +12,8 @@ TITLE = "At the authors' cells"
 
 def results_of(run: RunFolder) -> Results:
     rows, record = run.rows("authors_cells.csv"), run.provenance("authors_cells")
-    config = record["config"] | {"pin": {}, "methods": list(rows["method"].unique())}
+    pin = record["config"]["presets"].get("authors", {})
+    config = record["config"] | {"pin": pin, "methods": list(rows["method"].unique())}
     return Results(run.paper.screen[:0], rows, record | {"config": config})
 
 

@@ -31,6 +31,16 @@ _SETS: dict[str, Mapping[str, Any]] = {
     **dict.fromkeys(["adult", "mnist"], _REAL | {"log10_gamma": _steps(-7, 1.5)}),
     "covtype": _REAL | {"log10_gamma": _steps(-6, 3.5), "test_fraction": 0.1},
 }
+#: The log₁₀ γ and log₁₀ rate of their trials. The preset `authors` has the same, but can be edited.
+CELLS: dict[str, dict[str, tuple[float, float]]] = {
+    "sine": {"fourier": (0.5, 1.5), "relu": (0.5, 2)},
+    "strips": {"fourier": (0.5, 1.5), "relu": (0.5, 1)},
+    "square": {"fourier": (0.5, 1.5), "relu": (0, 1)},
+    "checkboard": {"fourier": (1, 1.5), "relu": (2.4, 1.5)},
+    "adult": {"fourier": (-2.5, 1), "relu": (0, 1.5)},
+    "mnist": {"fourier": (-2.5, 2.5), "relu": (-0.5, 2.5)},
+    "covtype": {"fourier": (-0.5, 2), "relu": (2.5, 1.5)},
+}
 #: How the SHA-256 of each of the publishers' files begins.
 _FILES = {
     "adult": ["5b002646", "a2a9044b"],

@@ -50,10 +50,6 @@ class Results:
     def methods(self) -> list[str]:
         return self.provenance["config"]["methods"]
 
-    def authors_cell(self, name: str, method: str) -> tuple[float, ...]:
-        preset = self.provenance["config"]["presets"].get("authors", {})
-        return tuple(preset.get(name, {}).get(method, ()))
-
     def is_as_in_the_paper(self, name: str, method: str) -> bool:
         """Whether the paper has this set and method, and the run has the paper's settings for them.
 
@@ -63,7 +59,7 @@ class Results:
         if method not in TABLE_1.get(name, {}) or authors.changes(config, name, method):
             return False
         pinned = (config["pin"] or {}).get(name, {}).get(method)
-        return pinned is None or tuple(pinned) == self.authors_cell(name, method)
+        return pinned is None or tuple(pinned) == authors.CELLS[name][method]
 
     @property
     def sets_as_in_the_paper(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,8 @@ from randfeat._studies.paper.results import Results, rows_of
 from randfeat._validation import intervals
 
 NOT_RUN = "not run"
+NOT_COMPARED = "not compared"
+_CHANGED = " The paper's values are left out where this run does not have the paper's settings."
 AGREEMENT = (
     "A cell agrees if its mean is within 0.01 + 2 × the paper's standard deviation. That catches a "
     "broken run, but is too loose to tell the methods apart; the target `seeds` has a sharper test."
@@ -48,9 +50,9 @@ def table2(results: Results) -> TextTable:
     return _layout(results, "train_cpu_seconds", caption)
 
 
-def with_paper(results: Results, cells: Sequence[TableCell] | None = None) -> TextTable:
-    """Table 1 with the paper's cell beside those of ours, by default the comparable ones."""
-    theirs = {cell[:2]: cell for cell in (comparable_cells(results) if cells is None else cells)}
+def with_paper(results: Results) -> TextTable:
+    """Table 1, with the paper's entry beside each of ours that has the paper's settings."""
+    theirs = {cell[:2]: cell for cell in comparable_cells(results)}
     header, rows, compared = ["dataset"], [], {method for _, method in theirs}
     for method in results.methods:
         header += [results.label(method), *["paper", "agrees"] * (method in compared)]
@@ -70,14 +72,21 @@ def table1_vs_paper(results: Results) -> TextTable:
     rows = []
     for cell in table_cells(results):
         ours = cell.ours.mean(skipna=False), cell.ours.std(ddof=0, skipna=False)
-        gap, *bounds = cell.difference
-        texts = [_number(x, 4) for x in (*ours, cell.mean, cell.deviation, gap, cell.tolerance)]
-        rows.append([*cell[:2], *texts, _agreement(cell), *(_number(x, 4) for x in bounds)])
+        row = [*cell[:2], *(_number(x, 4) for x in ours)]
+        if results.is_as_in_the_paper(cell.dataset, cell.method):
+            gap, *bounds = cell.difference
+            row += [_number(x, 4) for x in (cell.mean, cell.deviation, gap, cell.tolerance)]
+            row += [_agreement(cell), *(_number(x, 4) for x in bounds)]
+        else:
+            row += ["", "", "", "", NOT_RUN if cell.ours.empty else NOT_COMPARED, "", ""]
+        rows.append(row)
     header = "dataset method mean std paper_mean paper_std difference tolerance agrees low high"
     caption = (
         f"{AGREEMENT} The "
         "difference has a 95% interval from low to high, over our trials and the paper's."
     )
+    if len(comparable_cells(results)) < len(rows):
+        caption += _CHANGED
     headings = ["dataset", "method", "mean", "deviation", "paper's mean", "paper's deviation"]
     return TextTable([*headings, *header.split()[6:]], rows, caption, csv_header=header.split())
 
@@ -108,17 +117,20 @@ def distances_from_authors(results: Results) -> TextTable:
 
 
 def table2_vs_paper(results: Results, names: Sequence[str]) -> TextTable:
+    def texts(times: Mapping[str, float]) -> list[str]:
+        figures = times["fourier"], times["relu"], times["relu"] / times["fourier"]
+        return [_number(x, 3) or NOT_RUN for x in figures]
+
     rows = []
     for name in names:
         if theirs := printed.TABLE_2.get(name):
-            row = [name]
             ours = {m: _column(results, name, m, "train_cpu_seconds").mean() for m in theirs}
-            for times in (ours, theirs):
-                figures = times["fourier"], times["relu"], times["relu"] / times["fourier"]
-                row += [_number(x, 3) or NOT_RUN for x in figures]
-            rows.append(row)
+            is_comparable = all(results.is_as_in_the_paper(name, method) for method in theirs)
+            rows.append([name, *texts(ours), *(texts(theirs) if is_comparable else ["", "", ""])])
     header = "dataset fourier relu ratio paper_fourier paper_relu paper_ratio"
     caption = "Seconds of training. Machines differ, so compare the ratios, ReLU over Fourier."
+    if not all(row[-1] for row in rows):
+        caption += _CHANGED
     words = ["Fourier", "ReLU", "ratio"]
     headings = ["dataset", *words, *(f"paper's {word}" for word in words)]
     return TextTable(headings, rows, caption, csv_header=header.split())
@@ -131,7 +143,7 @@ def cells(results: Results) -> TextTable:
         screen, is_papers = rows_of(results.screen, name, method), results.is_as_in_the_paper
         means = cell_means(screen).set_index(CELL)["accuracy"].to_dict() if len(screen) else {}
         row = [name, results.label(method), "screened" if means else "pinned"]
-        theirs = results.authors_cell(name, method) if is_papers(name, method) else ()
+        theirs = authors.CELLS[name][method] if is_papers(name, method) else ()
         for cell in (tuple(trials[CELL].iloc[0]), theirs):
             row += [", ".join(f"{x:g}" for x in cell), _number(means.get(cell, math.nan), 5)]
         diverged = (screen["status"] == "diverged").sum()
@@ -222,8 +234,7 @@ def write(results: Results, folder: Path) -> None:
     """Our tables, and their comparisons with the paper's."""
     write_own(results, folder)
     table1_vs_paper(results).write(folder / "table1_vs_paper", ".csv", ".md")
-    narrow = with_paper(results, table_cells(results))  # which fits on a page
-    narrow.write(folder / "table1_vs_paper", "_tabular.tex")
+    with_paper(results).write(folder / "table1_vs_paper", "_tabular.tex")  # it fits on a page
     table2_vs_paper(results, results.datasets).write(
         folder / "table2_vs_paper", ".csv", ".md", "_tabular.tex"
     )

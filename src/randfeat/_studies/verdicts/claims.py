@@ -31,6 +31,8 @@ class Claim:
     basis: str
     #: Its caption says how the claim is measured and judged.
     evidence: TextTable
+    #: Any limit on what the verdict applies to. It is shown wherever the verdict is.
+    scope: str = ""
 
 
 def judge(
@@ -75,14 +77,14 @@ def _accuracy(trials: pd.DataFrame, runs: pd.DataFrame | None, judged: Sequence[
             verdicts[name] = on_the_papers_word(gap, name)
         rows.append([name, *said, str(count), gap.text("+.4f"), verdicts.get(name, "")])
     if runs is None:
-        unit, scope = "trials", "At this run's cells only"
+        unit, covered = "trials", "At this run's cells only"
         method = (
             "Welch's interval over Table 1's trials and, on the synthetic sets, many further ones. "
             "It covers the draw of features and the order of training, so it speaks for this "
             "seed's data and chosen cells only. The target `seeds` covers the search too."
         )
     else:
-        unit, scope = "runs", "Over whole runs"
+        unit, covered = "runs", "Over whole runs"
         method = "Student's interval over whole runs, each with its own seed, search and trials."
     header = ["dataset", "the paper: ReLU is", "similar within", unit, "ReLU − Fourier", "verdict"]
     caption = (
@@ -95,8 +97,9 @@ def _accuracy(trials: pd.DataFrame, runs: pd.DataFrame | None, judged: Sequence[
         "ReLU is more accurate on adult and MNIST, similar on sine, square and checkboard, "
         "and worse on strips and covtype.",
         verdict,
-        f"{scope}, {sets}",
+        f"{covered}, {sets}",
         TextTable(header, rows, caption),
+        "judged on one grid search only" if runs is None else "",
     )
 
 

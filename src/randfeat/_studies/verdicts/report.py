@@ -14,8 +14,14 @@ def claims(run: RunFolder) -> list[Claim]:
 
 
 def table(run: RunFolder) -> TextTable:
-    rows = [[str(i), c.verdict, c.basis, c.statement] for i, c in enumerate(claims(run), 1)]
-    return TextTable(["claim", "verdict", "evidence", "statement"], rows)
+    rows = []
+    for number, claim in enumerate(claims(run), 1):
+        if run.paper.sets_as_in_the_paper:
+            rows.append([str(number), claim.verdict, claim.basis, claim.statement, claim.scope])
+        else:
+            reason = "No set ran with both of the paper's methods and the paper's settings."
+            rows.append([str(number), "not judged", reason, claim.statement, ""])
+    return TextTable(["claim", "verdict", "evidence", "statement", "scope"], rows)
 
 
 def exhibits(run: RunFolder) -> Iterator[Exhibit]:
