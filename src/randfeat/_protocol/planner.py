@@ -161,7 +161,7 @@ class Planner:
         first = batch[0]
         data_of_parts = [job for part in batch for job in self.data(part.config, part.dataset)]
         data = list(dict.fromkeys(data_of_parts))
-        experiments = [
+        experiments: list[dict[str, Any]] = [
             part.experiment | {"data_index": data.index(job)}
             for part, job in zip(batch, data_of_parts, strict=True)
         ]

@@ -5,16 +5,17 @@ import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, TypeAlias
 
 from randfeat._errors import InputError
+from randfeat._tables.comments import is_plain_comment
 from randfeat._tables.grid import assemble
 from randfeat._tables.header import HEAD, Expected, Record, is_figure
 from randfeat._tables.missing import UNCALCULATED
 from randfeat._tables.options import ReadOptions
 from randfeat._tables.table import ESCAPED_CONTROL, Table, match_names, name_key
-from randfeat._tables.wording import listed, quoted
+from randfeat._tables.wording import counted, listed, quoted
 
 #: The filled cells, by row and then by column, both counted from 1.
 Filled: TypeAlias = dict[int, dict[int, str]]
@@ -37,12 +38,23 @@ def read_workbook(data: bytes, source: str, options: ReadOptions, expected: Expe
             f"{source} is not an xlsx workbook, or is damaged; save the table as xlsx or CSV"
         ) from error
     rows = {line: cells for line, cells in rows.items() if line > options.skip_rows}
+    block = list(takewhile(lambda line: _is_comment(rows[line]), sorted(rows)))
+    if all(len(cells) == 1 for cells in rows.values()):
+        block = block[:-1]  # it may be the header of the only column
+    for line in block:
+        del rows[line]
     table = assemble(_records(rows, source), source, options, expected, (0, max(rows, default=0)))
     which = f"sheet {quoted(sheet.title)}"
     if len(book.worksheets) > 1:
         which += f" of {len(book.worksheets)} (--sheet picks another)"
     form = ["xlsx", which, *table.form]
+    if block:
+        form.append(f"{counted(len(block), 'row')} of comments skipped")
     return replace(table, form=form, unit="row", sheet=sheet.title, has_points=stored)
+
+
+def _is_comment(cells: dict[int, str]) -> bool:
+    return len(cells) == 1 and is_plain_comment(*cells.values())
 
 
 def _choose(sheets: list[Any], source: str, wanted: str | None, expected: Expected) -> Any:
