@@ -98,8 +98,8 @@ def test_a_stage_s_repeat_is_a_whole_run_and_the_baseline_is_that_of_seeds(folde
     by_seed = made(plan := plan_of(folder, explain(first=change, same=change)), "seeds.csv")
     trained = [job for job in make(plan, "results/explain.csv") if job.rule == "trials"]
     assert {e["arm"] for job in trained for e in job.arguments["experiments"]} == {
-        "first 0",
-        "first 1",
+        "stage first 0",
+        "stage first 1",
     }
     rows = made(plan, "explain.csv").set_index("stage")
     assert list(rows.loc["protocol", "accuracy"]) == list(by_seed.query("trial == 0")["accuracy"])

@@ -17,7 +17,7 @@ from randfeat._protocol.settings import SCREEN, TRIALS
 from randfeat._run.config import load
 from randfeat._run.report import draw
 from randfeat._studies.folder import RunFolder
-from randfeat._studies.paper import agreement, differences, figures, printed, tables
+from randfeat._studies.paper import agreement, authors, differences, figures, printed, tables
 from randfeat._studies.paper.results import Results, provenance, rows_of
 from randfeat._studies.verdicts import claims
 from randfeat._studies.verdicts.settings import MORE_TRIALS, NO_ZEROS, SHORT_FITS
@@ -153,9 +153,9 @@ def test_agreement_with_the_paper(gap, agrees):
     assert tables.table1_vs_paper(made_up({"adult": gap}, names=["adult"])).rows[1][8] == agrees
 
 
-def test_our_cell_is_set_beside_the_authors():
+def test_our_cell_is_set_beside_the_authors(monkeypatch):
     results = made_up({"sine": 0.0}, names=["sine"])
-    results.provenance["config"]["presets"]["authors"]["sine"]["fourier"] = [1, 0]
+    monkeypatch.setitem(authors.CELLS["sine"], "fourier", (1, 0))
     assert tables.cells(results).rows[0][3:7] == ["0, 0", "0.80000", "1, 0", "0.70000"]
 
 
