@@ -1,11 +1,14 @@
 """Which jobs a config calls for, and what their keys cover."""
 
 import re
+from collections import defaultdict
 
 import pytest
 from support import REPO, plan_of
 
 from randfeat._errors import InputError
+from randfeat._protocol.arms import Arm
+from randfeat._protocol.planner import Planner
 from randfeat._run import config
 from randfeat._run.keys import LIBRARIES, Keys, library_versions
 from randfeat._run.plan import Plan, all_upstream
@@ -93,11 +96,15 @@ def test_a_user_s_file_or_family_is_part_of_its_own_keys_alone(tmp_path):
 def test_no_two_jobs_share_a_path_and_only_small_generated_sets_share_a_job():
     plan = full()
     jobs = list(all_upstream(map(plan.collect, STUDIES)))
-    jobs = list({plan.keys.key(job): job for job in jobs}.values())  # explain takes those of seeds
-    assert len(plan.paths(jobs)) == len(jobs)
+    # Two studies may plan the same work, as explain and seeds do. Other work needs another path.
+    work_at = defaultdict(list)
+    for job in jobs:
+        work = job.function, job.arguments, job.threads, plan.paths(job.upstream)
+        work_at[plan.keys.outputs(job)[0]].append(work)
+    assert not [path for path, works in work_at.items() if works.count(works[0]) < len(works)]
     for job in (job for job in jobs if len(job.sets) > 1):
         assert job.cost.seconds <= 65
-        assert not job.inputs["data"]
+        assert {other.rule for other in job.inputs["data"]} == {"generate"}
     screens = [path.split("/")[3] for path in paths(plan) if "/screen/" in path]
     assert screens.count("sine+strips+square+checkboard") == 1
     assert screens.count("mnist") > 1
@@ -118,3 +125,54 @@ def test_a_job_is_found_by_its_key_and_a_key_of_another_config_is_refused(tmp_pa
     assert plan_of(tmp_path).with_key(key).arguments == job.arguments
     with pytest.raises(InputError, match="belongs to another config"):
         plan_of(tmp_path, {"seed": 1}).with_key(key)
+
+
+@pytest.mark.parametrize(
+    "arms",
+    [
+        [("mine", 3, {"n": 1}), ("mine", 4, {"n": 2})],
+        [("mine", 3, {}), ("mine", 3, {})],
+        [("mine", 2, {"n": 1}), ("mine", 4, {"n": 2})],  # the first equals the paper's arm
+        [("paper", 3, {})],
+    ],
+)
+def test_two_arms_of_one_name_on_one_set_are_refused(tmp_path, arms):
+    settings = plan_of(tmp_path).config
+    arms = [
+        Arm.of(name, settings.changed({"training": {"epochs": epochs}}), columns=columns)
+        for name, epochs, columns in arms
+    ]
+    with pytest.raises(InputError, match=f"Two arms on sine are named '{arms[0].name}'"):
+        Planner(settings, tmp_path, None).trials(arms)
+
+
+def explain_groups(**groups):
+    """Overrides with those groups, each given as its set and its stages' numbers of features."""
+    written = {
+        label: {
+            "sets": [name],
+            "screen": {},
+            "stages": {stage: {"each_set": {"n_features": n}} for stage, n in sizes.items()},
+        }
+        for label, (name, sizes) in groups.items()
+    }
+    return {"explain": {"groups": {"synthetic": None} | written}}
+
+
+@pytest.mark.parametrize(
+    "second", [{"resized": 200}, {"resized": 5}, {"wide": 200, "resized": 200}]
+)
+def test_two_stages_of_one_name_on_one_set_are_refused_by_their_key(tmp_path, second):
+    with pytest.raises(InputError, match=r"groups.b.stages.resized: the group a has .* on sine"):
+        plan_of(tmp_path, explain_groups(a=("sine", {"resized": 5}), b=("sine", second)))
+    assert plan_of(tmp_path, explain_groups(a=("sine", {"resized": 5}), b=("strips", second)))
+
+
+def test_a_stage_called_seed_does_not_share_rows_with_the_baseline(tmp_path):
+    plan = plan_of(tmp_path, explain_groups(a=("sine", {"seed": 5})))
+    index = plan.collect("explain").arguments["indexes"]["explain.csv"]
+    arms = defaultdict(set)
+    for line in index:
+        arms[line["stage"]].add(line["arm"])
+    assert set(arms) == {"protocol", "seed"}
+    assert arms["protocol"].isdisjoint(arms["seed"])

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from randfeat._errors import InputError
 from randfeat._machine import require_memory
 from randfeat._protocol import inputs
 from randfeat._protocol.arms import PAPER, Arm
@@ -51,7 +52,9 @@ class Planner:
 
     def trials(self, arms: Iterable[Arm]) -> Rows:
         """The rows of those arms' trials, each after its screen."""
-        parts = [self._as_the_papers(part) for arm in arms for part in arm.split() if part.numbers]
+        parts = [part for arm in arms for part in arm.split() if part.numbers]
+        self._require_distinct_names(parts)
+        parts = [self._as_the_papers(part) for part in parts]
         once = {(part.name, part.dataset, *part.methods): part for part in parts}
         others = [part for part in once.values() if part.name != PAPER]
         made_by = self._trials | self._trial_jobs(others, self._screens | self._screen_jobs(others))
@@ -77,10 +80,14 @@ class Planner:
         return Rows(jobs, [{"dataset": name} for name in dict.fromkeys(p.dataset for p in parts)])
 
     def data(self, config: ProtocolSettings, name: str, *, scaled: bool = True) -> list[Job]:
-        """The job that prepares a set. A generated set has none: a job makes it in an instant."""
+        """The job that writes a set's arrays, in a list as `Job.inputs` takes it.
+
+        A synthetic set is written unscaled whatever `scaled` says, and `set_up` scales it.
+        """
         if config.datasets[name].points:
-            return []
-        job = inputs.prepare_job(config, name, self._downloads, scaled=scaled)
+            job = inputs.generate_job(config, name)
+        else:
+            job = inputs.prepare_job(config, name, self._downloads, scaled=scaled)
         same = json.dumps([job.arguments, job.places, [other.arguments for other in job.after]])
         return [self._data.setdefault(same, job)]
 
@@ -129,13 +136,14 @@ class Planner:
     def _batches(
         self, parts: Sequence[Arm], seconds: Callable[[Arm], float]
     ) -> Iterator[list[Arm]]:
-        """The parts that share a job. They have the same methods, and read no set or the same.
+        """The parts that share a job. They have the same methods.
 
-        So a set that cannot be had holds up no other.
+        Their sets are all synthetic or all the same, so one that cannot be had holds up no other.
         """
         alike = defaultdict(list)
         for part in parts:
-            data = self.data(part.config, part.dataset)
+            is_synthetic = part.config.datasets[part.dataset].points
+            data = [] if is_synthetic else self.data(part.config, part.dataset)
             alike[*data, *part.methods, part.config.threads].append(part)
         for group in alike.values():
             yield from together(group, seconds)
@@ -150,7 +158,13 @@ class Planner:
         arguments: Mapping[str, Any],
         piece: tuple[int, int] = (0, 1),
     ) -> Job:
-        first, experiments = batch[0], [part.experiment for part in batch]
+        first = batch[0]
+        data_of_parts = [job for part in batch for job in self.data(part.config, part.dataset)]
+        data = list(dict.fromkeys(data_of_parts))
+        experiments: list[dict[str, Any]] = [
+            part.experiment | {"data_index": data.index(job)}
+            for part, job in zip(batch, data_of_parts, strict=True)
+        ]
         screened = [
             job
             for part, experiment in zip(batch, experiments, strict=True)
@@ -163,7 +177,7 @@ class Planner:
             rule,
             function,
             {"experiments": experiments, **arguments},
-            inputs={"data": self.data(first.config, first.dataset)}
+            inputs={"data": data}
             | ({} if rule == "screen" else {"screen": list(dict.fromkeys(screened))}),
             after=checks,
             users_code=[spec for check in checks for spec in check.users_code],
@@ -175,14 +189,37 @@ class Planner:
             threads=first.config.threads,
         )
 
+    def _require_distinct_names(self, parts: Sequence[Arm]) -> None:
+        """Rows are found by their arm's name, set and method, so those must identify one arm.
+
+        A table may list that arm several times, each time with other `columns`.
+        """
+        earlier: dict[_Series, list[Arm]] = defaultdict(list)
+        for part in parts:
+            for method in part.methods:
+                namesakes = earlier[part.name, part.dataset, method]
+                clashes = any(
+                    other.columns == part.columns
+                    or other.methods != part.methods
+                    or other.effect(method) != part.effect(method)
+                    for other in namesakes
+                )
+                if clashes or (part.name == PAPER and not self._equals_the_papers(part)):
+                    raise InputError(
+                        f"Two arms on {part.dataset} are named {part.name!r}: rename one of them."
+                    )
+                namesakes.append(part)
+
     def _as_the_papers(self, part: Arm) -> Arm:
         """An arm that changes nothing on this set takes the paper's rows."""
+        return replace(part, name=PAPER) if self._equals_the_papers(part) else part
+
+    def _equals_the_papers(self, part: Arm) -> bool:
         papers = replace(self.paper, sets=part.sets, screened=part.screened)
-        is_same = part.dataset in self.paper.sets and all(
+        return part.dataset in self.paper.sets and all(
             method in papers.methods and part.effect(method) == papers.effect(method)
             for method in part.methods
         )
-        return replace(part, name=PAPER) if is_same else part
 
     def _require_room(self, part: Arm) -> None:
         if self._memory:

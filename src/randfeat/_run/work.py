@@ -6,6 +6,7 @@ import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from importlib.machinery import all_suffixes
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NoReturn
@@ -79,16 +80,17 @@ def unchanged(files: Mapping[str, str]) -> Iterator[None]:
 
 def _refuse(changed: list[str]) -> None:
     if changed:
-        what = "the code" if changed[0].endswith(".py") else "the data"
+        what = "the code" if changed[0].endswith(tuple(all_suffixes())) else "the data"
         raise InputError(f"{what} has changed since this run began: {changed[0]}. Start it again.")
 
 
-def _read(paths: Sequence[Path]) -> Dataset | pd.DataFrame | None:
-    """A prepared set, or the rows of some jobs, or None if there is nothing to read."""
+def _read(paths: Sequence[Path]) -> Dataset | list[Dataset] | pd.DataFrame | None:
+    """One set or several, or the rows of some jobs, or None if there is nothing to read."""
     if not (paths := [path for path in paths if not is_absent(path)]):
         return None
     if paths[0].suffix == ".npz":
-        return Dataset.load(paths[0])
+        sets = [Dataset.load(path) for path in paths]
+        return sets if len(sets) > 1 else sets[0]
     return pd.concat(map(read_csv, paths), ignore_index=True)
 
 
