@@ -40,8 +40,7 @@ def prepare_job(config: ProtocolSettings, name: str, downloads: Path, *, scaled:
     if own.file:
         places = {key: str(path) for key, path in paths.items()}
         function = "randfeat._protocol.own_data:read_file"
-        reading = config.recipe(name) | {"scaled": scaled}
-        return Job("prepare", function, reading, places=places, **shared)
+        return Job("prepare", function, config.recipe(name), places=places, **shared)
 
     folder, fetch = folder_of(config, name, downloads), []
     arguments = {"recipe": config.recipe(name), "scaled": scaled}

@@ -20,7 +20,6 @@ def read_file(
     read: Mapping[str, Any] | None,
     seed: int,
     test: str | None = None,
-    scaled: bool = True,
 ) -> Dataset:
     """Read a user's file, split it, and encode its columns."""
     options, test_file = ReadOptions(**read or {}), Path(test) if test else None

@@ -75,7 +75,7 @@ def _jobs(
     sets_by_data = defaultdict(list)
     for name in config.selected:
         table = name if config.datasets[name].file else None
-        sets_by_data[table, tuple(planner.data(config, name, scaled=bool(table)))].append(name)
+        sets_by_data[table, tuple(planner.data(config, name, scaled=False))].append(name)
     for (table, data), sets in sets_by_data.items():
         # Each repeat encodes a user's table from its own training rows, so the job reads the files
         # itself. It waits for their `prepare`, which reports once on how they were read.
