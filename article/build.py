@@ -12,7 +12,7 @@ from article import figures
 from article.values import values
 from randfeat._files import atomic
 from randfeat._presentation.style import FigureStyle
-from randfeat._studies.folder import RunFolder, studies_in
+from randfeat._replication.studies.folder import RunFolder, studies_in
 
 HERE = Path(__file__).parent
 #: The width of the text, in inches, and the size of the figures' letters as they are printed.

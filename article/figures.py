@@ -6,11 +6,11 @@ from matplotlib.axes import Axes
 from randfeat import RandomReLUFeatures, load_dataset
 from randfeat._datasets.registry import GENERATORS
 from randfeat._presentation.figures import COLOURS, legend_below, series
-from randfeat._run import report
-from randfeat._studies.explain.gaps import gaps
-from randfeat._studies.folder import RunFolder
-from randfeat._studies.theory import figure as theory
-from randfeat._studies.theory.report import tables_of
+from randfeat._replication.run import report
+from randfeat._replication.studies.explain.gaps import gaps
+from randfeat._replication.studies.folder import RunFolder
+from randfeat._replication.studies.theory import figure as theory
+from randfeat._replication.studies.theory.report import tables_of
 
 
 def draw(run: RunFolder) -> None:

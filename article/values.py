@@ -6,20 +6,20 @@ from typing import Any
 
 import pandas as pd
 
-from randfeat._studies.ablations.report import sparse_ratios
-from randfeat._studies.comparison.report import comparison
-from randfeat._studies.explain.gaps import gaps
-from randfeat._studies.folder import RunFolder
-from randfeat._studies.paper import printed
-from randfeat._studies.paper.closeness import curve_distances, table_cells
-from randfeat._studies.paper.results import Results
-from randfeat._studies.seeds.report import compared
-from randfeat._studies.seeds.runs import run_means
-from randfeat._studies.theory import curves
-from randfeat._studies.theory.report import tables_of
-from randfeat._studies.verdicts import claims
-from randfeat._studies.verdicts import report as verdicts
-from randfeat._studies.verdicts.settings import NO_ZEROS
+from randfeat._replication.studies.ablations.report import sparse_ratios
+from randfeat._replication.studies.comparison.report import comparison
+from randfeat._replication.studies.explain.gaps import gaps
+from randfeat._replication.studies.folder import RunFolder
+from randfeat._replication.studies.paper import printed
+from randfeat._replication.studies.paper.closeness import curve_distances, table_cells
+from randfeat._replication.studies.paper.results import Results
+from randfeat._replication.studies.seeds.report import compared
+from randfeat._replication.studies.seeds.runs import run_means
+from randfeat._replication.studies.theory import curves
+from randfeat._replication.studies.theory.report import tables_of
+from randfeat._replication.studies.verdicts import claims
+from randfeat._replication.studies.verdicts import report as verdicts
+from randfeat._replication.studies.verdicts.settings import NO_ZEROS
 from randfeat._validation import intervals
 from randfeat.theory import required_sizes
 

@@ -24,7 +24,7 @@ from randfeat._auto.resampling import ResampledBoxes
 from randfeat._auto.validation import Validation
 from randfeat._core import runtime
 from randfeat._presentation.table import TextTable
-from randfeat._tables.split import Split
+from randfeat._tabular.reading.split import Split
 
 MEMBERS = dict(members.MEMBERS)
 EVERYTHING = ("column weights", *MEMBERS)

@@ -13,8 +13,8 @@ from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.local import missing
 from randfeat._datasets.registry import load
 from randfeat._home import DEFAULTS
-from randfeat._protocol.settings import Experiment
-from randfeat._run import config
+from randfeat._replication.protocol.settings import Experiment
+from randfeat._replication.run import config
 
 CONFIG = config.load(DEFAULTS, {"pin": "authors"})
 REAL = ("adult", "mnist", "covtype")

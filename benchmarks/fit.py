@@ -7,8 +7,8 @@ from benchmarks.common import REAL, dataset, experiment, race
 from randfeat._core import sgd
 from randfeat._core.families import FAMILIES
 from randfeat._presentation.table import TextTable
-from randfeat._protocol import training
-from randfeat._protocol.trials import Method, fit_trial, warm_up
+from randfeat._replication.protocol import training
+from randfeat._replication.protocol.trials import Method, fit_trial, warm_up
 
 
 def run(repeats: int) -> TextTable:

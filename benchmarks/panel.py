@@ -22,10 +22,10 @@ from sklearn.metrics import log_loss, root_mean_squared_error, zero_one_loss
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from randfeat._models import fitting
-from randfeat._models.model import extremes_already_named
 from randfeat._presentation.table import TextTable
-from randfeat._tables.split import Split, load_split
+from randfeat._tabular.models import fitting
+from randfeat._tabular.models.model import extremes_already_named
+from randfeat._tabular.reading.split import Split, load_split
 
 
 class Source(NamedTuple):

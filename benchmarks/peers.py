@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from randfeat._core.losses import decode, encode
 from randfeat._datasets.dataset import Dataset
-from randfeat._protocol.settings import Cell, Experiment
+from randfeat._replication.protocol.settings import Cell, Experiment
 
 
 def sklearn_cell(settings: Experiment, cell: Cell) -> dict[str, float]:

@@ -12,7 +12,7 @@ from randfeat._core.families import FAMILIES
 from randfeat._datasets.dataset import Dataset
 from randfeat._machine import peak_memory
 from randfeat._presentation.table import TextTable
-from randfeat._protocol.trials import Method, trial, warm_up
+from randfeat._replication.protocol.trials import Method, trial, warm_up
 
 #: (rows, N). The smallest is just past the cache budget, so all three stream.
 _SIZES = ((70_000, 2000), (700_000, 2000), (70_000, 20_000))

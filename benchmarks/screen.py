@@ -6,7 +6,7 @@ from sklearn.model_selection import GridSearchCV
 from benchmarks import peers
 from benchmarks.common import REAL, dataset, experiment, race
 from randfeat._presentation.table import TextTable
-from randfeat._protocol.screen import Unit, folds, screen
+from randfeat._replication.protocol.screen import Unit, folds, screen
 
 #: The peers are timed at the authors' γ and these offsets from their rate, then scaled up.
 _SAMPLE = (-0.5, 0.0)

@@ -17,11 +17,11 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from randfeat._protocol.settings import Experiment
-from randfeat._run import config
-from randfeat._run.keys import Keys, Receipts, library_versions
-from randfeat._run.plan import Plan
-from randfeat._run.work import work
+from randfeat._replication.protocol.settings import Experiment
+from randfeat._replication.run import config
+from randfeat._replication.run.keys import Keys, Receipts, library_versions
+from randfeat._replication.run.plan import Plan
+from randfeat._replication.run.work import work
 from randfeat._settings import merge
 
 REPO = Path(__file__).parents[1]

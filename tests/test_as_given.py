@@ -16,11 +16,11 @@ import randfeat
 from randfeat._cli import main
 from randfeat._comparison.resampling import Resampling
 from randfeat._comparison.samples import Sample
-from randfeat._models.linear import linear_score
-from randfeat._tables.coded import coded_rows
-from randfeat._tables.labelled import load_training
-from randfeat._tables.options import ReadOptions
-from randfeat._tables.split import split
+from randfeat._tabular.models.linear import linear_score
+from randfeat._tabular.reading.coded import coded_rows
+from randfeat._tabular.reading.labelled import load_training
+from randfeat._tabular.reading.options import ReadOptions
+from randfeat._tabular.reading.split import split
 
 pytestmark = pytest.mark.filterwarnings("ignore:. has outliers", "ignore:.*widen the grid")
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         RandomFourierFeatures,
         RandomReLUFeatures,
     )
-    from randfeat._models.saved import load_model
+    from randfeat._tabular.models.saved import load_model
 
     __version__: str
 
@@ -49,7 +49,7 @@ _HOMES = {
     "compare_features": "_comparison.compare",
     "kernel_error": "_comparison.kernels",
     "load_dataset": "_datasets.by_name",
-    "load_model": "_models.saved",
+    "load_model": "_tabular.models.saved",
 }
 
 

@@ -6,7 +6,7 @@ import pytest
 from support import REPO
 
 from randfeat._cli import main
-from randfeat._studies.paper.results import Results
+from randfeat._replication.studies.paper.results import Results
 
 X = np.random.default_rng(0).normal(size=(200, 2))
 RADIUS = np.hypot(*X.T)

@@ -18,8 +18,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, r2_score
 
 from randfeat._cli import main
-from randfeat._models import fitting, storage
-from randfeat._tables.options import ReadOptions
+from randfeat._tabular.models import fitting, storage
+from randfeat._tabular.reading.options import ReadOptions
 
 QUICK = "--n-components 40 --gamma 0.3 --alpha 0.01"
 COMMAND = [sys.executable, "-m", "randfeat"]

@@ -10,8 +10,8 @@ from support import REPO
 
 from randfeat._cli import main
 from randfeat._home import PUBLISHED
-from randfeat._studies.paper import tables
-from randfeat._studies.paper.results import Results
+from randfeat._replication.studies.paper import tables
+from randfeat._replication.studies.paper.results import Results
 
 DRAWN = ("report.md", "verdicts.csv", "seeds_vs_paper.csv", "explain_gaps.csv")
 README = (REPO / "README.md").read_text(encoding="utf-8")

@@ -9,7 +9,7 @@ from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.local import missing
 from randfeat._datasets.registry import GENERATORS, load
 from randfeat._errors import InputError
-from randfeat._run import config
+from randfeat._replication.run import config
 
 
 class Fixed:

@@ -13,7 +13,7 @@ from support import REPO, Run
 import randfeat
 import randfeat.theory
 from randfeat._cli.app import app
-from randfeat._run.config import load
+from randfeat._replication.run.config import load
 
 HERE = Path(__file__).parent
 X = np.random.default_rng(0).normal(size=(60, 3))

@@ -1,8 +1,8 @@
 # The functions by which a rule learns about its job.
 #
-# src/randfeat/_run/plan.py lists the jobs. A rule finds its own by the wildcard {key} of its
+# src/randfeat/_replication/run/plan.py lists the jobs. A rule finds its own by the wildcard {key} of its
 # output or, if that has a fixed name, `of` that file. The key is a digest of all that decides the
-# result, and src/randfeat/_run/keys.py has the one rule for what is current.
+# result, and src/randfeat/_replication/run/keys.py has the one rule for what is current.
 #
 # Outputs are `update`d: Snakemake then leaves the old file in place until the new one is whole. On a
 # cluster that also takes `keep-incomplete`, which profiles/default sets.
@@ -17,9 +17,9 @@ if (HOME / "src" / "randfeat").is_dir():  # a checkout runs its own code, instal
     sys.path.insert(0, str(HOME / "src"))
 
 from randfeat._errors import InputError
-from randfeat._run.lifecycle import Run
-from randfeat._run.plan import REPORT
-from randfeat._studies.registry import ALWAYS, STUDIES, table_files
+from randfeat._replication.run.lifecycle import Run
+from randfeat._replication.run.plan import REPORT
+from randfeat._replication.studies.registry import ALWAYS, STUDIES, table_files
 
 ENVIRONMENT = str(HOME / "envs" / "environment.yaml")
 

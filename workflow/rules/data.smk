@@ -44,7 +44,7 @@ rule download:
 
 
 rule prepare:
-    """Parse a set, split it and scale its columns: _datasets/registry.py, _protocol/own_data.py."""
+    """Parse a set, split it and scale its columns: _datasets/registry.py, _replication/protocol/own_data.py."""
     input:
         current(),
         downloaded=those("data/jobs/download/*.sha256"),

@@ -1,11 +1,11 @@
 # The protocol of the paper's section 6, for the paper's own run and for every other arm. The
 # screen is its grid search, and a cell is one bandwidth with one learning rate. The synthetic sets
 # share jobs, as in {dataset} = sine+strips. `current()` names no file: it has a job run again if
-# its output is not current. `order()` is the call that src/randfeat/_protocol/planner.py planned.
+# its output is not current. `order()` is the call that src/randfeat/_replication/protocol/planner.py planned.
 
 
 rule check_family:
-    """Try a user's family on a few rows: `check_own_family` in _protocol/training.py."""
+    """Try a user's family on a few rows: `check_own_family` in _replication/protocol/training.py."""
     input:
         current(),
     output:
@@ -26,7 +26,7 @@ rule check_family:
 
 
 rule screen:
-    """Cross-validate every cell on a subset of the rows: `run_screens` in _protocol/experiment.py."""
+    """Cross-validate every cell on a subset of the rows: `run_screens` in _replication/protocol/experiment.py."""
     input:
         current(),
         data=those("data/*.npz"),
@@ -48,7 +48,7 @@ rule screen:
 
 
 rule trials:
-    """Train on all rows at the best cell, and test: `run_trials` in _protocol/experiment.py."""
+    """Train on all rows at the best cell, and test: `run_trials` in _replication/protocol/experiment.py."""
     input:
         current(),
         data=those("data/*.npz"),
@@ -71,7 +71,7 @@ rule trials:
 
 
 rule collect:
-    """Gather the paper's rows, and record where they came from: _run/collect.py."""
+    """Gather the paper's rows, and record where they came from: _replication/run/collect.py."""
     input:
         current(of="results/trials.csv"),
         rows=those("results/jobs/*.csv", of="results/trials.csv"),

@@ -26,7 +26,7 @@ for name, study in STUDIES.items():
 
 
 rule write_report:
-    """Record the run, with each further study that is asked for or current: _run/report.py."""
+    """Record the run, with each further study that is asked for or current: _replication/run/report.py."""
     input:
         current(of=REPORT[0]),
         tables=those("results/*", of=REPORT[0]),

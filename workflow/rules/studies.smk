@@ -1,4 +1,4 @@
-# The rules of every further study in src/randfeat/_studies/registry.py. A study that is a list of
+# The rules of every further study in src/randfeat/_replication/studies/registry.py. A study that is a list of
 # arms trains in the rules `screen` and `trials`.
 
 FURTHER = {name: study for name, study in STUDIES.items() if name != "paper"}
@@ -33,7 +33,7 @@ for name, study in FURTHER.items():
     tables = table_files(name)
 
     rule:
-        """Gather the study's rows, and record where they came from: _run/collect.py."""
+        """Gather the study's rows, and record where they came from: _replication/run/collect.py."""
         name:
             f"collect_{name}"
         input:

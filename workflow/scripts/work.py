@@ -1,4 +1,4 @@
-"""The script of every rule. src/randfeat/_run/work.py does the job."""
+"""The script of every rule. src/randfeat/_replication/run/work.py does the job."""
 
 import importlib
 import importlib.util
@@ -15,4 +15,6 @@ spec.loader.exec_module(module)
 # A job opens no window, and a notebook's setting may name a backend that is not installed here.
 os.environ.pop("MPLBACKEND", None)
 
-importlib.import_module("randfeat._run.work").main(snakemake.params.job, snakemake.log[0])
+importlib.import_module("randfeat._replication.run.work").main(
+    snakemake.params.job, snakemake.log[0]
+)

@@ -20,8 +20,8 @@ from randfeat._cli.flags import (
 from randfeat._cli.outputs import not_a_run, of_one_study, writable
 
 if TYPE_CHECKING:
-    from randfeat._studies.paper.results import Results
-    from randfeat._tables.options import ReadOptions
+    from randfeat._replication.studies.paper.results import Results
+    from randfeat._tabular.reading.options import ReadOptions
 
 _WRITTEN = (
     *("screen.csv", "trials.csv", "boundaries.csv", "provenance.json", "verdict.txt"),
@@ -71,9 +71,9 @@ def compare(
     specs = _methods(features or [])
 
     from randfeat._core import plugins, runtime
-    from randfeat._tables.coded import coded_rows
-    from randfeat._tables.labelled import load_training
-    from randfeat._tables.split import split
+    from randfeat._tabular.reading.coded import coded_rows
+    from randfeat._tabular.reading.labelled import load_training
+    from randfeat._tabular.reading.split import split
 
     runtime.limit_threads(threads)
     with console.progress(f"Reading {file.name}"):
@@ -83,16 +83,19 @@ def compare(
 
     runtime.start(threads)
     from randfeat._machine import usable_cpus
-    from randfeat._protocol import own_data
-    from randfeat._studies.paper import comparison
+    from randfeat._replication import one_table
+    from randfeat._replication.protocol.experiment import default_n_features
+    from randfeat._tabular.interface import own_dataset
+    from randfeat._tabular.verdict import judge, verdict_text, write_verdict
 
     families = {name: plugins.load_family(spec) for name, spec in specs.items()}
     with console.progress(f"Tuning each method on {trials} splits"):
-        verdict = comparison.judge(
+        verdict = judge(
             table,
             coded_rows(table, test, options),
             families,
             n_components,
+            default_n_features,
             trials,
             margin,
             seed,
@@ -103,7 +106,7 @@ def compare(
         own = {"target": target, "task": task, "read": options, "n_features": n_components}
         overrides = {"seed": seed, "trials": trials, "threads": threads or usable_cpus()}
         with console.progress(f"Running the paper's study on {len(parts.y_train):,} rows"):
-            results = _paper_study(own_data.own_dataset(parts), files, own, overrides, specs)
+            results = _paper_study(own_dataset(parts), files, own, overrides, specs)
         (record,) = results.provenance["config"]["datasets"].values()
         record |= {key: name for key, name in (("group", group), ("time", time)) if name}
 
@@ -111,12 +114,12 @@ def compare(
     for name in _WRITTEN:
         if name != "verdict.txt":
             (out / name).unlink(missing_ok=True)
-    comparison.write_verdict(verdict, out)
+    write_verdict(verdict, out)
     if results:
-        comparison.write_study(results, out)
+        one_table.write_study(results, out)
         _print_tables(results)
     console.notes(verdict.notes)
-    console.results(comparison.verdict_text(verdict))
+    console.results(verdict_text(verdict))
     console.note(f"The tables and figures are in {out}.")
 
 
@@ -130,9 +133,9 @@ def _paper_study(
     """`own` has the data set's settings, and `overrides` those of the config's top level."""
     from randfeat._files import file_digest
     from randfeat._home import DEFAULTS
-    from randfeat._protocol.config import DatasetSettings
-    from randfeat._run import config
-    from randfeat._studies.paper import comparison
+    from randfeat._replication import one_table
+    from randfeat._replication.protocol.config import DatasetSettings
+    from randfeat._replication.run import config
 
     families = {name: spec for name, spec in specs.items() if name != spec}
     settings = config.load(DEFAULTS, overrides | {"methods": [*specs], "families": families})
@@ -140,11 +143,11 @@ def _paper_study(
     dataset = DatasetSettings.model_validate({key: path.name for key, path in files.items()} | own)
     checksums = {key: file_digest(path) for key, path in files.items()}
     settings = settings.model_copy(update={"datasets": {name: dataset}})
-    return comparison.run_study(data, settings, checksums)
+    return one_table.run_study(data, settings, checksums)
 
 
 def _print_tables(results: "Results") -> None:
-    from randfeat._studies.paper import differences, tables
+    from randfeat._replication.studies.paper import differences, tables
 
     console.notes(f"warning: {warning}" for warning in tables.warnings(results))
     for make in (tables.table1, tables.table2, differences.sensitivity_table):
@@ -156,8 +159,8 @@ def _methods(further: list[str]) -> dict[str, str]:
     """Each method's name and its family: the paper's two, then those of `--features`."""
     from randfeat._core.families import FAMILIES
     from randfeat._core.plugins import locate
-    from randfeat._protocol.config import RESERVED_NAMES
-    from randfeat._protocol.settings import PAPER_METHODS
+    from randfeat._replication.protocol.config import RESERVED_NAMES
+    from randfeat._replication.protocol.settings import PAPER_METHODS
 
     specs: dict[str, str] = {}
     for spec in dict.fromkeys([*PAPER_METHODS, *further]):

@@ -22,7 +22,7 @@ from randfeat._cli.outputs import writable
 from randfeat._errors import InputError
 
 if TYPE_CHECKING:
-    from randfeat._tables.options import ReadOptions
+    from randfeat._tabular.reading.options import ReadOptions
 
 
 def _setting(text: str, metavar: str | None = None, **limits: Any) -> Any:
@@ -104,15 +104,15 @@ def fit(
     is_own = features not in ("auto", *FAMILIES)
     family = family_of(features, threads) if features and is_own else features
 
-    from randfeat._tables.labelled import load_training
-    from randfeat._tables.split import split
+    from randfeat._tabular.reading.labelled import load_training
+    from randfeat._tabular.reading.split import split
 
     with console.progress(f"Reading {file.name}"):
         labelled = load_training(file, target, options, task, group=group, time=time)
         data = split(labelled, test, seed, options)
 
-    from randfeat._models import fitting, storage
-    from randfeat._models.assessment import assess
+    from randfeat._tabular.models import fitting, storage
+    from randfeat._tabular.models.assessment import assess
 
     estimator = fitting.build(
         data.task,

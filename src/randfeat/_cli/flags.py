@@ -134,7 +134,7 @@ def reading_flags(*, training: bool = True) -> Callable[[Command], Command]:
 def _read_options(fields: dict[str, Any]) -> Any:
     from pydantic import ValidationError
 
-    from randfeat._tables.options import ReadOptions
+    from randfeat._tabular.reading.options import ReadOptions
 
     try:
         return ReadOptions(**{name: value for name, value in fields.items() if value is not None})

@@ -13,7 +13,7 @@ from randfeat._errors import InputError
 from randfeat._files import atomic
 
 if TYPE_CHECKING:
-    from randfeat._tables.options import ReadOptions
+    from randfeat._tabular.reading.options import ReadOptions
 
 
 @reading_flags(training=False)
@@ -45,8 +45,8 @@ def predict(
 
     runtime.limit_threads(threads)
 
-    from randfeat._models.predictions import as_csv
-    from randfeat._models.storage import load
+    from randfeat._tabular.models.predictions import as_csv
+    from randfeat._tabular.models.storage import load
 
     fitted = load(model, saved_family(features, threads))
     if probabilities and not fitted.has_probabilities:

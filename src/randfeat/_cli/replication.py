@@ -47,8 +47,8 @@ def verify(
     ] = None,
 ) -> None:
     """Compare a run with the published one. Exit with 0 if they agree, and else with 1."""
-    from randfeat._studies.paper.agreement import CURVE_TOLERANCE, compare
-    from randfeat._studies.paper.results import Results
+    from randfeat._replication.studies.paper.agreement import CURVE_TOLERANCE, compare
+    from randfeat._replication.studies.paper.results import Results
 
     run, reference = (
         Results.load(path / "results" if (path / "results").is_dir() else path)
@@ -71,7 +71,7 @@ def verify(
 
 def _spelt_out(config: dict[str, Any]) -> dict[str, Any]:
     """A recorded config, with the paper's training where it leaves that open."""
-    from randfeat._protocol.settings import PAPER_TRAINING
+    from randfeat._replication.protocol.settings import PAPER_TRAINING
 
     def given(settings: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in settings.items() if value is not None}
@@ -85,8 +85,8 @@ def redraw(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write.")],
 ) -> None:
     """Draw the tables, figures and report from the published CSVs, with no training."""
-    from randfeat._run.report import draw
-    from randfeat._studies.folder import RunFolder, studies_in
+    from randfeat._replication.run.report import draw
+    from randfeat._replication.studies.folder import RunFolder, studies_in
 
     not_a_run(folder / "results")
     studies = studies_in(home.PUBLISHED)

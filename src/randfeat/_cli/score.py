@@ -6,7 +6,7 @@ from randfeat._cli import console, scoreboard
 from randfeat._cli.flags import File, ModelFile, OwnFamily, Threads, reading_flags, saved_family
 
 if TYPE_CHECKING:
-    from randfeat._tables.options import ReadOptions
+    from randfeat._tabular.reading.options import ReadOptions
 
 
 @reading_flags(training=False)
@@ -23,9 +23,9 @@ def score(
 
     runtime.limit_threads(threads)
 
-    from randfeat._models import scores, storage
-    from randfeat._tables.labelled import load_test
-    from randfeat._tables.wording import counted
+    from randfeat._tabular.models import scores, storage
+    from randfeat._tabular.reading.labelled import load_test
+    from randfeat._tabular.reading.wording import counted
 
     fitted = storage.load(model, saved_family(features, threads))
     with console.progress(f"Reading {file.name}"):

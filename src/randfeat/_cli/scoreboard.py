@@ -8,8 +8,8 @@ from randfeat._cli import console
 from randfeat._escape import one_line
 
 if TYPE_CHECKING:
-    from randfeat._models.scores import Scores
-    from randfeat._tables.table import Array
+    from randfeat._tabular.models.scores import Scores
+    from randfeat._tabular.reading.table import Array
 
 #: With more classes than this, a confusion matrix is too wide to read.
 _MATRIX_CLASSES = 30

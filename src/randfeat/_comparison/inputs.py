@@ -25,7 +25,7 @@ from randfeat._datasets.by_name import load_dataset
 from randfeat._datasets.registry import require_different_sets
 from randfeat._errors import InputError, blamed_on
 from randfeat._machine import require_memory
-from randfeat._validation.copies import row_hashes
+from randfeat._validation.duplicates import row_hashes
 from randfeat._validation.splits import row_groups
 from randfeat._validation.task import holds_classes
 

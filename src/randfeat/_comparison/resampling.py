@@ -10,7 +10,7 @@ from randfeat._comparison.samples import Sample
 from randfeat._errors import InputError, blamed_on
 from randfeat._estimators.scaler import ColumnScaler
 from randfeat._seeds import random_state
-from randfeat._validation.copies import equal_rows_message, row_hashes, share_seen
+from randfeat._validation.duplicates import equal_rows_message, row_hashes, share_seen
 from randfeat._validation.splits import (
     Repeats,
     Split,

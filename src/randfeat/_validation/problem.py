@@ -8,7 +8,7 @@ import numpy as np
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows
 from randfeat._core.losses import encode
-from randfeat._validation.copies import originals
+from randfeat._validation.duplicates import originals
 from randfeat._validation.scores import unexplained
 from randfeat._validation.splits import FOLDS, LEAST_TRAINED, Split, dealt_to_folds, latest
 

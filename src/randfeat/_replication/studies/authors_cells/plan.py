@@ -1,0 +1,20 @@
+"""One arm: the paper's trials again, pinned to the preset `authors`."""
+
+from randfeat._replication.protocol.arms import Arm
+from randfeat._replication.protocol.config import ProtocolSettings
+from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.settings import TRIALS
+from randfeat._replication.studies.study import Study
+
+
+def plan(config: ProtocolSettings, planner: Planner) -> dict[str, Rows]:
+    cells = config.presets.get("authors", {})
+    pinned = config.changed({"pin": None}).changed({"pin": cells}, "presets.authors: ")
+    arms = [
+        Arm("authors", pinned, [name], [m for m in config.methods if m in cells.get(name, {})])
+        for name in config.selected
+    ]
+    return {"authors_cells.csv": planner.trials(arms)}
+
+
+STUDY = Study(plan, {"authors_cells.csv": TRIALS})

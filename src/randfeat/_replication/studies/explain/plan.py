@@ -1,0 +1,124 @@
+"""An arm for each stage, set and repeat. The unchanged protocol's repeats are runs of `seeds`."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from randfeat._replication.protocol.arms import Arm
+from randfeat._replication.protocol.config import ProtocolSettings
+from randfeat._replication.protocol.costs import Costs
+from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.settings import CELL
+from randfeat._replication.studies.seeds import plan as seeds
+from randfeat._replication.studies.settings import BaseStudySettings
+from randfeat._replication.studies.study import Study
+from randfeat._settings import Settings, merge, require_known
+
+BASELINE = "protocol"
+COLUMNS = [
+    *("dataset", "method", "stage", "repeat", "accuracy", "n_features", "train_rows"),
+    *("weight_norm", "train_cpu_seconds", *CELL, "edges"),
+]
+SPECTRA = ["dataset", "method", "rank", "eigenvalue", "trace"]
+
+
+class Group(Settings):
+    """Sets that go through the same stages."""
+
+    sets: tuple[str, ...]
+    #: Overrides of the config, for all the stages' screens. `each_set` holds for each of the sets.
+    screen: dict[str, Any]
+    #: Name → further overrides; null drops a stage.
+    stages: dict[str, dict[str, Any] | None]
+
+    def overrides(self, stage: str, name: str) -> dict[str, Any]:
+        """What a stage changes in the config, on one set."""
+        merged: dict[str, Any] = {}
+        for given in (self.screen, self.stages[stage] or {}):
+            rest = {key: value for key, value in given.items() if key != "each_set"}
+            merged = merge(merge(merged, {"datasets": {name: given.get("each_set", {})}}), rest)
+        return merged
+
+
+class StudySettings(BaseStudySettings):
+    repeats: seeds.Runs
+    groups: dict[str, Group | None]
+
+    def check(self, config: ProtocolSettings) -> None:
+        group_of: dict[tuple[str, str], str] = {}
+        for label, group in self.groups.items():
+            if group is None:
+                continue
+            key = f"explain.groups.{label}"
+            require_known(f"{key}.sets", group.sets, config.datasets)
+            if BASELINE in group.stages:
+                raise ValueError(f"{key}.stages: {BASELINE} is the baseline")
+            stages = [stage for stage, given in group.stages.items() if given is not None]
+            for name, stage in itertools.product(group.sets, stages):
+                if (other := group_of.setdefault((name, stage), label)) != label:
+                    raise ValueError(
+                        f"{key}.stages.{stage}: the group {other} has a stage of that name on "
+                        f"{name} too, so rename one of them"
+                    )
+
+
+def stage_arms(config: Any) -> Iterator[Arm]:
+    """A repeat has one master seed in all its stages, so those of one N draw the same features."""
+    for label, group in config.explain.groups.items():
+        for name in config.selected if group else ():
+            if name in group.sets:
+                yield from _arms_on(config, name, group, f"explain.groups.{label}.stages")
+
+
+def _arms_on(config: Any, name: str, group: Group, key: str) -> Iterator[Arm]:
+    stages = {stage: given for stage, given in group.stages.items() if given is not None}
+    for stage, given in stages.items():
+        # Stages that change the same are one arm, and train once.
+        first = next(other for other in stages if stages[other] == given)
+        for repeat in range(config.explain.repeats.on(config, name)):
+            own = {"seed": config.seed + repeat, "pin": None, "trials": 1}
+            changed = config.changed(own | group.overrides(stage, name), f"{key}.{stage}.")
+            columns = {"stage": stage, "repeat": repeat}
+            # The prefix keeps a stage called "seed" apart from the baseline's arms.
+            yield Arm.of(f"stage {first} {repeat}", changed, sets=[name], columns=columns)
+
+
+def baseline(config: Any, planner: Planner, sets: list[str]) -> Rows:
+    """The first trial of each of the first runs of `seeds`, from the same jobs."""
+    runs, repeats = config.seeds.runs, config.explain.repeats
+    enough = seeds.Runs(
+        synthetic=max(runs.synthetic, repeats.synthetic), real=max(runs.real, repeats.real)
+    )
+    rows = planner.trials(seeds.arms(config, enough))
+    index = [
+        {"stage": BASELINE, "repeat": repeat, "trial": 0, **line}
+        for line in rows.index or ()
+        if (repeat := line["seed"] - config.seed) < repeats.on(config, line["dataset"])
+        and line["dataset"] in sets
+    ]
+    return Rows([job for job in rows.jobs if set(job.sets) & set(sets)], index)
+
+
+def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+    arms = list(stage_arms(config))
+    sets = [name for name in config.selected if any(arm.dataset == name for arm in arms)]
+    before, after = baseline(config, planner, sets), planner.trials(arms)
+    index = [*(before.index or ()), *({"trial": 0, **line} for line in after.index or ())]
+    index.sort(key=lambda line: sets.index(line["dataset"]))
+    spectra = planner.at_chosen_cells(
+        "explain",
+        "randfeat._replication.studies.explain.compute:spectra",
+        [replace(planner.paper, sets=sets)],
+        lambda arm: Costs(arm).moments,
+    )
+    return {"explain.csv": Rows([*before.jobs, *after.jobs], index), "spectra.csv": spectra}
+
+
+STUDY = Study(
+    plan,
+    {"explain.csv": COLUMNS, "spectra.csv": SPECTRA},
+    figures=("explain", "spectra"),
+    summaries={"explain_gaps": ["explain_gaps.csv"]},
+    settings=StudySettings,
+)

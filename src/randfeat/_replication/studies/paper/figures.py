@@ -1,0 +1,174 @@
+"""The paper's two figures, the whole screen as heat maps, and the decision boundaries."""
+
+import itertools
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+
+from randfeat import _escape
+from randfeat._datasets.dataset import Dataset
+from randfeat._datasets.registry import GENERATORS, load
+from randfeat._presentation.figures import (
+    FigureFile,
+    blank,
+    is_leftmost,
+    legend_below,
+    legend_of_lines,
+    series,
+)
+from randfeat._replication.protocol.boundaries import unpack
+from randfeat._replication.protocol.choice import best, cell_means, curves
+from randfeat._replication.studies.paper import authors
+from randfeat._replication.studies.paper.closeness import curve_distances, mean_curve
+from randfeat._replication.studies.paper.results import Results, rows_of
+from randfeat._replication.studies.paper.tables import NOT_RUN
+
+_GAMMA = r"$\log_{10}\,\gamma$"
+#: Light and dark, so that the classes differ in grey too.
+_CLASSES = ("#F0B849", "#00507D")
+_POINTS = 4000
+_SQUARES = 88
+_NONE = "This run has no set in the plane."
+
+
+def figure1(results: Results, file: FigureFile) -> None:
+    with file.panels(len(results.datasets), 4, (2.5, 2.3), narrowest=0.6) as axes:
+        for ax, name in zip(axes, results.datasets, strict=True):
+            _label_axes(ax, name)
+            for number, method in enumerate(results.methods):
+                if not (rows := rows_of(results.screen, name, method)).empty:
+                    _curve(ax, curves(rows), _escape.plot(results.label(method)), number)
+            if not ax.lines:
+                blank(ax, _why_unscreened(results, name))
+        legend_of_lines(axes, "Line: mean at the best rate\nBand: range over the folds")
+
+
+def figure1_vs_paper(results: Results, file: FigureFile) -> None:
+    """Our curves as lines, and the authors' as open markers."""
+    pairs = curve_distances(results)
+    names = list(dict.fromkeys(name for name, _ in pairs))
+    empty = "This run screened no set with the paper's settings."
+    with file.panels(len(names), 4, (2.5, 2.3), empty, narrowest=0.6) as axes:
+        for name, method in pairs:
+            ax, style = axes[names.index(name)], series(results.methods.index(method))
+            _label_axes(ax, name)
+            label, marks = results.label(method), {"linestyle": "none", "markerfacecolor": "none"}
+            ours, theirs = mean_curve(results, name, method), authors.curve(name, method)
+            assert ours is not None and theirs is not None
+            ax.plot(ours, label=f"{label}, ours", color=style["color"], ls=style["linestyle"])
+            ax.plot(theirs, label=f"{label}, the authors'", markersize=4.5, **{**style, **marks})
+        legend_of_lines(axes, "Accuracy at the best rate")
+
+
+def _label_axes(ax: Axes, name: str) -> None:
+    ax.set(title=_escape.plot(name), xlabel=_GAMMA)
+    ax.set_ylabel("validation accuracy" if is_leftmost(ax) else "")
+
+
+def heatmaps(results: Results, file: FigureFile) -> None:
+    pairs = list(itertools.product(results.datasets, results.methods))
+    columns = len(results.methods) if len(results.methods) > 2 else 4
+    with file.panels(len(pairs), columns, (2.6, 2.1), in_twos=len(results.methods) == 2) as axes:
+        for ax, (name, method) in zip(axes, pairs, strict=True):
+            ax.set_title(_escape.plot(f"{name}, {results.label(method)}"))
+            rows = rows_of(results.screen, name, method)
+            if rows.empty:
+                blank(ax, _why_unscreened(results, name))
+            else:
+                both = cell_means(results.screen[results.screen["dataset"] == name])["accuracy"]
+                _heatmap(ax, rows, both.min(), both.max())
+
+
+def _curve(ax: Axes, folds: pd.DataFrame, name: str, number: int) -> None:
+    style, low, high = series(number), folds.min(axis=1), folds.max(axis=1)
+    ax.fill_between(folds.index, low, high, color=style["color"], alpha=0.18, linewidth=0)
+    ax.plot(folds.mean(axis=1), label=name, **style)
+
+
+def _why_unscreened(results: Results, name: str) -> str:
+    return NOT_RUN if name in results.provenance["not_run"] else "pinned, not screened"
+
+
+def _heatmap(ax: Axes, rows: pd.DataFrame, low: float, high: float) -> None:
+    means = cell_means(rows).pivot(index="log10_rate", columns="log10_gamma", values="accuracy")
+    colours = mpl.colormaps["viridis"].with_extremes(bad="0.85")
+    ax.grid(False)
+    mesh = ax.pcolormesh(
+        means.columns, means.index, means, cmap=colours, vmin=low, vmax=high, shading="nearest"
+    )
+    top = best(rows, ["method"])
+    ax.plot(top["log10_gamma"], top["log10_rate"], "kx", markersize=6, markeredgewidth=1.5)
+    ax.set(xlabel=_GAMMA, ylabel=r"$\log_{10}$ rate")
+    ax.figure.colorbar(mesh, ax=ax, pad=0.02)
+
+
+def figure2(results: Results, file: FigureFile) -> None:
+    """The points are generated anew from the run's seed."""
+    names = generated_sets(results)
+    with file.panels(len(names), 4, (2.5, 2.6), _NONE, in_twos=True) as axes:
+        for ax, name in zip(axes, names, strict=True):
+            data = _generated(results, name)
+            x, y = data.x_train[:_POINTS], data.y_train[:_POINTS]
+            for number, colour in enumerate(_CLASSES):
+                across, up = x[y == number, :2].T
+                ax.scatter(across, up, s=3, c=colour, lw=0, label=f"class {number}")
+            ax.set(title=name, xlabel="$x_1$", ylabel="$x_2$")
+            ax.grid(False)
+        if axes:
+            legend_below(axes[0], *axes[0].get_legend_handles_labels(), markerscale=4)
+
+
+def generated_sets(results: Results) -> list[str]:
+    settings = results.provenance["config"]["datasets"]
+    return [name for name in results.datasets if name in GENERATORS and settings[name]["points"]]
+
+
+def _generated(results: Results, name: str, **changes: int) -> Dataset:
+    config = results.provenance["config"]
+    own = config["datasets"][name]
+    options: dict[str, Any] = {key: own[key] for key in ("points", "cells") if own[key]}
+    options.update(changes)
+    return load(name, config["seed"], **options)
+
+
+def boundaries(results: Results, file: FigureFile) -> None:
+    drawn = results.trials.dropna(subset="boundary")
+    names = list(drawn["dataset"].unique())
+    pairs = [(name, method) for method in results.methods for name in names]
+    with file.panels(len(pairs), len(names), (2.4, 2.3), _NONE, narrowest=0.45) as axes:
+        for ax, (name, method) in zip(axes, pairs, strict=True):
+            ax.set_title(_escape.plot(f"{name}, {results.label(method)}"))
+            _votes(ax, [unpack(text) for text in rows_of(drawn, name, method)["boundary"]])
+            if name in generated_sets(results):
+                _true_boundary(ax, _generated(results, name, points=300_000))
+        if axes:
+            caption = "share of trials that predict class 1"
+            axes[0].figure.colorbar(axes[0].images[0], ax=axes, label=caption, shrink=0.8)
+
+
+def _votes(ax: Axes, predictions: list[np.ndarray]) -> None:
+    colours = LinearSegmentedColormap.from_list("classes", _CLASSES)
+    ax.imshow(
+        np.mean(predictions, axis=0),
+        origin="lower",
+        extent=(0, 1, 0, 1),
+        cmap=colours,
+        vmin=0,
+        vmax=1,
+    )
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set_visible(False)
+
+
+def _true_boundary(ax: Axes, data: Dataset) -> None:
+    """Where the share of class 1 passes a half, in small squares of a large sample."""
+    x = (data.x_train - data.x_train.min(axis=0)) / np.ptp(data.x_train, axis=0)
+    counts = np.histogramdd(x, _SQUARES)[0].T
+    ones = np.histogramdd(x, _SQUARES, weights=data.y_train)[0].T
+    centres, shares = (np.arange(_SQUARES) + 0.5) / _SQUARES, ones / np.maximum(counts, 1)
+    for colour, width in (("white", 1.8), ("black", 0.7)):  # to show on both classes
+        ax.contour(centres, centres, shares, [0.5], colors=colour, linewidths=width)

@@ -1,0 +1,22 @@
+"""The paper's experiment is one arm: the protocol as the config has it."""
+
+from randfeat._replication.protocol.config import ProtocolSettings
+from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.settings import BOUNDARIES, SCREEN, TRIALS
+from randfeat._replication.studies.study import Study
+
+_FORMS = [".csv", ".md", ".tex", "_tabular.tex"]
+_FORMS += ["_vs_paper.csv", "_vs_paper.md", "_vs_paper_tabular.tex"]
+
+
+def plan(config: ProtocolSettings, planner: Planner) -> dict[str, Rows]:
+    trials = planner.trials([planner.paper])
+    return {"screen.csv": planner.screen(), "trials.csv": trials, "boundaries.csv": trials}
+
+
+STUDY = Study(
+    plan,
+    {"screen.csv": SCREEN, "trials.csv": TRIALS, "boundaries.csv": BOUNDARIES},
+    figures=("figure1", "figure1_vs_paper", "figure2", "heatmaps", "boundaries"),
+    summaries={"tables": [f"table{number}{form}" for number in "12" for form in _FORMS]},
+)

@@ -1,0 +1,47 @@
+"""An arm for each number of features, and for each number of training rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import PositiveInt
+
+from randfeat._errors import InputError
+from randfeat._replication.protocol.arms import Arm
+from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.settings import TRIALS
+from randfeat._replication.studies.settings import BaseStudySettings
+from randfeat._replication.studies.study import Study
+
+
+class StudySettings(BaseStudySettings):
+    n_features: tuple[PositiveInt, ...]
+    train_rows: tuple[PositiveInt, ...]
+    screen_each_size: bool
+
+
+def arms(config: Any) -> Iterator[Arm]:
+    screened = config.sweep.screen_each_size
+    for size in sorted(set(config.sweep.n_features)):
+        resized = config.changed({"datasets": {s: {"n_features": size} for s in config.selected}})
+        yield Arm.of(f"sweep.n_features {size}", resized, screened=screened)
+    for size in sorted(set(config.sweep.train_rows)):
+        for name in config.selected:
+            try:
+                config.require_a_batch(
+                    name, f"sweep.train_rows, on {name}", size, screened=screened
+                )
+            except ValueError as error:
+                raise InputError(f"Invalid config. {error}") from None
+        yield Arm.of(f"sweep.train_rows {size}", config, screened=screened, train_rows=size)
+
+
+def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+    return {"sweep.csv": planner.trials(arms(config))}
+
+
+STUDY = Study(
+    plan,
+    {"sweep.csv": [*TRIALS, "n_features", "train_rows"]},
+    figures=("sweep", "sweep_rows"),
+    settings=StudySettings,
+)

@@ -1,0 +1,53 @@
+"""The tuned track and its wider sequel: a job for each set and method."""
+
+from typing import Any
+
+from randfeat._replication.protocol.job import Cost, Job
+from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.studies.study import Study
+from randfeat._replication.studies.tuned.settings import TUNED, Model, Protocol, StudySettings
+
+
+def _plan(config: Any, planner: Planner, study: str) -> dict[str, Rows]:
+    track, jobs = getattr(config, study), []
+    for name, own in track.datasets.items():
+        arguments = {
+            "dataset": name,
+            "seed": config.seed,
+            "protocol": track.model_dump(include=set(Protocol.model_fields)),
+            "model": own.model_dump(include=set(Model.model_fields)),
+        }
+        # A fit takes about what a Gram matrix does, and as much again for the rest.
+        seconds = 30 + track.trials * 2 * config.size(name)[0] * own.n_features**2 / 9e10
+        jobs += [
+            Job(
+                study,
+                "randfeat._replication.studies.tuned.compute:tune_and_fit",
+                arguments | {"method": method},
+                inputs={
+                    "data": planner.data(config, name, scaled=bool(config.datasets[name].file))
+                },
+                sets=[name],
+                methods=[method],
+                cost=Cost(seconds, own.mem_mb),
+                threads=track.threads,
+            )
+            for method in dict.fromkeys(own.methods)
+            if name in config.selected
+        ]
+    index = [{"dataset": job.sets[0], "method": job.methods[0]} for job in jobs]
+    return {f"{study}.csv": Rows(jobs, index)}
+
+
+STUDY = Study(
+    lambda config, planner: _plan(config, planner, "tuned"),
+    {"tuned.csv": TUNED},
+    figures=("tuned",),
+    settings=StudySettings,
+)
+WIDE = Study(
+    lambda config, planner: _plan(config, planner, "tuned_wide"),
+    {"tuned_wide.csv": TUNED},
+    settings=StudySettings,
+    extends="tuned",
+)

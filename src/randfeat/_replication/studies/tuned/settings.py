@@ -1,0 +1,54 @@
+"""The keys `tuned` and `tuned_wide` of config.yaml, and the columns of their tables."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from randfeat._core.families import FAMILIES
+from randfeat._replication.protocol.config import ProtocolSettings
+from randfeat._replication.studies.settings import BaseStudySettings
+from randfeat._settings import Settings, require_known
+
+TUNED = [
+    *("dataset", "method", "n_features", "trial", "accuracy", "train_cpu_seconds"),
+    *("tune_cpu_seconds", "validation_score", "settings"),
+]
+#: The classifier with `features="auto"` and no other setting.
+AUTO = "auto"
+PEERS = {"nystroem": "Nystroem + ridge", "boosting": "Gradient boosting"}
+
+
+class Model(Settings):
+    """The settings of one set that decide its results."""
+
+    n_features: PositiveInt
+    fewer_features: tuple[PositiveInt, ...]
+    solver: Literal["logistic", "ridge"]
+    pool: PositiveInt
+    tuning_pool: PositiveInt
+    tol: PositiveFloat
+
+
+class TunedSet(Model):
+    methods: tuple[str, ...]
+    mem_mb: PositiveInt
+
+
+class Protocol(Settings):
+    """The settings that all sets share."""
+
+    trials: PositiveInt
+    tuning_rows: Annotated[int, Field(ge=100)]
+    threads: PositiveInt
+    boosting_rounds: PositiveInt
+
+
+class StudySettings(Protocol, BaseStudySettings):
+    datasets: dict[str, TunedSet]
+
+    def check(self, config: ProtocolSettings) -> None:
+        require_known("datasets of the tuned track", self.datasets, config.datasets)
+        for name, own in self.datasets.items():
+            require_known(
+                f"the tuned track's methods on {name}", own.methods, [*FAMILIES, *PEERS, AUTO]
+            )

@@ -1,0 +1,39 @@
+"""The measurements of the paper's two methods on the paper's sets, which its claims are about."""
+
+from dataclasses import replace
+from typing import Any
+
+from randfeat._replication.protocol.arms import Arm
+from randfeat._replication.protocol.costs import Costs
+from randfeat._replication.protocol.job import Cost
+from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.settings import PAPER_METHODS
+from randfeat._replication.studies.paper.printed import TABLE_1
+from randfeat._replication.studies.study import Study
+from randfeat._replication.studies.verdicts.settings import MORE_TRIALS, SHORT_FITS, StudySettings
+
+
+def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+    own, has_both = config.verdicts, set(PAPER_METHODS) <= set(config.methods)
+    sets = [name for name in config.selected if name in TABLE_1 and has_both]
+    paper = replace(planner.paper, sets=sets, methods=PAPER_METHODS)
+    synthetic = [name for name in sets if config.datasets[name].points]
+    numbers = range(config.trials, config.trials + own.more_trials)
+    more = replace(paper, name="more", sets=synthetic, trials=numbers, screened=False, timed=False)
+
+    def cost(arm: Arm) -> Cost:
+        """A round has three fits, each with its own draw, and predicts as much as it trains."""
+        rows = own.synthetic_rows if arm.dataset in synthetic else own.rows
+        return Costs(arm).trials(2.5 * own.rounds, rows)
+
+    function = "randfeat._replication.studies.verdicts.compute:short_fits"
+    sizes = own.model_dump(exclude={"more_trials"})
+    return {
+        "more_trials.csv": planner.trials([more]),
+        "short_fits.csv": planner.at_chosen_cells("verdicts", function, [paper], cost, **sizes),
+    }
+
+
+STUDY = Study(
+    plan, {"more_trials.csv": MORE_TRIALS, "short_fits.csv": SHORT_FITS}, settings=StudySettings
+)

@@ -1,0 +1,67 @@
+"""All that the replication uses of the tool for tables: a user's file as a data set for a study.
+
+Checking the config needs only `ReadOptions` and `Task`. So the functions import the reader when
+they are called, and planning a run does not wait for it to load.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from randfeat._datasets.dataset import Dataset
+from randfeat._errors import InputError
+from randfeat._progress import say
+from randfeat._tabular.reading.options import ReadOptions, Task
+
+if TYPE_CHECKING:
+    from randfeat._tabular.reading.coded import CodedRows
+    from randfeat._tabular.reading.split import Split
+
+__all__ = ["ReadOptions", "Task", "own_dataset", "read_coded_rows", "read_file"]
+
+
+def read_file(
+    file: str,
+    target: str | None,
+    task: Task | None,
+    read: Mapping[str, Any] | None,
+    seed: int,
+    test: str | None = None,
+) -> Dataset:
+    """Read a user's file, split it, and encode its columns."""
+    from randfeat._tabular.reading.labelled import load_training
+    from randfeat._tabular.reading.split import split
+
+    options, test_file = ReadOptions(**read or {}), Path(test) if test else None
+    labelled = load_training(Path(file), target, options, task)
+    parts = split(labelled, test_file, seed, options)
+    for note in parts.notes:
+        say(note)
+    return own_dataset(parts)
+
+
+def read_coded_rows(
+    file: str,
+    target: str | None,
+    task: Task | None,
+    read: Mapping[str, Any] | None,
+    test: str | None = None,
+) -> "CodedRows":
+    """Read all rows of a user's files, for a study that splits and encodes them itself."""
+    from randfeat._tabular.reading.coded import coded_rows
+    from randfeat._tabular.reading.labelled import load_training
+
+    options = ReadOptions(**read or {})
+    labelled = load_training(Path(file), target, options, task)
+    return coded_rows(labelled, Path(test) if test else None, options)
+
+
+def own_dataset(parts: "Split") -> Dataset:
+    """The columns stay as the table's encoder scaled them."""
+    if parts.task != "classification":
+        raise InputError(
+            "The paper's study compares classifiers, and this target reads as a quantity. "
+            "If its values are classes, give the task as classification; otherwise use "
+            "`randfeat compare`."
+        )
+    return Dataset.of(parts.x_train, parts.y_train, parts.x_test, parts.y_test)

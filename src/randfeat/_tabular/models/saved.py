@@ -1,0 +1,93 @@
+"""A model from `randfeat fit`, for use in Python."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from randfeat._core.families import FeatureFamily
+from randfeat._errors import InputError
+from randfeat._tabular.models.model import TableModel
+from randfeat._tabular.models.storage import load
+from randfeat._tabular.reading.frames import read_frame
+from randfeat._tabular.reading.options import ReadOptions
+from randfeat._tabular.reading.table import Array
+
+
+class SavedModel:
+    """Predicts from a DataFrame as `randfeat predict` does from a file. `load_model` makes one.
+
+    Columns are matched by name, and others are ignored. They may hold text, dates and gaps.
+    Whatever the command would note, such as a level that it has not seen, is a `UserWarning`.
+
+    Attributes
+    ----------
+    target : str
+        The name of the column that is predicted.
+    columns : list of str
+        The columns that the model needs.
+    classes_ : ndarray or None
+        The labels, or None for a quantity. They are integers or booleans if all were written so,
+        and otherwise text as it was spelt in training.
+    """
+
+    def __init__(self, model: TableModel) -> None:
+        self._model = model
+        self.target = model.schema.target
+        self.columns = [each.name for each in model.encoder.inputs]
+        self.classes_ = _labels(model.schema.classes) if model.schema.classes else None
+
+    def __repr__(self) -> str:
+        return f"<randfeat model: {self._model.schema.task} of {self.target!r}>"
+
+    def predict(self, frame: pd.DataFrame) -> Array:
+        """A label or a quantity for each row, in order."""
+        predicted = np.concatenate([self._model.predict(x) for x in self._encoded(frame)])
+        return predicted if self.classes_ is None else self.classes_[predicted]
+
+    def predict_proba(self, frame: pd.DataFrame) -> Array:
+        """Probabilities (rows, classes), in the order of `classes_`."""
+        if not self._model.has_probabilities:
+            raise InputError(
+                "This model gives no probabilities; they need classification with "
+                "--solver logistic."
+            )
+        return np.concatenate([self._model.probabilities(x) for x in self._encoded(frame)])
+
+    def _encoded(self, frame: pd.DataFrame) -> Iterator[Array]:
+        if not isinstance(frame, pd.DataFrame):
+            raise TypeError(f"Give a pandas DataFrame, not {type(frame).__name__}.")
+        schema = self._model.schema
+        inputs = self._model.inputs(schema.cells(read_frame(frame, schema.columns), ReadOptions()))
+        for note in inputs.table.notes:
+            warnings.warn(note, stacklevel=3)
+        return (x for _, x in self._model.batches(inputs.columns, len(frame)))
+
+
+def load_model(path: str | os.PathLike[str], features: FeatureFamily | None = None) -> SavedModel:
+    """Open a file that `randfeat fit` wrote. This runs no code from it, and loads no TensorFlow.
+
+    Parameters
+    ----------
+    path : str or path
+    features : FeatureFamily, optional
+        Needed only if the model was fitted with a family of your own.
+
+    Returns
+    -------
+    An object with `predict(frame)`, `predict_proba(frame)`, `target`, `columns` and `classes_`.
+    """
+    return SavedModel(load(Path(path), features))
+
+
+def _labels(classes: tuple[str, ...]) -> Array:
+    """The classes as pandas would have read them, unless that loses something, as with 007."""
+    if all(re.fullmatch(r"[-+]?(0|[1-9]\d{0,17})(\.0)?", label) for label in classes):
+        return np.array([int(label.removesuffix(".0")) for label in classes])
+    if sorted(label.lower() for label in classes) == ["false", "true"]:
+        return np.array([label.lower() == "true" for label in classes])
+    return np.array(classes, dtype=object)

@@ -1,0 +1,152 @@
+"""Finding a training file's columns again in another file: by name, position or index."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from randfeat._errors import InputError
+from randfeat._tabular.reading.cells import Cells
+from randfeat._tabular.reading.dates import clock
+from randfeat._tabular.reading.encoder import Encoder
+from randfeat._tabular.reading.levels import match_levels
+from randfeat._tabular.reading.schema import Schema
+from randfeat._tabular.reading.table import Column, Table, match_names
+from randfeat._tabular.reading.wording import counted, listed, quoted
+
+
+def find_columns(
+    schema: Schema, cells: Cells, encoder: Encoder, *, target: bool = False
+) -> dict[str, Column]:
+    """The encoder's columns: by name, or by position if either file has no names."""
+    table, needed = cells.table, [each.name for each in encoder.inputs] + [schema.target] * target
+    if table.sparse:
+        return _find_sparse(schema, cells, encoder, needed)
+    if table.target:
+        return _find_arrays(schema, table, needed)
+    found = _find_in_table(schema, cells, needed)
+    for name, ours in (schema.clocks or {}).items():
+        if name in found and (theirs := clock(found[name].texts())) not in (None, ours):
+            table.notes.append(
+                f"warning: {table.source} has {quoted(name)} in {theirs}, and training had it "
+                f"in {ours}; hours are taken as written, so write both files alike."
+            )
+    return found
+
+
+def _find_in_table(schema: Schema, cells: Cells, needed: list[str]) -> dict[str, Column]:
+    table = cells.table
+    by_name = match_names(schema.columns, table.names) if table.named else {}
+    if table.named and (schema.named or set(needed) <= set(by_name)):
+        if absent := [name for name in needed if name not in by_name]:
+            taken = set(by_name.values())
+            spare = [column for j, column in enumerate(table.columns) if j not in taken]
+            hint = replace(table, columns=spare).suggest(absent[0]) if spare else ""
+            hint = f"; {hint}" if hint.endswith("?") else ""
+            raise InputError(
+                f"{table.source} lacks {counted(len(absent), 'column')} that the model "
+                f"needs: {listed(absent)}{hint}"
+            )
+        return {name: table.columns[by_name[name]] for name in needed}
+    found = _find_in_order(schema, table, needed, by_name.get(schema.target))
+    _refuse_shift(schema, cells, found)
+    cells.learnt.update({c.name: schema.conventions.get(name, "") for name, c in found.items()})
+    return found
+
+
+def _find_in_order(
+    schema: Schema, table: Table, needed: list[str], target: int | None
+) -> dict[str, Column]:
+    everything = list(schema.columns)
+    if target is not None:
+        everything = schema.inputs
+        everything.insert(target, schema.target)
+    elif schema.sparse and table.named and len(table.columns) == len(everything):
+        raise InputError(
+            f"{table.source} has one column more than the model's inputs; "
+            f"name the target {quoted(schema.target)}, as it is in a LIBSVM file"
+        )
+    for names in (everything, schema.inputs):
+        if len(names) == len(table.columns) and set(needed) <= set(names):
+            lacks = "" if names is everything else f", without the target {quoted(schema.target)}"
+            table.notes.append(
+                f"{table.source}: columns are matched by position, "
+                f"and taken for {listed(names)}{lacks}."
+            )
+            return dict(zip(names, table.columns, strict=True))
+    raise InputError(
+        f"{table.source} has {counted(len(table.columns), 'column')} where the training file "
+        f"had {len(schema.columns)} with the target, and without a header in both they can "
+        "only be matched by position"
+    )
+
+
+def _refuse_shift(schema: Schema, cells: Cells, found: dict[str, Column]) -> None:
+    """Refuse cells in the place of an identifier or of the labels that cannot be such.
+
+    Fractions cannot. Nor can repeats, if the file may lack the identifier and not the target.
+    """
+    others = [name for name in schema.columns if name not in schema.identifiers]
+    may_lack_identifier = schema.target not in found and len(others) == len(found)
+    if may_lack_identifier and schema.classes:
+        labels = cells.table.columns[others.index(schema.target)].texts().to_pylist()
+        may_lack_identifier = bool((match_levels(labels, schema.classes) >= 0).all())
+    for name in found.keys() & {*schema.identifiers, *([schema.target] if schema.classes else [])}:
+        column = found[name]
+        numbers = np.fmax.reduce(list(cells.number_readings(column).values()))
+        strange = numbers > np.floor(numbers)
+        if name == schema.target:
+            strange &= match_levels(column.texts().to_pylist(), schema.classes) < 0
+        elif may_lack_identifier and len(column.values) > 1:
+            strange |= (column.counts() > 1) & ~cells.gaps(column)
+        if column.counts()[strange].sum() > len(column.codes) / 2:
+            what = "the labels" if name == schema.target else "an identifier"
+            problem = f"is where training had {what}, so the columns seem to have shifted"
+            advice = "give all the training file's inputs in order, or name them in a header"
+            raise cells.table.fault(column, strange, f"{problem}; {advice}")
+
+
+def _find_arrays(schema: Schema, table: Table, needed: list[str]) -> dict[str, Column]:
+    inputs = [column for column in table.columns if column.name != table.target]
+    theirs, ours = table.image or (len(inputs),), schema.image or (len(schema.inputs),)
+    if np.prod(theirs) != np.prod(ours) or (len(theirs) > 1 < len(ours) and theirs != ours):
+        raise InputError(f"{table.source} has rows of shape {theirs}; training had {ours}")
+    if schema.target in needed and len(inputs) == len(table.columns):
+        raise InputError(f"{table.source} has no y to go with its x")
+    return dict(zip([*schema.inputs, schema.target], table.columns, strict=False))
+
+
+def _find_sparse(
+    schema: Schema, cells: Cells, encoder: Encoder, needed: list[str]
+) -> dict[str, Column]:
+    """LIBSVM counts from 0 or from 1, and a file does not say which."""
+    table, given = cells.table, cells.options.first_index
+    (label, *inputs), names = table.columns, schema.inputs
+    first = int(not inputs or inputs[0].name != "column0")
+    base = int(names[0] != "column0") if schema.sparse else first
+    unclear = first < base or (len(inputs) > len(names) and not schema.sparse)
+    if first != base and len(inputs) == len(names):
+        # Counted as in training, it never sets one end's index. That is no chance if most
+        # training rows set it, as a median other than 0 shows.
+        end = names[0 if first else -1]
+        unclear = not any(each.name == end and each.fill for each in encoder.inputs)
+        base = base if unclear else first
+    if given is not None:
+        base = given
+    elif unclear:
+        raise InputError(
+            f"{table.source} has the indices {first} to {first + len(inputs) - 1}, and "
+            f"training had {counted(len(names), 'input')}, from {base}; it is unclear whether "
+            "they count alike, so pass --first-index 0 or --first-index 1"
+        )
+    if first < base:
+        table.notes.append(f"{table.source}: ignored the index 0, which training never had.")
+        inputs, first = inputs[1:], base
+    if not schema.sparse or names[0] != f"column{base}":
+        table.notes.append(f"{table.source}: index {base} is taken for {quoted(names[0])}.")
+    if (last := first + len(inputs) - 1) >= base + len(names):
+        unseen = f"the indices from {base + len(names)} to {last}, which training never had"
+        table.notes.append(f"{table.source}: ignored {unseen}.")
+    found = dict(zip(names[first - base :], inputs, strict=False)) | {schema.target: label}
+    zeros = Column.of("", pa.array(np.zeros(len(table))))
+    return {name: found.get(name, zeros) for name in needed}
