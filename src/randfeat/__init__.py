@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from randfeat._core.families import FeatureFamily
     from randfeat._datasets.by_name import load_dataset
     from randfeat._estimators.classifier import RandomFeaturesClassifier
+    from randfeat._estimators.nystroem import NystroemFeatures
     from randfeat._estimators.regressor import RandomFeaturesRegressor
     from randfeat._estimators.scaler import ColumnScaler
     from randfeat._estimators.transformers import (
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ColumnScaler",
     "FeatureFamily",
+    "NystroemFeatures",
     "RandomFeatures",
     "RandomFeaturesClassifier",
     "RandomFeaturesRegressor",
@@ -41,6 +43,7 @@ __all__ = [
 _HOMES = {
     "ColumnScaler": "_estimators.scaler",
     "FeatureFamily": "_core.families",
+    "NystroemFeatures": "_estimators.nystroem",
     "RandomFeatures": "_estimators.transformers",
     "RandomFeaturesClassifier": "_estimators.classifier",
     "RandomFeaturesRegressor": "_estimators.regressor",

@@ -267,10 +267,34 @@ class Orthogonal(CosineSine):
 
     def frequencies(self, rng: np.random.Generator, n_inputs: int, n_features: int) -> Array:
         width = min(n_inputs, n_features)
-        q, r = np.linalg.qr(rng.standard_normal((math.ceil(n_features / width), n_inputs, width)))
-        frames = q * np.sign(np.diagonal(r, axis1=1, axis2=2))[:, None]  # or they are not uniform
+        frames = random_frames(rng, math.ceil(n_features / width), n_inputs, width)
         lengths = np.sqrt(rng.chisquare(n_inputs, n_features))
         return np.hstack(list(frames))[:, :n_features] * lengths
+
+
+class StructuredOrthogonal(CosineSine):
+    """Structured orthogonal random features, or SORF (Yu et al., 2016).
+
+    The input is padded with zeros to p columns, a power of two. A block of p frequencies is
+
+        √p H D₁ H D₂ H D₃,
+
+    where H is the orthonormal Hadamard matrix, and each D is a diagonal matrix of random signs.
+    Each frequency gives a cosine and a sine. All frequencies have the same length, so the features
+    estimate the Gaussian kernel with a bias, which is large where there are few columns.
+    """
+
+    label = "SORF"
+
+    def frequencies(self, rng: np.random.Generator, n_inputs: int, n_features: int) -> Array:
+        padded = 1 << (n_inputs - 1).bit_length()
+        block, row = np.divmod(np.arange(n_features), padded)
+        signs = rng.choice([-1.0, 1.0], (3, block[-1] + 1, padded))
+        frequencies = np.zeros((n_features, padded))
+        frequencies[np.arange(n_features), row] = math.sqrt(padded)
+        for diagonals in signs:
+            frequencies = _times_hadamard(frequencies) * diagonals[block]
+        return frequencies[:, :n_inputs].T
 
 
 class Sobol(_Gaussian):
@@ -367,6 +391,21 @@ class Step(FeatureFamily):
         return (np.pi - angle) / (2 * np.pi)
 
 
+def random_frames(rng: np.random.Generator, count: int, n_inputs: int, width: int) -> Array:
+    """(count, d, width): the first `width` columns of that many uniformly random rotations."""
+    q, r = np.linalg.qr(rng.standard_normal((count, n_inputs, width)))
+    return q * np.sign(np.diagonal(r, axis1=1, axis2=2))[:, None]  # or they are not uniform
+
+
+def _times_hadamard(rows: Array) -> Array:
+    """rows · H for the orthonormal Hadamard matrix H, by the fast Walsh–Hadamard transform."""
+    n_rows, width = rows.shape
+    for level in range(width.bit_length() - 1):
+        first, second = np.moveaxis(rows.reshape(n_rows, -1, 2, 2**level), 2, 0)
+        rows = np.stack([first + second, first - second], axis=2)
+    return rows.reshape(n_rows, width) / math.sqrt(width)
+
+
 def _on_sphere(rng: np.random.Generator, n_inputs: int, n_features: int) -> tuple[Array, Array]:
     nodes = rng.standard_normal((n_inputs + 1, n_features))
     nodes /= np.linalg.norm(nodes, axis=0)
@@ -405,6 +444,7 @@ FAMILIES: dict[str, FeatureFamily] = {
     "matern52": Matern52(),
     "laplace": Laplace(),
     "step": Step(),
+    "sorf": StructuredOrthogonal(),
 }
 
 

@@ -1,7 +1,9 @@
 """Parsers of the real sets, from the files as their publishers give them."""
 
+import io
 import re
 import struct
+import zipfile
 from collections.abc import Collection
 from pathlib import Path
 
@@ -63,6 +65,43 @@ def covtype(folder: Path) -> tuple[NDArray, NDArray]:
     with open_content(folder / "covtype.data.gz") as text:
         table = pd.read_csv(text, header=None, dtype=np.float32).to_numpy()
     return table[:, :-1], table[:, -1] - 1
+
+
+def letter(folder: Path) -> tuple[NDArray, NDArray]:
+    """All rows in the file's order. The first column is the letter, which becomes 0 to 25."""
+    table = _read_csv(folder / "letter-recognition.data", header=None)
+    return table.iloc[:, 1:].to_numpy(), np.unique(table[0], return_inverse=True)[1]
+
+
+def magic(folder: Path) -> tuple[NDArray, NDArray]:
+    """All rows in the file's order, which is sorted by class: gamma rays are 0 and hadrons 1."""
+    table = _read_csv(folder / "magic04.data", header=None)
+    return table.iloc[:, :-1].to_numpy(), (table.iloc[:, -1] == "h").to_numpy()
+
+
+def protein(folder: Path) -> tuple[NDArray, NDArray]:
+    """Nine properties of a protein's predicted structure, and its distance from the true one."""
+    table = _read_csv(folder / "CASP.csv")
+    return table.drop(columns="RMSD").to_numpy(), table["RMSD"].to_numpy()
+
+
+def power(folder: Path) -> tuple[NDArray, NDArray]:
+    """A power plant's hourly output. The workbook's other sheets are shuffles of its first."""
+    with zipfile.ZipFile(folder / "CCPP.zip") as archive:
+        table = pd.read_excel(io.BytesIO(archive.read("CCPP/Folds5x2_pp.xlsx")), sheet_name=0)
+    return table.drop(columns="PE").to_numpy(), table["PE"].to_numpy()
+
+
+def bike(folder: Path) -> tuple[NDArray, NDArray]:
+    """Hourly bicycle rentals, without the row number, the date, and the two parts of the target."""
+    table = _read_csv(folder / "hour.csv")
+    inputs = table.drop(columns=["instant", "dteday", "casual", "registered", "cnt"])
+    return inputs.to_numpy(), table["cnt"].to_numpy()
+
+
+def _read_csv(path: Path, header: int | None = 0) -> pd.DataFrame:
+    with open_content(path) as text:
+        return pd.read_csv(text, header=header)
 
 
 def _read_idx(path: Path) -> NDArray:

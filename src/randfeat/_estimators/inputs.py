@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import validate_data
@@ -13,6 +14,7 @@ from randfeat._core.backend import Array
 from randfeat._core.families import FAMILIES, FeatureFamily, PairFamily
 from randfeat._core.plugins import check_family
 from randfeat._errors import InputError
+from randfeat._validation.task import MOST_NUMBERED_CLASSES, holds_classes
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
 NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
@@ -38,6 +40,25 @@ def checked(estimator: Any, x: Any, *y: Any, **options: Any) -> Any:
     if matrix.dtype == object:  # as from a list that holds None, or categories beside booleans
         matrix = check_array(matrix, dtype=np.float64, input_name="X")
     return (matrix, result[1]) if y else matrix
+
+
+def as_targets(y: Any) -> tuple[Array, int]:
+    """A transformer's `y` as class numbers and the number of classes, or as numeric targets and 0.
+
+    Floating-point numbers are numeric targets. So are over 20 different integers, unless they
+    count 0, 1, 2 and so on, as class numbers do. Anything else holds classes.
+    """
+    values = np.asarray(y)
+    if values.ndim == 1 or values.shape[1:] == (1,):
+        classes, distinct = pd.factorize(values.ravel(), sort=True)
+        if classes.min() < 0:
+            raise InputError(f"y has no value in row {classes.argmin()}: remove that row.")
+        kind = getattr(y, "dtype", values.dtype).kind  # "O" for pandas's categories
+        are_numbered = kind in "iu" and np.array_equal(distinct, range(len(distinct)))
+        most = len(distinct) if are_numbered else MOST_NUMBERED_CLASSES
+        if kind not in "iuf" or (kind != "f" and holds_classes(distinct, len(classes), most)):
+            return classes, max(2, len(distinct))
+    return check_array(values, dtype=np.float64, ensure_2d=False, input_name="y"), 0
 
 
 def one_of(*names: str) -> StrOptions:

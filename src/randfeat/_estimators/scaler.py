@@ -8,25 +8,22 @@ from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import Tags, check_array, check_consistent_length
+from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
 from randfeat._core.backend import Array
 from randfeat._core.design import row_blocks
 from randfeat._core.inference import precision
-from randfeat._errors import InputError
 from randfeat._estimators import extremes
-from randfeat._estimators.inputs import checked, one_of, row_weights
+from randfeat._estimators.inputs import as_targets, checked, one_of, row_weights
 from randfeat._machine import require_memory
 from randfeat._validation.fences import Fences
 from randfeat._validation.outliers import input_fences
 from randfeat._validation.problem import Problem
 from randfeat._validation.scaling import SCALINGS, Columns, median_filled
 from randfeat._validation.splits import row_groups
-from randfeat._validation.task import holds_classes
 
 
 class ColumnScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -105,7 +102,8 @@ class ColumnScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """Learn how to clip and scale each column.
 
         Only `clip="auto"` looks at `y`. It takes `y` for classes unless it holds floating-point
-        numbers or more than 20 different integers. With `groups`, a label for each row, its
+        numbers, or more than 20 different integers that are not the class numbers 0, 1, 2 and so
+        on. With `groups`, a label for each row, its
         validation holds out whole groups. With `times` it holds out the latest rows.
         """
         self._validate_params()
@@ -116,7 +114,7 @@ class ColumnScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         filled, is_missing = median_filled(X, np.flatnonzero(weights))
         y = y if self.clip == "auto" and y is not None else np.zeros(len(weights))
         check_consistent_length(weights, y)
-        problem = Problem.plain(filled, *_as_targets(y), *row_groups(groups, times, weights))
+        problem = Problem.plain(filled, *as_targets(y), *row_groups(groups, times, weights))
         problem = Problem.of(
             filled, problem.targets, weights, problem.strata, problem.groups, problem.in_time
         )
@@ -171,19 +169,6 @@ class ColumnScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     @property
     def _column_names(self) -> Any:
         return getattr(self, "feature_names_in_", range(self.n_features_in_))
-
-
-def _as_targets(y: Any) -> tuple[Array, int]:
-    """Class numbers and the number of classes, or else numeric targets and 0."""
-    values = np.asarray(y)
-    if values.ndim == 1 or values.shape[1:] == (1,):
-        classes, distinct = pd.factorize(values.ravel(), sort=True)
-        if classes.min() < 0:
-            raise InputError(f"y has no value in row {classes.argmin()}: remove that row.")
-        kind = getattr(y, "dtype", values.dtype).kind  # "O" for pandas's categories
-        if kind not in "iuf" or (kind != "f" and holds_classes(distinct, len(classes))):
-            return classes, max(2, len(distinct))
-    return check_array(values, dtype=np.float64, ensure_2d=False, input_name="y"), 0
 
 
 def _dense(x: Any) -> Array:

@@ -6,17 +6,20 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows
 from randfeat._core.families import FeatureFamily
+from randfeat._core.features import feature_map
 from randfeat._core.inference import feature_blocks, precision, require_finite
+from randfeat._errors import InputError
 from randfeat._estimators.inputs import (
     COUNT,
     FAMILY,
     LEAK,
     POSITIVE,
+    as_targets,
     checked,
     master_seed,
     one_of,
@@ -24,45 +27,88 @@ from randfeat._estimators.inputs import (
 )
 from randfeat._estimators.recipe import Recipe
 from randfeat._seeds import stream
+from randfeat._solvers.weighted_fourier import by_leverage_scores, by_quadrature
+from randfeat._validation.problem import Problem
 
 
-class _RandomFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class FeatureTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """What all our feature maps share: a size, a bandwidth and a seed."""
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_components": [COUNT],
         "gamma": [POSITIVE, one_of("scale")],
         "random_state": ["random_state"],
     }
-    features: str | FeatureFamily
     n_components: int
     gamma: float | str
     random_state: Any
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Draw the inner weights. Only the width of X matters, unless `gamma` is "scale"."""
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def _begin_fit(self, X: Any) -> tuple[Any, np.random.Generator]:
+        """Check the arguments, set `gamma_`, and return the checked X and the draw's generator."""
         self._validate_params()
         X = checked(self, X)
         self.gamma_ = _scale_gamma(X) if self.gamma == "scale" else float(self.gamma)
-        recipe = Recipe(resolve_family(self.features, getattr(self, "leak", 0.0)), self.gamma_)
-        rng = stream(master_seed(self.random_state), "features")
-        self._map = recipe.draw_uniform(rng, X.shape[1], self.n_components)
+        return X, stream(master_seed(self.random_state), "features")
+
+
+class _RandomFeatures(FeatureTransformer):
+    """A family's activation of random projections."""
+
+    features: str | FeatureFamily
+    sampling: str = "uniform"
+    #: A factor for each feature, or None if all have the same scale.
+    _amplitudes: Array | None = None
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Draw the inner weights.
+
+        The rows of X matter only to `gamma="scale"` and to the samplings that look at the data, and
+        `y` only to `sampling="pairs"`.
+        """
+        X, rng = self._begin_fit(X)
+        family, size = resolve_family(self.features, getattr(self, "leak", 0.0)), self.n_components
+        recipe, self._amplitudes = Recipe(family, self.gamma_, self.sampling), None
+        if self.sampling == "uniform":
+            self._map = recipe.draw_uniform(rng, X.shape[1], size)
+        elif self.sampling == "pairs":
+            if y is None:
+                raise InputError(
+                    'sampling="pairs" requires y to be passed, but the target y is None.'
+                )
+            check_consistent_length(X, y)
+            self._map = recipe.draw(rng, Problem.plain(X, *as_targets(y)), size)
+        else:
+            *inner, self._amplitudes = (
+                by_quadrature(rng, X.shape[1], size, self.gamma_)
+                if self.sampling == "quadrature"
+                else by_leverage_scores(rng, Rows.of(X), size, self.gamma_)
+            )
+            self._map = feature_map(family, *inner, scale=1)
         self.random_weights_, self.random_offset_ = self._map.weights, self._map.biases
-        self._n_features_out = self.n_components
+        self._n_features_out = self._map.size
         return self
 
     def transform(self, X: Any) -> Array:
-        """The features, of shape (n_samples, n_components)."""
+        """The features, with a row for each row of X."""
         check_is_fitted(self)
         X = checked(self, X, reset=False)
         features = np.empty((X.shape[0], self._map.size), precision(X))
         with np.errstate(over="ignore", invalid="ignore"):
             for part, block in feature_blocks(self._map, Rows.of(X)):
                 features[part] = require_finite(block, part.start)
+        if self._amplitudes is not None:
+            features *= self._amplitudes.astype(features.dtype)
         return features
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        tags.target_tags.required = self.sampling == "pairs"
         return tags
 
 
@@ -136,6 +182,20 @@ class RandomFourierFeatures(_RandomFeatures):
         N, the number of features.
     gamma : float or "scale", default=1.0
         The kernel's bandwidth. "scale" is 1 / (n_features · X.var()).
+    sampling : "uniform", "quadrature" or "leverage", default="uniform"
+        "uniform" is the draw above (Rahimi and Recht, 2007). The other two weigh their features
+        unequally, and may return fewer than N.
+
+        "quadrature" follows Munkhoeva, Kapushev, Burnaev and Oseledets (2018). In d dimensions,
+        each w is a vertex of a randomly rotated regular simplex, times a radius ρ from the χ
+        distribution with d + 2 degrees of freedom. Each of the m = ⌊(N − 1) / 2⌋ vertices gives a
+        cosine and a sine, times c / √m with c = √d / ρ. The last feature is the constant
+        √(1 − mean c²), and the radii are drawn again until that is real.
+
+        "leverage" follows Li, Ton, Oglic and Sejdinovic (2019). It draws a pool of P = 4N features,
+        with Gram matrix G on up to 1,000 training rows. Then it draws N of them with replacement,
+        feature i with a probability pᵢ in proportion to [G (G + I)⁻¹]ᵢᵢ, and gives each the scale
+        √(2 / (N P pᵢ)). Repeated features are merged into one.
     random_state : int, RandomState or None, default=None
         Fixes the draw.
 
@@ -156,10 +216,20 @@ class RandomFourierFeatures(_RandomFeatures):
     """
 
     features = "fourier"
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **_RandomFeatures._parameter_constraints,
+        "sampling": [one_of("uniform", "quadrature", "leverage")],
+    }
 
     def __init__(
-        self, n_components: int = 100, *, gamma: float | str = 1.0, random_state: Any = None
+        self,
+        n_components: int = 100,
+        *,
+        gamma: float | str = 1.0,
+        sampling: str = "uniform",
+        random_state: Any = None,
     ) -> None:
+        self.sampling = sampling
         self.n_components = n_components
         self.gamma = gamma
         self.random_state = random_state
@@ -181,6 +251,11 @@ class RandomReLUFeatures(_RandomFeatures):
         1 / (n_features · X.var()).
     leak : float in [-1, 1], default=0.0
         The slope below zero: 0.1 gives a leaky ReLU, and -1 the absolute value.
+    sampling : "uniform" or "pairs", default="uniform"
+        "pairs" draws the features from the training data, after Bolager, Burak, Datar, Sun and
+        Dietrich (2023), and ignores `gamma`. A feature is √(2/N) · max(0, w·(x − p)), where w is
+        the unit vector from one row to another, and p is a random point between the two. Pairs
+        between which `y` changes steeply are preferred. `y` is read as `ColumnScaler` reads it.
     random_state : int, RandomState or None, default=None
         Fixes the draw.
 
@@ -203,6 +278,7 @@ class RandomReLUFeatures(_RandomFeatures):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **_RandomFeatures._parameter_constraints,
         "leak": [LEAK],
+        "sampling": [one_of("uniform", "pairs")],
     }
 
     def __init__(
@@ -211,9 +287,11 @@ class RandomReLUFeatures(_RandomFeatures):
         *,
         gamma: float | str = 1.0,
         leak: float = 0.0,
+        sampling: str = "uniform",
         random_state: Any = None,
     ) -> None:
         self.n_components = n_components
         self.gamma = gamma
         self.leak = leak
+        self.sampling = sampling
         self.random_state = random_state
