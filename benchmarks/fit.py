@@ -8,7 +8,7 @@ from randfeat._core import sgd
 from randfeat._core.families import FAMILIES
 from randfeat._presentation.table import TextTable
 from randfeat._replication.protocol import training
-from randfeat._replication.protocol.trials import Method, fit_trial, warm_up
+from randfeat._replication.protocol.trials import ChosenMethod, fit_trial, warm_up
 
 
 def run(repeats: int) -> TextTable:
@@ -20,7 +20,7 @@ def run(repeats: int) -> TextTable:
 def _one(name: str, repeats: int) -> list[list[str]]:
     data, settings = dataset(name), experiment(name)
     cell = settings.pinned["fourier"]
-    method = Method("fourier", FAMILIES["fourier"], cell)
+    method = ChosenMethod("fourier", FAMILIES["fourier"], cell)
 
     def ours() -> float:  # a trial without its count of zeros, which no peer makes
         features, weights = fit_trial(data, settings, method, 0)

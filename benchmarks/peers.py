@@ -9,16 +9,16 @@ from sklearn.pipeline import Pipeline
 
 from randfeat._core.losses import decode, encode
 from randfeat._datasets.dataset import Dataset
-from randfeat._replication.protocol.settings import Cell, Experiment
+from randfeat._replication.protocol.settings import Experiment, GridPoint
 
 
-def sklearn_cell(settings: Experiment, cell: Cell) -> dict[str, float]:
+def sklearn_cell(settings: Experiment, cell: GridPoint) -> dict[str, float]:
     """scikit-learn's γ is half of ours; it steps on single rows, of features √2 as large."""
     rate = 10 ** cell[1] / (2 * settings.batch_size)
     return {"features__gamma": 10 ** cell[0] / 2, "sgd__eta0": rate}
 
 
-def sklearn_model(data: Dataset, settings: Experiment, cell: Cell) -> Pipeline:
+def sklearn_model(data: Dataset, settings: Experiment, cell: GridPoint) -> Pipeline:
     sgd = SGDClassifier(
         "hinge" if data.n_classes == 2 else "log_loss",
         penalty=None,
@@ -33,12 +33,12 @@ def sklearn_model(data: Dataset, settings: Experiment, cell: Cell) -> Pipeline:
     return model.set_params(**sklearn_cell(settings, cell))
 
 
-def sklearn_fit(data: Dataset, settings: Experiment, cell: Cell) -> float:
+def sklearn_fit(data: Dataset, settings: Experiment, cell: GridPoint) -> float:
     model = sklearn_model(data, settings, cell).fit(data.x_train, data.y_train)
     return model.score(data.x_test, data.y_test)
 
 
-def numpy_fit(data: Dataset, settings: Experiment, cell: Cell, *, keep: bool = False) -> float:
+def numpy_fit(data: Dataset, settings: Experiment, cell: GridPoint, *, keep: bool = False) -> float:
     """The same SGD. With `keep`, the features are computed once rather than for each batch."""
     rng, n, size = np.random.default_rng(0), settings.n_features, settings.batch_size
     inner, biases = _fourier_draw(rng, data, n, cell)
@@ -63,7 +63,7 @@ def numpy_fit(data: Dataset, settings: Experiment, cell: Cell, *, keep: bool = F
     return float(np.mean(decode(features(data.x_test) @ w) == data.y_test))
 
 
-def keras_fitter(data: Dataset, settings: Experiment, cell: Cell) -> Callable[[], float]:
+def keras_fitter(data: Dataset, settings: Experiment, cell: GridPoint) -> Callable[[], float]:
     """A frozen cosine layer under a trained one, with many steps a call, already traced."""
     import keras
 
@@ -97,6 +97,8 @@ def keras_fitter(data: Dataset, settings: Experiment, cell: Cell) -> Callable[[]
     return fit
 
 
-def _fourier_draw(rng: np.random.Generator, data: Dataset, n: int, cell: Cell) -> list[np.ndarray]:
+def _fourier_draw(
+    rng: np.random.Generator, data: Dataset, n: int, cell: GridPoint
+) -> list[np.ndarray]:
     inner = 10 ** (cell[0] / 2) * rng.standard_normal((data.x_train.shape[1], n))
     return [inner.astype(np.float32), rng.uniform(0, np.pi, n).astype(np.float32)]

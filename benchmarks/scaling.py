@@ -12,7 +12,7 @@ from randfeat._core.families import FAMILIES
 from randfeat._datasets.dataset import Dataset
 from randfeat._machine import peak_memory
 from randfeat._presentation.table import TextTable
-from randfeat._replication.protocol.trials import Method, trial, warm_up
+from randfeat._replication.protocol.trials import ChosenMethod, trial, warm_up
 
 #: (rows, N). The smallest is just past the cache budget, so all three stream.
 _SIZES = ((70_000, 2000), (700_000, 2000), (70_000, 20_000))
@@ -34,7 +34,7 @@ def _one(n_rows: int, n_features: int, repeats: int) -> list[str]:
     y = x[:, :7].argmax(axis=1)
     data = Dataset.of(x, y, x[:1000], y[:1000])
     settings = experiment("covtype").model_copy(update={"n_features": n_features})
-    method = Method("relu", FAMILIES["relu"], (0, 1))
+    method = ChosenMethod("relu", FAMILIES["relu"], (0, 1))
     warm_up(data, settings, method)
     times = [trial(data, settings, method, i)["train_wall_seconds"] for i in range(repeats)]
     sizes = (f"{size / 1e6:.0f}" for size in (x.nbytes, peak_memory() - x.nbytes))

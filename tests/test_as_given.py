@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 import randfeat
 from randfeat._cli import main
 from randfeat._comparison.resampling import Resampling
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._tabular.models.linear import linear_score
 from randfeat._tabular.reading.coded import coded_rows
 from randfeat._tabular.reading.labelled import load_training
@@ -144,7 +144,9 @@ def test_a_repeat_of_a_table_learns_medians_and_levels_from_its_training_rows(tm
     table = load_training(tmp_path / "t.csv", "y", ReadOptions(), None)
     x, y, encoder = coded_rows(table, None, ReadOptions())
     cv = [(np.arange(60), np.arange(60 + 8 * i, 68 + 8 * i)) for i in range(5)]
-    train, test = next(iter(Resampling(5, 0, scaler=encoder, cv=cv).of(Sample(x, y, 0)).parts))
+    train, test = next(
+        iter(Resampling(5, 0, scaler=encoder, cv=cv).of(ComparedRows(x, y, 0)).parts)
+    )
     known = size[:60]
     assert test.x[0, 0] == pytest.approx(
         (np.nanmedian(known) - np.nanmean(known)) / np.nanstd(known)

@@ -18,7 +18,7 @@ from sklearn.preprocessing import FunctionTransformer, QuantileTransformer
 
 from randfeat import compare_features
 from randfeat._comparison.inputs import as_method
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*widen the grid")
 
@@ -224,7 +224,7 @@ def test_another_step_s_randomness_does_not_pass_for_the_map_s():
 
 
 def test_features_that_differ_at_every_fit_are_not_taken_to_learn_from_y():
-    parts = Sample(X, Y, 0), Sample(X, Y, 0)
+    parts = ComparedRows(X, Y, 0), ComparedRows(X, Y, 0)
     tried = as_method("m", Unseeded()).tried_on(parts, parts, 5)
     assert tried.is_renewed and not tried.learns_from_y
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import KernelCenterer
 
 from randfeat._comparison.methods import ExactKernel
 from randfeat._comparison.repeats import run_repeat, validate
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._comparison.scoring import Scoring
 from randfeat._core.families import FAMILIES
 from randfeat._validation.search import edges
@@ -19,7 +19,7 @@ from randfeat._validation.search import edges
 R2 = Scoring(has_classes=False)
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(200, 3))
-DATA = Sample(X, np.sin(2 * X[:, 0]) + X[:, 1] + 0.3 * RNG.normal(size=200), 0)
+DATA = ComparedRows(X, np.sin(2 * X[:, 0]) + X[:, 1] + 0.3 * RNG.normal(size=200), 0)
 FEATURES = np.cos(X @ RNG.normal(size=(3, 40)) + 1)
 
 
@@ -35,7 +35,7 @@ def test_the_validation_error_is_that_of_leaving_each_row_out():
 
 def test_groups_are_left_out_a_fold_at_a_time():
     groups = np.arange(200) % 4
-    found = validate(FEATURES, Sample(X, DATA.y, 0, groups), R2)
+    found = validate(FEATURES, ComparedRows(X, DATA.y, 0, groups), R2)
     theirs = cross_val_predict(Ridge(found.alpha), FEATURES, DATA.y, cv=PredefinedSplit(groups))
     squares = (theirs.clip(DATA.y.min(), DATA.y.max()) - DATA.y) ** 2
     np.testing.assert_allclose(np.sort(found.errors) * DATA.y.var(), np.sort(squares), atol=1e-4)

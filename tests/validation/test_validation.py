@@ -54,7 +54,7 @@ def test_copies_in_a_large_table_are_merged_and_no_other_rows(kind):
     x[0], x[1] = 0, -x[2]
     rows = rng.integers(4000, size=9000)
     problem = Problem.of(kind(x[rows]), rows[:, None] * 0.0, np.ones(9000), rows * 0)
-    merged = problem.without_copies()
+    merged = problem.without_duplicates()
     found = dict(zip(rows[merged.rows.index], merged.weights, strict=True))
     assert found == dict(zip(*np.unique(rows, return_counts=True), strict=True))
 
@@ -72,7 +72,7 @@ def test_discrete_rows_that_recur_are_learnt_by_heart(noise):
 def test_rows_of_one_category_are_no_copies(levels):
     level = np.arange(600) % levels
     problem = Problem(Rows.of(np.eye(levels)[level]), level[:, None] % 2, np.ones(600), level % 2)
-    assert len(problem.without_copies()) == 600
+    assert len(problem.without_duplicates()) == 600
 
 
 @pytest.mark.parametrize("features", ["relu", "auto"])

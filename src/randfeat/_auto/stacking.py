@@ -86,7 +86,7 @@ def _with_history(
     beyond the earlier ones. Past the training range, it fades.
     """
     problem = validation.problem
-    earlier = problem.apart_from(latest)
+    earlier = problem.excluding(latest)
     if not len(earlier):
         return blend
     _, _, low, high = Columns.of(earlier.rows, earlier.weights)

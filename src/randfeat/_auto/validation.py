@@ -87,7 +87,7 @@ class Validation:
                 member, predictions = candidate.fit(rng, problem, left_out)
                 predictions = np.empty_like(total) if folds else predictions
                 for fold in folds:
-                    without, _ = candidate.fit(rng, problem.apart_from(fold))
+                    without, _ = candidate.fit(rng, problem.excluding(fold))
                     where = np.isin(rows.rows.index, fold.rows.index)
                     predictions[where] = without.predict(fold.rows)
             members.append(member)

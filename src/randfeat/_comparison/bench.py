@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from randfeat._comparison.methods import Method
 from randfeat._comparison.repeats import Outcome, run_repeat
 from randfeat._comparison.resampling import Repeated
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._comparison.scoring import Scoring
 from randfeat._errors import InputError, blamed_on
 from randfeat._machine import require_memory
@@ -57,7 +57,7 @@ def measure(
             shared["groups"] = len(np.unique(repeated.data.units))
             for repeat, (train, test) in enumerate(repeated.parts):
                 for method in methods:
-                    require_no_gaps(method, train, test)
+                    require_no_missing(method, train, test)
                 if repeat == 0:
                     ready = [as_tried(m, repeated, train, test, min(sizes)) for m in methods]
                 shared |= {"repeat": repeat, "train_rows": len(train), "test_rows": len(test)}
@@ -82,14 +82,16 @@ def measure(
     return pd.DataFrame(rows, columns=OUTCOMES)
 
 
-def as_tried(method: Method, repeated: Repeated, train: Sample, test: Sample, size: int) -> Method:
+def as_tried(
+    method: Method, repeated: Repeated, train: ComparedRows, test: ComparedRows, size: int
+) -> Method:
     """The method with its habits on a set, whose first repeat has those rows."""
     with blamed_on(f"The method {method.name!r} failed"):
         return method.tried_on((train, test), repeated.data.parts(repeated.splits[0], None), size)
 
 
-def require_no_gaps(method: Method, *parts: Sample) -> None:
-    if any(part.has_gaps for part in parts) and not method.takes_gaps:
+def require_no_missing(method: Method, *parts: ComparedRows) -> None:
+    if any(part.has_missing for part in parts) and not method.takes_missing:
         raise InputError(
             f"X contains NaN, which the method {method.name!r} cannot take. Fill in the missing "
             "values, for example with standardize=make_pipeline(SimpleImputer(), ColumnScaler())."

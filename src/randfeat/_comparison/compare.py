@@ -16,7 +16,7 @@ from randfeat._comparison.inputs import as_methods, as_sample, as_samples, as_se
 from randfeat._comparison.methods import Method
 from randfeat._comparison.resampling import Repeated, Resampling, as_scaler
 from randfeat._comparison.result import Comparison
-from randfeat._comparison.scoring import Scoring, is_for_quantities
+from randfeat._comparison.scoring import Scoring, is_for_regression
 from randfeat._datasets.registry import identities
 from randfeat._errors import InputError, blamed_on
 from randfeat._progress import listening
@@ -134,7 +134,7 @@ def compare_features(
         raise InputError("cv decides the splits: leave out repeats, test_size and max_rows.")
     if several and not (cv is None or isinstance(cv, Integral) or hasattr(cv, "split")):
         raise InputError("With datasets, cv must be a splitter, since rows belong to one set.")
-    task = task or ("regression" if is_for_quantities(scoring) else None)
+    task = task or ("regression" if is_for_regression(scoring) else None)
     if task not in (None, "classification", "regression"):
         raise InputError(f"task must be 'classification' or 'regression', not {task!r}.")
     sizes = as_sizes((_SIZES if several else 100) if n_components is None else n_components)

@@ -21,15 +21,15 @@ _DECIMALS = 10
 
 
 def paired(
-    scores: pd.DataFrame, pairs: Pairs, within: Sequence[str], risk: float = 0.05
+    scores: pd.DataFrame, pairs: Pairs, within: Sequence[str], significance: float = 0.05
 ) -> pd.DataFrame:
     """For each pair and each value of the columns `within`, the mean difference and its interval.
 
     It is averaged over the sizes and the sets that remain. After Bonferroni, the whole table's
-    intervals hold together but for that `risk`.
+    intervals hold together but for that `significance`.
     """
     parts = list(scores.groupby(list(within), sort=False)) if within else [((), scores)]
-    rows, each = [], risk / max(1, len(parts) * len(pairs))
+    rows, each = [], significance / max(1, len(parts) * len(pairs))
     for key, part in parts:
         for method, against in pairs:
             sets = part.groupby("dataset", sort=False)

@@ -1,4 +1,4 @@
-"""A caller's arguments as a comparison takes them: arrays as a `Sample`, and maps as `Method`s."""
+"""A caller's arguments as a comparison takes them: arrays as a `ComparedRows`, and maps as `Method`s."""
 
 import warnings
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
 from randfeat._comparison.methods import Drawn, Method, Setting
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._comparison.transformers import Landmarks, Transformed, size_and_seeds
 from randfeat._core.backend import Array
 from randfeat._core.families import FAMILIES, FeatureFamily
@@ -44,7 +44,7 @@ def as_seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**32, dtype=np.int64))
 
 
-def as_samples(datasets: Any, task: str | None, seed: int) -> dict[str, Sample]:
+def as_samples(datasets: Any, task: str | None, seed: int) -> dict[str, ComparedRows]:
     """Built-in names, or a mapping of names to (X, y), which must all pose the same task."""
     datasets = [datasets] if isinstance(datasets, str) else datasets
     if isinstance(datasets, list | tuple) and all(isinstance(name, str) for name in datasets):
@@ -69,14 +69,14 @@ def as_samples(datasets: Any, task: str | None, seed: int) -> dict[str, Sample]:
     return samples
 
 
-def _fingerprint(sample: Sample) -> tuple[int, int]:
+def _fingerprint(sample: ComparedRows) -> tuple[int, int]:
     """Numbers that two sets share if their rows are equal, in any order and in either precision."""
     with np.errstate(over="ignore"):
         x, y = sample.filled.astype(np.float32, copy=False), sample.y.astype(np.float32)
     return len(y), int(row_hashes(x, y).sum())
 
 
-def as_sample(X: Any, y: Any, groups: Any, times: Any, task: str | None) -> Sample:
+def as_sample(X: Any, y: Any, groups: Any, times: Any, task: str | None) -> ComparedRows:
     x, names = as_matrix(X)
     check_consistent_length(x, y, groups, times)
     categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
@@ -89,9 +89,9 @@ def as_sample(X: Any, y: Any, groups: Any, times: Any, task: str | None) -> Samp
     if task is None:
         task = "classification" if categorical else _task_of(labels, len(y))
     if task == "classification":
-        return Sample(x, numbers, len(labels), *held, names=names, labels=labels)
+        return ComparedRows(x, numbers, len(labels), *held, names=names, labels=labels)
     y = check_array(y, dtype=float, ensure_2d=False, input_name="y")
-    return Sample(x, y, 0, *held, names=names)
+    return ComparedRows(x, y, 0, *held, names=names)
 
 
 def as_matrix(X: Any) -> tuple[Array, tuple[str, ...] | None]:

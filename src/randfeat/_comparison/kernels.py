@@ -9,11 +9,11 @@ import pandas as pd
 from scipy import linalg
 from sklearn.utils import check_scalar
 
-from randfeat._comparison.bench import as_tried, require_no_gaps
+from randfeat._comparison.bench import as_tried, require_no_missing
 from randfeat._comparison.inputs import as_matrix, as_methods, as_seed, as_sizes
 from randfeat._comparison.methods import Method, Setting, checked_features
 from randfeat._comparison.resampling import Repeated, Resampling, as_scaler
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._core.backend import Array, using_tensorflow
 from randfeat._core.families import built_in_name
 from randfeat._errors import InputError, blamed_on
@@ -77,7 +77,7 @@ def kernel_error(
     size = min(len(x), _FITTED_ROWS + n_test)
     scaler = as_scaler(standardize)
     resampling = Resampling(repeats, as_seed(random_state), n_test / size, size, scaler)
-    repeated = resampling.of(Sample(x, np.zeros(len(x)), 0, names=names))
+    repeated = resampling.of(ComparedRows(x, np.zeros(len(x)), 0, names=names))
     repeated = repeated._replace(parts=list(repeated.parts))
     found: list[tuple[Any, ...]] = []
     for method in as_methods(methods):
@@ -95,7 +95,7 @@ def kernel_errors(
 ) -> Iterator[tuple[Any, ...]]:
     """The rows of `COLUMNS`. K is that of test rows, since Nystroem is exact on those it picks."""
     for repeat, (train, test) in enumerate(repeated.parts):
-        require_no_gaps(method, train, test)
+        require_no_missing(method, train, test)
         if repeat == 0:
             method = as_tried(method, repeated, train, test, min(sizes))
             require_its_kernel(method, train, max(sizes))
@@ -109,7 +109,7 @@ def kernel_errors(
                 yield method.name, size, repeat, gamma, *(_norms(error) / whole)
 
 
-def require_its_kernel(method: Method, train: Sample, size: int) -> None:
+def require_its_kernel(method: Method, train: ComparedRows, size: int) -> None:
     """Refuse a user's kernel from which the mean of many draws differs, however many features.
 
     It must differ by five standard errors at that size, and by no less than 0.7 times what it does
@@ -141,13 +141,13 @@ def require_its_kernel(method: Method, train: Sample, size: int) -> None:
             )
 
 
-def _middle_setting(method: Method, train: Sample) -> Setting:
+def _middle_setting(method: Method, train: ComparedRows) -> Setting:
     settings = method.candidates(train)
     return settings[len(settings) // 2]
 
 
 def _products(
-    method: Method, setting: Setting, train: Sample, x: Array, size: int, seed: int
+    method: Method, setting: Setting, train: ComparedRows, x: Array, size: int, seed: int
 ) -> Array:
     """ΦΦᵀ of the rows x, for one draw."""
     _, transform = method.draw(train, size, seed)(setting)

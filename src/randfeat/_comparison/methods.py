@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import linalg, sparse
 
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily
 from randfeat._core.features import bandwidth_factors, draw_inner
@@ -25,7 +25,7 @@ Transform: TypeAlias = Callable[[Array], Any]
 Fit: TypeAlias = Callable[[Setting], tuple[Any, Transform]]
 
 #: A repeat's training and test rows.
-Parts: TypeAlias = tuple[Sample, Sample]
+Parts: TypeAlias = tuple[ComparedRows, ComparedRows]
 
 #: The default bandwidths, as multiples of the one that is typical of the training rows.
 _BANDWIDTHS = 4.0 ** np.arange(-4, 5)
@@ -45,7 +45,7 @@ class Method:
     #: Whether another seed gives other features.
     is_renewed: bool = True
 
-    def draw(self, train: Sample, size: int, seed: int) -> Fit:
+    def draw(self, train: ComparedRows, size: int, seed: int) -> Fit:
         """One draw of `size` features, which all settings share."""
         raise NotImplementedError
 
@@ -54,10 +54,10 @@ class Method:
         return self
 
     @property
-    def takes_gaps(self) -> bool:
+    def takes_missing(self) -> bool:
         return False
 
-    def candidates(self, train: Sample) -> list[Setting]:
+    def candidates(self, train: ComparedRows) -> list[Setting]:
         if self.grid is not None:
             return list(self.grid)
         assert self.family is not None
@@ -90,7 +90,7 @@ def in_our_units(kernel: Callable[..., Array], x: Array, y: Array, gamma: float)
 class Drawn(Method):
     """Random features of a family."""
 
-    def draw(self, train: Sample, size: int, seed: int) -> Fit:
+    def draw(self, train: ComparedRows, size: int, seed: int) -> Fit:
         family = self.family
         assert family is not None
         inner = draw_inner(family, np.random.default_rng(seed), train.x.shape[1], size)
@@ -122,7 +122,7 @@ class ExactKernel(Method):
     regression on them is kernel ridge regression.
     """
 
-    def draw(self, train: Sample, size: int, seed: int) -> Fit:
+    def draw(self, train: ComparedRows, size: int, seed: int) -> Fit:
         def fit(setting: Setting) -> tuple[Any, Transform]:
             packed, pivots, rank, _ = linalg.lapack.dpstrf(
                 self.kernel(train.x, train.x, setting), lower=True

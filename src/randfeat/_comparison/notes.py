@@ -8,7 +8,7 @@ import pandas as pd
 from randfeat._comparison.differences import difference
 from randfeat._comparison.methods import Method
 from randfeat._comparison.resampling import Repeated
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._comparison.scoring import Scoring
 from randfeat._core.design import Rows
 from randfeat._validation.outliers import isolated_outliers, listed_values, outlying_targets_message
@@ -19,7 +19,7 @@ def about(name: str, sentences: list[str]) -> list[str]:
     return [f"{name}: {sentence}" if name else sentence for sentence in sentences]
 
 
-def on_outliers(data: Sample) -> list[str]:
+def on_outliers(data: ComparedRows) -> list[str]:
     """Name the inputs, and the numeric targets, that lie far from all others of their column."""
     sentences = []
     rows, columns = isolated_outliers(data.problem.rows)
@@ -95,7 +95,7 @@ def on_draws(outcomes: pd.DataFrame) -> list[str]:
     ]
 
 
-def on_effort(methods: Sequence[Method], data: Sample) -> list[str]:
+def on_effort(methods: Sequence[Method], data: ComparedRows) -> list[str]:
     counts = {method.name: len(method.candidates(data[:2])) for method in methods}
     if len(set(counts.values())) == 1:
         return []

@@ -13,7 +13,7 @@ from randfeat._comparison.methods import (
     checked_features,
     settings_text,
 )
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._comparison.scoring import Scoring
 from randfeat._core.backend import Array, using_tensorflow
 from randfeat._core.design import Design
@@ -61,8 +61,8 @@ class _Trial(NamedTuple):
 def run_repeat(
     method: Method,
     size: int,
-    train: Sample,
-    test: Sample,
+    train: ComparedRows,
+    test: ComparedRows,
     seed: int,
     scoring: Scoring,
     search_rows: int | None = None,
@@ -71,7 +71,7 @@ def run_repeat(
     width = None if isinstance(method, ExactKernel) else size
     searched = train[:search_rows] if search_rows and search_rows < len(train) else train
 
-    def tried(setting: Setting, rows: Sample, fit: Fit) -> _Trial:
+    def tried(setting: Setting, rows: ComparedRows, fit: Fit) -> _Trial:
         validated = (
             _validate_by_folds(method, size, seed, setting, rows, scoring)
             if method.learns_from_y
@@ -125,7 +125,7 @@ def run_repeat(
     )
 
 
-def validate(features: Array, train: Sample, scoring: Scoring) -> Validated:
+def validate(features: Array, train: ComparedRows, scoring: Scoring) -> Validated:
     """Ridge regression on the features of those rows, none of which validates a copy of itself."""
     distinct, keep = train.distinct, scoring.given is not None
     own = features if distinct is train.problem else features[distinct.rows.index]
@@ -133,7 +133,7 @@ def validate(features: Array, train: Sample, scoring: Scoring) -> Validated:
 
 
 def _validate_by_folds(
-    method: Method, size: int, seed: int, setting: Setting, train: Sample, scoring: Scoring
+    method: Method, size: int, seed: int, setting: Setting, train: ComparedRows, scoring: Scoring
 ) -> Validated:
     """The same for a map that learns from y, which is fitted anew without each fold."""
     index = train.distinct.rows.index
@@ -149,7 +149,9 @@ def _validate_by_folds(
     return validate_ridge(features, train.distinct, keep_residuals=scoring.given is not None)
 
 
-def _at_best_alpha(setting: Setting, found: Validated, train: Sample, scoring: Scoring) -> _Trial:
+def _at_best_alpha(
+    setting: Setting, found: Validated, train: ComparedRows, scoring: Scoring
+) -> _Trial:
     if found.residuals is None:
         return _Trial(setting, found.alpha, 0, found.errors)
     held, targets = train[train.distinct.rows.index[found.rows]], train.distinct.targets[found.rows]

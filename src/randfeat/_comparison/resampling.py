@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.model_selection import check_cv
 
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._errors import InputError, blamed_on
 from randfeat._estimators.scaler import ColumnScaler
 from randfeat._seeds import random_state
@@ -24,11 +24,11 @@ class Repeated(NamedTuple):
     """A set with its repeats."""
 
     name: str
-    data: Sample
+    data: ComparedRows
     splits: list[Split]
     overlap: float
     #: Each split's training and test rows, scaled. They are made as they are read, and only once.
-    parts: Iterable[tuple[Sample, Sample]]
+    parts: Iterable[tuple[ComparedRows, ComparedRows]]
     #: Of the draws.
     seed: int
 
@@ -65,14 +65,14 @@ class Resampling(NamedTuple):
     #: A scikit-learn splitter, which then decides the splits.
     cv: Any = None
 
-    def of(self, data: Sample, name: str = "", identity: str | int = 0) -> Repeated:
+    def of(self, data: ComparedRows, name: str = "", identity: str | int = 0) -> Repeated:
         """Split the rows. `identity` is the set's in `registry.identities`."""
-        seed, data = random_state(self.seed, identity, "comparison"), data.with_copies_found()
+        seed, data = random_state(self.seed, identity, "comparison"), data.with_duplicates_found()
         splits, overlap = self._drawn(data, seed) if self.cv is None else self._given(data)
         parts = (data.parts(split, self.scaler) for split in splits)
         return Repeated(name, data, splits, overlap, parts, seed)
 
-    def _drawn(self, data: Sample, seed: int) -> Repeats:
+    def _drawn(self, data: ComparedRows, seed: int) -> Repeats:
         share, size = self.test_size, self.max_rows
         if self.spares_small_sets and size and self.repeats * size > len(data):
             n_test = min(round(share * size), len(data) // 5)
@@ -81,7 +81,7 @@ class Resampling(NamedTuple):
         draw = successive_repeats if data.in_time else random_repeats
         return draw(data.units, self.repeats, seed, share, size)
 
-    def _given(self, data: Sample) -> Repeats:
+    def _given(self, data: ComparedRows) -> Repeats:
         """The user's splits, without the training rows that duplicate one of their test rows."""
         with blamed_on("cv cannot split the rows"):
             splitter = check_cv(self.cv, data.y, classifier=bool(data.n_classes))

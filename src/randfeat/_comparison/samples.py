@@ -22,7 +22,7 @@ from randfeat._validation.splits import Split
 
 
 @dataclass(frozen=True)
-class Sample:
+class ComparedRows:
     """Rows with their targets."""
 
     #: NaN stands for a gap.
@@ -35,20 +35,20 @@ class Sample:
     groups: Array | None = None
     in_time: bool = False
     #: A number that a row shares with its copies, once those have been looked for.
-    copies: Array | None = None
+    duplicates: Array | None = None
     #: The caller's names of the columns and of the classes, if there are any.
     names: tuple[str, ...] | None = None
     labels: Array | None = None
     #: After scaling: the sample that these rows came from, and their numbers in it.
-    origin: "Sample | None" = None
+    origin: "ComparedRows | None" = None
     origin_rows: Array | None = None
 
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, rows: slice | Array) -> "Sample":
+    def __getitem__(self, rows: slice | Array) -> "ComparedRows":
         per_row = {
-            name: getattr(self, name) for name in ("x", "y", "groups", "copies", "origin_rows")
+            name: getattr(self, name) for name in ("x", "y", "groups", "duplicates", "origin_rows")
         }
         return replace(self, **{k: v[rows] for k, v in per_row.items() if v is not None})
 
@@ -58,7 +58,7 @@ class Sample:
         return median_filled(self.x)[0]
 
     @property
-    def has_gaps(self) -> bool:
+    def has_missing(self) -> bool:
         return self.filled is not self.x
 
     @cached_property
@@ -73,18 +73,24 @@ class Sample:
     @cached_property
     def distinct(self) -> Problem:
         """The rows on which settings are chosen: each counts once, with its copies' weight."""
-        return self.problem if self.copies is None else self.problem.without_copies(self.copies)
+        return (
+            self.problem
+            if self.duplicates is None
+            else self.problem.without_duplicates(self.duplicates)
+        )
 
     @property
     def units(self) -> Array:
         """A number that the rows share which no split may part."""
-        own = self.copies if self.groups is None else self.groups
+        own = self.duplicates if self.groups is None else self.groups
         return np.arange(len(self)) if own is None else own
 
-    def with_copies_found(self) -> "Sample":
-        return self if self.groups is not None else replace(self, copies=self.problem.originals())
+    def with_duplicates_found(self) -> "ComparedRows":
+        return (
+            self if self.groups is not None else replace(self, duplicates=self.problem.originals())
+        )
 
-    def parts(self, split: Split, scaler: Any) -> tuple["Sample", "Sample"]:
+    def parts(self, split: Split, scaler: Any) -> tuple["ComparedRows", "ComparedRows"]:
         """A repeat's training and test rows, after a clone of `scaler` is fitted to the first.
 
         The scaler is any scikit-learn transformer, or None to leave the rows as they are.
@@ -117,7 +123,7 @@ class Sample:
         """A copy of x, since a transformer may work in place, with its column names if any."""
         return pd.DataFrame(self.x.copy(), columns=self.names) if self.names else self.x.copy()
 
-    def _transformed(self, scaler: Any) -> "Sample":
+    def _transformed(self, scaler: Any) -> "ComparedRows":
         output = scaler.transform(self._inputs())
         names = getattr(output, "columns", None)
         if names is None and self.names:

@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import check_scoring, get_scorer, get_scorer_names, r2_score
 
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._core.backend import Array
 from randfeat._core.losses import decode
 from randfeat._errors import InputError, blamed_on, first_line
@@ -59,7 +59,7 @@ class Scored(NamedTuple):
     failure: str = ""
 
 
-def is_for_quantities(given: Any) -> bool:
+def is_for_regression(given: Any) -> bool:
     """Whether it is one of scikit-learn's scorers for regression."""
     return getattr(_metric_of(given), "__module__", None) == r2_score.__module__
 
@@ -92,11 +92,11 @@ class Scoring(NamedTuple):
     def is_r2(self) -> bool:
         return not self.has_classes and (self.given is None or _metric_of(self.given) is r2_score)
 
-    def step(self, test: Sample) -> float:
+    def step(self, test: ComparedRows) -> float:
         """What one test row adds to a score of classes, on average. A regression has no steps."""
         return 1 / len(test) if self.has_classes else 0
 
-    def scores(self, outputs: list[Array], rows: Sample) -> list[Scored]:
+    def scores(self, outputs: list[Array], rows: ComparedRows) -> list[Scored]:
         """The score of each of some models' outputs (rows, outputs) for those rows.
 
         As in `cross_val_score`, predictions that the scorer rejects get the score NaN. A deviance
@@ -109,7 +109,7 @@ class Scoring(NamedTuple):
         with blamed_on(f"scoring={self.name} cannot score ridge regression"):
             return [self._score(kind(inputs, each, labels), truth) for each in outputs]
 
-    def of_constant(self, train: Sample, test: Sample) -> float:
+    def of_constant(self, train: ComparedRows, test: ComparedRows) -> float:
         """The score of always predicting the training rows' commonest class, or their mean.
 
         A scorer that rejects even that does not suit the targets, and is refused.

@@ -22,7 +22,7 @@ from randfeat._comparison.methods import (
     checked_features,
     in_our_units,
 )
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._core.backend import Array
 from randfeat._errors import InputError
 
@@ -35,7 +35,7 @@ class Transformed(Method):
     #: Whether it gets a DataFrame where the columns have names.
     takes_frames: bool = True
 
-    def draw(self, train: Sample, size: int, seed: int) -> Fit:
+    def draw(self, train: ComparedRows, size: int, seed: int) -> Fit:
         return lambda setting: self._fit(train, train.y.copy(), setting, size, seed)
 
     def tried_on(self, scaled: Parts, unscaled: Parts, size: int) -> Method:
@@ -76,7 +76,7 @@ class Transformed(Method):
         return replace(form, learns_from_y=learns, is_renewed=is_renewed)
 
     @property
-    def takes_gaps(self) -> bool:
+    def takes_missing(self) -> bool:
         return True
 
     @property
@@ -95,7 +95,7 @@ class Transformed(Method):
         return in_our_units(transformer.kernel, x, y, transformer.gamma)
 
     def _fit(
-        self, train: Sample, y: Array | None, setting: Setting, size: int, seed: int
+        self, train: ComparedRows, y: Array | None, setting: Setting, size: int, seed: int
     ) -> tuple[Any, Transform]:
         def given(x: Array) -> Any:
             """A copy, since a transformer may work in place, and in float64 as most expect."""
@@ -123,7 +123,7 @@ class Transformed(Method):
         return features, lambda x: transformer.transform(given(x))
 
     def _features(
-        self, train: Sample, y: Array | None, x: Array, setting: Setting, size: int, seed: int
+        self, train: ComparedRows, y: Array | None, x: Array, setting: Setting, size: int, seed: int
     ) -> Array | None:
         """The features of the rows x, or None if the fit or the transform fails."""
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
@@ -132,7 +132,7 @@ class Transformed(Method):
         return None
 
     def _fits_that_work(
-        self, train: Sample, test: Sample, size: int
+        self, train: ComparedRows, test: ComparedRows, size: int
     ) -> list[tuple[Setting, Array]]:
         settings = self.candidates(train)
         fits = ((s, self._features(train, train.y.copy(), test.x, s, size, 0)) for s in settings)
@@ -142,7 +142,7 @@ class Transformed(Method):
 class Landmarks(Method):
     """scikit-learn's `Nystroem`. Once every training row is a landmark, further features are 0."""
 
-    def draw(self, train: Sample, size: int, seed: int) -> Fit:
+    def draw(self, train: ComparedRows, size: int, seed: int) -> Fit:
         nystroem = Transformed(self.name, transformer=Nystroem())
         fit_landmarks = nystroem.draw(train, min(size, len(train)), seed)
 

@@ -32,7 +32,7 @@ from randfeat._estimators.inputs import (
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.recipe import SAMPLINGS
 from randfeat._estimators.scaler import ColumnScaler
-from randfeat._estimators.training import Options, Training, check_unscaled
+from randfeat._estimators.training import Options, Trainer, check_unscaled
 from randfeat._machine import require_memory
 from randfeat._seeds import stream
 from randfeat._solvers.ridge import Linear
@@ -184,7 +184,7 @@ class RandomFeaturesModel(BaseEstimator):
             check_unscaled(columns)
         self._seed = master_seed(self.random_state)
         self._keep_scaling(scaler, scalings[0])
-        problem = problem.without_copies().scaled(self.center_, self.scale_)
+        problem = problem.without_duplicates().scaled(self.center_, self.scale_)
         alpha = None if params["alpha"] == "auto" else float(params["alpha"])
         self._blend, self.validation_scores_ = fit_blend(
             problem,
@@ -215,13 +215,13 @@ class RandomFeaturesModel(BaseEstimator):
         self.n_iter_ += 1
         self._keep(model)
 
-    def _prepare(self, problem: Problem, scaler: ColumnScaler) -> Training:
+    def _prepare(self, problem: Problem, scaler: ColumnScaler) -> Trainer:
         self._blend = None
         params = self.get_params()
         params["features"] = resolve_family(params["features"], params["leak"], params["sampling"])
         options = Options(**{name: params[name] for name in Options._fields if name in params})
         self._seed = master_seed(self.random_state)
-        training = Training(options, problem, scaler._columns, self._seed)
+        training = Trainer(options, problem, scaler._columns, self._seed)
         self._set_features(training.features)
         self._keep_scaling(scaler, training.recipe.scaling)
         self.gamma_, self.sampling_ = training.recipe.gamma, training.recipe.sampling

@@ -16,12 +16,10 @@ from randfeat._progress import report
 from randfeat._seeds import stream
 from randfeat._validation.problem import Problem
 from randfeat._validation.scaling import Columns
-from randfeat._validation.search import climb, validate_ridge
+from randfeat._validation.search import search_bandwidth, validate_ridge
 from randfeat._validation.splits import FOLDS, Split
 
 SEARCH_ROWS, SEARCH_FEATURES = 6000, 750
-#: If the first bandwidths all have a lower R², they may be too smooth, and the rest are tried.
-_PLATEAU = 0.1
 
 
 class Search:
@@ -62,12 +60,11 @@ class Search:
 
         if not recipe.has_bandwidth:
             return at(0), 0
-        _, strides, (low, high) = recipe.family._search
-        k = max(first, key=lambda k: self._score(at(k)))
-        if len(first) > 1 and self._score(at(k)) < _PLATEAU:
-            narrow = max(range(k, high + 1, 2), key=lambda k: self._score(at(k)))
-            k = narrow if self._beats(at(narrow), at(k)) else k
-        k = climb(k, strides, (low, high), lambda rival, own: self._beats(at(rival), at(own)))
+        k = search_bandwidth(
+            recipe.family._search._replace(first=tuple(first)),
+            lambda k: self._score(at(k)),
+            lambda rival, own: self._beats(at(rival), at(own)),
+        )
         return at(k), k
 
     def _beats(self, rival: Recipe, holder: Recipe) -> bool:

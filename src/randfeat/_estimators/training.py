@@ -49,7 +49,7 @@ class Options(NamedTuple):
     tol: float = 0.0
 
 
-class Training:
+class Trainer:
     """Creating one chooses the settings and draws the features. A solver's method follows."""
 
     def __init__(self, options: Options, problem: Problem, columns: Columns, seed: int) -> None:
@@ -57,7 +57,7 @@ class Training:
         self.log: list[dict[str, Any]] = []
         if not is_scaled(options.scaling, options.gamma):
             check_unscaled(columns)
-        distinct = problem.without_copies()
+        distinct = problem.without_duplicates()
         if problem.targets.shape[1] > 1 and not problem.strata.any():  # a regression's targets
             distinct = replace(distinct, targets=distinct.targets / distinct.target_units())
         self.recipe = self._choose_recipe(distinct, columns)
@@ -135,7 +135,7 @@ class Training:
         validating = options.learning_rate if options.solver == "sgd" else options.alpha
         if validating == "auto" and not self._blind and self._sample.can_validate:
             # Fold 0 validates these features later, so its targets must have no part in them.
-            seen = seen.apart_from(self._sample[np.flatnonzero(self._folds == 0)])
+            seen = seen.excluding(self._sample[np.flatnonzero(self._folds == 0)])
         rng, count = stream(self._seed, "features"), options.n_components
         if options.pool == 1:
             return self.recipe.draw(rng, seen, count)

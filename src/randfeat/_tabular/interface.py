@@ -15,7 +15,7 @@ from randfeat._tabular.reading.options import ReadOptions, Task
 
 if TYPE_CHECKING:
     from randfeat._tabular.reading.coded import CodedRows
-    from randfeat._tabular.reading.split import Split
+    from randfeat._tabular.reading.split import EncodedTable
 
 __all__ = ["ReadOptions", "Task", "own_dataset", "read_coded_rows", "read_file"]
 
@@ -56,7 +56,7 @@ def read_coded_rows(
     return coded_rows(labelled, Path(test) if test else None, options)
 
 
-def own_dataset(parts: "Split") -> Dataset:
+def own_dataset(parts: "EncodedTable") -> Dataset:
     """The columns stay as the table's encoder scaled them."""
     if parts.task != "classification":
         raise InputError(

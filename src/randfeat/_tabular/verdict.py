@@ -16,12 +16,12 @@ from randfeat._comparison.inputs import as_method
 from randfeat._comparison.methods import settings_text
 from randfeat._comparison.resampling import Resampling
 from randfeat._comparison.result import Comparison
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._core.families import FeatureFamily
 from randfeat._files import write_text
 from randfeat._presentation.figures import FigureFile
 from randfeat._tabular.reading.coded import CodedRows
-from randfeat._tabular.reading.labelled import Labelled
+from randfeat._tabular.reading.labelled import LabelledTable
 from randfeat._tidy import write_csv
 from randfeat._validation.intervals import Interval
 
@@ -31,7 +31,7 @@ _MOST_ROWS, _MOST_FEATURES = 10_000, 500
 
 
 def judge(
-    table: Labelled,
+    table: LabelledTable,
     rows: CodedRows,
     families: Mapping[str, FeatureFamily],
     size: int | None,
@@ -50,7 +50,7 @@ def judge(
     if held is not None:
         x, y = x[: len(held)], y[: len(held)]
     resampling = Resampling(repeats, seed, max_rows=_MOST_ROWS, scaler=encoder)
-    repeated = resampling.of(Sample(x, y, n_classes, held, table.times is not None))
+    repeated = resampling.of(ComparedRows(x, y, n_classes, held, table.times is not None))
     result, _ = compare(
         [as_method(name, family) for name, family in families.items()],
         [repeated],

@@ -76,7 +76,7 @@ class Range(NamedTuple):
         ordinary = values[(lower <= values) & (values <= upper)]
         return cls(lower, float(ordinary.min()), float(ordinary.max()), upper, median, spread)
 
-    def is_extreme(self, values: Array) -> Array:
+    def is_outlier(self, values: Array) -> Array:
         return (values < self.lower) | (values > self.upper)
 
     def is_far(self, values: Array) -> Array:

@@ -88,16 +88,16 @@ class Estimate(NamedTuple):
     variance: float = math.nan
     freedom: float = math.nan
 
-    def interval(self, risk: float = 0.05) -> Interval:
+    def interval(self, significance: float = 0.05) -> Interval:
         """Student's interval, which misses the truth with that chance."""
-        return _around(*self, risk)
+        return _around(*self, significance)
 
-    def detectable(self, risk: float = 0.05) -> float:
+    def detectable(self, significance: float = 0.05) -> float:
         """The true mean at which the interval would exclude zero 4 times in 5.
 
         The variance is an estimate too, so that power follows the noncentral t distribution.
         """
-        noncentrality = nctdtrinc(self.freedom, 1 - _POWER, _reach(1, self.freedom, risk))
+        noncentrality = nctdtrinc(self.freedom, 1 - _POWER, _reach(1, self.freedom, significance))
         return float(noncentrality) * math.sqrt(self.variance)
 
 
@@ -192,11 +192,13 @@ def _satterthwaite(variances: Array, freedoms: Array) -> float:
     return float(total**2 / np.sum(variances**2 / freedoms)) if total else 1
 
 
-def _around(estimate: float, variance: float, freedom: float, risk: float = 0.05) -> Interval:
-    half = _reach(variance, freedom, risk)
+def _around(
+    estimate: float, variance: float, freedom: float, significance: float = 0.05
+) -> Interval:
+    half = _reach(variance, freedom, significance)
     return Interval(estimate, estimate - half, estimate + half)
 
 
-def _reach(variance: float, freedom: float, risk: float = 0.05) -> float:
+def _reach(variance: float, freedom: float, significance: float = 0.05) -> float:
     """Half the width of Student's interval."""
-    return float(stdtrit(freedom, 1 - risk / 2) * math.sqrt(variance))
+    return float(stdtrit(freedom, 1 - significance / 2) * math.sqrt(variance))

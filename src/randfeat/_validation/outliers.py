@@ -109,7 +109,7 @@ def _helpful_clips(
     if not (problem.can_validate and np.ptp(problem.targets, axis=0).any()):
         return {j: clip for j, clip in clips.items() if j not in deviations}
     outlying = Fences.of_some(clips, problem.rows.width).find(problem.rows.x)[0]
-    distinct = problem.without_copies()
+    distinct = problem.without_duplicates()
     sample = _sample(distinct, np.isin(distinct.rows.index, outlying))
     if not sample.can_validate:
         sample = problem

@@ -84,7 +84,7 @@ class Problem:
         """For each row, the position of the first row that it copies, or else its own."""
         return originals(lambda some: self.rows.x[self.rows.index[some]], self.targets)
 
-    def without_copies(self, found: Array | None = None) -> "Problem":
+    def without_duplicates(self, found: Array | None = None) -> "Problem":
         """Each row and its copies as one row of their summed weight, so none validates another.
 
         `found` gives a row and its copies one number, if they are known already. With groups or
@@ -132,7 +132,7 @@ class Problem:
         held = range(1 if self.in_time else min(n_folds, folds.max() + 1))
         return [Split(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in held]
 
-    def apart_from(self, held: "Problem") -> "Problem":
+    def excluding(self, held: "Problem") -> "Problem":
         """The rows that may shape a model which some of these rows, `held`, are to validate."""
         if self.groups is None or held.groups is None:
             hidden = np.isin(self.rows.index, held.rows.index)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from randfeat._core.backend import Array
+from randfeat._core.families import SearchRange
 from randfeat._progress import listening
 from randfeat._solvers.ridge import RidgePath
 from randfeat._validation.problem import Problem
@@ -20,6 +21,9 @@ _T = TypeVar("_T")
 _LEAST_ALPHA = {"ridge": -8, "logistic": -5, "sgd": -3}
 #: A smaller gain in R² over the last step of a grid counts as a plateau.
 _RISING = 0.002
+#: If the first bandwidths all have a lower R², their features may be too smooth to see the pattern.
+#: A climb would stall on that plateau, so the narrower kernels are then tried too.
+_NOTHING_LEARNT = 0.1
 
 
 def best(scores: ArrayLike) -> int:
@@ -43,15 +47,37 @@ def walk(
     return scores
 
 
-def climb(
-    start: int, strides: Iterable[int], limits: tuple[int, int], beats: Callable[[int, int], bool]
+def search_bandwidth(
+    span: SearchRange,
+    score: Callable[[int], float],
+    beats: Callable[[int, int], bool] | None = None,
 ) -> int:
-    """Move by each stride, up and then down, for as long as the next place `beats` this one."""
-    place = start
-    for step in (step for stride in strides for step in (stride, -stride)):
-        while limits[0] <= place + step <= limits[1] and beats(place + step, place):
+    """The best place on a logarithmic grid of bandwidths, found by hill climbing.
+
+    `score` gives the validation R² at a place, and should remember its results. The search starts
+    at the best of `span.first`. It then moves by each stride, up and then down, for as long as the
+    next place `beats` the present one, which by default means that it has a higher score.
+    """
+
+    def is_better(rival: int, own: int) -> bool:
+        return beats(rival, own) if beats else score(rival) > score(own)
+
+    (low, high), place = span.limits, max(span.first, key=score)
+    if len(span.first) > 1 and score(place) < _NOTHING_LEARNT:
+        narrow = max(range(place, high + 1, 2), key=score)
+        place = narrow if is_better(narrow, place) else place
+    for step in (step for stride in span.strides for step in (stride, -stride)):
+        while low <= place + step <= high and is_better(place + step, place):
             place += step
     return place
+
+
+def grid_end(value: float, grid: Iterable[float]) -> str | None:
+    """The end of a grid at which a value lies, "smallest" or "largest". One value has no ends."""
+    values = sorted(set(grid))
+    if len(values) < 2:
+        return None
+    return {values[0]: "smallest", values[-1]: "largest"}.get(value)
 
 
 class Validated(NamedTuple):
@@ -164,11 +190,10 @@ def edges(
     alike = [i for i, setting in enumerate(grid) if kind(setting) == kind(grid[chosen])]
     found = {}
     for name, own in grid[chosen].items():
-        if not is_number(own) or len(axis := sorted({grid[i][name] for i in alike})) < 2:
-            continue
-        for end, (last, inner) in (("smallest", axis[:2]), ("largest", axis[:-3:-1])):
-            if own == last:
-                rivals = [errors[i] for i in alike if grid[i][name] == inner]
-                gains = min(rivals, key=np.mean) - errors[chosen]
-                found[f"{end} {name}"] = bool(gains.mean() - 2 * standard_error(gains) > _RISING)
+        axis = sorted({grid[i][name] for i in alike}) if is_number(own) else []
+        if end := grid_end(own, axis):
+            inner = axis[1] if end == "smallest" else axis[-2]
+            rivals = [errors[i] for i in alike if grid[i][name] == inner]
+            gains = min(rivals, key=np.mean) - errors[chosen]
+            found[f"{end} {name}"] = bool(gains.mean() - 2 * standard_error(gains) > _RISING)
     return found

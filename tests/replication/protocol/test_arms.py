@@ -23,7 +23,7 @@ from randfeat._replication.studies.verdicts.compute import short_fits
 
 DATA = load("sine", points=1000).standardised()
 PINNED = experiment(pinned={"fourier": (0.5, 1), "relu": (0.5, 1)}).model_dump()
-CELL = ["log10_gamma", "log10_rate"]
+GRID_POINT = ["log10_gamma", "log10_rate"]
 SEEDS = {"seeds": {"runs": {"synthetic": 2, "real": 2}}}
 NO_VARIANTS = dict.fromkeys(plan_of(".").config.ablations.variants)
 
@@ -83,7 +83,7 @@ def test_short_fits_change_only_the_zeros_and_run_in_random_order(cache_mb):
 def test_an_arm_is_the_paper_s_run_under_its_settings(folder, table, arm, column, value, change):
     rows = made(plan_of(folder, arm), table)
     rows, alone = rows[rows[column] == value], made(plan_of(folder, change), "trials.csv")
-    shared = ["method", "trial", *CELL, "accuracy"]
+    shared = ["method", "trial", *GRID_POINT, "accuracy"]
     assert rows[shared].to_numpy().tolist() == alone[shared].to_numpy().tolist() != []
 
 
@@ -132,7 +132,7 @@ def test_an_arm_without_a_screen_keeps_the_paper_s_cells(folder):
     assert "screen" not in [job.rule for job in make(plan, "results/sweep.csv")]
     rows = made(plan, "sweep.csv")
     assert set(zip(rows.n_features, rows.train_rows, strict=True)) == {(5, 1350), (20, 600)}
-    assert len(rows.merge(paper, on=["method", "trial", *CELL])) == len(rows) == 8
+    assert len(rows.merge(paper, on=["method", "trial", *GRID_POINT])) == len(rows) == 8
 
 
 def test_fewer_training_rows_keep_the_test_part_whole():

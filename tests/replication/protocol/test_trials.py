@@ -11,12 +11,12 @@ from randfeat._datasets.registry import load
 from randfeat._errors import InputError
 from randfeat._replication.protocol import boundaries
 from randfeat._replication.protocol.experiment import run_trials, with_defaults
-from randfeat._replication.protocol.trials import Method, fit_trial, trial, trials, warm_up
+from randfeat._replication.protocol.trials import ChosenMethod, fit_trial, trial, trials, warm_up
 from randfeat._replication.run import config
 from randfeat._replication.studies.paper import printed
 
 DATA = load("sine", points=2000).standardised()
-BOTH = {method: Method(method, FAMILIES[method], (0.5, 1)) for method in ("fourier", "relu")}
+BOTH = {method: ChosenMethod(method, FAMILIES[method], (0.5, 1)) for method in ("fourier", "relu")}
 
 
 @pytest.fixture(scope="module")

@@ -106,7 +106,8 @@ def test_a_small_set_is_tested_on_a_fifth_and_its_intervals_allow_for_that():
     assert few.overlap == pytest.approx(0.25)
     many = compute.repeats_of(*load("sine", points=45_000).all_rows(), None, design)
     assert (
-        len(np.unique([np.r_[train.copies, test.copies] for train, test in many.parts])) == 45_000
+        len(np.unique([np.r_[train.duplicates, test.duplicates] for train, test in many.parts]))
+        == 45_000
     )
 
 

@@ -3,14 +3,14 @@
 import pandas as pd
 
 from randfeat._errors import InputError
-from randfeat._replication.protocol.settings import CELL, Cell
+from randfeat._replication.protocol.settings import GRID_POINT, GridPoint
 
 _SERIES = ["dataset", "method"]
 
 
-def cell_means(screen: pd.DataFrame) -> pd.DataFrame:
+def grid_point_means(screen: pd.DataFrame) -> pd.DataFrame:
     """Each cell's mean accuracy over the folds; NaN if any fold diverged."""
-    folds = screen.groupby([*_SERIES, *CELL])["accuracy"]
+    folds = screen.groupby([*_SERIES, *GRID_POINT])["accuracy"]
     means = folds.mean().where(folds.count() == folds.size())
     # Rounded, so that cells that tie are not told apart by the order of a sum.
     return means.round(12).reset_index()
@@ -18,18 +18,18 @@ def cell_means(screen: pd.DataFrame) -> pd.DataFrame:
 
 def best(screen: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """The best cell of each group. Diverged cells rank last; ties go to the smaller γ and rate."""
-    ranked = cell_means(screen).sort_values("accuracy", ascending=False, kind="stable")
+    ranked = grid_point_means(screen).sort_values("accuracy", ascending=False, kind="stable")
     return ranked.drop_duplicates(by).sort_index()
 
 
 def curves(screen: pd.DataFrame) -> pd.DataFrame:
     """For one set and method: accuracy by γ (rows) and fold (columns), at each γ's best rate."""
-    rates = best(screen, ["log10_gamma"]).dropna()[CELL]
+    rates = best(screen, ["log10_gamma"]).dropna()[GRID_POINT]
     folds = screen.merge(rates).pivot(index="log10_gamma", columns="fold", values="accuracy")
     return folds.reindex(sorted(set(screen["log10_gamma"])))
 
 
-def choose(screen: pd.DataFrame) -> dict[str, Cell]:
+def choose(screen: pd.DataFrame) -> dict[str, GridPoint]:
     """Each method's cell, from the screen of one data set."""
     cells = {}
     for cell in best(screen, _SERIES).itertuples():

@@ -19,11 +19,11 @@ from randfeat._datasets.real import idx_files
 from randfeat._datasets.registry import GENERATORS, PARSERS, UNSPLIT
 from randfeat._replication.protocol.settings import (
     PAPER_TRAINING,
-    Cell,
     Experiment,
     FamilySettings,
     Folds,
     Grid,
+    GridPoint,
     Training,
 )
 from randfeat._settings import Settings, merge, require_known
@@ -42,7 +42,7 @@ def _listed(names: Any) -> Any:
 
 Names = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_listed)]
 #: Data set → method → cell.
-Pins = dict[str, dict[str, Cell]]
+Pins = dict[str, dict[str, GridPoint]]
 
 
 class Source(Settings):

@@ -9,7 +9,7 @@ from typing import Any
 from randfeat._core.preconditioner import MOMENT_ROWS
 from randfeat._replication.protocol.arms import Arm
 from randfeat._replication.protocol.job import Cost
-from randfeat._replication.protocol.settings import CELL
+from randfeat._replication.protocol.settings import GRID_POINT
 
 _FLOPS = 8e10
 _STEP_SECONDS = 1e-5
@@ -37,7 +37,7 @@ class Costs:
         rows = min(self._rows, self._settings["subset"]) * (folds - 1)
         seconds = 0.0
         for method in self._methods:
-            bandwidths, rates = (len(self._grid(method, axis)) for axis in CELL)
+            bandwidths, rates = (len(self._grid(method, axis)) for axis in GRID_POINT)
             seconds += bandwidths * self._sgd_seconds(rows, 4 * self._outputs * rates)
             seconds += bandwidths * folds * self._preconditioning(rows / folds, rates)
         return Cost(seconds, self._training_mb)

@@ -17,7 +17,7 @@ from randfeat._replication.protocol import screen as screening
 from randfeat._replication.protocol.choice import choose
 from randfeat._replication.protocol.settings import SCREEN, Experiment
 from randfeat._replication.protocol.training import family_of
-from randfeat._replication.protocol.trials import Method, trials
+from randfeat._replication.protocol.trials import ChosenMethod, trials
 from randfeat._seeds import stream
 
 _T = TypeVar("_T")
@@ -56,14 +56,14 @@ def run_trials(
     return pd.concat(tables, ignore_index=True)
 
 
-def chosen_methods(experiment: Experiment, screen: pd.DataFrame | None) -> dict[str, Method]:
+def chosen_methods(experiment: Experiment, screen: pd.DataFrame | None) -> dict[str, ChosenMethod]:
     """Each method at its pinned cell, or else at the best of its screen."""
     cells = dict(experiment.pinned)
     if screen is not None:
         own = (screen["arm"] == experiment.screened_by) & (screen["dataset"] == experiment.dataset)
         unpinned = screen["method"].isin(set(experiment.methods) - set(cells))
         cells |= choose(screen.loc[own & unpinned, SCREEN])
-    return {m: Method(m, family_of(experiment, m), cells[m]) for m in experiment.methods}
+    return {m: ChosenMethod(m, family_of(experiment, m), cells[m]) for m in experiment.methods}
 
 
 def set_up(experiments: Experiments, data: Data) -> Iterator[tuple[Experiment, Dataset]]:

@@ -24,7 +24,7 @@ _Series = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
-class Rows:
+class TableRows:
     """Where the rows of a table come from."""
 
     jobs: Sequence[Job]
@@ -45,12 +45,12 @@ class Planner:
         self._screens = self._screen_jobs(list(self.paper.split()))
         self._trials = self._trial_jobs(list(self.paper.split()), self._screens)
 
-    def screen(self) -> Rows:
+    def screen(self) -> TableRows:
         """The rows of the paper's screen."""
         jobs = [job for jobs in self._screens.values() for job in jobs]
-        return Rows(list(dict.fromkeys(jobs)), [*_index(self.paper.split())])
+        return TableRows(list(dict.fromkeys(jobs)), [*_index(self.paper.split())])
 
-    def trials(self, arms: Iterable[Arm]) -> Rows:
+    def trials(self, arms: Iterable[Arm]) -> TableRows:
         """The rows of those arms' trials, each after its screen."""
         parts = [part for arm in arms for part in arm.split() if part.numbers]
         self._require_distinct_names(parts)
@@ -59,16 +59,16 @@ class Planner:
         others = [part for part in once.values() if part.name != PAPER]
         made_by = self._trials | self._trial_jobs(others, self._screens | self._screen_jobs(others))
         jobs = [job for series in _series(parts) for job in made_by[series]]
-        return Rows(list(dict.fromkeys(jobs)), [*_index(parts)])
+        return TableRows(list(dict.fromkeys(jobs)), [*_index(parts)])
 
-    def at_chosen_cells(
+    def at_chosen_points(
         self,
         study: str,
         function: str,
         arms: Sequence[Arm],
         cost: Callable[[Arm], Cost],
         **arguments: Any,
-    ) -> Rows:
+    ) -> TableRows:
         """The rows of some other measurement at the paper's cells, as `run_trials` is one."""
         parts = [replace(part, screened=False) for arm in arms for part in arm.split()]
         jobs = [
@@ -77,7 +77,9 @@ class Planner:
             )
             for batch in self._batches(parts, lambda part: cost(part).seconds)
         ]
-        return Rows(jobs, [{"dataset": name} for name in dict.fromkeys(p.dataset for p in parts)])
+        return TableRows(
+            jobs, [{"dataset": name} for name in dict.fromkeys(p.dataset for p in parts)]
+        )
 
     def data(self, config: ProtocolSettings, name: str, *, scaled: bool = True) -> list[Job]:
         """The job that writes a set's arrays, in a list as `Job.inputs` takes it.

@@ -19,10 +19,10 @@ from pydantic import (
 from randfeat._settings import Settings
 
 # The columns are a public format, described in docs/outputs.md.
-CELL = ["log10_gamma", "log10_rate"]
-SCREEN = ["dataset", "method", *CELL, "fold", "accuracy", "status"]
+GRID_POINT = ["log10_gamma", "log10_rate"]
+SCREEN = ["dataset", "method", *GRID_POINT, "fold", "accuracy", "status"]
 TIMES = ["train_cpu_seconds", "train_wall_seconds", "test_cpu_seconds"]
-TRIALS = ["dataset", "method", "trial", *CELL, "accuracy", *TIMES, "nonzero_fraction"]
+TRIALS = ["dataset", "method", "trial", *GRID_POINT, "accuracy", *TIMES, "nonzero_fraction"]
 BOUNDARIES = ["dataset", "method", "trial", "boundary"]
 
 #: The methods that the paper compares.
@@ -35,7 +35,7 @@ Log10 = Annotated[float, Field(ge=-30, le=30)]
 Leak = Annotated[float, Field(ge=-1, le=1)]
 Folds = Annotated[int, Field(ge=2)]
 #: (log10_gamma, log10_rate).
-Cell = tuple[Log10, Log10]
+GridPoint = tuple[Log10, Log10]
 
 
 class _Range(Settings):
@@ -93,7 +93,7 @@ class Experiment(Training):
     seed: int
     methods: tuple[str, ...]
     families: dict[str, FamilySettings] = Field(default_factory=dict)
-    pinned: dict[str, Cell] = Field(default_factory=dict)
+    pinned: dict[str, GridPoint] = Field(default_factory=dict)
     n_features: PositiveInt
     batch_size: PositiveInt
     epochs: PositiveInt
@@ -122,12 +122,12 @@ class Experiment(Training):
         own = self.families.get(method, FamilySettings())
         return own.log10_gamma or self.log10_gamma, own.log10_rate or self.log10_rate
 
-    def edges(self, method: str, cell: Cell) -> str:
+    def edges(self, method: str, cell: GridPoint) -> str:
         """Where a chosen cell lies on the edge of its grid, as in "highest log10_rate"."""
         if method in self.pinned:
             return ""
         return ", ".join(
             f"{'lowest' if value == values[0] else 'highest'} {axis}"
-            for axis, values, value in zip(CELL, self.grid(method), cell, strict=True)
+            for axis, values, value in zip(GRID_POINT, self.grid(method), cell, strict=True)
             if len(values) > 1 and value in (values[0], values[-1])
         )

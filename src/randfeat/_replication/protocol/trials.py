@@ -17,21 +17,24 @@ from randfeat._core.losses import decode
 from randfeat._datasets.dataset import Dataset
 from randfeat._progress import track
 from randfeat._replication.protocol import boundaries, training
-from randfeat._replication.protocol.settings import TRIALS, Cell, Experiment
+from randfeat._replication.protocol.settings import TRIALS, Experiment, GridPoint
 from randfeat._seeds import stream
 
 
-class Method(NamedTuple):
+class ChosenMethod(NamedTuple):
     """A family of features at its chosen cell."""
 
     #: The name decides the random draws.
     name: str
     family: FeatureFamily
-    cell: Cell
+    cell: GridPoint
 
 
 def trials(
-    data: Dataset, experiment: Experiment, methods: Mapping[str, Method], numbers: Sequence[int]
+    data: Dataset,
+    experiment: Experiment,
+    methods: Mapping[str, ChosenMethod],
+    numbers: Sequence[int],
 ) -> pd.DataFrame:
     """One row for each numbered trial of each method, whose key goes in the column `method`.
 
@@ -50,7 +53,9 @@ def trials(
     return pd.DataFrame(rows, columns=[*TRIALS, "weight_norm", "boundary"])
 
 
-def trial(data: Dataset, experiment: Experiment, method: Method, number: int) -> dict[str, Any]:
+def trial(
+    data: Dataset, experiment: Experiment, method: ChosenMethod, number: int
+) -> dict[str, Any]:
     """One fit, timed from the drawing of its features to its last step, and its test."""
     wall, cpu = time.perf_counter(), time.process_time()
     features, weights = fit_trial(data, experiment, method, number)
@@ -78,7 +83,7 @@ def trial(data: Dataset, experiment: Experiment, method: Method, number: int) ->
 
 
 def untimed_trial(
-    data: Dataset, experiment: Experiment, method: Method, number: int
+    data: Dataset, experiment: Experiment, method: ChosenMethod, number: int
 ) -> dict[str, Any]:
     """The same fit and its accuracy alone, with each step computing its batch's features.
 
@@ -95,14 +100,16 @@ def untimed_trial(
     return {"dataset": experiment.dataset, "trial": number, "accuracy": accuracy}
 
 
-def draw_trial(data: Dataset, experiment: Experiment, method: Method, number: int) -> training.Draw:
+def draw_trial(
+    data: Dataset, experiment: Experiment, method: ChosenMethod, number: int
+) -> training.Draw:
     """The random choices of the trial with that number."""
     rng = stream(experiment.seed, experiment.dataset, "trial", method.name, number)
     return training.draw(experiment, method.family, rng, data, data.y_train)
 
 
 def fit_trial(
-    data: Dataset, experiment: Experiment, method: Method, number: int
+    data: Dataset, experiment: Experiment, method: ChosenMethod, number: int
 ) -> tuple[FeatureMap, Array]:
     """The features and outer weights of the trial with that number."""
     drawn, (log10_gamma, log10_rate) = draw_trial(data, experiment, method, number), method.cell
@@ -115,7 +122,7 @@ def nonzero_fraction(features: FeatureMap, x: Array) -> float:
     return sum(map(np.count_nonzero, masks)) / (len(x) * features.size)
 
 
-def warm_up(data: Dataset, experiment: Experiment, method: Method) -> None:
+def warm_up(data: Dataset, experiment: Experiment, method: ChosenMethod) -> None:
     """Trace and compile all that a trial calls, so that none of it is timed.
 
     Compiling takes the real shapes, but no more than one slab of steps.

@@ -6,7 +6,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.studies.settings import BaseStudySettings
 
 
@@ -19,7 +19,7 @@ class Study:
     """
 
     #: The whole config and the planner → where the rows of each table come from.
-    plan: Callable[[Any, Planner], Mapping[str, Rows]]
+    plan: Callable[[Any, Planner], Mapping[str, TableRows]]
     #: The files under results/ that hold its rows, with their columns. None keeps all.
     tables: Mapping[str, Sequence[str] | None]
     #: The names of its figures, each drawn as .png and .pdf.

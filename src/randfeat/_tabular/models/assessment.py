@@ -6,7 +6,7 @@ from randfeat._tabular.models.importance import MOST_COLUMNS, importances
 from randfeat._tabular.models.linear import linear_score
 from randfeat._tabular.models.model import TableModel
 from randfeat._tabular.models.scores import Scores, score
-from randfeat._tabular.reading.split import Split
+from randfeat._tabular.reading.split import EncodedTable
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Assessment:
     importances: dict[str, float]
 
 
-def assess(model: TableModel, data: Split, seed: int) -> Assessment:
+def assess(model: TableModel, data: EncodedTable, seed: int) -> Assessment:
     """The model must have seen only the training rows."""
     scores = score(model, [data.x_test], data.y_test, data.classes, data.y_train, data.test_groups)
     class_weight = getattr(model.estimator, "class_weight", None)

@@ -12,12 +12,12 @@ from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.regressor import RandomFeaturesRegressor
 from randfeat._estimators.state import Model, export_state
 from randfeat._machine import require_memory
-from randfeat._tabular.models.model import TableModel, extremes_already_named
+from randfeat._tabular.models.model import TableModel, outliers_already_named
 from randfeat._tabular.models.scale import TargetScale, log_target
-from randfeat._tabular.reading.labelled import Labelled
+from randfeat._tabular.reading.labelled import LabelledTable
 from randfeat._tabular.reading.options import Task
 from randfeat._tabular.reading.schema import Schema
-from randfeat._tabular.reading.split import Split, fit_encoder
+from randfeat._tabular.reading.split import EncodedTable, fit_encoder
 from randfeat._tabular.reading.table import Array
 
 _TUNED = ("gamma", "alpha", "learning_rate", "sampling")
@@ -59,7 +59,7 @@ def build(task: Task, seed: int, **given: Any) -> Model:
     return estimator
 
 
-def require_memory_to_fit(estimator: Model, data: Split) -> None:
+def require_memory_to_fit(estimator: Model, data: EncodedTable) -> None:
     """Refuse now what would fail at the refit, which is the largest step."""
     rows, width = len(data.x_train) + len(data.x_test), data.x_train.shape[1]
     size, outputs = estimator.n_components, max(len(data.classes), 1)
@@ -75,12 +75,12 @@ def require_memory_to_fit(estimator: Model, data: Split) -> None:
     )
 
 
-def has_logarithm(data: Labelled) -> bool:
+def has_logarithm(data: LabelledTable) -> bool:
     """Whether the target is a quantity that is never negative."""
     return not data.schema.classes and bool(data.y.min() >= 0)
 
 
-def on_skewed_target(data: Labelled) -> list[str]:
+def on_skewed_target(data: LabelledTable) -> list[str]:
     """Suggest --log-target if the target is never negative and its mean is twice its median."""
     if not (has_logarithm(data) and data.y.mean() > 2 * (median := np.median(data.y)) > 0):
         return []
@@ -91,7 +91,9 @@ def on_skewed_target(data: Labelled) -> list[str]:
     ]
 
 
-def tune(estimator: Model, schema: Schema, data: Split, logarithm: bool = False) -> TableModel:
+def tune(
+    estimator: Model, schema: Schema, data: EncodedTable, logarithm: bool = False
+) -> TableModel:
     """The model of the training rows, which alone decide the settings."""
     scale = _fit(estimator, data.x_train, data.y_train, logarithm, data.groups, data.times)
     return TableModel(schema, data.encoder, estimator, scale)
@@ -105,7 +107,7 @@ def chosen(estimator: Model) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
 
 
-def finish(tuned: TableModel, data: Labelled, rows_seen: int) -> TableModel:
+def finish(tuned: TableModel, data: LabelledTable, rows_seen: int) -> TableModel:
     """The model of all the file's rows, with the settings already chosen."""
     if rows_seen == len(data.y):
         return tuned
@@ -126,7 +128,7 @@ def _fit(
     times: Array | None = None,
 ) -> TargetScale:
     """Fit the estimator, and return the way from its outputs to predictions."""
-    with extremes_already_named():
+    with outliers_already_named():
         estimator.fit(x, log_target(y) if logarithm else y, groups=groups, times=times)
         # Such a model would not load again.
         if not all(np.isfinite(array).all() for array in export_state(estimator)[1].values()):

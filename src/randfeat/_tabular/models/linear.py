@@ -10,7 +10,7 @@ from randfeat._seeds import stream
 from randfeat._solvers.logistic import fit_logistic_to_matrix
 from randfeat._solvers.ridge import fit_ridge
 from randfeat._tabular.models.scale import TargetScale, log_target
-from randfeat._tabular.reading.split import Split
+from randfeat._tabular.reading.split import EncodedTable
 from randfeat._validation.problem import Problem
 from randfeat._validation.scores import main_score
 from randfeat._validation.search import validate_ridge
@@ -21,7 +21,7 @@ _FEWEST_ROWS, _MOST_ROWS, _ROWS_TIMES_WEIGHTS = 2000, 50_000, 50_000_000
 
 @using_tensorflow()
 def linear_score(
-    data: Split, seed: int, *, logarithm: bool, class_weight: str | None
+    data: EncodedTable, seed: int, *, logarithm: bool, class_weight: str | None
 ) -> tuple[float, int]:
     """The held-out accuracy of logistic regression or R² of ridge, and its training rows."""
     n_weights = data.x_train.shape[1] * max(len(data.classes), 10)
@@ -39,7 +39,7 @@ def linear_score(
         # The penalty is tuned as the model's own settings are, on whole groups or later rows.
         held = data.groups if data.times is None else data.times
         held = None if held is None else held[rows]
-        tuning = Problem.plain(x, targets, 0, held, data.times is not None).without_copies()
+        tuning = Problem.plain(x, targets, 0, held, data.times is not None).without_duplicates()
         alpha = validate_ridge(x[tuning.rows.index], tuning).alpha if tuning.can_validate else 1.0
         model = fit_ridge(Design.of(x), targets, weights, alpha)
         fitted = model.scores(Design.of(x))[:, 0]

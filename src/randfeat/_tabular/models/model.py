@@ -68,7 +68,7 @@ class TableModel:
         table.notes.extend(on_cells(table, columns, self.encoder))
         unfilled = ~table.empty_rows() & (len(columns) > 1)  # such as dashes for units
         for column in columns.values():
-            unfilled &= column.gaps[column.codes]
+            unfilled &= column.is_missing[column.codes]
         if unfilled.any():
             rows = _counted(table, unfilled, "row")
             table.notes.append(f"{table.source}: predicted for {rows} with every input missing.")
@@ -110,12 +110,12 @@ class TableModel:
         return self._call("decision_function", x)
 
     def _call(self, method: str, x: Array) -> Array:
-        with listening(None), extremes_already_named():
+        with listening(None), outliers_already_named():
             return getattr(self.estimator, method)(x)
 
 
 @contextmanager
-def extremes_already_named() -> Iterator[None]:
+def outliers_already_named() -> Iterator[None]:
     """The notes name extreme cells by line and column. An estimator knows only encoded ones."""
     with warnings.catch_warnings(action="ignore", category=OutlierWarning):
         warnings.simplefilter("ignore", ExtrapolationWarning)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from randfeat._tabular.reading import dates, numbers
-from randfeat._tabular.reading.missing import AMONG_FIGURES, UNCALCULATED, gaps
+from randfeat._tabular.reading.missing import AMONG_FIGURES, UNCALCULATED, is_missing
 from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.table import Array, Column, Table, mask
 
@@ -33,11 +33,11 @@ class Cells:
     #: Whether times are converted to UTC, and periods count from 1970, as older models expect.
     absolute_times: bool = False
 
-    def gaps(self, column: Column, spellings: frozenset[str] = AMONG_FIGURES) -> Array:
+    def is_missing(self, column: Column, spellings: frozenset[str] = AMONG_FIGURES) -> Array:
         if self.table.sheet and (formulas := mask(pc.equal(column.values, UNCALCULATED))).any():
             problem = "stands for a formula that was never calculated; save the file from Excel"
             raise self.table.fault(column, formulas, f"{problem} or LibreOffice")
-        return gaps(column, spellings, self.options)
+        return is_missing(column, spellings, self.options)
 
     def number_readings(self, column: Column) -> Readings:
         if self.absolute_times and (frequency := self.table.periods.get(column.name)):
@@ -45,7 +45,7 @@ class Cells:
             return {"point": np.where(periods.isna(), np.nan, periods.asi8)}
         if not column.is_text:
             values = column.values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-            return {"point": np.where(self.gaps(column), np.nan, values)}
+            return {"point": np.where(self.is_missing(column), np.nan, values)}
         point, comma = numbers.both_readings(self._texts(column))
         return {"point": point, "comma": comma}
 
@@ -111,10 +111,10 @@ class Cells:
         return self._settle(column, readings, evidence(), fix)
 
     def _texts(self, column: Column) -> pa.Array:
-        return pc.if_else(self.gaps(column), "nan", column.texts())
+        return pc.if_else(self.is_missing(column), "nan", column.texts())
 
     def _require(self, column: Column, readings: Readings, what: str) -> None:
-        if (stray := ~readable(readings) & ~self.gaps(column)).any():
+        if (stray := ~readable(readings) & ~self.is_missing(column)).any():
             raise self.table.fault(
                 column,
                 stray,
@@ -165,7 +165,7 @@ class Cells:
                 part = sample(column)
                 readings = {name: values for name, values in read(part).items() if name != ignore}
                 fitting = _fitting(readings)
-                if len(fitting) == 1 and (readable(readings) | self.gaps(part)).all():
+                if len(fitting) == 1 and (readable(readings) | self.is_missing(part)).all():
                     proven |= fitting - {self.learnt.get(column.name, "")}
         return proven
 

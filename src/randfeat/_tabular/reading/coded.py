@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from randfeat._tabular.reading.encoder import Encoder
 from randfeat._tabular.reading.kinds import Typed
-from randfeat._tabular.reading.labelled import Labelled, load_test
+from randfeat._tabular.reading.labelled import LabelledTable, load_test
 from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.table import Array
 
@@ -51,7 +51,7 @@ class CodedRows(NamedTuple):
     encoder: CodeEncoder
 
 
-def coded_rows(data: Labelled, test: Path | None, options: ReadOptions) -> CodedRows:
+def coded_rows(data: LabelledTable, test: Path | None, options: ReadOptions) -> CodedRows:
     """The rows of the training file, followed by those of any test file."""
     parts = [data]
     if test := test or data.test:
@@ -62,7 +62,7 @@ def coded_rows(data: Labelled, test: Path | None, options: ReadOptions) -> Coded
     return CodedRows(x, y, CodeEncoder(columns, bool(data.schema.image)))
 
 
-def codes_of(*parts: Labelled) -> tuple[Array, list[Typed]]:
+def codes_of(*parts: LabelledTable) -> tuple[Array, list[Typed]]:
     """The matrix of codes for the rows of all the parts, and the columns that explain the codes.
 
     Only columns that every part has are used. Equal values get equal codes, however they were
@@ -77,6 +77,6 @@ def codes_of(*parts: Labelled) -> tuple[Array, list[Typed]]:
         ends = np.cumsum([len(piece.values) for piece in pieces])
         of_piece = zip(np.split(position, ends[:-1]), pieces, strict=True)
         codes.append(np.concatenate([own[piece.codes] for own, piece in of_piece]))
-        gaps = np.concatenate([piece.gaps for piece in pieces])[first]
-        columns.append(Typed(name, pieces[0].kind, values, position[:0], gaps))
+        is_missing = np.concatenate([piece.is_missing for piece in pieces])[first]
+        columns.append(Typed(name, pieces[0].kind, values, position[:0], is_missing))
     return np.column_stack(codes), columns

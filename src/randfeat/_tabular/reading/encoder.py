@@ -57,17 +57,17 @@ class Scaled(Settings):
     def outliers(self, values: Array) -> tuple[Array, Array]:
         """Which values lie far outside the training range, and which are clipped."""
         if self.range:
-            return self.range.is_far(values), self.range.is_extreme(values)
+            return self.range.is_far(values), self.range.is_outlier(values)
         return np.abs(values - self.centre) > 20 * self.scale, np.zeros(len(values), dtype=bool)
 
     def encode(self, column: Typed, rows: Array, out: Array) -> None:
-        values, gaps, codes = column.distinct(rows)
-        values = np.where(gaps, self.fill, values)
+        values, is_missing, codes = column.distinct(rows)
+        values = np.where(is_missing, self.fill, values)
         clipped = self.range.clip(values) if self.range else values
         inputs = [np.clip((clipped - self.centre) / self.scale, -self.limit, self.limit)]
-        inputs += [gaps] * self.marker
+        inputs += [is_missing] * self.marker
         for part in self.parts:
-            inputs += [np.where(gaps, 0, each) for each in part_inputs(values, part)]
+            inputs += [np.where(is_missing, 0, each) for each in part_inputs(values, part)]
         for j, each in enumerate(inputs):
             out[:, j] = each.astype(out.dtype)[codes]
 
@@ -92,14 +92,14 @@ class OneHot(Settings):
     def width(self) -> int:
         return len(self.levels) + self.pooled
 
-    def positions(self, values: Array, gaps: Array) -> Array:
+    def positions(self, values: Array, is_missing: Array) -> Array:
         """The input of each value; -1 if it has none of its own."""
         found = match_levels(values.tolist(), self.levels)
-        return np.where(gaps & (found < 0), self.fill, found)
+        return np.where(is_missing & (found < 0), self.fill, found)
 
     def encode(self, column: Typed, rows: Array, out: Array) -> None:
-        values, gaps, codes = column.distinct(rows)
-        positions = self.positions(values, gaps)[codes]
+        values, is_missing, codes = column.distinct(rows)
+        positions = self.positions(values, is_missing)[codes]
         hot = np.flatnonzero((positions >= 0) | self.pooled)
         out[hot, positions[hot]] = 1  # -1 is the last input, the pool
 
@@ -132,8 +132,8 @@ class Encoder(Settings):
         is_exact = all(_fits_float32(by_name[each.name].values) for each, _ in numeric)
         matrix = unscaled.transform(by_name, rows, np.float32 if is_exact else np.float64)
         for each, j in numeric:
-            if (column := by_name[each.name]).gaps.any():
-                matrix[column.gaps[column.codes[rows]], j] = np.nan
+            if (column := by_name[each.name]).is_missing.any():
+                matrix[column.is_missing[column.codes[rows]], j] = np.nan
         scaler = ColumnScaler("global", clip=False) if pixels else ColumnScaler()
         # The notes on the file name its outliers, by their line and column.
         with warnings.catch_warnings(action="ignore", category=OutlierWarning):
@@ -224,7 +224,7 @@ def _one_hot(column: Typed, rows: Array) -> OneHot | None:
         if count:
             found[level] += int(count)
     fewest, counts = _fewest(rows), Counter[str]()
-    for level, spelling in _spellings(found, set(column.values[column.gaps]), fewest).items():
+    for level, spelling in _spellings(found, set(column.values[column.is_missing]), fewest).items():
         counts[spelling] += found[level]
     ranked = sorted(counts, key=lambda level: (-counts[level], level))
     most = min(MOST_LEVELS, max(_MOST_IF_LONG, _MOST_CELLS // len(rows)))
@@ -238,17 +238,19 @@ def _one_hot(column: Typed, rows: Array) -> OneHot | None:
     return OneHot(name=column.name, levels=levels, pooled=pooled, fill=levels.index(fill))
 
 
-def _spellings(counts: Counter[str], gaps: set[str], fewest: int) -> dict[str, str]:
+def _spellings(counts: Counter[str], is_missing: set[str], fewest: int) -> dict[str, str]:
     """The level that each text counts as.
 
     Spellings of true share a level, as do those of false. Spellings of a gap share "", except
     that further common ones stay apart: a blank may mean unanswered, and N/A not applicable.
     """
     ranked = sorted(counts, key=lambda level: (-counts[level], level))
-    words = [level for level in ranked if level not in gaps]
+    words = [level for level in ranked if level not in is_missing]
     key = truth if is_true_or_false(words) else str
     commonest = {key(level): level for level in reversed(words)}
     spellings = {level: commonest[key(level)] for level in words}
-    common = [level for level in ranked if level in gaps and counts[level] >= fewest]
+    common = [level for level in ranked if level in is_missing and counts[level] >= fewest]
     apart = common if "" in common else common[1:]
-    return spellings | {level: level if level in apart else "" for level in gaps & set(counts)}
+    return spellings | {
+        level: level if level in apart else "" for level in is_missing & set(counts)
+    }

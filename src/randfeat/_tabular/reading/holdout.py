@@ -4,7 +4,7 @@ import numpy as np
 
 from randfeat._errors import InputError
 from randfeat._tabular.reading.coded import codes_of
-from randfeat._tabular.reading.labelled import Labelled
+from randfeat._tabular.reading.labelled import LabelledTable
 from randfeat._tabular.reading.table import Array
 from randfeat._validation import splits
 from randfeat._validation.duplicates import equal_rows_message, originals, row_hashes, share_seen
@@ -12,7 +12,9 @@ from randfeat._validation.duplicates import equal_rows_message, originals, row_h
 HELD_OUT = 0.2
 
 
-def held_out(data: Labelled, rng: np.random.Generator) -> tuple[Array, Array | None, list[str]]:
+def held_out(
+    data: LabelledTable, rng: np.random.Generator
+) -> tuple[Array, Array | None, list[str]]:
     """Whether each row is held out, the groups that were kept whole, and notes on the choice."""
     groups, classes = data.groups, data.y if data.schema.classes else None
     codes, _ = codes_of(data)
@@ -33,7 +35,7 @@ def held_out(data: Labelled, rng: np.random.Generator) -> tuple[Array, Array | N
     return held, groups, notes + _on_equal_rows(codes, data.y, held)
 
 
-def on_test_file(data: Labelled, test: Labelled) -> list[str]:
+def on_test_file(data: LabelledTable, test: LabelledTable) -> list[str]:
     """A warning if many rows of a test file equal a row of the training file."""
     y = np.concatenate([data.y, test.y])
     return _on_equal_rows(codes_of(data, test)[0], y, np.arange(len(y)) >= len(data.y))

@@ -38,7 +38,7 @@ class Typed:
     values: Array
     codes: Array
     #: Which values are missing. Such a float is NaN, and such a text keeps its spelling.
-    gaps: Array
+    is_missing: Array
 
     @classmethod
     def of(cls, column: Column, kind: Kind, figures: Array) -> "Typed":
@@ -53,23 +53,27 @@ class Typed:
         """Values, gaps and codes for these rows, with no more values than there are rows."""
         codes = self.codes[rows]
         if len(self.values) <= len(rows):
-            return self.values, self.gaps, codes
+            return self.values, self.is_missing, codes
         used, codes = np.unique(codes, return_inverse=True)
-        return self.values[used], self.gaps[used], codes
+        return self.values[used], self.is_missing[used], codes
 
 
 def parse(cells: Cells, column: Column, kind: Kind, *, binary: bool = True) -> Typed:
     """Read the column as a kind that is already known. Binary numbers may be words like TRUE."""
     if kind == "category":
         values = np.array([_level(text) for text in column.texts().to_pylist()], dtype=object)
-        values[cells.gaps(column, frozenset())] = ""
-        return Typed(column.name, kind, values, column.codes, cells.gaps(column, LIKELY))
+        values[cells.is_missing(column, frozenset())] = ""
+        return Typed(column.name, kind, values, column.codes, cells.is_missing(column, LIKELY))
     if kind == "duration":
         return Typed.of(column, kind, cells.durations(column))
     if kind == "date":
         return Typed.of(column, kind, cells.dates(column))
     readings = cells.number_readings(column)
-    if binary and column.is_text and (words := ~readable(readings) & ~cells.gaps(column)).any():
+    if (
+        binary
+        and column.is_text
+        and (words := ~readable(readings) & ~cells.is_missing(column)).any()
+    ):
         meant = np.full(len(words), np.nan)
         texts = column.texts().filter(words).to_pylist()
         meant[words] = [{"0": 0, "1": 1}.get(truth(text), np.nan) for text in texts]
@@ -85,7 +89,7 @@ def infer(cells: Cells, column: Column) -> Typed:
         numbers = Typed.of(column, "number", cells.numbers(column, readings))
         return parse(cells, column, "date") if _is_compact_date(cells, column, numbers) else numbers
     if readable(cells.date_readings(sample(column))).any():
-        days, missing = durations(column.texts()), cells.gaps(column)
+        days, missing = durations(column.texts()), cells.is_missing(column)
         if ((days < 0) | (days > 1)).any() and _prevails({"": days}, column, missing):
             return parse(cells, column, "duration")  # no time of day is that large
         if _prevails(readings := cells.date_readings(column), column, missing):
@@ -109,7 +113,7 @@ def infer_levels(cells: Cells, column: Column) -> Typed:
     if (code := is_na_code(column) & (typed.values != "")).any():
         advice = "if it means no value, pass it to --missing"
         cells.table.notes.append(f"'NA' is taken as a level of {quoted(column.name)}; {advice}.")
-    return replace(typed, gaps=typed.gaps & ~code)
+    return replace(typed, is_missing=typed.is_missing & ~code)
 
 
 def as_numbers(cells: Cells, column: Column) -> Readings | None:
@@ -121,7 +125,7 @@ def as_numbers(cells: Cells, column: Column) -> Readings | None:
     padded = mask(pc.match_substring_regex(texts, r"^(?:'|=\")?0\d+\"?$")).any()
     if padded and not mask(pc.match_substring_regex(texts, r"\d[.,]\d|^-\d")).any():
         return None
-    return readings if _prevails(readings, column, cells.gaps(column)) else None
+    return readings if _prevails(readings, column, cells.is_missing(column)) else None
 
 
 def is_row_number(column: Typed, table: Table) -> bool:
@@ -142,7 +146,7 @@ def is_row_number(column: Typed, table: Table) -> bool:
     from_r = from_r and len(column.values) == len(column.codes) and column.name in table.names[:3]
     if not (from_r or (first and column.name == "column1") or _INDEX_NAME.fullmatch(column.name)):
         return False
-    values = column.values[~column.gaps]  # R numbers the copies of row 7 as 7.1, 7.2, …
+    values = column.values[~column.is_missing]  # R numbers the copies of row 7 as 7.1, 7.2, …
     return bool((values >= 0).all() and np.isin(np.floor(values), values).all())
 
 
@@ -151,9 +155,9 @@ def is_identifier(column: Typed) -> bool:
     if column.kind in ("date", "duration"):
         return False
     if column.kind == "category":
-        counts = np.bincount(column.codes)[~column.gaps]
+        counts = np.bincount(column.codes)[~column.is_missing]
         return bool(counts.sum() >= _ENOUGH_ROWS and (counts == 1).sum() > 0.8 * counts.sum())
-    known = ~column.gaps
+    known = ~column.is_missing
     values, rows = column.values[known], int(known[column.codes].sum())
     if rows < _ENOUGH_ROWS or len(values) < rows / 2 or (values != np.round(values)).any():
         return False
@@ -179,15 +183,15 @@ def _prevails(readings: Readings, column: Column, missing: Array) -> bool:
 
 def _is_compact_date(cells: Cells, column: Column, numbers: Typed) -> bool:
     """Whether every number is a day of the calendar, written as 20240131."""
-    known = numbers.values[~numbers.gaps]
+    known = numbers.values[~numbers.is_missing]
     if cells.table.target or not known.size or known.min() < 19e6 or known.max() > 21e6:
         return False
-    return bool((readable(cells.date_readings(column)) | numbers.gaps).all())
+    return bool((readable(cells.date_readings(column)) | numbers.is_missing).all())
 
 
 def _with_unit(cells: Cells, column: Column) -> str | None:
     """The first cell, if each is a number followed by the same word, as in "63.9 kg"."""
-    texts = column.texts().filter(~cells.gaps(column))
+    texts = column.texts().filter(~cells.is_missing(column))
     units = pc.struct_field(pc.extract_regex(texts, r"^[-+]?\d[\d.,]* ?(?P<u>[^\d\s.,]\S*)$"), "u")
     return texts[0].as_py() if not units.null_count and len(units.unique()) == 1 else None
 
@@ -195,7 +199,7 @@ def _with_unit(cells: Cells, column: Column) -> str | None:
 def words_among_numbers(cells: Cells, column: Column) -> str:
     """The first few words of a column that is mostly numbers, listed. Empty for any other."""
     good, counts = readable(cells.number_readings(column)), column.counts()
-    stray = ~good & ~cells.gaps(column)
+    stray = ~good & ~cells.is_missing(column)
     mostly = counts[stray].sum() < counts[good].sum()
     return listed(column.texts().filter(stray).to_pylist(), 4) if mostly else ""
 

@@ -24,7 +24,7 @@ from randfeat._tabular.reading.kinds import (
     parse,
 )
 from randfeat._tabular.reading.matching import find_columns
-from randfeat._tabular.reading.missing import gaps
+from randfeat._tabular.reading.missing import is_missing
 from randfeat._tabular.reading.options import ReadOptions, Task
 from randfeat._tabular.reading.read import read_table
 from randfeat._tabular.reading.schema import Schema, parse_like
@@ -37,7 +37,7 @@ _QUOTED_NUMBER = r"^'\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*'$"
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledTable:
     schema: Schema
     columns: dict[str, Typed]
     #: Positions in `schema.classes`, or float64 quantities.
@@ -79,7 +79,7 @@ def load_training(
     *,
     group: str | None = None,
     time: str | None = None,
-) -> Labelled:
+) -> LabelledTable:
     """`group` and `time` name the columns that decide which rows may validate which."""
     if group is not None and time is not None:
         raise InputError("give --group or --time, not both")
@@ -134,10 +134,10 @@ def load_training(
         clocks={c.name: own for c in dated if (own := clock(c.texts()))},
     )
     test = path if table.has_test else None
-    return Labelled(schema, inputs, y, replace(table, columns=[]), unset, test, groups, times)
+    return LabelledTable(schema, inputs, y, replace(table, columns=[]), unset, test, groups, times)
 
 
-def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions) -> Labelled:
+def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions) -> LabelledTable:
     """Held-out rows from a file of their own, which may be saved in another way."""
     cells = schema.read(path, options, encoder, "test")
     found = find_columns(schema, cells, encoder, target=True)
@@ -157,7 +157,7 @@ def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions
         y = targets.quantities(cells, found[schema.target])
     groups = found[schema.group].codes if schema.group in found else None
     inputs = parse_like(cells, found, encoder)
-    return Labelled(schema, inputs, y, replace(table, columns=[]), groups=groups)
+    return LabelledTable(schema, inputs, y, replace(table, columns=[]), groups=groups)
 
 
 def _refuse_single_quotes(table: Table, options: ReadOptions) -> None:
@@ -198,7 +198,7 @@ def _unmatched_codes(table: Table, options: ReadOptions) -> Iterator[str]:
     for code in filter(str.strip, options.missing):
         alone = options.model_copy(update={"missing": (code,)})
         filled = ((c, mask(pc.not_equal(c.texts(), ""))) for c in table.columns)
-        if not any((gaps(column, frozenset(), alone) & own).any() for column, own in filled):
+        if not any((is_missing(column, frozenset(), alone) & own).any() for column, own in filled):
             yield f"warning: --missing {quoted(code)} matches no cell of {table.source}."
 
 
@@ -212,7 +212,7 @@ def _ranks(cells: Cells, name: str, flag: str, target: str) -> Array:
     elif (typed := infer(cells, column)).kind == "category":  # such as the months 01 to 12
         is_date = readable(cells.date_readings(sample(column))).any()
         typed = parse(cells, column, "date" if is_date else "number", binary=False)
-    if (blank := typed.values == "" if typed.kind == "category" else typed.gaps).any():
+    if (blank := typed.values == "" if typed.kind == "category" else typed.is_missing).any():
         raise cells.table.fault(column, blank, f"is missing, and {flag} needs it in every row")
     values, ranks = np.unique(typed.values, return_inverse=True)
     if len(values) < 3:

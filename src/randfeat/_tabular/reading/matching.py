@@ -98,7 +98,7 @@ def _refuse_shift(schema: Schema, cells: Cells, found: dict[str, Column]) -> Non
         if name == schema.target:
             strange &= match_levels(column.texts().to_pylist(), schema.classes) < 0
         elif may_lack_identifier and len(column.values) > 1:
-            strange |= (column.counts() > 1) & ~cells.gaps(column)
+            strange |= (column.counts() > 1) & ~cells.is_missing(column)
         if column.counts()[strange].sum() > len(column.codes) / 2:
             what = "the labels" if name == schema.target else "an identifier"
             problem = f"is where training had {what}, so the columns seem to have shifted"

@@ -39,7 +39,7 @@ def is_na_code(column: Column) -> Array:
     return is_na & any(word.lower() not in AMONG_FIGURES | {"true", "false"} for word in words)
 
 
-def gaps(column: Column, spellings: frozenset[str], options: ReadOptions) -> Array:
+def is_missing(column: Column, spellings: frozenset[str], options: ReadOptions) -> Array:
     """Which of the column's distinct values are missing."""
     if not column.is_text and not options.missing:
         return mask(column.values.is_null(nan_is_null=True))

@@ -49,7 +49,7 @@ def on_codes(table: Table, columns: Mapping[str, Typed]) -> list[str]:
         f"{code:.15g} in {quoted(name)} ({counted(count, 'row')})"
         for name, column in columns.items()
         if column.kind == "number" and not table.image
-        for code, count in _codes(column.values[column.codes][~column.gaps[column.codes]])
+        for code, count in _codes(column.values[column.codes][~column.is_missing[column.codes]])
     ]
     advice = "if it is a code for no value, pass it to --missing"
     warning = f"warning: {table.source} has {some(found)}, far from all other values; {advice}."
@@ -64,11 +64,11 @@ def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> li
     far: Marked = []
     for each in encoder.inputs:
         column = columns[each.name]
-        gaps = column.gaps
+        is_missing = column.is_missing
         if isinstance(each, OneHot):
-            positions = each.positions(column.values, gaps)
+            positions = each.positions(column.values, is_missing)
             is_level = np.isin(column.values, [level for level in each.levels if level])
-            gaps = gaps & (positions == each.fill) & ~is_level
+            is_missing = is_missing & (positions == each.fill) & ~is_level
             if rows := _rows(column, positions < 0).size:
                 levels = listed(dict.fromkeys(column.values[positions < 0]), 3)
                 unseen.append(f"{quoted(each.name)} ({counted(rows, 'row')}: {levels})")
@@ -76,7 +76,9 @@ def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> li
             outside, beyond = each.outliers(column.values)
             extreme.append((column, _rows(column, beyond)))
             far.append((column, _rows(column, outside & ~beyond)))
-        if not (isinstance(each, Scaled) and each.is_flag) and (count := _rows(column, gaps).size):
+        if not (isinstance(each, Scaled) and each.is_flag) and (
+            count := _rows(column, is_missing).size
+        ):
             imputed[each.name] = count
     notes = []
     if imputed:
@@ -96,15 +98,15 @@ def on_kept_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) 
     for each in encoder.inputs:
         if isinstance(each, Scaled) and each.range:
             column = columns[each.name]
-            apart = Range.of(column.known(np.arange(len(table)))).is_extreme(column.values)
-            cells.append((column, _rows(column, apart & ~each.range.is_extreme(column.values))))
+            apart = Range.of(column.known(np.arange(len(table)))).is_outlier(column.values)
+            cells.append((column, _rows(column, apart & ~each.range.is_outlier(column.values))))
     what = "far outside the usual range, but kept, since clipping gains nothing"
     return [f"{table.source}: {note}." for note in _places(table, cells, "cell", what)]
 
 
 def on_outlying_targets(table: Table, target: Typed, usual: Range) -> list[str]:
     """Warn of the numeric targets outside the `usual` range, which may outweigh all others."""
-    marked = [(target, _rows(target, usual.is_extreme(target.values)))]
+    marked = [(target, _rows(target, usual.is_outlier(target.values)))]
     advice = (
         "They are used as written. If they are errors, correct them or pass them to --missing, "
         "which leaves their rows out."
@@ -167,7 +169,7 @@ def _codes(values: Array) -> Iterator[tuple[float, int]]:
 
 def _is_like_unix_time(column: Typed) -> bool:
     """Whether all are seconds, or a finer unit, from 1970 to some moment from 2001 to 2039."""
-    if column.kind != "number" or len(values := column.values[~column.gaps]) < 10:
+    if column.kind != "number" or len(values := column.values[~column.is_missing]) < 10:
         return False
     return any(1e9 <= values.min() / unit <= values.max() / unit < 2.2e9 for unit in _SUBSECONDS)
 

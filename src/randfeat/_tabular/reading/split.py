@@ -10,13 +10,13 @@ from randfeat._seeds import stream
 from randfeat._tabular.reading import remarks
 from randfeat._tabular.reading.encoder import Encoder
 from randfeat._tabular.reading.holdout import held_out, on_test_file
-from randfeat._tabular.reading.labelled import Labelled, load_test, load_training
+from randfeat._tabular.reading.labelled import LabelledTable, load_test, load_training
 from randfeat._tabular.reading.options import ReadOptions, Task
 from randfeat._tabular.reading.table import Array
 
 
 @dataclass(frozen=True)
-class Split:
+class EncodedTable:
     x_train: Array
     x_test: Array
     #: Positions in `classes` (int64), or quantities (float64).
@@ -43,13 +43,13 @@ def load_split(
     seed: int = 0,
     options: ReadOptions | None = None,
     task: Task | None = None,
-) -> Split:
+) -> EncodedTable:
     """Read, hold rows out (those of `test`, or else a fifth), and encode."""
     options = options or ReadOptions()
     return split(load_training(path, target, options, task), test, seed, options)
 
 
-def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) -> Split:
+def split(data: LabelledTable, test: Path | None, seed: int, options: ReadOptions) -> EncodedTable:
     rows, test = np.arange(len(data.y)), test or data.test
     schema, notes = data.schema, list(data.origin.notes)
     held, whole = np.zeros(len(rows), dtype=bool), None
@@ -67,7 +67,7 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
         other = load_test(test, schema, encoder, options)
         test_rows, whole = np.arange(len(other.y)), other.groups
         notes += other.origin.notes + other.notes_on_values(encoder) + on_test_file(data, other)
-    return Split(
+    return EncodedTable(
         x_train=encoder.transform(data.columns, train_rows),
         x_test=encoder.transform(other.columns, test_rows),
         y_train=data.y[train_rows],
@@ -82,7 +82,7 @@ def split(data: Labelled, test: Path | None, seed: int, options: ReadOptions) ->
     )
 
 
-def fit_encoder(data: Labelled, rows: Array) -> Encoder:
+def fit_encoder(data: LabelledTable, rows: Array) -> Encoder:
     """The encoder that those training rows give."""
     return Encoder.fit(
         list(data.columns.values()),

@@ -19,8 +19,8 @@ from randfeat._validation.task import MOST_NUMBERED_CLASSES, holds_classes
 
 def unlabelled(cells: Cells, column: Column) -> Array:
     """Which distinct values mean that the row has no target."""
-    certain = cells.gaps(column, CERTAIN)
-    possible = cells.gaps(column)
+    certain = cells.is_missing(column, CERTAIN)
+    possible = cells.is_missing(column)
     if (possible == certain).all():
         return certain
     texts = np.array(column.texts().to_pylist(), dtype=object)
@@ -29,7 +29,7 @@ def unlabelled(cells: Cells, column: Column) -> Array:
         return certain
     if as_numbers(cells, column) is not None and len(others) > MOST_NUMBERED_CLASSES:
         return possible
-    likely = cells.gaps(column, LIKELY)
+    likely = cells.is_missing(column, LIKELY)
     if as_numbers(cells, column) is not None or is_true_or_false(others.tolist()):
         return likely
     # Among words, NA is a label if it has company such as EU, or is as common as labels are.
@@ -41,8 +41,10 @@ def unlabelled(cells: Cells, column: Column) -> Array:
 def unlabelled_like(cells: Cells, column: Column, classes: tuple[str, ...]) -> Array:
     """The same for a test file, in which the training file's labels stay labels."""
     if not classes:
-        return cells.gaps(column)
-    return cells.gaps(column, LIKELY) & (match_levels(column.texts().to_pylist(), classes) < 0)
+        return cells.is_missing(column)
+    return cells.is_missing(column, LIKELY) & (
+        match_levels(column.texts().to_pylist(), classes) < 0
+    )
 
 
 def infer_task(cells: Cells, column: Column) -> tuple[Task, str]:

@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt
 from randfeat._replication.protocol.arms import Arm
 from randfeat._replication.protocol.config import ProtocolSettings
 from randfeat._replication.protocol.costs import Costs
-from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.protocol.settings import TRIALS, Leak
 from randfeat._replication.studies.ablations.variants import BASELINE, Variants
 from randfeat._replication.studies.settings import BaseStudySettings
@@ -55,13 +55,13 @@ def variant_arms(config: Any) -> Iterator[Arm]:
                 print(f"Note: the variant {label!r} changes nothing in this run.", file=sys.stderr)
 
 
-def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
     own = config.ablations.timing
     sets = [name for name in config.selected if name in own.datasets]
     timed = [arm for arm in replace(planner.paper, sets=sets).split() if "relu" in arm.methods]
     return {
         "ablations.csv": planner.trials(variant_arms(config)),
-        "timing.csv": planner.at_chosen_cells(
+        "timing.csv": planner.at_chosen_points(
             "ablations",
             "randfeat._replication.studies.ablations.compute:time_leaks",
             timed,
@@ -69,7 +69,7 @@ def plan(config: Any, planner: Planner) -> dict[str, Rows]:
             leaks=list(own.leaks.items()),
             n_trials=own.trials,
         ),
-        "sparse.csv": planner.at_chosen_cells(
+        "sparse.csv": planner.at_chosen_points(
             "ablations",
             "randfeat._replication.studies.ablations.sparse:time_products",
             timed,

@@ -2,12 +2,12 @@
 
 from randfeat._replication.protocol.arms import Arm
 from randfeat._replication.protocol.config import ProtocolSettings
-from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.protocol.settings import TRIALS
 from randfeat._replication.studies.study import Study
 
 
-def plan(config: ProtocolSettings, planner: Planner) -> dict[str, Rows]:
+def plan(config: ProtocolSettings, planner: Planner) -> dict[str, TableRows]:
     cells = config.presets.get("authors", {})
     pinned = config.changed({"pin": None}).changed({"pin": cells}, "presets.authors: ")
     arms = [

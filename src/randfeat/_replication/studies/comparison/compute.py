@@ -13,7 +13,7 @@ from randfeat._comparison import bench, kernels
 from randfeat._comparison.inputs import as_method
 from randfeat._comparison.methods import ExactKernel, Method, settings_text
 from randfeat._comparison.resampling import Repeated, Resampling
-from randfeat._comparison.samples import Sample
+from randfeat._comparison.samples import ComparedRows
 from randfeat._comparison.scoring import Scoring
 from randfeat._core.backend import Array
 from randfeat._core.plugins import load_family, load_named
@@ -103,7 +103,7 @@ def repeats_of(x: Array, y: Array, scaler: Any, design: Mapping[str, Any]) -> Re
         scaler,
         spares_small_sets=True,
     )
-    sample = Sample(x, y, max(2, int(y.max()) + 1))
+    sample = ComparedRows(x, y, max(2, int(y.max()) + 1))
     repeated = resampling.of(sample, design["dataset"], design["identity"])
     return repeated._replace(parts=list(repeated.parts))
 

@@ -8,7 +8,7 @@ from randfeat._core.families import FAMILIES, Fourier
 from randfeat._datasets.registry import identities, require_different_sets
 from randfeat._replication.protocol import inputs
 from randfeat._replication.protocol.job import Cost, Job, together
-from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.studies.comparison.settings import NYSTROEM, StudySettings
 from randfeat._replication.studies.study import Study
 
@@ -26,7 +26,7 @@ TABLES = {
 }
 
 
-def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
     study: StudySettings = config.comparison
     files = {name: inputs.checksums(config, name) for name in config.selected}
     require_different_sets(
@@ -54,10 +54,12 @@ def plan(config: Any, planner: Planner) -> dict[str, Rows]:
         asked = {"comparison_exact.csv": {"search_rows": study.exact_search_rows}}
         exact += _jobs(config, planner, method, asked, 3 * study.train_rows**2, study.train_rows)
 
-    def rows(table: str, jobs: list[Job]) -> Rows:
+    def rows(table: str, jobs: list[Job]) -> TableRows:
         methods = dict.fromkeys(job.methods[0] for job in jobs)
         pairs = ((name, method) for name in config.selected for method in methods)
-        return Rows(jobs, [{"table": table, "dataset": name, "method": m} for name, m in pairs])
+        return TableRows(
+            jobs, [{"table": table, "dataset": name, "method": m} for name, m in pairs]
+        )
 
     return {table: rows(table, exact if "exact" in table else drawn) for table in TABLES}
 

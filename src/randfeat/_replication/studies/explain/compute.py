@@ -8,7 +8,7 @@ from randfeat._core.preconditioner import second_moments
 from randfeat._datasets.dataset import Dataset
 from randfeat._replication.protocol.experiment import Data, Experiments, chosen_methods, set_up
 from randfeat._replication.protocol.settings import Experiment
-from randfeat._replication.protocol.trials import Method, draw_trial
+from randfeat._replication.protocol.trials import ChosenMethod, draw_trial
 
 #: Eigenvalues are kept at about so many ranks, evenly spaced on a logarithmic scale.
 _RANKS = 60
@@ -28,7 +28,7 @@ def spectra(
     return pd.concat(tables)
 
 
-def _eigenvalues(data: Dataset, experiment: Experiment, method: Method) -> Array:
+def _eigenvalues(data: Dataset, experiment: Experiment, method: ChosenMethod) -> Array:
     drawn = draw_trial(data, experiment, method, 0)
     features = drawn.features.at(10 ** method.cell[0])
     moments = second_moments(lambda rows: features(data.x_train[rows]), drawn.moment_rows)

@@ -8,8 +8,8 @@ from typing import Any
 from randfeat._replication.protocol.arms import Arm
 from randfeat._replication.protocol.config import ProtocolSettings
 from randfeat._replication.protocol.costs import Costs
-from randfeat._replication.protocol.planner import Planner, Rows
-from randfeat._replication.protocol.settings import CELL
+from randfeat._replication.protocol.planner import Planner, TableRows
+from randfeat._replication.protocol.settings import GRID_POINT
 from randfeat._replication.studies.seeds import plan as seeds
 from randfeat._replication.studies.settings import BaseStudySettings
 from randfeat._replication.studies.study import Study
@@ -18,7 +18,7 @@ from randfeat._settings import Settings, merge, require_known
 BASELINE = "protocol"
 COLUMNS = [
     *("dataset", "method", "stage", "repeat", "accuracy", "n_features", "train_rows"),
-    *("weight_norm", "train_cpu_seconds", *CELL, "edges"),
+    *("weight_norm", "train_cpu_seconds", *GRID_POINT, "edges"),
 ]
 SPECTRA = ["dataset", "method", "rank", "eigenvalue", "trace"]
 
@@ -84,7 +84,7 @@ def _arms_on(config: Any, name: str, group: Group, key: str) -> Iterator[Arm]:
             yield Arm.of(f"stage {first} {repeat}", changed, sets=[name], columns=columns)
 
 
-def baseline(config: Any, planner: Planner, sets: list[str]) -> Rows:
+def baseline(config: Any, planner: Planner, sets: list[str]) -> TableRows:
     """The first trial of each of the first runs of `seeds`, from the same jobs."""
     runs, repeats = config.seeds.runs, config.explain.repeats
     enough = seeds.Runs(
@@ -97,22 +97,22 @@ def baseline(config: Any, planner: Planner, sets: list[str]) -> Rows:
         if (repeat := line["seed"] - config.seed) < repeats.on(config, line["dataset"])
         and line["dataset"] in sets
     ]
-    return Rows([job for job in rows.jobs if set(job.sets) & set(sets)], index)
+    return TableRows([job for job in rows.jobs if set(job.sets) & set(sets)], index)
 
 
-def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
     arms = list(stage_arms(config))
     sets = [name for name in config.selected if any(arm.dataset == name for arm in arms)]
     before, after = baseline(config, planner, sets), planner.trials(arms)
     index = [*(before.index or ()), *({"trial": 0, **line} for line in after.index or ())]
     index.sort(key=lambda line: sets.index(line["dataset"]))
-    spectra = planner.at_chosen_cells(
+    spectra = planner.at_chosen_points(
         "explain",
         "randfeat._replication.studies.explain.compute:spectra",
         [replace(planner.paper, sets=sets)],
         lambda arm: Costs(arm).moments,
     )
-    return {"explain.csv": Rows([*before.jobs, *after.jobs], index), "spectra.csv": spectra}
+    return {"explain.csv": TableRows([*before.jobs, *after.jobs], index), "spectra.csv": spectra}
 
 
 STUDY = Study(

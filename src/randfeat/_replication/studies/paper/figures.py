@@ -21,7 +21,7 @@ from randfeat._presentation.figures import (
     series,
 )
 from randfeat._replication.protocol.boundaries import unpack
-from randfeat._replication.protocol.choice import best, cell_means, curves
+from randfeat._replication.protocol.choice import best, curves, grid_point_means
 from randfeat._replication.studies.paper import authors
 from randfeat._replication.studies.paper.closeness import curve_distances, mean_curve
 from randfeat._replication.studies.paper.results import Results, rows_of
@@ -79,7 +79,9 @@ def heatmaps(results: Results, file: FigureFile) -> None:
             if rows.empty:
                 blank(ax, _why_unscreened(results, name))
             else:
-                both = cell_means(results.screen[results.screen["dataset"] == name])["accuracy"]
+                both = grid_point_means(results.screen[results.screen["dataset"] == name])[
+                    "accuracy"
+                ]
                 _heatmap(ax, rows, both.min(), both.max())
 
 
@@ -94,7 +96,9 @@ def _why_unscreened(results: Results, name: str) -> str:
 
 
 def _heatmap(ax: Axes, rows: pd.DataFrame, low: float, high: float) -> None:
-    means = cell_means(rows).pivot(index="log10_rate", columns="log10_gamma", values="accuracy")
+    means = grid_point_means(rows).pivot(
+        index="log10_rate", columns="log10_gamma", values="accuracy"
+    )
     colours = mpl.colormaps["viridis"].with_extremes(bad="0.85")
     ax.grid(False)
     mesh = ax.pcolormesh(

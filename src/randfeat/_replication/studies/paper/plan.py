@@ -1,7 +1,7 @@
 """The paper's experiment is one arm: the protocol as the config has it."""
 
 from randfeat._replication.protocol.config import ProtocolSettings
-from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.protocol.settings import BOUNDARIES, SCREEN, TRIALS
 from randfeat._replication.studies.study import Study
 
@@ -9,7 +9,7 @@ _FORMS = [".csv", ".md", ".tex", "_tabular.tex"]
 _FORMS += ["_vs_paper.csv", "_vs_paper.md", "_vs_paper_tabular.tex"]
 
 
-def plan(config: ProtocolSettings, planner: Planner) -> dict[str, Rows]:
+def plan(config: ProtocolSettings, planner: Planner) -> dict[str, TableRows]:
     trials = planner.trials([planner.paper])
     return {"screen.csv": planner.screen(), "trials.csv": trials, "boundaries.csv": trials}
 

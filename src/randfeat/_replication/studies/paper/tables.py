@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from randfeat._presentation.table import TextTable
-from randfeat._replication.protocol.choice import best, cell_means
-from randfeat._replication.protocol.settings import CELL, PAPER_METHODS
+from randfeat._replication.protocol.choice import best, grid_point_means
+from randfeat._replication.protocol.settings import GRID_POINT, PAPER_METHODS
 from randfeat._replication.studies.paper import authors, printed
 from randfeat._replication.studies.paper.closeness import (
     TableCell,
@@ -141,10 +141,14 @@ def cells(results: Results) -> TextTable:
     rows = []
     for (name, method), trials in results.trials.groupby(["dataset", "method"], sort=False):
         screen, is_papers = rows_of(results.screen, name, method), results.is_as_in_the_paper
-        means = cell_means(screen).set_index(CELL)["accuracy"].to_dict() if len(screen) else {}
+        means = (
+            grid_point_means(screen).set_index(GRID_POINT)["accuracy"].to_dict()
+            if len(screen)
+            else {}
+        )
         row = [name, results.label(method), "screened" if means else "pinned"]
         theirs = authors.CELLS[name][method] if is_papers(name, method) else ()
-        for cell in (tuple(trials[CELL].iloc[0]), theirs):
+        for cell in (tuple(trials[GRID_POINT].iloc[0]), theirs):
             row += [", ".join(f"{x:g}" for x in cell), _number(means.get(cell, math.nan), 5)]
         diverged = (screen["status"] == "diverged").sum()
         rows.append([*row, str(diverged or ""), ", ".join(rising_edges(screen)) if means else ""])
@@ -177,7 +181,7 @@ def settings(results: Results) -> TextTable:
             given = {key: config[key] for key in ("folds", "trials")} | config["training"]
             given |= {key: value for key, value in config["datasets"][name].items() if value}
             for method in (m for m in results.methods if m in config.get("families", ())):
-                grids = {key: config["families"][method][key] for key in CELL}
+                grids = {key: config["families"][method][key] for key in GRID_POINT}
                 given |= {f"families.{method}.{key}": grid for key, grid in grids.items()}
             changes |= {key: (value, None) for key, value in given.items() if value is not None}
         for key, values in changes.items():
@@ -203,14 +207,14 @@ def rising_edges(screen: pd.DataFrame) -> list[str]:
 
     That takes a gain over the last step whose interval, over the folds, lies above a plateau's.
     """
-    folds = screen.pivot(index="fold", columns=CELL, values="accuracy")
+    folds = screen.pivot(index="fold", columns=GRID_POINT, values="accuracy")
     chosen, axes = best(screen, ["method"]).iloc[0], []
-    for axis in CELL:
+    for axis in GRID_POINT:
         profile = best(screen, [axis]).sort_values(axis)
-        cells = list(profile[CELL].itertuples(index=False, name=None))
+        cells = list(profile[GRID_POINT].itertuples(index=False, name=None))
         for end, inner in (cells[:2], cells[:-3:-1]) if len(cells) > 1 else ():
             gain = intervals.mean(folds[end] - folds[inner])
-            if end == tuple(chosen[CELL]) and gain.low > _RISING:
+            if end == tuple(chosen[GRID_POINT]) and gain.low > _RISING:
                 axes.append(axis)
     return axes
 

@@ -7,7 +7,7 @@ from pydantic import PositiveInt
 
 from randfeat._replication.protocol.arms import Arm
 from randfeat._replication.protocol.config import ProtocolSettings
-from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.protocol.settings import TRIALS
 from randfeat._replication.studies.settings import BaseStudySettings
 from randfeat._replication.studies.study import Study
@@ -43,7 +43,7 @@ def arms(config: Any, runs: Runs) -> Iterator[Arm]:
                 )
 
 
-def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
     return {"seeds.csv": planner.trials(arms(config, config.seeds.runs))}
 
 

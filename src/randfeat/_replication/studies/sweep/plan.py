@@ -7,7 +7,7 @@ from pydantic import PositiveInt
 
 from randfeat._errors import InputError
 from randfeat._replication.protocol.arms import Arm
-from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.protocol.settings import TRIALS
 from randfeat._replication.studies.settings import BaseStudySettings
 from randfeat._replication.studies.study import Study
@@ -35,7 +35,7 @@ def arms(config: Any) -> Iterator[Arm]:
         yield Arm.of(f"sweep.train_rows {size}", config, screened=screened, train_rows=size)
 
 
-def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
     return {"sweep.csv": planner.trials(arms(config))}
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from randfeat._replication.protocol.job import Cost, Job
-from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.studies.study import Study
 from randfeat._replication.studies.theory.settings import DEPTH_TARGETS, StudySettings
 
@@ -11,7 +11,7 @@ from randfeat._replication.studies.theory.settings import DEPTH_TARGETS, StudySe
 _COSTS = {"depth": Cost(150, 2300), "learning_rate": Cost(90, 1100)}
 
 
-def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
     tables = {}
     for name, own in config.theory:
         parts: list[dict[str, Any]] = [{}]
@@ -28,7 +28,7 @@ def plan(config: Any, planner: Planner) -> dict[str, Rows]:
             )
             for part in parts
         ]
-        tables[f"theory/{name}.csv"] = Rows(jobs)
+        tables[f"theory/{name}.csv"] = TableRows(jobs)
     return tables
 
 

@@ -10,12 +10,15 @@ from sklearn.linear_model import RidgeClassifier
 
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows, row_blocks
+from randfeat._core.families import SearchRange
 from randfeat._estimators.converged import PATH_FEATURES, PATH_ROWS
 from randfeat._estimators.search import SEARCH_FEATURES, SEARCH_ROWS
 from randfeat._validation.problem import Problem
 from randfeat._validation.scaling import Columns
-from randfeat._validation.search import best, climb, validate_ridge, walk
+from randfeat._validation.search import best, search_bandwidth, validate_ridge, walk
 from randfeat._validation.splits import FOLDS, held_out
+
+_BANDWIDTHS = SearchRange(first=(-2, 0, 2, 4), strides=(2, 1), limits=(-10, 10))
 
 
 class NystroemRidge:
@@ -67,11 +70,10 @@ def tune_nystroem(x: Array, y: Array, n_features: int, seed: int) -> dict[str, A
     def rough(scaling: str, k: int) -> float:
         return validate(scaling, k, SEARCH_ROWS, SEARCH_FEATURES)[0]
 
-    def peak(scaling: str) -> int:
-        first = max((-2, 0, 2, 4), key=functools.partial(rough, scaling))
-        return climb(first, (2, 1), (-10, 10), lambda a, b: rough(scaling, a) > rough(scaling, b))
-
-    peaks = [(scaling, peak(scaling)) for scaling in ("columns", "global")]
+    peaks = [
+        (scaling, search_bandwidth(_BANDWIDTHS, functools.partial(rough, scaling)))
+        for scaling in ("columns", "global")
+    ]
     return validate(*peaks[best([rough(*each) for each in peaks])], PATH_ROWS, PATH_FEATURES)[1]
 
 

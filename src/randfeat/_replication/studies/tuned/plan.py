@@ -3,12 +3,12 @@
 from typing import Any
 
 from randfeat._replication.protocol.job import Cost, Job
-from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.studies.study import Study
 from randfeat._replication.studies.tuned.settings import TUNED, Model, Protocol, StudySettings
 
 
-def _plan(config: Any, planner: Planner, study: str) -> dict[str, Rows]:
+def _plan(config: Any, planner: Planner, study: str) -> dict[str, TableRows]:
     track, jobs = getattr(config, study), []
     for name, own in track.datasets.items():
         arguments = {
@@ -36,7 +36,7 @@ def _plan(config: Any, planner: Planner, study: str) -> dict[str, Rows]:
             if name in config.selected
         ]
     index = [{"dataset": job.sets[0], "method": job.methods[0]} for job in jobs]
-    return {f"{study}.csv": Rows(jobs, index)}
+    return {f"{study}.csv": TableRows(jobs, index)}
 
 
 STUDY = Study(

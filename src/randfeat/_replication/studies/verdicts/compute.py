@@ -19,7 +19,7 @@ from randfeat._replication.protocol.experiment import (
     is_synthetic,
     set_up,
 )
-from randfeat._replication.protocol.settings import Cell, Experiment
+from randfeat._replication.protocol.settings import Experiment, GridPoint
 from randfeat._replication.protocol.trials import nonzero_fraction
 from randfeat._replication.studies.verdicts.settings import NO_ZEROS, SHORT_FITS
 from randfeat._seeds import stream
@@ -71,7 +71,7 @@ def _rounds(
 
 
 def _timed_fit(
-    drawn: training.Draw, cell: Cell, data: Dataset, cache_bytes: int
+    drawn: training.Draw, cell: GridPoint, data: Dataset, cache_bytes: int
 ) -> tuple[FeatureMap, float, float]:
     """The features, and the CPU seconds of training and of prediction."""
     began = time.process_time()

@@ -6,14 +6,14 @@ from typing import Any
 from randfeat._replication.protocol.arms import Arm
 from randfeat._replication.protocol.costs import Costs
 from randfeat._replication.protocol.job import Cost
-from randfeat._replication.protocol.planner import Planner, Rows
+from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.protocol.settings import PAPER_METHODS
 from randfeat._replication.studies.paper.printed import TABLE_1
 from randfeat._replication.studies.study import Study
 from randfeat._replication.studies.verdicts.settings import MORE_TRIALS, SHORT_FITS, StudySettings
 
 
-def plan(config: Any, planner: Planner) -> dict[str, Rows]:
+def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
     own, has_both = config.verdicts, set(PAPER_METHODS) <= set(config.methods)
     sets = [name for name in config.selected if name in TABLE_1 and has_both]
     paper = replace(planner.paper, sets=sets, methods=PAPER_METHODS)
@@ -30,7 +30,7 @@ def plan(config: Any, planner: Planner) -> dict[str, Rows]:
     sizes = own.model_dump(exclude={"more_trials"})
     return {
         "more_trials.csv": planner.trials([more]),
-        "short_fits.csv": planner.at_chosen_cells("verdicts", function, [paper], cost, **sizes),
+        "short_fits.csv": planner.at_chosen_points("verdicts", function, [paper], cost, **sizes),
     }
 
 
