@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 import randfeat
 from randfeat._cli import main
 from randfeat._comparison.resampling import Resampling
-from randfeat._comparison.samples import ComparedRows
+from randfeat._comparison.rows import ComparedRows
 from randfeat._tabular.models.linear import linear_score
 from randfeat._tabular.reading.coded import coded_rows
 from randfeat._tabular.reading.labelled import load_training

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from randfeat._comparison.benchmark import benchmark
     from randfeat._comparison.compare import compare_features
     from randfeat._comparison.kernels import kernel_error
     from randfeat._core.families import FeatureFamily
@@ -34,6 +35,7 @@ __all__ = [
     "RandomFourierFeatures",
     "RandomReLUFeatures",
     "__version__",
+    "benchmark",
     "compare_features",
     "kernel_error",
     "load_dataset",
@@ -49,6 +51,7 @@ _HOMES = {
     "RandomFeaturesRegressor": "_estimators.regressor",
     "RandomFourierFeatures": "_estimators.transformers",
     "RandomReLUFeatures": "_estimators.transformers",
+    "benchmark": "_comparison.benchmark",
     "compare_features": "_comparison.compare",
     "kernel_error": "_comparison.kernels",
     "load_dataset": "_datasets.by_name",

@@ -18,7 +18,7 @@ from sklearn.preprocessing import FunctionTransformer, QuantileTransformer
 
 from randfeat import compare_features
 from randfeat._comparison.inputs import as_method
-from randfeat._comparison.samples import ComparedRows
+from randfeat._comparison.rows import ComparedRows
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*widen the grid")
 

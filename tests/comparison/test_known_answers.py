@@ -11,7 +11,7 @@ from sklearn.preprocessing import KernelCenterer
 
 from randfeat._comparison.methods import ExactKernel
 from randfeat._comparison.repeats import run_repeat, validate
-from randfeat._comparison.samples import ComparedRows
+from randfeat._comparison.rows import ComparedRows
 from randfeat._comparison.scoring import Scoring
 from randfeat._core.families import FAMILIES
 from randfeat._validation.search import edges

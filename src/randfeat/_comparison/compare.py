@@ -1,20 +1,27 @@
-"""`compare_features`, and the comparison that every face of the product calls."""
+"""`compare_features`, and the function `compare` behind it, which the command line calls too."""
 
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from numbers import Integral, Real
 from typing import Any, Literal
 
 from sklearn.utils import check_scalar
 
 from randfeat._comparison import notes
-from randfeat._comparison.bench import measure
 from randfeat._comparison.differences import Pairs
-from randfeat._comparison.inputs import as_methods, as_sample, as_samples, as_seed, as_sizes
+from randfeat._comparison.fits import measure
+from randfeat._comparison.inputs import (
+    as_data_sets,
+    as_methods,
+    as_rows,
+    as_scaler,
+    as_seed,
+    as_sizes,
+)
 from randfeat._comparison.methods import Method
-from randfeat._comparison.resampling import Repeated, Resampling, as_scaler
+from randfeat._comparison.resampling import RepeatedSet, Resampling
 from randfeat._comparison.result import Comparison
 from randfeat._comparison.scoring import Scoring, is_for_regression
 from randfeat._datasets.registry import identities
@@ -22,7 +29,7 @@ from randfeat._errors import InputError, blamed_on
 from randfeat._progress import listening
 from randfeat._validation.outliers import OutlierWarning
 
-#: The design for `datasets`, which the key `comparison` of config.yaml has too.
+#: The defaults with `datasets`. They are small, so that several sets take about a minute.
 _SIZES, _DRAWS, _TRAIN_ROWS, _TEST_ROWS = (32, 128), 3, 1500, 3000
 
 
@@ -33,7 +40,7 @@ def compare_features(
     *,
     datasets: Sequence[str] | Mapping[str, tuple[Any, Any]] | None = None,
     n_components: int | Sequence[int] | None = None,
-    margin: float | None = None,
+    margin: float | Mapping[str, float] | None = None,
     confidence: float = 0.95,
     repeats: int = 10,
     draws: int | None = None,
@@ -58,19 +65,23 @@ def compare_features(
     Parameters
     ----------
     methods : dict, or list of built-in names
-        Name → a built-in family's name, "nystroem", a `FeatureFamily`, or a scikit-learn
-        transformer. Any may come in a pair with a grid of its parameters, as `GridSearchCV` takes
-        it. Without one, all but a transformer get 9 values of `gamma` that suit the data. A
+        Name → a built-in map's name, a `FeatureFamily`, or a scikit-learn transformer. The built-in
+        maps are the families, "quadrature", "leverage", "nystroem", "nystroem_kmeans", "rpcholesky"
+        and "pairs". Any may come in a pair with a grid of its parameters, as `GridSearchCV` takes
+        it. Without one, `gamma` is tuned over values that suit the data. That applies to a
+        transformer too if its `gamma` is at its default, unless it comes as `(transformer, {})`. A
         transformer gets the size and a fresh seed as `n_components` and `random_state`.
     X : array-like of shape (n_samples, n_features)
-        Gaps and the names of columns reach the transformers.
+        Missing values and the names of columns reach the transformers.
     y : array-like of shape (n_samples,)
     datasets : list of built-in names, or dict of name → (X, y)
-        In place of X and y. All must have classes, or all a quantity.
+        In place of X and y. Accuracy and R² are never averaged together: if there are both classes
+        and regressions, each gets its own verdicts.
     n_components : int or list of int, default=100, or [32, 128] with `datasets`
         The numbers of features at which to compare.
-    margin : float, default=None
+    margin : float or dict, default=None
         The largest difference in score that does not matter. It allows the verdict "equivalent".
+        A dict gives each score its own, as in {"accuracy": 0.005, "R²": 0.01}.
     confidence : float, default=0.95
         The chance that the intervals of all the methods hold together.
     repeats : int, default=10
@@ -89,8 +100,8 @@ def compare_features(
     cv : scikit-learn splitter, int or iterable, default=None
         At least five splits, in place of `repeats`, `test_size` and `max_rows`.
     groups : array-like of shape (n_samples,), default=None
-        Rows of one group are never parted, in the split or in the tuning. Without groups or
-        times, a row and its copies are not.
+        Rows of one group stay on one side of every split, in the tuning too. Without groups or
+        times, duplicate rows do.
     times : array-like of shape (n_samples,), default=None
         Numbers or dates. The repeats then test on successive blocks of the later rows, and train
         on the rows before. The intervals are approximate.
@@ -142,12 +153,12 @@ def compare_features(
     for name, count in {"draws": draws, "max_rows": max_rows}.items():
         if count is not None:
             check_scalar(count, name, Integral, min_val=1)
-    for name, value in {"confidence": confidence, "test_size": test_size, "margin": margin}.items():
-        if value is not None and not (
-            isinstance(value, Real) and 0 < value < (float("inf") if name == "margin" else 1)
-        ):
-            limits = "positive" if name == "margin" else "between 0 and 1"
-            raise InputError(f"{name} must be {limits}, not {value!r}.")
+    for name, value in {"confidence": confidence, "test_size": test_size}.items():
+        if value is not None and not (isinstance(value, Real) and 0 < value < 1):
+            raise InputError(f"{name} must be between 0 and 1, not {value!r}.")
+    for value in margin.values() if isinstance(margin, Mapping) else [margin]:
+        if value is not None and not (isinstance(value, Real) and 0 < value < float("inf")):
+            raise InputError(f"margin must be positive, not {value!r}.")
     compared = as_methods(methods)
     names = [method.name for method in compared]
     against = names[0] if against is None else against
@@ -157,24 +168,22 @@ def compare_features(
     seed, scaler = as_seed(random_state), as_scaler(standardize)
     resampling = Resampling(repeats, seed, test_size or 0.2, max_rows, scaler, cv=cv)
     if several:
-        samples, block = as_samples(datasets, task, seed), _TRAIN_ROWS + _TEST_ROWS
+        samples, block = as_data_sets(datasets, task, seed), _TRAIN_ROWS + _TEST_ROWS
         resampling = resampling._replace(
             test_size=test_size or _TEST_ROWS / block,
             max_rows=max_rows or block,
             spares_small_sets=test_size is None,
         )
     else:
-        samples = {"": as_sample(X, y, groups, times, task)}
+        samples = {"": as_rows(X, y, groups, times, task)}
     sets, on_outliers = [], []
     for name, identity in identities(samples).items():
-        with blamed_on(f"The set {name!r} cannot be used") if several else nullcontext():
+        with blamed_on(f"The data set {name!r} cannot be used") if several else nullcontext():
             sets.append(resampling.of(samples[name], name, identity))
         if not several or isinstance(datasets, Mapping):
             on_outliers += notes.about(name, notes.on_outliers(samples[name]))
 
-    if progress is None:
-        progress = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    with listening(_draw_bar) if progress else nullcontext():
+    with progress_bar(progress):
         result, advice = compare(
             compared,
             sets,
@@ -196,39 +205,64 @@ def compare_features(
 
 def compare(
     methods: Sequence[Method],
-    sets: Sequence[Repeated],
+    sets: Sequence[RepeatedSet],
     sizes: Sequence[int],
     pairs: Pairs,
     *,
     draws: int = 1,
     scorer: Any = None,
-    margin: float | None = None,
+    margin: float | Mapping[str, float] | None = None,
     confidence: float = 0.95,
     labels: Mapping[str, str] | None = None,
     n_jobs: int | None = None,
 ) -> tuple[Comparison, list[str]]:
-    """The comparison of those pairs, and those of its notes that call for another grid."""
-    first = sets[0].data
-    scoring = Scoring(bool(first.n_classes), scorer)
-    outcomes = measure(methods, sets, sizes, draws, scoring, n_jobs)
+    """Fit all methods on all repeats, and judge the difference of each (method, against) pair.
+
+    Returns the result, and those of its notes that the user should be warned of because they call
+    for another grid. The keyword arguments are those of `compare_features`.
+    """
+    scorings = [Scoring(bool(repeated.data.n_classes), scorer) for repeated in sets]
+    metrics = {scoring.name for scoring in scorings}
+    if scorer is not None and len({scoring.has_classes for scoring in scorings}) > 1:
+        raise InputError(
+            "Some data sets have classes and others a numeric target, and one scorer cannot serve "
+            "both. Leave out scoring, or compare them in two calls."
+        )
+    if isinstance(margin, Mapping) and (unknown := set(margin) - metrics - {"accuracy", "R²"}):
+        raise InputError(f"margin names the score {min(unknown)!r}: use {' or '.join(metrics)}.")
+    outcomes = measure(methods, sets, sizes, draws, scorer, n_jobs)
     on_tuning = list(notes.on_tuning(outcomes))
-    said = [sentence for sentence, _ in on_tuning] + notes.on_effort(methods, first)
-    said += notes.on_draws(outcomes)
+    said = [sentence for sentence, _ in on_tuning] + notes.on_grids(methods, sets[0].data)
+    said += notes.on_draws(outcomes) + notes.on_widths(outcomes)
     for repeated in sets:
-        said += notes.on_set(repeated, outcomes[outcomes["dataset"] == repeated.name], scoring)
-        said += notes.about(repeated.name, repeated.on_equal_rows())
-    if len(sets) > 1 and not scoring.has_classes and not scoring.is_r2:
+        of_set = outcomes[outcomes["dataset"] == repeated.name]
+        said += notes.on_set(repeated, of_set, has_scorer=scorer is not None)
+    if len(sets) > 1 and not (scorings[0].has_classes or scorings[0].is_r2):
         said.append(
-            "The sets' scores are averaged as they are, so one with larger units weighs more."
+            "The data sets' scores are averaged as they are, so one with larger units weighs more."
         )
     result = Comparison(
-        outcomes, pairs, scoring.name, margin, confidence, said, labels or {}, first.in_time
+        outcomes,
+        pairs,
+        margin,
+        confidence,
+        said,
+        _labels=labels or {},
+        _is_approximate=sets[0].data.in_time,
+        _featured=tuple(method.name for method in methods if not method.is_built_in),
     )
     return result, [sentence for sentence, is_advice in on_tuning if is_advice]
 
 
+def progress_bar(wanted: bool | None) -> AbstractContextManager[Any]:
+    """A context with a progress bar if `wanted`. None means in a terminal or a notebook."""
+    if wanted is None:
+        wanted = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return listening(_draw_bar) if wanted else nullcontext()
+
+
 def _draw_bar(stage: str, done: int, total: int | None) -> None:
-    """One line that rewrites itself, which terminals and notebooks both understand."""
+    """Draw the bar as one line that rewrites itself, in a terminal or a notebook."""
     line = f"{stage} [{'#' * (30 * done // (total or 1)):30}] {done}/{total}"
     print(f"\r{' ' * len(line)}\r" if done == total else f"\r{line}", end="", file=sys.stderr)
     sys.stderr.flush()

@@ -1,6 +1,7 @@
-"""Paired differences between methods, their verdicts, and the methods' ranks over sets.
+"""Paired differences between methods, their verdicts, and the methods' ranks over data sets.
 
-`scores` has the columns of `bench.OUTCOMES`. A pair is (method, against).
+Each function takes a table of fits with the columns of `fits.OUTCOMES`. A pair is (method,
+against), and its difference is the first one's score less the second's.
 """
 
 from collections.abc import Sequence
@@ -21,15 +22,20 @@ _DECIMALS = 10
 
 
 def paired(
-    scores: pd.DataFrame, pairs: Pairs, within: Sequence[str], significance: float = 0.05
+    scores: pd.DataFrame,
+    pairs: Pairs,
+    within: Sequence[str],
+    significance: float = 0.05,
+    n_intervals: int | None = None,
 ) -> pd.DataFrame:
     """For each pair and each value of the columns `within`, the mean difference and its interval.
 
-    It is averaged over the sizes and the sets that remain. After Bonferroni, the whole table's
-    intervals hold together but for that `significance`.
+    The difference is averaged over any sizes and data sets that `within` does not separate. By
+    Bonferroni's correction, `n_intervals` of the intervals hold together at the `significance`
+    level. By default that is all of them.
     """
     parts = list(scores.groupby(list(within), sort=False)) if within else [((), scores)]
-    rows, each = [], significance / max(1, len(parts) * len(pairs))
+    rows, each = [], significance / max(1, n_intervals or len(parts) * len(pairs))
     for key, part in parts:
         for method, against in pairs:
             sets = part.groupby("dataset", sort=False)
@@ -43,20 +49,31 @@ def paired(
 
 
 def difference(scores: pd.DataFrame, method: str, against: str) -> Estimate:
-    """On one set. A repeat with a score that is undefined does not count."""
-    gaps = (_by_repeat(scores, method) - _by_repeat(scores, against)).mean(axis=0)
+    """One pair's mean difference on one data set, over its sizes, repeats and draws."""
+    return _estimate((_by_repeat(scores, method) - _by_repeat(scores, against)), scores)
+
+
+def mean_score(scores: pd.DataFrame) -> Estimate:
+    """The mean score of one method on one data set, over its sizes, repeats and draws."""
+    return _estimate(_by_repeat(scores, scores["method"].iloc[0]), scores)
+
+
+def _estimate(values: Array, scores: pd.DataFrame) -> Estimate:
+    """The mean of values (sizes, repeats, draws). A repeat with an undefined one does not count."""
+    by_repeat = values.mean(axis=0)
     overlap, step, n_groups = scores[["overlap", "step", "groups"]].mean()
-    return over_repeats(gaps[np.isfinite(gaps).all(axis=1)], overlap, step, n_groups)
+    return over_repeats(by_repeat[np.isfinite(by_repeat).all(axis=1)], overlap, step, n_groups)
 
 
 def _by_repeat(scores: pd.DataFrame, method: str) -> Array:
-    """(sizes, repeats, draws)."""
+    """One method's scores on one data set, as an array of shape (sizes, repeats, draws)."""
     axes = ["n_components", "repeat", "draw"]
     own = scores[scores["method"] == method].sort_values(axes)
     return own["score"].to_numpy(float).reshape([own[axis].nunique() for axis in axes])
 
 
 def with_verdicts(differences: pd.DataFrame, margin: float | None) -> pd.DataFrame:
+    """Add the column `verdict`. An interval within ±`margin` is "equivalent", whatever its sign."""
     intervals = differences[["difference", "low", "high"]].itertuples(index=False)
     return differences.assign(verdict=[_verdict(Interval(*each), margin) for each in intervals])
 

@@ -1,9 +1,14 @@
-"""A comparison's figures. `labels` maps each method to its label, in the order of the series."""
+"""The figures of a comparison, for pyplot or for the workflow's files.
+
+Each public function that takes `Findings` returns `Panels`, a figure that is yet to be drawn. An
+argument `labels` maps each method to its label, in the order of the series.
+"""
 
 import math
 import textwrap
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import cycle
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,10 +16,11 @@ from matplotlib import style as styles
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from randfeat import _escape
 from randfeat._comparison.differences import verdict_text
+from randfeat._comparison.findings import Findings
 from randfeat._presentation.figures import (
     STYLE,
     FigureFile,
@@ -27,16 +33,20 @@ from randfeat._presentation.figures import (
 )
 from randfeat._validation import intervals
 
-if TYPE_CHECKING:
-    from randfeat._comparison.result import Comparison
-
 _MARGIN_GREY = "0.85"
-#: So many letters of a name fit across a panel.
+#: The number of letters that fit across a panel.
 _LETTERS = 26
+#: With more methods than this, colours no longer tell them apart, so most are drawn in grey.
+_MOST_COLOURED = 6
+#: The markers of the grey methods, and the lines of the references.
+_GREY_MARKERS = "x+1234v^<>sdph*"
+_REFERENCE_DASHES = (":", "--", "-.", (0, (8, 2, 1, 2, 1, 2)))
+#: Where the axis of kernel errors ends. A map that is exact would flatten all other curves.
+_LEAST_ERROR = 1e-5
 
 
 class Panels(NamedTuple):
-    """A figure that is yet to be drawn: so many panels, each of that size in inches."""
+    """A figure that is yet to be drawn: its panels, their size in inches, and what fills them."""
 
     n_panels: int
     columns: int
@@ -44,7 +54,7 @@ class Panels(NamedTuple):
     draw: Callable[[Sequence[Axes]], None]
 
 
-def on_screen(panels: Panels) -> Figure:
+def in_pyplot(panels: Panels) -> Figure:
     from matplotlib import pyplot
 
     count, columns, (width, height), draw = panels
@@ -61,10 +71,18 @@ def in_file(panels: Panels, file: FigureFile) -> None:
         panels.draw(axes)
 
 
-def verdicts(result: "Comparison") -> Panels:
-    """A forest plot for each method over several sets, or the scores and differences on one."""
+def verdicts(result: Findings) -> Panels:
+    """The differences between methods, in the form that suits their number and the data sets'.
+
+    Many pairs get a row each. A few get a forest plot each over several sets, and on one set they
+    stand beside the scores.
+    """
     if not len(result.overall):
         return Panels(1, 1, (3.4, 2.8), lambda axes: _scores(axes[0], result, titled=True))
+    if len(result.overall) > _MOST_COLOURED or len(result.metrics) > 1:
+        count = len(result.metrics)
+        height = 1.6 + 0.2 * len(result.overall) / count
+        return Panels(count, count, (4.2, height), lambda axes: _all_pairs(axes, result))
     n_sets = len(result.by_set) // len(result.overall)
     if n_sets == 1:
         return Panels(2, 2, (3.4, 2.8), lambda axes: _one_set(axes[0], axes[1], result))
@@ -73,31 +91,132 @@ def verdicts(result: "Comparison") -> Panels:
     return Panels(count, columns, (2.7, 1.2 + 0.19 * n_sets), lambda axes: _forests(axes, result))
 
 
-def costs(result: "Comparison") -> Panels:
-    """The mean scores against N, and against the seconds to fit a map and apply it."""
+def scores_by_set(result: Findings) -> Panels:
+    """A panel for each data set, of the mean score against N with its interval as a band."""
+    means, looks = result._means, _looks(result)
+    metrics = dict(result._outcomes[["dataset", "metric"]].drop_duplicates().to_numpy())
+    references = result._references[result._references["reference"] != "constant"]
+    lines: dict[str, dict[str, Any]] = {
+        name: {"color": "black", "linewidth": 0.9, "linestyle": dashes}
+        for name, dashes in zip(references["reference"].unique(), cycle(_REFERENCE_DASHES))
+    }
 
     def draw(axes: Sequence[Axes]) -> None:
-        rows = result.costs.eval("seconds = 1000 * (fit_seconds + transform_seconds)")
-        for ax, place in zip(axes, ("n_components", "seconds"), strict=True):
-            mean_curves(ax, rows, result.labels, "score", place=place)
-            ax.set_ylabel(f"mean test {_escape.plot(result.metric)}")
-        size_axis(axes[0], rows["n_components"])
-        if (rows["seconds"] > 0).any():
-            log_ticks(axes[1])
-            axes[1].set_xlabel("CPU milliseconds to fit and transform")
-        else:
-            blank(axes[1], "No times were recorded.")
-        legend(axes[0], result.labels, result.scope.partition(" The intervals")[0])
+        for ax, (dataset, metric) in zip(axes, metrics.items(), strict=True):
+            for method, rows in means[means["dataset"] == dataset].groupby("method", sort=False):
+                look, sizes = looks[method], rows["n_components"]
+                ax.plot(sizes, rows["score"], **look)
+                if look["zorder"] > 2 and len(rows) > 1:
+                    shade = {"color": look["color"], "alpha": 0.2, "linewidth": 0}
+                    ax.fill_between(sizes, rows["low"], rows["high"], **shade)
+                elif look["zorder"] > 2:
+                    ax.vlines(sizes, rows["low"], rows["high"], color=look["color"])
+            for row in references[references["dataset"] == dataset].itertuples():
+                ax.axhline(row.score, **lines[row.reference])
+            size_axis(ax, means["n_components"])
+            ax.set(title=_escape.plot(dataset), ylabel=f"test {_escape.plot(metric)}")
+        level = f"Each band is a {100 * result.confidence:g}% interval."
+        _legend(axes[0], result, f"{result._setting} {level}", lines)
 
-    return Panels(2, 2, (3.4, 2.8), draw)
+    return Panels(len(metrics), min(4, len(metrics)), (2.7, 2.7), draw)
 
 
-def _forests(axes: Sequence[Axes], result: "Comparison") -> None:
-    """In black alone: a row for each set, and the pooled difference below."""
+def kernel_errors(result: Findings) -> Panels:
+    """A panel for each data set, of each map's mean relative kernel error against N."""
+    errors, looks = result.kernel_errors, _looks(result)
+    sets = errors["dataset"].unique()
+
+    def draw(axes: Sequence[Axes]) -> None:
+        for ax, dataset in zip(axes, sets, strict=True):
+            rows = errors[errors["dataset"] == dataset]
+            means = rows.pivot_table("frobenius", "n_components", "method")
+            for method in means:
+                ax.plot(means.index, means[method], **looks[method])
+            size_axis(ax, rows["n_components"])
+            ax.set(title=_escape.plot(dataset), ylabel="kernel error", yscale="log")
+            ax.yaxis.set_minor_formatter(NullFormatter())
+            least = max(means.min(axis=None), _LEAST_ERROR)
+            ax.set_ylim(10 ** np.floor(np.log10(least)), 1.4 * max(means.max(axis=None), least))
+        title = "The mean error of each map's own kernel matrix, relative to its Frobenius norm"
+        _legend(axes[0], result, title, only=set(errors["method"]))
+
+    return Panels(len(sets), min(4, len(sets)), (2.7, 2.7), draw)
+
+
+def costs(result: Findings) -> Panels:
+    """The mean scores against N, and against the seconds to fit a map and apply it."""
+    fits = result._outcomes.eval("milliseconds = 1000 * (fit_seconds + transform_seconds)")
+    looks = _looks(result)
+
+    def draw(axes: Sequence[Axes]) -> None:
+        for left, right, metric in zip(axes[::2], axes[1::2], result.metrics, strict=True):
+            rows = fits[fits["metric"] == metric]
+            for method, of_method in rows.groupby("method", sort=False):
+                means = of_method.groupby("n_components")[["score", "milliseconds"]].mean()
+                left.plot(means.index, means["score"], **looks[method])
+                right.plot(means["milliseconds"], means["score"], **looks[method])
+            for ax in (left, right):
+                ax.set_ylabel(f"mean test {_escape.plot(metric)}")
+            size_axis(left, rows["n_components"])
+            if (rows["milliseconds"] > 0).any():
+                log_ticks(right)
+                right.set_xlabel("CPU milliseconds to fit and transform")
+            else:
+                blank(right, "No times were recorded.")
+        _legend(axes[0], result, result._setting)
+
+    return Panels(2 * len(result.metrics), 2, (3.4, 2.8), draw)
+
+
+def _looks(result: Findings) -> dict[str, dict[str, Any]]:
+    """The `Axes.plot` arguments of each method. Of many, only the featured ones get a colour."""
+    methods = list(result.labels)
+    front = methods if len(methods) <= _MOST_COLOURED else list(result._featured or methods[:2])
+    grey = {"color": "0.55", "linewidth": 0.6, "markerfacecolor": "none", "zorder": 2}
+    grey |= {"markersize": 4, "markeredgewidth": 0.7}
+    markers = cycle(_GREY_MARKERS)
+    return {
+        method: series(front.index(method)) | {"zorder": 3}
+        if method in front
+        else grey | {"marker": next(markers)}
+        for method in methods
+    }
+
+
+def _all_pairs(axes: Sequence[Axes], result: Findings) -> None:
+    """A panel for each score, with a row for each pair's overall difference and verdict."""
+    overall, labels = result.overall, result.labels
+    for ax, metric in zip(axes, result.metrics, strict=True):
+        gaps = overall[overall["metric"] == metric] if "metric" in overall else overall
+        places, rivals = range(len(gaps)), gaps["against"].unique()
+        _zero_and_margin(ax, result.margin_of(metric))
+        ax.hlines(places, gaps["low"], gaps["high"], color="black", linewidth=1)
+        ax.plot(gaps["difference"], places, "o", color="black")
+        names = gaps["method"].map(labels)
+        if len(rivals) > 1:
+            names += " − " + gaps["against"].map(labels)
+        texts = [
+            f"{name}: {verdict_text(gap)}"
+            for name, gap in zip(names, gaps.itertuples(), strict=True)
+        ]
+        ax.set_yticks(places, map(_escape.plot, texts))
+        ax.set_ylim(len(gaps) - 0.4, -0.6)
+        less = f"{metric} less {labels[rivals[0]]}'s"
+        _difference_axis(ax, less if len(rivals) == 1 else f"difference in {metric}")
+    caption_below(axes[0], _escape.plot(_scope_with_shade(result)))
+
+
+def _scope_with_shade(result: Findings) -> str:
+    has_margin = any(map(result.margin_of, result.metrics))
+    return f"{result.scope} That margin is shaded." if has_margin else result.scope
+
+
+def _forests(axes: Sequence[Axes], result: Findings) -> None:
+    """A forest plot for each pair: a row for each data set, and their mean difference below."""
     for ax, gap in zip(axes, result.overall.itertuples(), strict=True):
         sets = result.by_set.query("method == @gap.method and against == @gap.against")
         places, last = np.arange(len(sets)), len(sets) + 0.5
-        _zero_and_margin(ax, result.margin)
+        _zero_and_margin(ax, result.margin_of(result.metric))
         ax.hlines(places, sets["low"], sets["high"], color="0.35", linewidth=1)
         ax.plot(sets["difference"], places, "o", color="0.35")
         ax.axhline(len(sets) - 0.25, color="0.6", linewidth=0.6)
@@ -109,28 +228,26 @@ def _forests(axes: Sequence[Axes], result: "Comparison") -> None:
         if ax is not axes[0]:
             ax.sharex(axes[0])
         ax.set_title(_judged(result, gap), fontweight="bold")
-        _difference_axis(ax, result, result.labels[gap.against])
+        _difference_axis(ax, f"{result.metric} less {result.labels[gap.against]}'s")
     axes[0].autoscale(axis="x")
-    caption_below(
-        axes[0], _escape.plot(result.scope) + " That margin is shaded." * bool(result.margin)
-    )
+    caption_below(axes[0], _escape.plot(_scope_with_shade(result)))
 
 
-def _one_set(left: Axes, right: Axes, result: "Comparison") -> None:
+def _one_set(left: Axes, right: Axes, result: Findings) -> None:
     """The scores, beside a row for each method's difference from the first pair's reference."""
     _scores(left, result)
     against = result.overall["against"].iloc[0]
     gaps = result.overall[result.overall["against"] == against]
-    _zero_and_margin(right, result.margin)
+    _zero_and_margin(right, result.margin_of(result.metric))
     right.hlines(range(len(gaps)), gaps["low"], gaps["high"], color="black")
     right.plot(gaps["difference"], range(len(gaps)), "D", color="black")
     right.set_yticks(range(len(gaps)), [_judged(result, g) for g in gaps.itertuples()])
     right.set_ylim(len(gaps) - 0.4, -0.6)
-    _difference_axis(right, result, result.labels[against])
-    legend(left, result.labels, result.scope + " That margin is shaded." * bool(result.margin))
+    _difference_axis(right, f"{result.metric} less {result.labels[against]}'s")
+    _legend(left, result, _scope_with_shade(result))
 
 
-def _judged(result: "Comparison", gap: Any) -> str:
+def _judged(result: Findings, gap: Any) -> str:
     text = f"{result.labels[gap.method]}: {verdict_text(gap)}"
     return textwrap.fill(_escape.plot(text), _LETTERS)
 
@@ -141,28 +258,31 @@ def _zero_and_margin(ax: Axes, margin: float | None) -> None:
         ax.axvspan(-margin, margin, color=_MARGIN_GREY, linewidth=0, zorder=0)
 
 
-def _difference_axis(ax: Axes, result: "Comparison", against: str) -> None:
-    ax.set_xlabel(textwrap.fill(_escape.plot(f"{result.metric} less {against}'s"), _LETTERS + 6))
+def _difference_axis(ax: Axes, label: str) -> None:
+    ax.set_xlabel(textwrap.fill(_escape.plot(label), _LETTERS + 6))
     ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
     ax.grid(False, axis="x")
 
 
-def _scores(ax: Axes, result: "Comparison", *, titled: bool = False) -> None:
-    scores, labels = result.scores, result.labels
+def _scores(ax: Axes, result: Findings, *, titled: bool = False) -> None:
+    """The mean scores against N, or with one size each repeat's scores and their means."""
+    scores, labels, looks = result.scores, result.labels, _looks(result)
     ax.set_ylabel(f"test {_escape.plot(result.metric)}")
     if scores["n_components"].nunique() > 1:
-        mean_curves(ax, scores, labels, "score")
+        means = scores.pivot_table("score", "n_components", "method", dropna=False)
+        for method in labels:
+            ax.plot(means.index, means[method], label=_escape.plot(labels[method]), **looks[method])
         size_axis(ax, scores["n_components"])
     else:  # alone, the means would fill the axis however close they were
         by_method = scores.groupby(["method", "repeat"])["score"].mean().unstack().loc[list(labels)]
         ax.plot(by_method.to_numpy(), color="0.8", linewidth=0.6)
-        for number, mean in enumerate(by_method.mean(axis=1)):
-            ax.plot(number, mean, markersize=6, **series(number))
+        for number, (method, mean) in enumerate(by_method.mean(axis=1).items()):
+            ax.plot(number, mean, **looks[method])[0].set_markersize(6)
         ax.set(xticks=[], xlim=(-0.5, len(labels) - 0.5), xlabel="each repeat, and the mean")
     if titled:
-        legend(ax, labels, result.scope.partition(" The intervals")[0])
+        _legend(ax, result, result._setting)
 
 
 def mean_curves(
@@ -197,6 +317,24 @@ def size_axis(ax: Axes, sizes: pd.Series) -> None:
     ax.set(xscale="log", xlabel="features, N", xlim=(ticks[0] / 1.3, ticks[-1] * 1.3))
     ax.set_xticks(ticks, [str(tick) for tick in ticks])
     ax.set_xticks([], minor=True)
+
+
+def _legend(
+    ax: Axes,
+    result: Findings,
+    title: str,
+    lines: Mapping[str, dict[str, Any]] | None = None,
+    only: Collection[str] | None = None,
+) -> None:
+    """A legend below the figure of `ax`: all methods or `only` some, then any further `lines`."""
+    looks = _looks(result)
+    shown = [method for method in result.labels if only is None or method in only]
+    entries = [(result.labels[method], looks[method]) for method in shown] + [
+        *(lines or {}).items()
+    ]
+    handles = [Line2D([], [], **look) for _, look in entries]
+    texts = [_escape.plot(label) for label, _ in entries]
+    legend_below(ax, handles, texts, _escape.plot(title), frameon=False)
 
 
 def legend(ax: Axes, labels: Mapping[str, str], title: str, only: Collection[str] = ()) -> None:

@@ -1,4 +1,4 @@
-"""A caller's arguments as a comparison takes them: arrays as a `ComparedRows`, and maps as `Method`s."""
+"""The arguments of `compare_features` and its kin, checked and converted for the comparison."""
 
 import warnings
 from collections.abc import Mapping
@@ -10,20 +10,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.kernel_approximation import Nystroem
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
-from randfeat._comparison.methods import Drawn, Method, Setting
-from randfeat._comparison.samples import ComparedRows
-from randfeat._comparison.transformers import Landmarks, Transformed, size_and_seeds
+from randfeat._comparison.built_in import built_in_method
+from randfeat._comparison.methods import FamilyMethod, Method, Setting
+from randfeat._comparison.rows import ComparedRows
+from randfeat._comparison.transformers import TransformerMethod, size_and_seeds
 from randfeat._core.backend import Array
-from randfeat._core.families import FAMILIES, FeatureFamily
+from randfeat._core.families import FeatureFamily, built_in_name
 from randfeat._core.plugins import check_family
 from randfeat._datasets.by_name import load_dataset
 from randfeat._datasets.registry import require_different_sets
 from randfeat._errors import InputError, blamed_on
+from randfeat._estimators.scaler import ColumnScaler
 from randfeat._machine import require_memory
 from randfeat._validation.duplicates import row_hashes
 from randfeat._validation.splits import row_groups
@@ -37,18 +38,35 @@ def as_sizes(n_components: Any) -> list[int]:
     return [int(size) for size in sizes]
 
 
+def as_scaler(standardize: Any) -> Any:
+    """The transformer that the argument `standardize` stands for, or None for no scaling."""
+    if isinstance(standardize, bool | np.bool_):
+        return ColumnScaler() if standardize else None
+    if not _is_transformer(standardize):
+        raise InputError(
+            "standardize must be True, False or a scikit-learn transformer such as "
+            f"StandardScaler(), not {standardize!r}."
+        )
+    return standardize
+
+
 def as_seed(random_state: Any) -> int:
-    """An integer is the master seed itself, as the workflow's `seed` and `--seed` are."""
+    """The comparison's seed. An integer is used as it is, like the workflow's `seed`."""
     if isinstance(random_state, Integral):
         return int(check_scalar(random_state, "random_state", Integral, min_val=0))
     return int(check_random_state(random_state).randint(2**32, dtype=np.int64))
 
 
-def as_samples(datasets: Any, task: str | None, seed: int) -> dict[str, ComparedRows]:
-    """Built-in names, or a mapping of names to (X, y), which must all pose the same task."""
+def as_data_sets(datasets: Any, task: str | None, seed: int) -> dict[str, ComparedRows]:
+    """The rows of each of the `datasets`: built-in names, or a mapping of names to (X, y)."""
     datasets = [datasets] if isinstance(datasets, str) else datasets
     if isinstance(datasets, list | tuple) and all(isinstance(name, str) for name in datasets):
         datasets = {name: load_dataset(name, seed) for name in datasets}
+        # A built-in set's task is known: its classes are integers, and a numeric target is not.
+        datasets = {
+            name: (X, pd.Categorical(y) if y.dtype.kind == "i" else y)
+            for name, (X, y) in datasets.items()
+        }
     if not (
         isinstance(datasets, Mapping)
         and datasets
@@ -57,15 +75,9 @@ def as_samples(datasets: Any, task: str | None, seed: int) -> dict[str, Compared
         raise InputError("datasets must be a list of built-in names, or a dict of name → (X, y).")
     samples = {}
     for name, (X, y) in datasets.items():
-        with blamed_on(f"The set {name!r} cannot be used"):
-            samples[str(name)] = as_sample(X, y, None, None, task)
+        with blamed_on(f"The data set {name!r} cannot be used"):
+            samples[str(name)] = as_rows(X, y, None, None, task)
     require_different_sets({name: _fingerprint(sample) for name, sample in samples.items()})
-    of_task = {bool(sample.n_classes): name for name, sample in samples.items()}
-    if len(of_task) > 1:
-        raise InputError(
-            f"The set {of_task[True]!r} has classes and {of_task[False]!r} a quantity. Such scores "
-            "cannot be averaged: compare them in two calls, or pass task if one is misread."
-        )
     return samples
 
 
@@ -76,7 +88,8 @@ def _fingerprint(sample: ComparedRows) -> tuple[int, int]:
     return len(y), int(row_hashes(x, y).sum())
 
 
-def as_sample(X: Any, y: Any, groups: Any, times: Any, task: str | None) -> ComparedRows:
+def as_rows(X: Any, y: Any, groups: Any, times: Any, task: str | None) -> ComparedRows:
+    """Check one data set, and number its classes, groups or times. With no `task`, y decides."""
     x, names = as_matrix(X)
     check_consistent_length(x, y, groups, times)
     categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
@@ -95,7 +108,7 @@ def as_sample(X: Any, y: Any, groups: Any, times: Any, task: str | None) -> Comp
 
 
 def as_matrix(X: Any) -> tuple[Array, tuple[str, ...] | None]:
-    """X as floats with its gaps, and the names of its columns if they are text."""
+    """X as a dense array of floats, with NaN where it is missing, and any names of its columns."""
     if sparse.issparse(X):
         require_memory(8 * X.shape[0] * X.shape[1], "A dense copy of X", "use fewer rows")
         X = X.toarray()
@@ -120,7 +133,7 @@ def as_matrix(X: Any) -> tuple[Array, tuple[str, ...] | None]:
 
 
 def as_methods(methods: Any) -> list[Method]:
-    """A list of built-in names, or a mapping of names to what `as_method` takes."""
+    """The user's `methods`: a list of built-in names, or a mapping of names to feature maps."""
     if isinstance(methods, list | tuple) and all(isinstance(name, str) for name in methods):
         methods = {name: name for name in methods}
     if not (methods and isinstance(methods, Mapping) and all(isinstance(n, str) for n in methods)):
@@ -129,41 +142,41 @@ def as_methods(methods: Any) -> list[Method]:
 
 
 def as_method(name: str, given: Any) -> Method:
-    """A built-in name, a family or a transformer, alone or in a pair with its grid."""
+    """Make a method of a built-in name, a family or a transformer, alone or paired with a grid."""
     with blamed_on(f"The method {name!r} cannot be used"):
         is_pair = isinstance(given, tuple | list) and len(given) == 2
-        source, grid = (given[0], _points(given[1])) if is_pair else (given, None)
-        if isinstance(source, str):
-            if source == "nystroem":
-                _refuse_taken(Transformed(name, grid=grid, transformer=Nystroem()))
-                return Landmarks(
-                    name, FAMILIES["fourier"] if _sets_only_gamma(grid) else None, grid
-                )
-            if source not in FAMILIES:
-                raise InputError(f"{source!r} is not one of {', '.join(FAMILIES)}, nystroem")
-            source = FAMILIES[source]
+        source, settings = (given[0], tuple(ParameterGrid(given[1]))) if is_pair else (given, None)
+        # An empty grid turns a transformer's default grid off. A family always needs a bandwidth.
+        grid = settings if settings and any(settings) else None
         if isinstance(source, type):
             raise InputError(f"give an instance, {source.__name__}(), and not the class")
-        if isinstance(source, FeatureFamily):
-            if not _sets_only_gamma(grid) or not all(
-                isinstance(point["gamma"], Real) and 0 < float(point["gamma"]) < np.inf
-                for point in grid or ()
-            ):
-                raise InputError("a family's grid can hold only gamma, as positive numbers")
+        method: Method
+        if isinstance(source, str):
+            method = built_in_method(name, source, grid)
+        elif isinstance(source, FeatureFamily):
             check_family(source)
-            return Drawn(name, source, grid)
-        if not all(hasattr(source, needed) for needed in ("fit", "transform", "get_params")):
+            method = FamilyMethod(name, source, grid, is_built_in=bool(built_in_name(source)))
+        elif _is_transformer(source):
+            method = TransformerMethod.of(name, source, grid or (({},) if is_pair else None))
+        else:
             raise InputError(
                 "give a built-in name, a FeatureFamily, or a scikit-learn transformer, "
                 f"not {type(source).__name__}"
             )
-        method = Transformed(name, grid=grid or ({},), transformer=source)
-        _refuse_taken(method)
+        if isinstance(method, TransformerMethod):
+            _refuse_taken(method)
+        elif not all(map(_is_bandwidth, grid or ())):
+            raise InputError("a family's grid can hold only gamma, as positive numbers")
         return method
 
 
-def _refuse_taken(method: Transformed) -> None:
-    """A setting may replace a step of a pipeline, and with it the parameter that takes the size."""
+def _is_transformer(given: Any) -> bool:
+    has_methods = all(hasattr(given, name) for name in ("fit", "transform", "get_params"))
+    return has_methods and not isinstance(given, type)
+
+
+def _refuse_taken(method: TransformerMethod) -> None:
+    """Refuse a grid that sets the size or a seed of the transformer, which the comparison sets."""
     for point in method.grid or ():
         taken: set[str] = set()
         with suppress(Exception):  # the tuning will skip such a setting, and name it
@@ -172,18 +185,13 @@ def _refuse_taken(method: Transformed) -> None:
             raise InputError(f"its grid cannot hold {min(taken)}, which the comparison sets")
 
 
-def _points(grid: Mapping[str, Any] | list[Mapping[str, Any]]) -> tuple[Setting, ...] | None:
-    """The points of a grid in `GridSearchCV`'s form. An empty one is as good as none."""
-    points = tuple(ParameterGrid(grid))
-    return points if any(points) else None
-
-
-def _sets_only_gamma(grid: tuple[Setting, ...] | None) -> bool:
-    return all(set(point) == {"gamma"} for point in grid or ())
+def _is_bandwidth(setting: Setting) -> bool:
+    gamma = setting.get("gamma")
+    return len(setting) == 1 and isinstance(gamma, Real) and 0 < float(gamma) < np.inf
 
 
 def _numbered(values: Any, name: str) -> tuple[Array, Array]:
-    """Each value's place among the sorted distinct ones, and those."""
+    """Each value's position among the sorted distinct values, and those distinct values."""
     if np.ndim(values) == 0 or np.shape(values)[1:] not in ((), (1,)):
         raise InputError(f"{name} must have one value for each row.")
     codes, distinct = pd.factorize(np.asarray(values, dtype=object).ravel(), sort=True)
@@ -199,7 +207,7 @@ def _task_of(distinct: Array, n_rows: int) -> str:
         return "classification"
     if all(isinstance(value, Integral) for value in distinct):
         warnings.warn(
-            f"y has {len(distinct)} distinct integers, and is taken for a quantity. "
+            f"y has {len(distinct)} distinct integers, and is taken for a numeric target. "
             "Pass task='classification' if they are classes, or task='regression'.",
             stacklevel=4,
         )

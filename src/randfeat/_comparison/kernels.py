@@ -1,6 +1,6 @@
-"""How far the inner products of a method's features are from the kernel that it declares."""
+"""`kernel_error`: how far the inner products of a map's features are from the exact kernel."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -9,21 +9,27 @@ import pandas as pd
 from scipy import linalg
 from sklearn.utils import check_scalar
 
-from randfeat._comparison.bench import as_tried, require_no_missing
-from randfeat._comparison.inputs import as_matrix, as_methods, as_seed, as_sizes
-from randfeat._comparison.methods import Method, Setting, checked_features
-from randfeat._comparison.resampling import Repeated, Resampling, as_scaler
-from randfeat._comparison.samples import ComparedRows
+from randfeat._comparison.fits import probed, require_no_missing
+from randfeat._comparison.inputs import as_matrix, as_methods, as_scaler, as_seed, as_sizes
+from randfeat._comparison.methods import (
+    FamilyMethod,
+    Kernel,
+    Method,
+    Setting,
+    checked_features,
+    declares_kernel,
+    kernel_matrix,
+)
+from randfeat._comparison.resampling import RepeatedSet, Resampling
+from randfeat._comparison.rows import ComparedRows
 from randfeat._core.backend import Array, using_tensorflow
-from randfeat._core.families import built_in_name
+from randfeat._core.families import FAMILIES, FeatureFamily
 from randfeat._errors import InputError, blamed_on
 from randfeat._seeds import random_state
 
-COLUMNS = ["method", "n_components", "repeat", "gamma", "frobenius", "spectral"]
-#: A method is fitted to at most so many rows.
+COLUMNS = ["method", "n_components", "repeat", "gamma", "frobenius", "spectral", "bias"]
+#: A map is fitted to at most this many rows, which bounds the time of those that look at the data.
 _FITTED_ROWS = 1500
-#: A declared kernel is checked on so many rows, with about so many features in all its draws.
-_CHECKED_ROWS, _CHECKED_FEATURES = 40, 2**14
 
 
 def kernel_error(
@@ -33,25 +39,34 @@ def kernel_error(
     n_components: int | Sequence[int] = (8, 32, 128, 512),
     repeats: int = 10,
     rows: int = 500,
+    gamma: float | None = None,
+    kernel: str | FeatureFamily | Callable[[Array, Array], Array] | None = None,
     standardize: Any = True,
     random_state: Any = None,
 ) -> pd.DataFrame:
-    """Measure ‖ΦΦᵀ − K‖ / ‖K‖ for feature maps Φ that declare their kernel K.
-
-    A kernel that the features do not approach is refused.
+    """Measure the relative error ‖ΦΦᵀ − K‖ / ‖K‖ of feature maps Φ, where K is the exact kernel.
 
     Parameters
     ----------
     methods : dict, or list of built-in names
-        As for `compare_features`. Each is taken at the middle point of its grid. A family declares
-        its kernel as `kernel(x, y, gamma)`. A transformer has a method `kernel(x, y)`, which gives
-        the limit of its features' inner products at its own parameters.
+        As for `compare_features`. The kernels of the built-in maps, of this package's transformers
+        and of scikit-learn's samplers are known. A family of your own declares its kernel as
+        `kernel(x, y, gamma)`. A transformer of your own has a method `kernel(x, y)`, which is
+        called after `fit` and gives the limit of its features' inner products.
     X : array-like of shape (n_samples, n_features)
     n_components : int or list of int, default=(8, 32, 128, 512)
     repeats : int, default=10
         Each has its own rows and draws.
     rows : int, default=500
         The size of K, but at most half of X. A map is fitted to other rows.
+    gamma : float, default=None
+        The bandwidth of every map that has one, in scikit-learn's convention. By default all maps
+        of one kernel share the bandwidth that suits the columns' variances, except that a map with
+        a grid of yours is taken at the middle of that grid.
+    kernel : str, FeatureFamily or callable, default=None
+        The kernel against which all maps are measured, in place of each one's own. It is a function
+        of two matrices of scaled rows, or a family such as "fourier" for its kernel at each map's
+        bandwidth.
     standardize : bool or transformer, default=True
         As for `compare_features`.
     random_state : int, RandomState or None, default=None
@@ -59,8 +74,10 @@ def kernel_error(
     Returns
     -------
     DataFrame
-        For each `method`, `n_components` and `repeat`: `gamma`, and the relative error in the
-        `frobenius` and `spectral` norms.
+        For each `method`, `n_components` and `repeat`: `gamma`, and the relative error of one draw
+        in the `frobenius` and `spectral` norms. `bias` is the Frobenius error that averaging many
+        draws would leave. It is estimated from all repeats together, net of the draws' variance.
+        That estimate is noisy, so a bias below about half of `frobenius` may well be zero.
 
     Examples
     --------
@@ -71,89 +88,103 @@ def kernel_error(
     >>> many < few / 5
     True
     """
-    sizes, (x, names) = as_sizes(n_components), as_matrix(X)
+    sizes, (x, names), compared = as_sizes(n_components), as_matrix(X), as_methods(methods)
     check_scalar(repeats, "repeats", Integral, min_val=1)
+    if gamma is not None and not (isinstance(gamma, Real) and 0 < float(gamma) < np.inf):
+        raise InputError(f"gamma must be a positive number, not {gamma!r}.")
+    reference = FAMILIES.get(kernel) if isinstance(kernel, str) else kernel
+    is_family = isinstance(reference, FeatureFamily) and declares_kernel(reference)
+    if kernel is not None and not (is_family or callable(reference)):
+        raise InputError(
+            f"kernel must be a function k(x, y), or a family such as 'fourier', not {kernel!r}."
+        )
+    for method in compared:
+        if kernel is None and not method.has_kernel:
+            raise InputError(
+                f"The kernel of the method {method.name!r} is not known. Give its class a method "
+                "named kernel, or pass the kernel to measure it against, as in kernel='fourier'."
+            )
     n_test = min(check_scalar(rows, "rows", Integral, min_val=2), len(x) // 2)
     size = min(len(x), _FITTED_ROWS + n_test)
-    scaler = as_scaler(standardize)
-    resampling = Resampling(repeats, as_seed(random_state), n_test / size, size, scaler)
-    repeated = resampling.of(ComparedRows(x, np.zeros(len(x)), 0, names=names))
-    repeated = repeated._replace(parts=list(repeated.parts))
-    found: list[tuple[Any, ...]] = []
-    for method in as_methods(methods):
-        if not method.has_kernel:
-            raise InputError(
-                f"The method {method.name!r} has no method kernel: write one, or give a built-in "
-                "family by its name."
-            )
-        found += kernel_errors(method, repeated, sizes, n_test)
-    return pd.DataFrame(found, columns=COLUMNS)
+    resampling = Resampling(
+        repeats, as_seed(random_state), n_test / size, size, as_scaler(standardize)
+    )
+    repeated = resampling.of(ComparedRows(x, np.zeros(len(x)), 0, names=names)).held_in_memory()
+    tables = [kernel_errors(each, repeated, sizes, n_test, gamma, reference) for each in compared]
+    return pd.concat(tables, ignore_index=True)
 
 
 def kernel_errors(
-    method: Method, repeated: Repeated, sizes: Sequence[int], n_rows: int
-) -> Iterator[tuple[Any, ...]]:
-    """The rows of `COLUMNS`. K is that of test rows, since Nystroem is exact on those it picks."""
+    method: Method,
+    repeated: RepeatedSet,
+    sizes: Sequence[int],
+    n_rows: int,
+    gamma: float | None = None,
+    reference: FeatureFamily | Kernel | None = None,
+) -> pd.DataFrame:
+    """One method's rows of `kernel_error`, on the first `n_rows` test rows of each repeat.
+
+    Test rows are used because Nyström features are exact on the rows that they pick. Two draws have
+    independent errors E₁ and E₂ about the same bias B, so ⟨E₁, E₂⟩ estimates ‖B‖² without a bias.
+    """
+    found = []
     for repeat, (train, test) in enumerate(repeated.parts):
         require_no_missing(method, train, test)
         if repeat == 0:
-            method = as_tried(method, repeated, train, test, min(sizes))
-            require_its_kernel(method, train, max(sizes))
+            method = probed(method, repeated, train, test, min(sizes))
         with using_tensorflow(), blamed_on(f"The method {method.name!r} failed"):
-            setting, x = _middle_setting(method, train), test.x[:n_rows]
-            gamma, exact = setting.get("gamma"), method.kernel(x, x, setting)
-            gamma, whole = float(gamma) if isinstance(gamma, Real) else np.nan, _norms(exact)
+            setting, x = _setting(method, train, gamma), test.x[:n_rows].astype(float)
+            bandwidth = _bandwidth(method, setting)
+            kernel = _reference_kernel(reference, train, bandwidth)
             for size in sizes:
-                seed = random_state(repeated.seed, "kernel", method.name, size, repeat)
-                error = _products(method, setting, train, x, size, seed) - exact
-                yield method.name, size, repeat, gamma, *(_norms(error) / whole)
+                key = (repeated.seed, "kernel", method.name, size, repeat)
+                seeds = random_state(*key), random_state(*key, "second draw")
+                errors = []
+                for seed in seeds:
+                    fitted = method.fitted(train, size, seed, setting)
+                    features = checked_features(fitted.transform(x), len(x), size).astype(float)
+                    exact_kernel = kernel or fitted.kernel
+                    assert exact_kernel is not None
+                    exact = kernel_matrix(exact_kernel, x, x)
+                    errors.append((features @ features.T - exact, exact))
+                (first, exact), (second, _) = errors
+                squared_bias = np.vdot(first, second) / np.vdot(exact, exact)
+                norms = _norms(first) / _norms(exact)
+                found.append((method.name, size, repeat, bandwidth, *norms, squared_bias))
+    table = pd.DataFrame(found, columns=COLUMNS)
+    squared = table.groupby("n_components")["bias"].transform("mean")
+    return table.assign(bias=np.sqrt(squared.clip(lower=0)))
 
 
-def require_its_kernel(method: Method, train: ComparedRows, size: int) -> None:
-    """Refuse a user's kernel from which the mean of many draws differs, however many features.
-
-    It must differ by five standard errors at that size, and by no less than 0.7 times what it does
-    at an eighth of that size. So a map may have a bias that falls with N, as Nystroem's does.
-    """
-    if method.family is not None and built_in_name(method.family):
-        return
-    x, n_draws = train.x[:_CHECKED_ROWS], int(np.clip(_CHECKED_FEATURES // size, 16, 128))
-    with using_tensorflow(), blamed_on(f"The method {method.name!r} failed"):
-        setting, train = _middle_setting(method, train), train[: max(_CHECKED_ROWS, 2 * size)]
-        exact = method.kernel(x, x, setting)
-
-        def bias_and_noise(size: int) -> tuple[float, float]:
-            seeds = (random_state(0, "kernel check", size, draw) for draw in range(n_draws))
-            errors = np.array(
-                [_products(method, setting, train, x, size, s) - exact for s in seeds]
-            )
-            noise = errors.var(axis=0, ddof=1).sum() / n_draws
-            return max(0, np.sum(errors.mean(axis=0) ** 2) - noise) ** 0.5, noise**0.5
-
-        bias, noise = bias_and_noise(size)
-        is_biased = bias > max(5 * noise, 1e-3 * np.linalg.norm(exact))
-        if is_biased and bias > 0.7 * bias_and_noise(max(1, size // 8))[0]:
-            raise InputError(
-                f"its features do not approach its kernel: with {size} of them, the mean of "
-                f"{n_draws} draws is {bias / np.linalg.norm(exact):.0%} away from it. "
-                "kernel(x, y, gamma) is the mean of activation(z) · activation(z′) at the paper's γ"
-                ", and a transformer's kernel(x, y) the limit of its features' inner products"
-            )
+def _setting(method: Method, train: ComparedRows, gamma: float | None) -> Setting:
+    """The middle of the method's grid, with the bandwidth `gamma` if that is given."""
+    settings = method.all_settings(train)
+    middle = settings[len(settings) // 2]
+    if gamma is None or method.bandwidth_name is None:
+        return middle
+    return middle | {method.bandwidth_name: gamma}
 
 
-def _middle_setting(method: Method, train: ComparedRows) -> Setting:
-    settings = method.candidates(train)
-    return settings[len(settings) // 2]
+def _bandwidth(method: Method, setting: Setting) -> float:
+    """The method's `gamma` at that setting, or NaN if it has none that is a number."""
+    transformer = getattr(method, "transformer", None)
+    parameters = setting if transformer is None else transformer.get_params() | setting
+    gamma = parameters.get(method.bandwidth_name or "")
+    return float(gamma) if isinstance(gamma, Real) else np.nan
 
 
-def _products(
-    method: Method, setting: Setting, train: ComparedRows, x: Array, size: int, seed: int
-) -> Array:
-    """ΦΦᵀ of the rows x, for one draw."""
-    _, transform = method.draw(train, size, seed)(setting)
-    features = checked_features(transform(x), len(x), size).astype(float)
-    return features @ features.T
+def _reference_kernel(
+    reference: FeatureFamily | Kernel | None, train: ComparedRows, gamma: float
+) -> Kernel | None:
+    """The user's `kernel` as a function. A family's is taken at `gamma`, or else at its default."""
+    if not isinstance(reference, FeatureFamily):
+        return reference
+    family = FamilyMethod("", reference)
+    return family.kernel(
+        train, family.default_setting(train) if np.isnan(gamma) else {"gamma": gamma}
+    )
 
 
 def _norms(symmetric: Array) -> Array:
+    """The Frobenius and the spectral norm."""
     return np.array([np.linalg.norm(symmetric), np.abs(linalg.eigvalsh(symmetric)).max()])

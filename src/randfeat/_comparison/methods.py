@@ -1,96 +1,132 @@
-"""What a comparison asks of a method, and the methods that a family of features gives.
+"""What a comparison needs from a feature map, and the maps that a family of features gives.
 
-`gamma` is scikit-learn's here, half the paper's γ, and a family's features have the scale √(2/N).
-So the settings that a comparison chooses carry over to `RandomFeatures` and `Ridge`.
+`gamma` is scikit-learn's bandwidth here, which is half the paper's γ, and a family's features have
+the scale √(2/N). So the settings that a comparison chooses carry over to `RandomFeatures` and
+`Ridge`.
 """
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
-from randfeat._comparison.samples import ComparedRows
+from randfeat._comparison.rows import ComparedRows
 from randfeat._core.backend import Array
-from randfeat._core.families import FeatureFamily
+from randfeat._core.families import FeatureFamily, SearchRange
 from randfeat._core.features import bandwidth_factors, draw_inner
 from randfeat._errors import InputError
+from randfeat._validation.scaling import median_filled
 
-#: One point of a grid.
+#: A value for each hyperparameter of a map: one point of its grid.
 Setting: TypeAlias = dict[str, Any]
-#: Rows → their features.
+#: A function from rows to their features.
 Transform: TypeAlias = Callable[[Array], Any]
-#: A setting → the training rows' features, and the map for other rows.
+#: A function from a setting to the training rows' features, and to the map for other rows.
 Fit: TypeAlias = Callable[[Setting], tuple[Any, Transform]]
-
+#: A function from two matrices of rows to the kernel value of each pair.
+Kernel: TypeAlias = Callable[[Array, Array], Any]
 #: A repeat's training and test rows.
-Parts: TypeAlias = tuple[ComparedRows, ComparedRows]
+TrainAndTest: TypeAlias = tuple[ComparedRows, ComparedRows]
 
-#: The default bandwidths, as multiples of the one that is typical of the training rows.
-_BANDWIDTHS = 4.0 ** np.arange(-4, 5)
+#: The default bandwidths are the typical one times 4^k, for each k within these limits. They are
+#: climbed from the middle, so a wide range costs nothing where it is not needed.
+DEFAULT_GRID = SearchRange(first=(0, 1, -1), strides=(1,), limits=(-6, 6))
+_GRID_FACTOR = 4.0
+
+
+class FittedMap(NamedTuple):
+    """A map after its fit, and the kernel that its inner products estimate, if that is known."""
+
+    transform: Transform
+    kernel: Kernel | None
 
 
 @dataclass(frozen=True)
 class Method:
-    """A feature map under a name, with the settings among which its tuning chooses."""
+    """A feature map under a name, with the hyperparameter settings among which tuning chooses."""
 
     name: str
-    #: The family of a method that draws from one, or that approximates its kernel.
+    #: The family whose typical bandwidth is the middle of the default grid.
     family: FeatureFamily | None = None
-    #: None stands for bandwidths that suit the training rows.
+    #: The settings to try. None stands for the default grid of bandwidths.
     grid: tuple[Setting, ...] | None = None
+    #: The name of the bandwidth in a setting, or None if the map has no bandwidth.
+    bandwidth_name: str | None = "gamma"
     #: Whether its features depend on the targets, so that tuning must fit it without some rows.
     learns_from_y: bool = False
     #: Whether another seed gives other features.
     is_renewed: bool = True
+    is_built_in: bool = False
 
     def draw(self, train: ComparedRows, size: int, seed: int) -> Fit:
-        """One draw of `size` features, which all settings share."""
+        """Draw at most `size` features for the training rows. All settings share that draw."""
         raise NotImplementedError
 
-    def tried_on(self, scaled: Parts, unscaled: Parts, size: int) -> "Method":
-        """This method, with the habits that a few fits show on one repeat's rows."""
+    def fitted(self, train: ComparedRows, size: int, seed: int, setting: Setting) -> FittedMap:
+        """Draw the features at one setting, without computing them for the training rows."""
+        raise NotImplementedError
+
+    def probed(self, scaled: TrainAndTest, unscaled: TrainAndTest, size: int) -> "Method":
+        """This method with `learns_from_y` and `is_renewed` found out by a few trial fits."""
         return self
 
     @property
     def takes_missing(self) -> bool:
         return False
 
-    def candidates(self, train: ComparedRows) -> list[Setting]:
-        if self.grid is not None:
-            return list(self.grid)
-        assert self.family is not None
+    @property
+    def has_kernel(self) -> bool:
+        """Whether the kernel that the features estimate is known."""
+        return False
+
+    def default_setting(self, train: ComparedRows, place: int = 0) -> Setting:
+        """The bandwidth at that place of the default grid, where 0 suits the columns' variances."""
+        assert self.family is not None and self.bandwidth_name is not None
         deviations = np.sqrt(train.columns.variance)
         typical = self.family._typical_gamma(deviations) / 2 if deviations.any() else 1.0
-        return [{"gamma": float(gamma)} for gamma in typical * _BANDWIDTHS]
+        return {self.bandwidth_name: float(typical * _GRID_FACTOR**place)}
+
+    def all_settings(self, train: ComparedRows) -> list[Setting]:
+        """Every setting that the tuning may choose, in the order of the grid."""
+        if self.grid is not None:
+            return list(self.grid)
+        low, high = DEFAULT_GRID.limits
+        return [self.default_setting(train, place) for place in range(low, high + 1)]
+
+
+class FamilyMethod(Method):
+    """Random features of a family: its activation of random projections of the rows."""
+
+    def draw(self, train: ComparedRows, size: int, seed: int) -> Fit:
+        project, activate = self._parts(train, size, seed)
+        projected = project(train.x)  # the costly product is the same at every bandwidth
+        return lambda setting: (
+            activate(projected, setting),
+            lambda x: activate(project(x), setting),
+        )
+
+    def fitted(self, train: ComparedRows, size: int, seed: int, setting: Setting) -> FittedMap:
+        project, activate = self._parts(train, size, seed)
+        kernel = self.kernel(train, setting) if self.has_kernel else None
+        return FittedMap(lambda x: activate(project(x), setting), kernel)
 
     @property
     def has_kernel(self) -> bool:
-        kernel = getattr(type(self.family), "kernel", None)
-        return callable(kernel) and kernel is not FeatureFamily.kernel
+        return declares_kernel(self.family)
 
-    def kernel(self, x: Array, y: Array, setting: Setting) -> Array:
-        """The limit of the features' inner products."""
-        kernel = np.asarray(self._declared_kernel(x, y, setting), dtype=float)
-        if kernel.shape != (len(x), len(y)) or not np.isfinite(kernel).all():
-            raise InputError("its kernel must give one finite number for each pair of rows")
-        return kernel
-
-    def _declared_kernel(self, x: Array, y: Array, setting: Setting) -> Array:
+    def kernel(self, train: ComparedRows, setting: Setting) -> Kernel:
+        """The limit of the features' inner products. Like them, it sees large offsets removed."""
         assert self.family is not None
-        return in_our_units(self.family.kernel, x, y, setting["gamma"])
+        offsets, _ = train.columns.scaler("none")
+        kernel = family_kernel(self.family.kernel, setting["gamma"])
+        return lambda x, y: kernel(x - offsets, y - offsets)
 
-
-def in_our_units(kernel: Callable[..., Array], x: Array, y: Array, gamma: float) -> Array:
-    """A kernel that is written as a family's, at scikit-learn's gamma and the scale √(2/N)."""
-    return 2 * np.asarray(kernel(x, y, 2 * gamma))
-
-
-class Drawn(Method):
-    """Random features of a family."""
-
-    def draw(self, train: ComparedRows, size: int, seed: int) -> Fit:
+    def _parts(
+        self, train: ComparedRows, size: int, seed: int
+    ) -> tuple[Callable[[Array], Array], Callable[[Array, Setting], Array]]:
+        """One draw as two functions: from rows to projections, and from those to features."""
         family = self.family
         assert family is not None
         inner = draw_inner(family, np.random.default_rng(seed), train.x.shape[1], size)
@@ -100,46 +136,50 @@ class Drawn(Method):
         def project(x: Array) -> Array:
             return (x - offsets if offsets.any() else x).astype(np.float32, copy=False) @ weights
 
-        projected = project(train.x)
-
-        def fit(setting: Setting) -> tuple[Any, Transform]:
+        def activate(projected: Array, setting: Setting) -> Array:
             stretch, shift = bandwidth_factors(family, 2 * setting["gamma"])
+            z = stretch * projected
+            z += shift * biases
+            return (2 / size) ** 0.5 * family._numpy_activation(z)
 
-            def activate(products: Array) -> Array:
-                z = stretch * products
-                z += shift * biases
-                return (2 / size) ** 0.5 * family._numpy_activation(z)
-
-            return activate(projected), lambda x: activate(project(x))
-
-        return fit
+        return project, activate
 
 
-class ExactKernel(Method):
-    """The kernel machine that a family's features approach. It has no size and no randomness.
+class Columnwise(Method):
+    """The columns themselves as features, which makes ridge regression a linear model.
 
-    Its features are the pivoted Cholesky factor of the training rows' kernel matrix, so ridge
-    regression on them is kernel ridge regression.
+    A missing value takes its column's median in the training rows.
     """
 
     def draw(self, train: ComparedRows, size: int, seed: int) -> Fit:
-        def fit(setting: Setting) -> tuple[Any, Transform]:
-            packed, pivots, rank, _ = linalg.lapack.dpstrf(
-                self.kernel(train.x, train.x, setting), lower=True
-            )
-            factor, order = np.tril(packed[:, :rank]), pivots - 1
+        def transform(x: Array) -> Array:
+            if not np.isnan(x).any():
+                return x
+            return median_filled(np.vstack([train.x, x]), slice(len(train)))[0][len(train) :]
 
-            def transform(x: Array) -> Array:
-                products = self.kernel(train.x[order[:rank]], x, setting)
-                return linalg.solve_triangular(factor[:rank], products, lower=True).T
-
-            return factor[np.argsort(order)], transform
-
-        return fit
+        return lambda setting: (train.filled, transform)
 
 
-def checked_features(features: Any, n_rows: int, width: int | None) -> Array:
-    """A method's output as an array, if it has that shape and is finite."""
+def declares_kernel(family: FeatureFamily | None) -> bool:
+    kernel = getattr(type(family), "kernel", None)
+    return callable(kernel) and kernel is not FeatureFamily.kernel
+
+
+def family_kernel(kernel: Callable[..., Array], gamma: float) -> Kernel:
+    """Convert a family's `kernel(x, y, γ)` to scikit-learn's `gamma` and the scale √(2/N)."""
+    return lambda x, y: 2 * np.asarray(kernel(x, y, 2 * gamma))
+
+
+def kernel_matrix(kernel: Kernel, x: Array, y: Array) -> Array:
+    """The kernel's value for each row of x and each row of y, which must be real and finite."""
+    matrix = np.asarray(kernel(x, y))
+    if matrix.shape != (len(x), len(y)) or np.iscomplexobj(matrix) or not np.isfinite(matrix).all():
+        raise InputError("its kernel must give one finite number for each pair of rows")
+    return matrix.astype(float, copy=False)
+
+
+def checked_features(features: Any, n_rows: int, most: int) -> Array:
+    """A map's output as a dense array, if it is real and finite and has 1 to `most` columns."""
     matrix = np.asarray(features.toarray() if sparse.issparse(features) else features)
     if np.iscomplexobj(matrix):
         raise InputError(
@@ -147,9 +187,10 @@ def checked_features(features: Any, n_rows: int, width: int | None) -> Array:
         )
     if matrix.dtype != np.float32:
         matrix = matrix.astype(float, copy=False)
-    if width is not None and matrix.shape != (n_rows, width):
+    if matrix.ndim != 2 or len(matrix) != n_rows or not 0 < matrix.shape[1] <= most:
         raise InputError(
-            f"it gave an array of shape {matrix.shape} for {n_rows} rows and n_components={width}"
+            f"it gave an array of shape {matrix.shape} for {n_rows} rows and n_components={most}: "
+            "it must keep the rows, and give at most n_components features"
         )
     if not np.isfinite(matrix).all():
         raise InputError("it gave features that are not finite")
@@ -157,7 +198,7 @@ def checked_features(features: Any, n_rows: int, width: int | None) -> Array:
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:
-    """Settings for a cell of a CSV table, as in "gamma=0.25 ridge_alpha=0.001"."""
+    """Hyperparameters as text for a CSV table, as in "gamma=0.25 ridge_alpha=0.001"."""
     return " ".join(
         f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
         for name, value in settings.items()

@@ -1,4 +1,4 @@
-"""What limits a comparison, as its user is told."""
+"""The notes of a comparison: sentences that tell its user what limits the results."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,15 +7,16 @@ import pandas as pd
 
 from randfeat._comparison.differences import difference
 from randfeat._comparison.methods import Method
-from randfeat._comparison.resampling import Repeated
-from randfeat._comparison.samples import ComparedRows
-from randfeat._comparison.scoring import Scoring
+from randfeat._comparison.resampling import RepeatedSet
+from randfeat._comparison.rows import ComparedRows
+from randfeat._comparison.transformers import TransformerMethod
 from randfeat._core.design import Rows
+from randfeat._validation.duplicates import equal_rows_message
 from randfeat._validation.outliers import isolated_outliers, listed_values, outlying_targets_message
 
 
 def about(name: str, sentences: list[str]) -> list[str]:
-    """Those sentences, after the name of their set if it has one."""
+    """Put the `name` of a data set before each of the sentences on it, unless it has no name."""
     return [f"{name}: {sentence}" if name else sentence for sentence in sentences]
 
 
@@ -35,8 +36,8 @@ def on_outliers(data: ComparedRows) -> list[str]:
     return sentences
 
 
-def on_set(repeated: Repeated, outcomes: pd.DataFrame, scoring: Scoring) -> list[str]:
-    """`outcomes` are those of this set."""
+def on_set(repeated: RepeatedSet, outcomes: pd.DataFrame, has_scorer: bool) -> list[str]:
+    """The notes on one data set's splits and undefined scores, given the `outcomes` of its fits."""
     data, notes = repeated.data, []
     is_undefined = (
         (outcomes["score"].isna() & (outcomes["unscored"] == "")).groupby(outcomes["repeat"]).any()
@@ -52,7 +53,9 @@ def on_set(repeated: Repeated, outcomes: pd.DataFrame, scoring: Scoring) -> list
             "pass times: the tuning then respects it, and the intervals are only approximate."
         )
     if data.groups is None and (count := len(data) - len(np.unique(data.units))):
-        notes.append(f"Rows that equal another ({count:,}) never train for a test of it.")
+        notes.append(
+            f"{count:,} rows duplicate another row. No repeat trains on a duplicate of a test row."
+        )
     for method, own in outcomes[outcomes["unscored"] != ""].groupby("method", sort=False):
         notes.append(
             f"The scorer rejected the test predictions of {method} in {len(own)} of its fits: "
@@ -61,26 +64,44 @@ def on_set(repeated: Repeated, outcomes: pd.DataFrame, scoring: Scoring) -> list
         )
     if is_undefined.any():
         notes.append(
-            f"{scoring.name} is undefined in {is_undefined.sum()} of {len(is_undefined)} repeats, "
-            "as it is where the test targets are all equal. The differences leave those out."
+            f"{outcomes['metric'].iloc[0]} is undefined in {is_undefined.sum()} of "
+            f"{len(is_undefined)} repeats, as it is where the test targets are all equal. The "
+            "differences leave those out."
         )
-    if not outcomes["score"].isna().all() and not _beats_baseline(outcomes):
-        top = outcomes.groupby(["method", "n_components"])["score"].mean().max()
-        constant = "the commonest class" if scoring.has_classes else "the mean"
-        note = (
-            f"No method beats {constant} beyond the noise of the repeats: always predicting it "
-            f"scores {outcomes['baseline'].mean():.4g}, and the best method {top:.4g}."
-        )
-        if scoring.has_classes and scoring.given is None:
-            note += " If a class is rare, try scoring='roc_auc'."
-        notes.append(note)
+    if equal_rows := equal_rows_message(outcomes["equal_rows"].mean()):
+        notes.append(equal_rows)
+    notes += on_references(outcomes, has_classes=bool(data.n_classes), has_scorer=has_scorer)
     return about(repeated.name, notes)
 
 
-def _beats_baseline(outcomes: pd.DataFrame) -> bool:
-    for _, own in outcomes.groupby(["method", "n_components"]):
-        both = [own.assign(method="own"), own.assign(method="baseline", score=own["baseline"])]
-        if difference(pd.concat(both), "own", "baseline").interval().low > 0:
+def on_references(outcomes: pd.DataFrame, *, has_classes: bool, has_scorer: bool) -> list[str]:
+    """Say if no method beats a constant prediction, or a linear model, on one data set."""
+    if outcomes["score"].isna().all():
+        return []
+    top = outcomes.groupby(["method", "n_components"])["score"].mean().max()
+    notes = []
+    if not _any_method_beats(outcomes, "baseline"):
+        constant = "the commonest class" if has_classes else "the mean"
+        notes.append(
+            f"No method beats {constant} beyond the noise of the repeats: always predicting it "
+            f"scores {outcomes['baseline'].mean():.4g}, and the best method {top:.4g}."
+        )
+        if has_classes and not has_scorer:
+            notes[-1] += " If a class is rare, try scoring='roc_auc'."
+    if not _any_method_beats(outcomes, "linear"):
+        notes.append(
+            "No method beats a linear model beyond the noise of the repeats: that scores "
+            f"{outcomes['linear'].mean():.4g}, and the best method {top:.4g}. So these data say "
+            "little about nonlinear features, unless more rows or features change that."
+        )
+    return notes
+
+
+def _any_method_beats(outcomes: pd.DataFrame, column: str) -> bool:
+    """Whether some method, at some size, is clearly above the reference scores in that column."""
+    for _, fits in outcomes.groupby(["method", "n_components"]):
+        both = [fits.assign(method="map"), fits.assign(method="reference", score=fits[column])]
+        if difference(pd.concat(both), "map", "reference").interval().low > 0:
             return True
     return False
 
@@ -95,25 +116,51 @@ def on_draws(outcomes: pd.DataFrame) -> list[str]:
     ]
 
 
-def on_effort(methods: Sequence[Method], data: ComparedRows) -> list[str]:
-    counts = {method.name: len(method.candidates(data[:2])) for method in methods}
-    if len(set(counts.values())) == 1:
-        return []
-    listed = ", ".join(f"{name} {count}" for name, count in counts.items())
-    return [f"The grids differ in their number of settings: {listed}."]
+def on_default_grids(methods: Sequence[Method]) -> list[str]:
+    """Say which of the user's transformers were given the default grid of bandwidths."""
+    return [
+        f"{method.name} has no grid and its gamma is at its default, so it was tuned over the "
+        "bandwidths of the built-in maps. Pass it as (transformer, {}) to use it as it is."
+        for method in methods
+        if isinstance(method, TransformerMethod) and method.grid is None and not method.is_built_in
+    ]
+
+
+def on_grids(methods: Sequence[Method], data: ComparedRows) -> list[str]:
+    """`on_default_grids`, and a note if the methods' grids differ in size."""
+    notes = on_default_grids(methods)
+    counts = {method.name: len(method.all_settings(data[:2])) for method in methods}
+    if len(set(counts.values())) > 1:
+        listed = ", ".join(f"{name} {count}" for name, count in counts.items())
+        notes.append(f"The grids differ in their number of settings: {listed}.")
+    return notes
+
+
+def on_widths(outcomes: pd.DataFrame) -> list[str]:
+    """Name the methods that gave clearly fewer features than they were asked for."""
+    widths = outcomes.groupby(["method", "n_components"], sort=False)["width"].mean().reset_index()
+    # An odd feature or two, as when features come in pairs, is not worth a note.
+    narrow = widths[widths["width"] < 0.9 * widths["n_components"]]
+    return [
+        f"{row.method} gave {row.width:,.0f} features on average where N was {row.n_components:,}."
+        for row in narrow.drop_duplicates("method", keep="last").itertuples()
+    ]
 
 
 def on_tuning(outcomes: pd.DataFrame) -> Iterator[tuple[str, bool]]:
     """Sentences on the edges and the failures of each grid, and whether each calls for action."""
-    for method, own in outcomes.groupby("method", sort=False):
-        for end, count, narrow in edge_counts(own):
-            said = f"{method} chose the {end} of its grid in {count} of {len(own)} tunings"
-            where = f" on {', '.join(narrow)}" * any(narrow)
-            advice = f", and still improves there{where}: widen the grid, if the parameter allows"
-            yield said + advice * bool(narrow) + ".", bool(narrow)
-        for point, count in skipped_counts(own).items():
+    for method, fits in outcomes.groupby("method", sort=False):
+        for end, count, sets in edge_counts(fits):
+            said = f"{method} chose the {end} of its grid in {count} of {len(fits)} tunings"
+            if sets:
+                where = f" on {', '.join(sets)}" if any(sets) else ""
+                said += (
+                    f", and still improves there{where}: widen the grid, if the parameter allows"
+                )
+            yield f"{said}.", bool(sets)
+        for point, count in skipped_counts(fits).items():
             yield (
-                f"{method} failed, and was skipped, in {count} of {len(own)} tunings at {point}.",
+                f"{method} failed, and was skipped, in {count} of {len(fits)} tunings at {point}.",
                 True,
             )
 
@@ -121,7 +168,8 @@ def on_tuning(outcomes: pd.DataFrame) -> Iterator[tuple[str, bool]]:
 def edge_counts(outcomes: pd.DataFrame) -> Iterator[tuple[str, int, list[str]]]:
     """For one method, each end of its grid that was chosen, and by how many tunings.
 
-    With it come the sets that need a wider grid, since at some size most tunings still improved.
+    With each come the data sets that need a wider grid: at some size, most of their tunings were
+    still improving at that end.
     """
     chosen, rising = (_listed(outcomes[name], ",") for name in ("edges", "rising"))
     for end in sorted({end for ends in chosen for end in ends if end}):
@@ -139,5 +187,5 @@ def skipped_counts(outcomes: pd.DataFrame) -> dict[str, int]:
     return dict(points[points != ""].value_counts(sort=False))
 
 
-def _listed(cells: pd.Series, separator: str) -> pd.Series:
-    return cells.astype("string").fillna("").str.split(separator, regex=False)
+def _listed(texts: pd.Series, separator: str) -> pd.Series:
+    return texts.astype("string").fillna("").str.split(separator, regex=False)

@@ -1,4 +1,4 @@
-"""How a set's repeats are made. Every method gets the same ones, in every face of the product."""
+"""How a data set is split into the repeats of a comparison. Every method gets the same repeats."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.model_selection import check_cv
 
-from randfeat._comparison.samples import ComparedRows
+from randfeat._comparison.rows import ComparedRows
 from randfeat._errors import InputError, blamed_on
 from randfeat._estimators.scaler import ColumnScaler
 from randfeat._seeds import random_state
-from randfeat._validation.duplicates import equal_rows_message, row_hashes, share_seen
+from randfeat._validation.duplicates import row_hashes, share_seen
 from randfeat._validation.splits import (
     Repeats,
     Split,
@@ -20,40 +20,32 @@ from randfeat._validation.splits import (
 )
 
 
-class Repeated(NamedTuple):
-    """A set with its repeats."""
+class RepeatedSet(NamedTuple):
+    """A data set with its repeats: its splits into training and test rows."""
 
     name: str
     data: ComparedRows
     splits: list[Split]
+    #: Nadeau and Bengio's ratio of test rows to other rows, or 0 if the repeats share no row.
     overlap: float
     #: Each split's training and test rows, scaled. They are made as they are read, and only once.
     parts: Iterable[tuple[ComparedRows, ComparedRows]]
-    #: Of the draws.
+    #: The seed from which the seeds of all draws of features derive.
     seed: int
 
-    def on_equal_rows(self) -> list[str]:
-        """A note if, on average over the repeats, many test rows equal a training row."""
+    def held_in_memory(self) -> "RepeatedSet":
+        """The same repeats, with `parts` that can be read more than once."""
+        return self._replace(parts=list(self.parts))
+
+    def share_of_equal_rows(self, repeat: int) -> float:
+        """The share of that repeat's test rows that equal one of its training rows."""
         x, y = self.data.filled, self.data.y
-        shares = [share_seen(*(row_hashes(x[rows], y[rows]) for rows in s)) for s in self.splits]
-        message = equal_rows_message(float(np.mean(shares)))
-        return [message] if message else []
-
-
-def as_scaler(standardize: Any) -> Any:
-    """The transformer that the argument `standardize` stands for, or None for no scaling."""
-    if isinstance(standardize, bool | np.bool_):
-        return ColumnScaler() if standardize else None
-    is_transformer = all(hasattr(standardize, name) for name in ("fit", "transform", "get_params"))
-    if isinstance(standardize, type) or not is_transformer:
-        raise InputError(
-            "standardize must be True, False or a scikit-learn transformer such as "
-            f"StandardScaler(), not {standardize!r}."
-        )
-    return standardize
+        return share_seen(*(row_hashes(x[rows], y[rows]) for rows in self.splits[repeat]))
 
 
 class Resampling(NamedTuple):
+    """The arguments of `compare_features` that decide how the rows are split and scaled."""
+
     repeats: int
     seed: int
     test_size: float = 0.2
@@ -65,14 +57,15 @@ class Resampling(NamedTuple):
     #: A scikit-learn splitter, which then decides the splits.
     cv: Any = None
 
-    def of(self, data: ComparedRows, name: str = "", identity: str | int = 0) -> Repeated:
-        """Split the rows. `identity` is the set's in `registry.identities`."""
+    def of(self, data: ComparedRows, name: str = "", identity: str | int = 0) -> RepeatedSet:
+        """Split a data set. Its `identity`, from `registry.identities`, is part of the seed."""
         seed, data = random_state(self.seed, identity, "comparison"), data.with_duplicates_found()
         splits, overlap = self._drawn(data, seed) if self.cv is None else self._given(data)
         parts = (data.parts(split, self.scaler) for split in splits)
-        return Repeated(name, data, splits, overlap, parts, seed)
+        return RepeatedSet(name, data, splits, overlap, parts, seed)
 
     def _drawn(self, data: ComparedRows, seed: int) -> Repeats:
+        """Random splits, or with times splits that test on successive later blocks."""
         share, size = self.test_size, self.max_rows
         if self.spares_small_sets and size and self.repeats * size > len(data):
             n_test = min(round(share * size), len(data) // 5)
@@ -91,10 +84,13 @@ class Resampling(NamedTuple):
         for train, test in given:
             is_tested = np.isin(units[train], units[test]) & ~np.isin(train, test)
             if data.groups is None:
-                train = train[~is_tested]  # the copies of test rows
+                train = train[~is_tested]  # the duplicates of test rows
             elif data.in_time and units[train].max(initial=0) >= units[test].min(initial=len(data)):
                 raise InputError("With times, cv must test only on rows later than it trains on.")
             elif is_tested.any():
-                raise InputError("cv parts a group: use a splitter such as GroupKFold.")
+                raise InputError(
+                    "cv has a split that trains and tests on rows of one group: use a splitter "
+                    "such as GroupKFold."
+                )
             splits.append(Split(train, test))
         return given_repeats(splits)

@@ -1,28 +1,25 @@
-"""What a comparison gives back, and how it reads."""
+"""`Comparison`, the result that users get: the tables of `Findings` as text, LaTeX and figures."""
 
 import html
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
-from randfeat._comparison.differences import Pairs, paired, ranks, verdict_text, with_verdicts
+from randfeat._comparison.differences import verdict_text
+from randfeat._comparison.findings import Findings
 from randfeat._presentation.table import TextTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SECONDS = ["fit_seconds", "transform_seconds", "tuning_seconds"]
 #: A difference that needs more decimals than this is easier to read with an exponent.
 _MOST_DECIMALS = 8
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Comparison:
-    """The result of `compare_features`.
+class Comparison(Findings):
+    """The result of `compare_features` or `benchmark`. Print it for a summary.
 
     Attributes
     ----------
@@ -31,132 +28,114 @@ class Comparison:
         `difference`, its interval from `low` to `high`, the least that was `detectable`, and the
         `verdict`: "equivalent", "better", "worse" or "undecided". If a method's features do not
         change with its seed, a further column `caveat` says so beside each verdict that it affects.
-    by_set : DataFrame
-        The same for each `dataset`. These intervals hold together over all the sets.
+    by_size, by_set : DataFrame
+        The same for each `n_components`, and for each `dataset`. The intervals of such a table hold
+        together over all its sizes or sets.
     differences : DataFrame
         The same for each set and `n_components`, without a verdict.
+    means : DataFrame
+        Each method's mean `score` at each size, with an interval of its own from `low` to `high`.
+        Methods share their splits, so judge their differences by the tables above, not by these.
+    references : DataFrame
+        The same for each `reference`: a constant prediction, a linear model and, in the benchmark,
+        the exact kernel machines. They take no part in the verdicts.
     ranks : DataFrame
         From six sets: each method's `mean_rank`, and Wilcoxon's `p_value` and `p_holm`.
     scores : DataFrame
         A row for each tuned fit: `method`, `n_components`, `repeat`, the test `score`, the CPU
-        `seconds` with the tuning, and the chosen `settings`. A score that is undefined is NaN.
+        `seconds` with the tuning, the chosen `settings`, and the `width`, which is the number of
+        features that the map gave. A score that is undefined is NaN.
     costs : DataFrame
         Each method's mean `score` at each size, beside its mean `fit_seconds`, `transform_seconds`
-        and `tuning_seconds`.
+        and `tuning_seconds`. The benchmark's stored maps have no seconds.
+    kernel_errors : DataFrame
+        In the benchmark, the table of `kernel_error` for each set and each map that has a kernel.
     metric : str
         The score's name.
     scope : str
-        What the results speak of, and what their intervals cover.
+        To what the results apply, and what their intervals cover.
     notes : list of str
         What limits the comparison, such as a best value on the edge of a grid.
 
-    With `datasets` the tables but `overall` and `ranks` have a column `dataset`. With several
-    draws `scores` has a column `draw`.
+    With several sets, the tables that are not averaged over them have a column `dataset`. With
+    several draws `scores` has a column `draw`. Accuracy and R² are never averaged together: if both
+    occur, each table of differences has a column `metric`.
     """
 
-    #: The table of `bench.measure`.
-    _outcomes: pd.DataFrame
-    _pairs: Pairs
-    metric: str
-    margin: float | None = None
-    confidence: float = 0.95
-    notes: list[str] = field(default_factory=list)
-    #: What tables and figures call a method, if not by its name.
-    _labels: Mapping[str, str] = field(default_factory=dict)
-    _is_approximate: bool = False
+    def to_latex(
+        self,
+        table: Literal["overall", "by_size", "scores"] = "overall",
+        n_components: int | None = None,
+    ) -> str:
+        """A table for a paper, with its caption. It needs the LaTeX package booktabs.
 
-    @cached_property
-    def overall(self) -> pd.DataFrame:
-        return self._judged([])
+        "overall" and "by_size" have the verdicts. "scores" has each method's mean score on each
+        data set with its interval, at `n_components` features or else the most that were compared.
+        """
+        if table not in ("overall", "by_size", "scores"):
+            raise ValueError(f"table must be 'overall', 'by_size' or 'scores', not {table!r}.")
+        text = self._scores_as_text(n_components) if table == "scores" else self.table(table)
+        return text.latex_float(booktabs=True)
 
-    @cached_property
-    def by_set(self) -> pd.DataFrame:
-        return self._with_sets(self._judged(["dataset"]))
-
-    @cached_property
-    def differences(self) -> pd.DataFrame:
-        within = ["dataset", "n_components"]
-        return self._with_sets(paired(self._outcomes, self._pairs, within, 1 - self.confidence))
-
-    @cached_property
-    def ranks(self) -> pd.DataFrame:
-        return ranks(self._outcomes, self._pairs)
-
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        draw = ["draw"] if self._outcomes["draw"].any() else []
-        columns = ["method", "n_components", "repeat", *draw, "score", "seconds", "settings"]
-        return self._with_sets(self._outcomes[["dataset", *columns]])
-
-    @cached_property
-    def costs(self) -> pd.DataFrame:
-        cells = self._outcomes.groupby(["dataset", "method", "n_components"], sort=False)
-        return self._with_sets(cells[["score", *_SECONDS]].mean().reset_index())
-
-    @property
-    def labels(self) -> dict[str, str]:
-        """Each method's name in tables and figures."""
-        return {name: self._labels.get(name, name) for name in self._outcomes["method"].unique()}
-
-    @property
-    def scope(self) -> str:
-        rows, sets = self._outcomes, [name for name in self._outcomes["dataset"].unique() if name]
-        where = f"these {len(sets)} sets" if len(sets) > 1 else "this set"
-        named = f" ({', '.join(sets)})" * bool(sets)
-        n_rows = " to ".join(f"{n:,}" for n in sorted({*rows["train_rows"].agg(["min", "max"])}))
-        sizes = _listed(f"{size:,}" for size in rows["n_components"].unique())
-        fixed = [self.labels[name] for name in rows.loc[~rows["renewed"], "method"].unique()]
-        covered = "the split, the draw and the tuning"
-        if fixed:
-            covered = (
-                f"the split and the tuning. They leave out any draw of {_listed(fixed)}, "
-                "which no random_state renews"
-            )
-        margin = f" Equivalent means within ±{self.margin:g}." if self.margin else ""
-        return (
-            f"This speaks of {where}{named}, with {n_rows} training rows and N = {sizes}. "
-            f"The intervals hold together over the methods at {'about ' * self._is_approximate}"
-            f"{100 * self.confidence:g}%, and cover {covered}.{margin}"
-        )
-
-    def to_latex(self) -> str:
-        """`overall` as a table for a paper, with `scope` in its caption. It needs booktabs."""
-        return self.table().latex_float(booktabs=True)
-
-    def table(self) -> TextTable:
-        """`overall` as text, with the mean ranks where there are any."""
-        rank, rows = dict(zip(self.ranks["method"], self.ranks["mean_rank"], strict=True)), []
-        for gap in self.overall.itertuples():
-            difference, low, high = map(self.signed, (gap.difference, gap.low, gap.high))
-            names = [self.labels[gap.method], self.labels[gap.against]]
-            ranked = [f"{rank[gap.method]:.2f} against {rank[gap.against]:.2f}"] if rank else []
-            rows.append([*names, difference, f"{low} to {high}", verdict_text(gap), *ranked])
-        header = ["method", "against", "difference", "interval", "verdict"] + ["mean rank"] * bool(
-            rank
-        )
-        return TextTable(header, rows, f"Mean differences in test {self.metric}. {self.scope}")
+    def table(self, name: str = "overall") -> TextTable:
+        """The verdicts of `overall` or `by_size` as text. The first has the mean ranks too."""
+        gaps: pd.DataFrame = getattr(self, name)
+        columns = {"method": gaps["method"].map(self.labels)}
+        columns["against"] = gaps["against"].map(self.labels)
+        if "metric" in gaps:
+            columns["score"] = gaps["metric"]
+        if "n_components" in gaps:
+            columns["N"] = gaps["n_components"].map("{:,}".format)
+        columns["difference"] = gaps["difference"].map(self.signed)
+        columns["interval"] = [
+            f"{self.signed(gap.low)} to {self.signed(gap.high)}" for gap in gaps.itertuples()
+        ]
+        columns["verdict"] = [verdict_text(gap) for gap in gaps.itertuples()]
+        if len(self.ranks) and name == "overall":
+            rank = dict(zip(self.ranks["method"], self.ranks["mean_rank"], strict=True))
+            columns["mean rank"] = [
+                f"{rank[gap.method]:.2f} against {rank[gap.against]:.2f}"
+                for gap in gaps.itertuples()
+            ]
+        rows = list(zip(*columns.values(), strict=True))
+        caption = f"Mean differences in test {self.metric}. {self.scope}"
+        return TextTable(list(columns), rows, caption)
 
     def signed(self, value: float) -> str:
-        """A difference, with four decimals, or more if the intervals are narrower."""
+        """A difference with its sign and four decimals, or more if the intervals are narrow."""
         narrowest = self.overall["detectable"].min()
         decimals = max(4, 1 - math.floor(math.log10(narrowest))) if narrowest > 0 else 4
         form = f"+z.{decimals}f" if decimals <= _MOST_DECIMALS else "+z.2e"
         return "n/a" if math.isnan(value) else format(value, form).replace("-", "−")
 
     def plot(self) -> "Figure":
-        """A new pyplot figure of the differences.
-
-        With several sets it is a forest plot. With one, the mean scores stand beside them.
-        """
+        """A new pyplot figure of the differences between the methods, with their intervals."""
         from randfeat._comparison import drawing
 
-        return drawing.on_screen(drawing.verdicts(self))
+        return drawing.in_pyplot(drawing.verdicts(self))
+
+    def plot_scores(self) -> "Figure":
+        """A new pyplot figure of the score against N on each data set, with the references."""
+        from randfeat._comparison import drawing
+
+        return drawing.in_pyplot(drawing.scores_by_set(self))
+
+    def plot_kernel_error(self) -> "Figure":
+        """A new pyplot figure of the benchmark's kernel errors against N, on each data set."""
+        from randfeat._comparison import drawing
+
+        if self.kernel_errors.empty:
+            raise ValueError(
+                "This result has no kernel errors. `benchmark` measures them, and on your own data "
+                "`kernel_error` does."
+            )
+        return drawing.in_pyplot(drawing.kernel_errors(self))
 
     def plot_costs(self) -> "Figure":
         """A new pyplot figure of the mean scores against N, and against the maps' seconds."""
         from randfeat._comparison import drawing
 
-        return drawing.on_screen(drawing.costs(self))
+        return drawing.in_pyplot(drawing.costs(self))
 
     def __repr__(self) -> str:
         parts = (f"{title}\n{table.to_string(index=False)}" for title, table in self._tables())
@@ -168,33 +147,53 @@ class Comparison:
         ]
         return "".join(parts + [f"<p>{html.escape(remark)}</p>" for remark in self._remarks()])
 
-    def _judged(self, within: list[str]) -> pd.DataFrame:
-        gaps = paired(self._outcomes, self._pairs, within, 1 - self.confidence)
-        gaps = with_verdicts(gaps, self.margin)
-        fixed = self._outcomes.loc[~self._outcomes["renewed"], "method"].unique()
-        is_affected = gaps[["method", "against"]].isin(fixed).any(axis=1)
-        if is_affected.any():
-            gaps["caveat"] = is_affected.map({True: "for one draw only", False: ""})
-        return gaps
-
-    def _with_sets(self, table: pd.DataFrame) -> pd.DataFrame:
-        """With `dataset` first, or without it for an X and y, which have no name."""
-        first = ["dataset"] if any(self._outcomes["dataset"]) else []
-        return table[[*first, *table.columns.drop("dataset")]]
+    def _scores_as_text(self, n_components: int | None) -> TextTable:
+        """A row for each method and reference, and a column for each data set."""
+        size, means = self._size(n_components), self._means
+        methods = means[means["n_components"] == size]
+        named = methods.assign(name=methods["method"].map(self.labels))
+        references = self._references.rename(columns={"reference": "name"})
+        sets, rows = list(means["dataset"].unique()), []
+        for table, key in ((named, "method"), (references, "name")):
+            for _, entries in table.groupby(key, sort=False):
+                texts = {
+                    entry.dataset: _with_interval(entry.score, entry.high)
+                    for entry in entries.itertuples()
+                }
+                rows.append([entries["name"].iloc[0], *(texts.get(name, "") for name in sets)])
+        caption = (
+            f"Mean test {self.metric} at N = {size:,}. Each entry has its own "
+            f"{100 * self.confidence:g}% interval, which covers the split, the draw and the tuning."
+        )
+        return TextTable(["method", *(name or self.metric for name in sets)], rows, caption)
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        """The tables that printing shows, each with its title."""
+
         def shown(gaps: pd.DataFrame) -> pd.DataFrame:
             signed = {name: gaps[name].map(self.signed) for name in ("difference", "low", "high")}
             detectable = gaps["detectable"].map(self.signed).str.lstrip("+")
             return gaps.assign(**signed, detectable=detectable)
 
-        rows = self._outcomes
-        means = self.costs.pivot_table("score", "method", "n_components", sort=False, dropna=False)
-        means = means.map("{:#.4g}".format).add_prefix("N=").rename_axis(columns=None)
-        repeats = rows.dropna(subset="score")["repeat"].nunique()
-        yield f"Mean test {self.metric} over {repeats} repeats", means.reset_index()
-        if rows["dataset"].nunique() == 1 and rows["n_components"].nunique() > 1 and self._pairs:
-            yield "Differences at each size", shown(self.differences)
+        for metric, fits in self._outcomes.groupby("metric", sort=False):
+            means = self._means[self._means["dataset"].isin(fits["dataset"])]
+            means = means.pivot_table("score", "method", "n_components", sort=False, dropna=False)
+            means = means.map("{:#.4g}".format).add_prefix("N=").rename_axis(columns=None)
+            repeats = fits.dropna(subset="score")["repeat"].nunique()
+            yield f"Mean test {metric} over {repeats} repeats", means.reset_index()
+        references = self._references.pivot_table("score", "reference", "dataset", sort=False)
+        references = references.map("{:#.4g}".format).rename(columns={"": self.metric})
+        yield "For reference", references.rename_axis(columns=None).reset_index()
+        if self._outcomes["n_components"].nunique() > 1 and self._pairs:
+            keys = [key for key in ("method", "against", "metric") if key in self.by_size]
+            texts = [
+                f"{self.signed(gap.difference)} {gap.verdict}" for gap in self.by_size.itertuples()
+            ]
+            wide = self.by_size.assign(text=texts).pivot_table(
+                "text", keys, "n_components", aggfunc="first", sort=False
+            )
+            wide = wide.add_prefix("N=").rename_axis(columns=None)
+            yield "Differences at each size", wide.reset_index()
         if len(self.ranks):
             ranked = self.ranks.round(3).astype(object).fillna("")
             yield "Ranks over the sets, and Wilcoxon's test", ranked
@@ -203,9 +202,11 @@ class Comparison:
 
     def _remarks(self) -> list[str]:
         power = "A difference of the detectable size would be found 4 times in 5."
-        return [self.scope, power] * bool(self._pairs) + self.notes
+        return [self.scope, power, *self.notes] if self._pairs else self.notes
 
 
-def _listed(words: Iterable[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
+def _with_interval(score: float, high: float) -> str:
+    """A score and the upper end of its symmetric interval, as in "0.842 ± 0.003"."""
+    form = ".3f" if abs(high) >= 0.01 or abs(high - score) >= 5e-4 else ".2e"
+    text = format(score, f"z{form}")
+    return (text if math.isnan(high) else f"{text} ± {high - score:{form}}").replace("-", "−")

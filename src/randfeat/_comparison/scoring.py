@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import check_scoring, get_scorer, get_scorer_names, r2_score
 
-from randfeat._comparison.samples import ComparedRows
+from randfeat._comparison.rows import ComparedRows
 from randfeat._core.backend import Array
 from randfeat._core.losses import decode
 from randfeat._errors import InputError, blamed_on, first_line
@@ -20,7 +20,7 @@ from randfeat._validation.scores import main_score
 
 
 class _StandIn(BaseEstimator):
-    """What a scorer takes for a fitted estimator. It knows its outputs for the rows `inputs`."""
+    """A stand-in for a fitted estimator, which holds its `outputs` for the rows `inputs` alone."""
 
     def __init__(self, inputs: Any, outputs: Array, labels: Array) -> None:
         self.inputs, self.outputs, self.labels = inputs, outputs, labels
@@ -60,7 +60,7 @@ class Scored(NamedTuple):
 
 
 def is_for_regression(given: Any) -> bool:
-    """Whether it is one of scikit-learn's scorers for regression."""
+    """Whether the user's `scoring` is one of scikit-learn's scorers for regression."""
     return getattr(_metric_of(given), "__module__", None) == r2_score.__module__
 
 

@@ -1,4 +1,4 @@
-"""A data set in memory and on disk."""
+"""A data set as the workflow's jobs pass it to each other: arrays in memory, or an npz file."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,16 +12,19 @@ from randfeat._files import atomic
 
 @dataclass(frozen=True)
 class Dataset:
-    """Float32 inputs (rows, d) and class indices (rows,), split into training and test parts."""
+    """Float32 inputs (rows, d) and their targets (rows,), split into training and test parts.
+
+    The targets are class numbers, except in the benchmark's regressions.
+    """
 
     x_train: NDArray[np.float32]
-    y_train: NDArray[np.integer]
+    y_train: NDArray
     x_test: NDArray[np.float32]
-    y_test: NDArray[np.integer]
+    y_test: NDArray
 
     @classmethod
     def of(cls, x_train: NDArray, y_train: NDArray, x_test: NDArray, y_test: NDArray) -> "Dataset":
-        """From arrays of any numeric type."""
+        """A data set of classes, from arrays of any numeric type."""
         return cls(
             np.ascontiguousarray(x_train, dtype=np.float32),
             np.asarray(y_train, dtype=np.int32),
@@ -31,17 +34,18 @@ class Dataset:
 
     @property
     def n_classes(self) -> int:
-        """Of the training part: a class that only the test part has is never predicted."""
+        """The number of classes in the training part. Any other class is never predicted."""
         return max(2, int(self.y_train.max()) + 1)
 
     def all_rows(self) -> tuple[NDArray, NDArray]:
-        """The inputs and the classes of the training part, and then of the test part."""
+        """The inputs and the targets of the training part, and then of the test part."""
         return np.vstack([self.x_train, self.x_test]), np.append(self.y_train, self.y_test)
 
     def standardised(self, *, together: bool = False) -> "Dataset":
-        """Columns scaled by the training part's mean and deviation; a constant one by 1.
+        """Both parts, standardised by the training part's means and standard deviations.
 
-        With `together`, all are divided by one number, the root of their mean variance.
+        A constant column is only centred. With `together`, all columns are divided by one number,
+        the root of their mean variance.
         """
         from sklearn.preprocessing import StandardScaler  # a second that light jobs are spared
 
@@ -67,6 +71,6 @@ class Dataset:
 
     @classmethod
     def load(cls, path: Path) -> "Dataset":
-        """Raises `InputError` if the file is damaged, which its checksums reveal."""
+        """Read what `save` wrote. A damaged file fails its checksums, and raises `InputError`."""
         with path.open("rb") as file, blamed_on(f"{path} is damaged"), np.load(file) as arrays:
             return cls(**arrays)

@@ -15,7 +15,7 @@ from randfeat._errors import InputError
 
 
 def find(path: Path) -> Path | None:
-    """`path`, or else its unpacked twin, or None."""
+    """`path` if it exists, or else the file of that name without ".gz", or else None."""
     names = (path.name, path.name.removesuffix(".gz"))
     return next((path.with_name(name) for name in names if path.with_name(name).is_file()), None)
 
@@ -29,7 +29,7 @@ def open_content(path: Path) -> BufferedIOBase:
 
 
 def checksum(path: Path) -> str:
-    """The content's SHA-256, or a few words that equal no checksum."""
+    """The SHA-256 of the decompressed file. For a damaged one, words that match no checksum."""
     try:
         with open_content(path) as content:
             return hashlib.file_digest(content, "sha256").hexdigest()
@@ -38,7 +38,7 @@ def checksum(path: Path) -> str:
 
 
 def missing(folder: Path, checksums: Mapping[str, str]) -> list[str]:
-    """The files that `folder` lacks. One that is there but wrong is an error."""
+    """The names among `checksums` that `folder` lacks. A wrong checksum raises an error."""
     lacking = []
     for name, expected in checksums.items():
         if (path := find(folder / name)) is None:

@@ -25,7 +25,10 @@ def idx(folder: Path, names: Collection[str] = ()) -> Dataset:
     x_train, y_train, x_test, y_test = (_read_idx(folder / name) for name in files)
     fitting = y_train.shape == x_train.shape[:1] and y_test.shape == x_test.shape[:1]
     if not (fitting and x_train.shape[1:] == x_test.shape[1:] and x_train.size and x_test.size):
-        raise InputError(f"The images and labels in {folder} differ in number or in size.")
+        raise InputError(
+            f"The images and labels in {folder} differ in number or in size: "
+            "check that all four files belong to one data set."
+        )
     # Training labels come first, so that a class that only the test part has gets no output.
     classes = [*np.unique(y_train), *np.setdiff1d(y_test, y_train)]
     number = np.zeros(256, np.int32)
@@ -39,7 +42,7 @@ def idx_files(names: Collection[str], where: str) -> list[str]:
     picked: list[str] = []
     for part in ("train", "t10k|test"):
         for kind in ("images", "labels"):
-            # A file and its unpacked twin are one.
+            # A file counts once if it is there both with and without its gzip.
             found = {n.removesuffix(".gz"): n for n in names if re.search(f"({part}).*{kind}", n)}
             if len(found) != 1:
                 raise InputError(
@@ -51,7 +54,7 @@ def idx_files(names: Collection[str], where: str) -> list[str]:
 
 
 def adult(folder: Path) -> Dataset:
-    """The publisher's split, without rows that hold a "?"; one column a category that occurs."""
+    """The publisher's split, without the rows that hold a "?", and with categories one-hot."""
     train, test = (_read_census(folder / name) for name in ("adult.data", "adult.test"))
     x_train = pd.get_dummies(train.iloc[:, :-1])
     x_test = pd.get_dummies(test.iloc[:, :-1]).reindex(columns=x_train.columns, fill_value=0)

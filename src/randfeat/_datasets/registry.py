@@ -1,4 +1,4 @@
-"""Every built-in data set by name. A new one is a function and a line here."""
+"""Every built-in data set by name. A new one needs a generator or a parser, and a line here."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -25,23 +25,34 @@ PARSERS: dict[str, Callable[[Path], Dataset | tuple[NDArray, NDArray]]] = {
     "mnist": real.idx,
     "covtype": real.covtype,
 }
-BUILT_IN = (*GENERATORS, *PARSERS)
+PAPER_SETS = (*GENERATORS, *PARSERS)
+#: The data sets that the benchmark adds. Folder → all rows and their targets.
+BENCHMARK_ONLY: dict[str, Callable[[Path], tuple[NDArray, NDArray]]] = {
+    "letter": real.letter,
+    "magic": real.magic,
+    "protein": real.protein,
+    "power": real.power,
+    "bike": real.bike,
+}
+BENCHMARK_SETS = (*PARSERS, *BENCHMARK_ONLY)
+_REGRESSIONS = ("protein", "power", "bike")
 #: The real sets whose publisher gives no split.
 UNSPLIT = ("covtype",)
 
 
 def identities(names: Iterable[str]) -> dict[str, str | int]:
-    """What a comparison's randomness derives from: a built-in name, or a place among other sets.
+    """For each data set of a comparison, the key from which its seeds derive.
 
-    So the only set of a user's gets the same splits and draws, whatever it is called.
+    That is the name of one of the paper's sets, and for any other set its position among those
+    others. So a user's only set gets the same splits and draws whatever it is called.
     """
     names = list(names)
-    own = [name for name in names if name not in BUILT_IN]
+    own = [name for name in names if name not in PAPER_SETS]
     return {name: own.index(name) if name in own else name for name in names}
 
 
 def require_different_sets(fingerprints: Mapping[str, Hashable]) -> None:
-    """Refuse two sets with one fingerprint, since the second would count as new evidence."""
+    """Refuse two data sets whose fingerprints are equal, since they hold the same rows."""
     first_with: dict[Hashable, str] = {}
     for name, fingerprint in fingerprints.items():
         if (first := first_with.setdefault(fingerprint, name)) != name:
@@ -52,7 +63,7 @@ def require_different_sets(fingerprints: Mapping[str, Hashable]) -> None:
 
 
 def prepare(recipe: Mapping[str, Any], folder: str | None = None, scaled: bool = True) -> Dataset:
-    """The set that `load` makes of a recipe, with its columns standardised if `scaled`."""
+    """Load a data set, and standardise it if `scaled`. `recipe` has the arguments of `load`."""
     options = dict(recipe)
     together = options.pop("scale_together", False)
     data = load(**options, folder=folder)
@@ -70,9 +81,11 @@ def load(
     max_rows: int | None = None,
     **options: Any,
 ) -> Dataset:
-    """Generate a set, or parse it from its `folder`. Columns are not scaled.
+    """Generate a synthetic data set, or parse a real one from its `folder`, without scaling it.
 
-    A set that has no parser of its own is in the IDX format, in the named `files` if any.
+    A set that has no parser of its own is in MNIST's IDX format, in the named `files` if any. One
+    that comes without a test part gets a random `test_fraction` of its rows for that. `points` is
+    the size of a synthetic set, and `max_rows` keeps only that many random rows of each part.
     """
     rng = stream(seed, name, "data")
     if folder is None:
@@ -82,6 +95,18 @@ def load(
         parsed = PARSERS[name](folder) if name in PARSERS else real.idx(folder, files)
         data = parsed if isinstance(parsed, Dataset) else _split(rng, *parsed, test_fraction)
     return data.sample(rng, max_rows) if max_rows else data
+
+
+def load_in_file_order(name: str, folder: Path | str) -> Dataset:
+    """All rows of a real data set in the order of its files, as a training part with no test part.
+
+    The targets are integers for classes, and floats for a regression.
+    """
+    parsed = (PARSERS | BENCHMARK_ONLY)[name](Path(folder))
+    x, y = parsed.all_rows() if isinstance(parsed, Dataset) else parsed
+    x = np.ascontiguousarray(x, dtype=np.float32)
+    y = y.astype(np.float64 if name in _REGRESSIONS else np.int32)
+    return Dataset(x, y, x[:0], y[:0])
 
 
 def _split(rng: np.random.Generator, x: NDArray, y: NDArray, test_fraction: float) -> Dataset:

@@ -16,7 +16,7 @@ from randfeat._comparison.inputs import as_method
 from randfeat._comparison.methods import settings_text
 from randfeat._comparison.resampling import Resampling
 from randfeat._comparison.result import Comparison
-from randfeat._comparison.samples import ComparedRows
+from randfeat._comparison.rows import ComparedRows
 from randfeat._core.families import FeatureFamily
 from randfeat._files import write_text
 from randfeat._presentation.figures import FigureFile

@@ -1,4 +1,4 @@
-"""The keys of config.yaml that belong to the protocol, and each experiment's slice of them."""
+"""The keys of config.yaml that belong to the protocol, and how each experiment reads them."""
 
 import inspect
 from collections.abc import Mapping, Sequence
@@ -29,23 +29,29 @@ from randfeat._replication.protocol.settings import (
 from randfeat._settings import Settings, merge, require_known
 from randfeat._tabular.interface import ReadOptions, Task
 
-#: No family of a user's may have the name of a built-in method.
-RESERVED_NAMES = (*FAMILIES, "nystroem")
+#: A user's method may not take one of these names. It may take that of any other built-in method,
+#: and then stands in its place, so that a new built-in method breaks no user's config.
+RESERVED_NAMES = (
+    *("fourier", "relu", "orthogonal", "cosine_sine", "sobol", "matern12", "matern", "matern52"),
+    *("laplace", "step", "nystroem"),
+)
 
 
 def _listed(names: Any) -> Any:
-    """Names may be given with commas, and YAML reads a name such as 2024 as a number."""
+    """A list of names as text, from "a,b" or from a list in which YAML read 2024 as a number."""
     if isinstance(names, str | int):
         return [name.strip() for name in str(names).split(",")]
     return [str(name) for name in names] if isinstance(names, list) else names
 
 
 Names = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_listed)]
-#: Data set → method → cell.
+#: Data set → method → the grid point at which it is trained, without a grid search.
 Pins = dict[str, dict[str, GridPoint]]
 
 
 class Source(Settings):
+    """A real data set's files with their checksums, and the addresses to download them from."""
+
     size: tuple[PositiveInt, PositiveInt, PositiveInt] | None = None
     files: dict[str, Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]]
     mirrors: tuple[Annotated[str, StringConstraints(pattern="^https?://")], ...] = ()
@@ -114,6 +120,7 @@ class ProtocolSettings(Settings):
     trials: PositiveInt
     training: Training
     datasets: dict[str, DatasetSettings]
+    benchmark_sources: dict[str, Source]
     presets: dict[str, Pins]
     threads: PositiveInt
     cache_mb: NonNegativeInt
@@ -123,13 +130,17 @@ class ProtocolSettings(Settings):
     def selected(self) -> list[str]:
         return [name for name in self.datasets if self.only is None or name in self.only]
 
+    def source(self, name: str) -> Source | None:
+        """Where a data set is downloaded from, if it is. An entry of `datasets` comes first."""
+        return self.datasets[name].source if name in self.datasets else self.benchmark_sources[name]
+
     def changed(self, overrides: Mapping[str, Any], where: str = "") -> "ProtocolSettings":
-        """The protocol with those overrides, checked anew. An error's key follows `where`."""
+        """These settings with `overrides` laid over them. `where` prefixes the key in an error."""
         own = self.model_dump(include=set(ProtocolSettings.model_fields))
         return ProtocolSettings.checked(merge(own, overrides), where)
 
     def experiment(self, name: str, methods: Sequence[str] | None = None) -> dict[str, Any]:
-        """The fields of a set's `Experiment`, but for those that are left to suit its size."""
+        """The settings of the `Experiment` on the data set `name`, except those left to default."""
         own, methods = self.datasets[name], list(self.methods if methods is None else methods)
         return {
             "dataset": name,
@@ -137,13 +148,13 @@ class ProtocolSettings(Settings):
             "families": {m: self.families[m].model_dump() for m in methods if m in self.families},
             "pinned": {m: cell for m, cell in self.pin.get(name, {}).items() if m in methods},
             **self.model_dump(include={"seed", "folds", "cache_mb"}),
-            **(PAPER_TRAINING if self._is_built_in(name) else {}),
+            **(PAPER_TRAINING if self.is_built_in(name) else {}),
             **self.training.model_dump(exclude_none=True),
             **own.model_dump(include=set(Experiment.model_fields), exclude_none=True),
         }
 
     def recipe(self, name: str) -> dict[str, Any]:
-        """All that decides a set's rows, besides its files."""
+        """The arguments with which a data set is generated or read. With its files they fix it."""
         own = self.datasets[name]
         if own.file:
             return own.model_dump(include={"target", "task", "read"}) | {"seed": self.seed}
@@ -155,6 +166,8 @@ class ProtocolSettings(Settings):
 
     def size(self, name: str) -> tuple[int, int, int]:
         """Training rows, columns and classes, as far as they are known before any file is read."""
+        if name not in self.datasets:
+            return self.benchmark_sources[name].size or (50_000, 20, 2)
         own = self.datasets[name]
         if own.points:
             rows, columns, classes = round(own.points * (1 - (own.test_fraction or 0.1))), 2, 2
@@ -169,7 +182,7 @@ class ProtocolSettings(Settings):
         The error starts with `key`. How many rows a file holds is not known before it is read.
         """
         given = self.experiment(name)
-        limits = [rows, self._is_built_in(name) and self.size(name)[0]]
+        limits = [rows, self.is_built_in(name) and self.size(name)[0]]
         limits += [screened and given.get("subset")]
         if not (count := min(filter(None, limits), default=None)):
             return
@@ -179,7 +192,7 @@ class ProtocolSettings(Settings):
             rest = f" in {folds} folds leave {left} to train on" if screened else " are too few"
             raise ValueError(f"{key}: {count} rows{rest}, with a batch_size of {batch_size}")
 
-    def _is_built_in(self, name: str) -> bool:
+    def is_built_in(self, name: str) -> bool:
         return bool(self.datasets[name].points or (self.datasets[name].source and name in PARSERS))
 
     @model_validator(mode="before")
@@ -204,7 +217,7 @@ class ProtocolSettings(Settings):
         require_known("only", self.only or (), self.datasets)
         require_known("methods", self.methods, known)
         if len(set(self.methods)) < len(self.methods):
-            raise ValueError("methods: one is named twice")
+            raise ValueError("methods: one is named twice, so remove the repeat")
         require_known("pin", self.pin, self.datasets)
         for name, cells in self.pin.items():
             require_known(f"pin.{name}", cells, known)
@@ -221,7 +234,11 @@ class ProtocolSettings(Settings):
         if own.cells and not (
             own.points and "cells" in inspect.signature(GENERATORS[name]).parameters
         ):
-            raise ValueError(f"{key}.cells: this set has no cells")
+            raise ValueError(
+                f"{key}.cells: only checkboard has squares to count, so remove this key"
+            )
         if own.test_fraction and not (own.points or (own.source and name in UNSPLIT)):
-            raise ValueError(f"{key}.test_fraction: this set comes with its own test part")
+            raise ValueError(
+                f"{key}.test_fraction: this set comes with its own test part, so remove this key"
+            )
         self.require_a_batch(name, f"{key}.subset", None, screened=True)

@@ -42,32 +42,54 @@ def prepare_job(config: ProtocolSettings, name: str, downloads: Path, *, scaled:
         function = "randfeat._tabular.interface:read_file"
         return Job("prepare", function, config.recipe(name), places=places, **shared)
 
-    folder, fetch = folder_of(config, name, downloads), []
-    arguments = {"recipe": config.recipe(name), "scaled": scaled}
-    if own.source:
-        where = {
-            "folder": str(folder),
-            "mirrors": [] if local_folder(config) else list(own.source.mirrors),
-            **config.download.model_dump(),
-        }
-        # Each `prepare` has a download of its own, or a new one would set all the others running.
-        fetch = [
-            Job(
-                "download",
-                "randfeat._datasets.download:download_all",
-                {"checksums": own.source.files},
-                places=where,
-                sets=[name],
-                part=repr(arguments),
-                cost=Cost(0, 200),
-            )
-        ]
     function = "randfeat._datasets.registry:prepare"
-    return Job("prepare", function, arguments, {}, fetch, {"folder": str(folder)}, **shared)
+    arguments = {"recipe": config.recipe(name), "scaled": scaled}
+    fetch = _download_jobs(config, name, downloads, repr(arguments))
+    places = {"folder": str(folder_of(config, name, downloads))}
+    return Job("prepare", function, arguments, {}, fetch, places, **shared)
+
+
+def benchmark_rows_job(config: ProtocolSettings, name: str, downloads: Path) -> Job:
+    """The job that writes all rows of one of the benchmark's data sets, in their files' order."""
+    rows, columns, _ = config.size(name)
+    return Job(
+        "prepare",
+        "randfeat._datasets.registry:load_in_file_order",
+        {"name": name},
+        after=_download_jobs(config, name, downloads, "benchmark"),
+        places={"folder": str(folder_of(config, name, downloads))},
+        sets=[name],
+        cost=Cost(3e-8 * rows * columns, 400 + round(20e-6 * rows * columns)),
+    )
+
+
+def _download_jobs(config: ProtocolSettings, name: str, downloads: Path, reader: str) -> list[Job]:
+    """The job that fetches a data set's files, in a list that is empty if it has no `source`.
+
+    Each job that reads the files names itself as `reader`, and so gets a download job of its own.
+    Otherwise a new reader would set all the others running again.
+    """
+    if not (source := config.source(name)):
+        return []
+    where = {
+        "folder": str(folder_of(config, name, downloads)),
+        "mirrors": [] if local_folder(config) else list(source.mirrors),
+        **config.download.model_dump(),
+    }
+    download = Job(
+        "download",
+        "randfeat._datasets.download:download_all",
+        {"checksums": source.files},
+        places=where,
+        sets=[name],
+        part=reader,
+        cost=Cost(0, 200),
+    )
+    return [download]
 
 
 def check_jobs(config: ProtocolSettings, methods: Iterable[str]) -> list[Job]:
-    """A job for each of those methods that is a family of the user's."""
+    """For each of `methods` that is a user's own family, a job that tries it on a few rows."""
     return [
         Job(
             "check_family",
@@ -106,13 +128,13 @@ def local_folder(config: ProtocolSettings) -> Path | None:
 
 
 def folder_of(config: ProtocolSettings, name: str, downloads: Path) -> Path:
-    """Where the files are of a set that has a `source`, or that is in the IDX format."""
-    idx = config.datasets[name].idx
+    """The folder with the files of a data set that is downloaded, or in MNIST's IDX format."""
+    idx = config.datasets[name].idx if name in config.datasets else None
     return users_path(idx) if idx else (local_folder(config) or downloads) / name
 
 
 def users_files(config: ProtocolSettings, name: str) -> dict[str, Path]:
-    """The files of a set that is the user's own. Each must exist."""
+    """The files of a user's own data set, by their role. A missing one raises an error."""
     own = config.datasets[name]
     if own.idx:
         if not (folder := users_path(own.idx)).is_dir():
@@ -128,6 +150,6 @@ def users_files(config: ProtocolSettings, name: str) -> dict[str, Path]:
 
 def checksums(config: ProtocolSettings, name: str) -> dict[str, str]:
     """The SHA-256 of each file from which a set is read."""
-    if source := config.datasets[name].source:
+    if source := config.source(name):
         return source.files
     return {key: file_digest(path) for key, path in users_files(config, name).items()}

@@ -32,7 +32,7 @@ _MEMORY_SHARE = 0.85
 
 
 class Run:
-    """Making it checks the config, and writes nothing.
+    """One run of the workflow. Creating it checks the config, and writes nothing.
 
     `workflow` and `rules` are Snakemake's. A parent workflow may put a `prefix` before our paths.
     """
@@ -64,7 +64,7 @@ class Run:
     # ---- What the rules ask
 
     def require_current(self, job: Job) -> None:
-        """Have Snakemake run a job whose files are there but not current. It sees missing ones."""
+        """Force a job whose outputs exist but are out of date. Snakemake finds missing ones."""
         if not self._decides:
             return
         self._needed.append(job)
@@ -136,7 +136,7 @@ class Run:
             self._display.close()
 
     def _made_from_todays_keys(self) -> dict[str, bool]:
-        """For each table, figure and report in the folder, whether today's job made it."""
+        """For each table, figure and report in the folder, whether it fits this config and code."""
         plan, receipts, made = self.plan, Receipts(self.plan.root), {}
         for file in FIXED_FILES:
             if (plan.root / file).exists():
@@ -154,13 +154,14 @@ class Run:
             for name in job.sets
             if job.threads and is_absent(plan.root / plan.keys.outputs(job)[0])
         }
-        if not (names := [name for name in self.config.selected if name in absent]):
+        every = self.config.datasets | self.config.benchmark_sources
+        if not (names := [name for name in every if name in absent]):
             return False
         local = inputs.local_folder(self.config)
         why = "are not in the local folder" if local else "could not be downloaded"
         lines = [f"NOT RUN: {', '.join(names)}. Their files {why}.", ""]
         for name in names:
-            source = self.config.datasets[name].source
+            source = self.config.source(name)
             for path in self._lacking_files(name):
                 lines.append(f"  put    {path}")
                 if source and source.mirrors:
@@ -170,15 +171,15 @@ class Run:
         return True
 
     def _lacking_files(self, name: str) -> list[Path]:
-        """Where the files belong that a set has still to be given."""
-        if not (source := self.config.datasets[name].source):
+        """The paths of those files of a real data set that are not there yet."""
+        if not (source := self.config.source(name)):
             return []
         folder = inputs.folder_of(self.config, name, Path(self._prefix, "data").absolute())
         return [folder / file for file in missing(folder, source.files)]
 
 
 def _lock(path: Path) -> None:
-    """Unlike Snakemake's own lock, the system's ends with the process, however that ends."""
+    """Lock the folder against a second run. Unlike Snakemake's lock, this ends with the process."""
     try:
         fcntl.flock(os.open(path, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -194,7 +195,7 @@ def _lock(path: Path) -> None:
 
 
 def _remove_half_written_files(root: Path) -> None:
-    """Those of `_files.atomic`, whose processes no longer exist."""
+    """Delete the partial files of `_files.atomic` whose processes no longer exist."""
     for folder in ("data", "results", "figures"):
         for path in list((root / folder).rglob(".*.partial*")):
             pid = path.name.rpartition(".partial")[0].rpartition(".")[2]

@@ -23,7 +23,7 @@ FIXED_FILES = (
 
 
 class Plan:
-    """Making it reads files, and writes none.
+    """The jobs of one run, and which of them makes which file. Creating it writes nothing.
 
     `root` holds data/, results/ and figures/. `asked` gives the studies that the command line
     names, once Snakemake knows its targets. A fit may take `memory` bytes.
@@ -73,7 +73,7 @@ class Plan:
         return [job for name in names for job in self._planner.data(self.config, name)]
 
     def with_key(self, key: str) -> Job:
-        """The job that a path with this key stands for."""
+        """The job with that key: the digest of its settings and code in its outputs' paths."""
         for name in dict.fromkeys([*self._collecting, *STUDIES]):
             if key in self._by_key:
                 break
@@ -87,7 +87,7 @@ class Plan:
         return list(dict.fromkeys(path for job in jobs for path in self.keys.outputs(job)))
 
     def order(self, job: Job) -> dict[str, Any]:
-        """All that `work` needs to know of a job."""
+        """The job as plain data, which is all that its own process gets in `work`."""
         return {
             "package": str(PACKAGE),
             "root": str(self.root),
@@ -107,7 +107,7 @@ class Plan:
         return self.receipts.is_current(self.keys.key(job))
 
     def _is_shown(self, study: str) -> bool:
-        """Whether a drawing may show a study: it is asked for, or has run with today's keys."""
+        """Whether figures and the report may show a study: it is asked for, or is up to date."""
         if study in ALWAYS or study in self._asked():
             return True
         if not all((self.root / file).exists() for file in table_files(study)):
@@ -149,7 +149,9 @@ class Plan:
                 "config": config.model_dump(mode="json", exclude=others),
                 # A list, since the key must see the order of the sets, which is that of Table 1.
                 "checksums": [
-                    (s, inputs.checksums(config, s)) for s in config.selected if s in sets
+                    (name, inputs.checksums(config, name))
+                    for name in config.datasets | config.benchmark_sources
+                    if name in sets
                 ],
             },
             inputs={table: rows.jobs for table, rows in tables.items()}
@@ -174,7 +176,7 @@ class Plan:
 
 
 def all_upstream(jobs: Iterable[Job]) -> Iterator[Job]:
-    """Each job that those need, directly or not, once."""
+    """Each job on which `jobs` depend, directly or not, once."""
     seen: set[Job] = set()
     waiting = list(jobs)
     while waiting:

@@ -1,15 +1,15 @@
-"""For each set: a method's scores, its kernel error, and the exact machine of each kernel."""
+"""The jobs of the study `comparison`: one for each data set and method, and the exact machines."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+from randfeat._comparison.names import OTHER_MAPS
 from randfeat._core.families import FAMILIES, Fourier
-from randfeat._datasets.registry import identities, require_different_sets
+from randfeat._datasets.registry import BENCHMARK_SETS, identities, require_different_sets
 from randfeat._replication.protocol import inputs
-from randfeat._replication.protocol.job import Cost, Job, together
+from randfeat._replication.protocol.job import Cost, Job
 from randfeat._replication.protocol.planner import Planner, TableRows
-from randfeat._replication.studies.comparison.settings import NYSTROEM, StudySettings
+from randfeat._replication.studies.comparison.settings import ComparisonSettings
 from randfeat._replication.studies.study import Study
 
 _TUNING = ["settings", "edges", "rising", "train_rows", "test_rows"]
@@ -18,102 +18,136 @@ TABLES = {
         *("dataset", "method", "n_components", "repeat", "draw", "score", "seconds", *_TUNING),
         *("overlap", "groups", "baseline", "renewed", "skipped"),
         *("fit_seconds", "transform_seconds", "tuning_seconds"),
+        *("metric", "width", "linear", "equal_rows"),
     ],
     "comparison_exact.csv": ["dataset", "method", "repeat", "score", "seconds", *_TUNING],
     "kernel_error.csv": [
-        *("dataset", "method", "n_components", "repeat", "gamma", "frobenius", "spectral")
+        *("dataset", "method", "n_components", "repeat", "gamma", "frobenius", "spectral", "bias")
     ],
 }
 
 
 def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
-    study: StudySettings = config.comparison
-    files = {name: inputs.checksums(config, name) for name in config.selected}
-    require_different_sets(
-        {
-            name: (*sorted(own.values()), config.datasets[name].target) if own else name
-            for name, own in files.items()
-        }
-    )
-    specs = {method: _spec(config, method) for method in study.compared(config)}
-    kernels = [m for m, spec in specs.items() if "transformer" not in spec]
-    machines = dict.fromkeys(_owner_of_kernel(m, specs[m]["features"]) for m in kernels)
-    sizes, error_sizes = (sorted(set(own.n_components)) for own in (study, study.kernel_error))
+    study: ComparisonSettings = config.comparison
+    names, methods = study.sets(config), study.compared(config)
+    require_different_sets({name: _fingerprint(config, name) for name in names})
+    data = {name: _data_jobs(config, planner, name) for name in names}
+    sizes, error_sizes = (sorted(set(each.n_components)) for each in (study, study.kernel_error))
 
-    drawn: list[Job] = []
-    for method in specs:
-        asked: dict[str, Any] = {
-            "comparison.csv": {"sizes": sizes, "draws": study.draws},
-            "kernel_error.csv": {"sizes": error_sizes, "n_rows": study.kernel_error.rows},
-        }
-        products = 9 * study.draws * sum(n * n + 50 * n for n in sizes)
-        products += sum(n * n for n in error_sizes)
-        drawn += _jobs(config, planner, method, asked, products, max(sizes + error_sizes))
-    exact: list[Job] = []
-    for method in machines if study.exact_search_rows else ():
-        asked = {"comparison_exact.csv": {"search_rows": study.exact_search_rows}}
-        exact += _jobs(config, planner, method, asked, 3 * study.train_rows**2, study.train_rows)
+    asked: dict[str, Any] = {
+        "comparison.csv": {"sizes": sizes, "draws": study.draws},
+        "kernel_error.csv": {"sizes": error_sizes, "n_rows": study.kernel_error.rows},
+    }
+    # The seconds serve only to order the jobs and to estimate the time that is left.
+    seconds = 6e-10 * study.repeats * study.draws * study.train_rows * sum(n * n for n in sizes)
+    drawn = [
+        _job(config, name, data[name], method, asked, seconds, max(sizes + error_sizes))
+        for name in names
+        for method in methods
+    ]
+    kernels = dict.fromkeys(filter(None, (kernel_of(config, method) for method in methods)))
+    repeats = min(study.exact_repeats, study.repeats)
+    asked = {"comparison_exact.csv": {"search_rows": study.exact_search_rows, "repeats": repeats}}
+    seconds = 2e-10 * repeats * study.train_rows**3
+    exact = [
+        _job(config, name, data[name], kernel, asked, seconds, study.train_rows)
+        for name in names
+        for kernel in (kernels if study.exact_search_rows else ())
+    ]
 
     def rows(table: str, jobs: list[Job]) -> TableRows:
-        methods = dict.fromkeys(job.methods[0] for job in jobs)
-        pairs = ((name, method) for name in config.selected for method in methods)
-        return TableRows(
-            jobs, [{"table": table, "dataset": name, "method": m} for name, m in pairs]
-        )
+        index = [{"table": table, "dataset": j.sets[0], "method": j.methods[0]} for j in jobs]
+        return TableRows(jobs, index)
 
     return {table: rows(table, exact if "exact" in table else drawn) for table in TABLES}
 
 
-def _jobs(
-    config: Any, planner: Planner, method: str, asked: Mapping[str, Any], products: int, width: int
-) -> Iterator[Job]:
-    """One method's jobs. Its fits take so many `products` for each row, and are at most so wide."""
-    study, spec = config.comparison, _spec(config, method)
-    design = study.model_dump(include={"repeats", "train_rows", "test_rows"}) | {
-        "seed": config.seed
-    }
-    checks = inputs.check_jobs(config, [method]) + _transformer_checks(config, method)
-    identity = identities(config.datasets)
-    sets_by_data = defaultdict(list)
-    for name in config.selected:
-        table = name if config.datasets[name].file else None
-        sets_by_data[table, tuple(planner.data(config, name, scaled=False))].append(name)
-    for (table, data), sets in sets_by_data.items():
+def kernel_of(config: Any, method: str) -> str | None:
+    """The family whose exact kernel machine a method approaches, or None if it has none."""
+    spec = _spec(config, method)
+    if "transformer" in spec or spec["features"] == "pairs":
+        return None
+    return "fourier" if is_gaussian(spec["features"]) else method
+
+
+def is_gaussian(built_in: str) -> bool:
+    """Whether the built-in map of that name estimates the Gaussian kernel."""
+    if built_in in FAMILIES:
+        return type(FAMILIES[built_in]).kernel is Fourier.kernel
+    return built_in in OTHER_MAPS and built_in != "pairs"
+
+
+def _is_benchmark(config: Any, name: str) -> bool:
+    """Whether it is one of the benchmark's data sets, and not a user's own of the same name."""
+    return name not in config.datasets or (name in BENCHMARK_SETS and config.is_built_in(name))
+
+
+def _fingerprint(config: Any, name: str) -> Any:
+    """What two data sets share if they are read from the same files for the same target."""
+    target = config.datasets[name].target if name in config.datasets else None
+    checksums = sorted(inputs.checksums(config, name).values())
+    return (*checksums, target) if checksums else name
+
+
+def _data_jobs(config: Any, planner: Planner, name: str) -> list[Job]:
+    if _is_benchmark(config, name):
+        return [inputs.benchmark_rows_job(config, name, planner._downloads)]
+    return planner.data(config, name, scaled=False)
+
+
+def _job(
+    config: Any,
+    name: str,
+    data: list[Job],
+    method: str,
+    tables: Mapping[str, Any],
+    seconds: float,
+    width: int,
+) -> Job:
+    """The job for one method's rows of `tables` on the data set `name`, which `data` prepares.
+
+    It takes about that many `seconds`, and its largest matrix has `width` columns.
+    """
+    study, entry = config.comparison, config.datasets.get(name)
+    design = study.model_dump(include={"repeats", "train_rows", "test_rows"})
+    design |= {"dataset": name, "seed": config.seed, "is_benchmark": _is_benchmark(config, name)}
+    design["identity"] = identities(config.datasets).get(name)
+    files = {}
+    if entry and entry.file:
         # Each repeat encodes a user's table from its own training rows, so the job reads the files
-        # itself. It waits for their `prepare`, which reports once on how they were read.
-        files = inputs.users_files(config, table) if table else {}
-        for batch in together(sets, lambda name: _cost(config, name, products, width).seconds):
-            designs = [
-                design | {"dataset": s, "identity": identity[s], "recipe": config.recipe(s)}
-                for s in batch
-            ]
-            yield Job(
-                "comparison",
-                "randfeat._replication.studies.comparison.compute:measure",
-                {"designs": designs, "spec": spec, "tables": asked},
-                inputs={} if table else {"data": data},
-                after=[*checks, *data] if table else checks,
-                places={"files": {key: str(path) for key, path in files.items()}},
-                users_code=[code for check in checks for code in check.users_code],
-                users_files=[*files.values(), *(p for check in checks for p in check.users_files)],
-                sets=batch,
-                methods=[method],
-                part=next(iter(asked)).removesuffix(".csv"),
-                cost=Cost.of_all(_cost(config, name, products, width) for name in batch),
-                threads=config.threads,
-            )
+        # itself. It still waits for `data`, which reports once on how they were read.
+        files = inputs.users_files(config, name)
+        design["reading"] = entry.model_dump(include={"target", "task", "read"})
+    checks = inputs.check_jobs(config, [method]) + _transformer_checks(config, method)
+    rows, columns, _ = config.size(name)
+    held = (study.train_rows + study.test_rows) * (40 * width + 4 * study.repeats * columns)
+    return Job(
+        "comparison",
+        "randfeat._replication.studies.comparison.compute:measure",
+        {"design": design, "spec": _spec(config, method), "tables": tables},
+        inputs={} if files else {"data": data},
+        after=[*checks, *data] if files else checks,
+        places={"files": {key: str(path) for key, path in files.items()}},
+        users_code=[code for check in checks for code in check.users_code],
+        users_files=[*files.values(), *(path for check in checks for path in check.users_files)],
+        sets=[name],
+        methods=[method],
+        part=next(iter(tables)).removesuffix(".csv"),
+        cost=Cost(seconds, 1200 + round((12 * rows * columns + held) / 1e6)),
+        threads=config.threads,
+    )
 
 
 def _transformer_checks(config: Any, method: str) -> list[Job]:
-    """A job that finds the label, if the method is a transformer of the user's."""
-    if not (own := config.comparison.transformers.get(method)):
+    """If the method is a user's transformer, a job that creates it once and finds its label."""
+    if not (entry := config.comparison.transformers.get(method)):
         return []
     check = Job(
         "check_family",
         "randfeat._replication.studies.comparison.compute:check_transformer",
         {"spec": _spec(config, method)},
-        users_code=[own.transformer],
-        users_files=inputs.listed_files(own.files, f"comparison.transformers.{method}.files"),
+        users_code=[entry.transformer],
+        users_files=inputs.listed_files(entry.files, f"comparison.transformers.{method}.files"),
         methods=[method],
         cost=Cost(0, 900),
         threads=1,
@@ -122,32 +156,19 @@ def _transformer_checks(config: Any, method: str) -> list[Job]:
 
 
 def _spec(config: Any, method: str) -> dict[str, Any]:
-    """A method's name, and its `transformer` or its `features`, with any grid."""
-    if method in config.comparison.transformers:
-        return {"name": method} | config.comparison.transformers[method].model_dump(
-            exclude={"files"}
-        )
-    own = config.families.get(method)
-    grid = {"gamma": [10**g / 2 for g in own.log10_gamma]} if own and own.log10_gamma else {}
-    return {"name": method, "features": (own and own.features) or method, "grid": grid}
-
-
-def _owner_of_kernel(method: str, features: str) -> str:
-    """The built-in methods that approximate the Gaussian kernel share Fourier's exact machine."""
-    is_gaussian = features in FAMILIES and type(FAMILIES[features]).kernel is Fourier.kernel
-    return "fourier" if is_gaussian or features == NYSTROEM else method
-
-
-def _cost(config: Any, name: str, products: int, width: int) -> Cost:
-    study, (rows, columns, _) = config.comparison, config.size(name)
-    megabytes = 12e-6 * rows * columns + 40e-6 * width * (study.train_rows + study.test_rows)
-    return Cost(study.repeats * study.train_rows * products / 1.7e9, 1200 + round(megabytes))
+    """A method as plain data: its `name`, its `transformer` or `features`, and any `grid`."""
+    if entry := config.comparison.transformers.get(method):
+        return {"name": method} | entry.model_dump(exclude={"files"})
+    family, grid = config.families.get(method), None
+    if family and family.log10_gamma:  # the config has the paper's γ, which is twice `gamma`
+        grid = {"gamma": [10**power / 2 for power in family.log10_gamma]}
+    return {"name": method, "features": (family and family.features) or method, "grid": grid}
 
 
 STUDY = Study(
     plan,
     TABLES,
-    figures=("comparison", "comparison_costs", "kernel_error"),
+    figures=("comparison", "comparison_scores", "comparison_costs", "kernel_error"),
     summaries={
         "differences": [
             f"comparison_{name}.{suffix}"
@@ -155,5 +176,5 @@ STUDY = Study(
             for suffix in ("csv", "tex")
         ]
     },
-    settings=StudySettings,
+    settings=ComparisonSettings,
 )

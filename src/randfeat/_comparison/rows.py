@@ -23,23 +23,27 @@ from randfeat._validation.splits import Split
 
 @dataclass(frozen=True)
 class ComparedRows:
-    """Rows with their targets."""
+    """Some rows of a data set with their targets, as the methods of a comparison get them.
 
-    #: NaN stands for a gap.
+    Unlike a `Problem`, which is what the solvers see, they keep missing values and the user's names
+    for columns and classes.
+    """
+
+    #: NaN stands for a missing value.
     x: Array
-    #: Class numbers from 0, or quantities.
+    #: Class numbers from 0, or numeric targets.
     y: Array
     #: 0 for regression.
     n_classes: int
     #: Each row's group or the rank of its time, and whether these are times.
     groups: Array | None = None
     in_time: bool = False
-    #: A number that a row shares with its copies, once those have been looked for.
+    #: A number that a row shares with its duplicates, once those have been looked for.
     duplicates: Array | None = None
     #: The caller's names of the columns and of the classes, if there are any.
     names: tuple[str, ...] | None = None
     labels: Array | None = None
-    #: After scaling: the sample that these rows came from, and their numbers in it.
+    #: After scaling: the unscaled rows that these came from, and their numbers in it.
     origin: "ComparedRows | None" = None
     origin_rows: Array | None = None
 
@@ -72,7 +76,7 @@ class ComparedRows:
 
     @cached_property
     def distinct(self) -> Problem:
-        """The rows on which settings are chosen: each counts once, with its copies' weight."""
+        """The rows as the tuning validates them: duplicates are merged into one heavier row."""
         return (
             self.problem
             if self.duplicates is None
@@ -81,14 +85,14 @@ class ComparedRows:
 
     @property
     def units(self) -> Array:
-        """A number that the rows share which no split may part."""
+        """A number for each row, shared by rows that must stay on one side of every split."""
         own = self.duplicates if self.groups is None else self.groups
         return np.arange(len(self)) if own is None else own
 
     def with_duplicates_found(self) -> "ComparedRows":
-        return (
-            self if self.groups is not None else replace(self, duplicates=self.problem.originals())
-        )
+        if self.groups is not None:  # the groups alone then decide every split
+            return self
+        return replace(self, duplicates=self.problem.originals())
 
     def parts(self, split: Split, scaler: Any) -> tuple["ComparedRows", "ComparedRows"]:
         """A repeat's training and test rows, after a clone of `scaler` is fitted to the first.
@@ -124,6 +128,7 @@ class ComparedRows:
         return pd.DataFrame(self.x.copy(), columns=self.names) if self.names else self.x.copy()
 
     def _transformed(self, scaler: Any) -> "ComparedRows":
+        """These rows after a fitted transformer, with the names that it gives its columns."""
         output = scaler.transform(self._inputs())
         names = getattr(output, "columns", None)
         if names is None and self.names:

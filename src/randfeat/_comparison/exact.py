@@ -1,0 +1,150 @@
+"""The exact kernel machine that a family's features approach as their number grows.
+
+It is kernel ridge regression with an unpenalised intercept, tuned by its leave-one-out error as the
+features are. With thousands of rows, the eigendecomposition that would score every penalty at once
+takes as long as ten Cholesky factorisations. So the penalty is climbed too.
+"""
+
+import functools
+import time
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+from randfeat._comparison.methods import DEFAULT_GRID, FamilyMethod, kernel_matrix
+from randfeat._comparison.rows import ComparedRows
+from randfeat._comparison.scoring import Scoring
+from randfeat._comparison.tuning import Outcome, TriedSetting, edge_texts
+from randfeat._core.backend import Array
+from randfeat._core.families import SearchRange
+from randfeat._errors import InputError, blamed_on
+from randfeat._validation.problem import Problem
+from randfeat._validation.search import search_bandwidth
+
+#: α is the trace of the centred kernel matrix times 10^(k/2), for a k within these limits. Those
+#: are the features' penalties, with two more decades at the small end, which float64 allows.
+_PENALTIES = SearchRange(first=(-4, -8, -12), strides=(2, 1), limits=(-20, 2))
+
+
+class KernelFit(NamedTuple):
+    """Kernel ridge regression, which predicts k(x, training rows) · dual + intercept."""
+
+    dual: Array  # (rows, outputs)
+    intercept: Array  # (outputs,)
+    #: (rows, outputs): each row's error in the model that is fitted to all the other rows.
+    residuals: Array
+
+
+def fit_kernel_ridge(matrix: Array, problem: Problem, alpha: float) -> KernelFit:
+    """Fit the problem's targets y, given the kernel matrix K of its rows and the penalty α.
+
+    With the rows' weights in W, let A = (K + αW⁻¹)⁻¹. Removing the intercept leaves
+    P = A − A11ᵀA / 1ᵀA1. The dual weights are Py, and row i's leave-one-out error is (Py)ᵢ / Pᵢᵢ.
+    """
+    shifted = matrix.copy().T  # in LAPACK's order, so that it needs no second copy
+    shifted[np.diag_indices_from(shifted)] += alpha / problem.weights
+    factor = linalg.cholesky(shifted, lower=True, overwrite_a=True, check_finite=False)
+    right = np.column_stack([np.ones(len(problem)), problem.targets])
+    of_ones, of_targets = np.hsplit(
+        linalg.cho_solve((factor, True), right, check_finite=False), [1]
+    )
+    intercept = of_targets.sum(axis=0) / of_ones.sum()
+    dual = of_targets - of_ones * intercept
+    inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
+    diagonal = np.einsum("ij,ij->j", inverse, inverse)[:, None] - of_ones**2 / of_ones.sum()
+    return KernelFit(dual, intercept, dual / diagonal)
+
+
+class _KernelSearch:
+    """The fits of one kernel machine to some training rows, of which none is computed twice.
+
+    A fit is named by two integers: the bandwidth's place in `settings`, and the k of its penalty.
+    """
+
+    def __init__(self, method: FamilyMethod, train: ComparedRows, settings: list[dict]) -> None:
+        self._method, self._train, self._settings = method, train, settings
+        self.x = train.x[train.distinct.rows.index]
+        self.fits: dict[tuple[int, int], KernelFit] = {}
+        self.tried = functools.cache(self._try)
+        self._matrix = functools.lru_cache(maxsize=2)(self._compute_matrix)
+
+    def score(self, place: int, k: int) -> float:
+        return float(1 - self.tried(place, k).errors.mean())
+
+    def _compute_matrix(self, place: int) -> Array:
+        return kernel_matrix(
+            self._method.kernel(self._train, self._settings[place]), self.x, self.x
+        )
+
+    def _try(self, place: int, k: int) -> TriedSetting:
+        problem, matrix = self._train.distinct, self._matrix(place)
+        weights = problem.weights
+        trace = weights @ np.diagonal(matrix) - weights @ matrix @ weights / weights.sum()
+        alpha = float(max(trace, 0) or 1) * 10 ** (k / 2)
+        try:
+            self.fits[place, k] = fit = fit_kernel_ridge(matrix, problem, alpha)
+        except linalg.LinAlgError:  # this α is lost in the rounding errors of the matrix
+            return TriedSetting(self._settings[place], alpha, 0, np.array([np.inf]))
+        errors = problem.errors(fit.residuals) * weights / weights.mean()
+        return TriedSetting(self._settings[place], alpha, 0, errors)
+
+
+def exact_fit(
+    method: FamilyMethod, train: ComparedRows, test: ComparedRows, scoring: Scoring, start_rows: int
+) -> Outcome:
+    """Tune and fit the exact kernel machine of a family on all training rows, and score `test`.
+
+    A quick search on the first `start_rows` training rows gives a bandwidth to start from, and the
+    best penalty for each bandwidth. On all rows, those penalties are then shifted by one common
+    factor. That shift and the bandwidth are climbed in turn, until neither moves.
+    """
+    began, settings = time.process_time(), method.all_settings(train)
+    few, whole = (_KernelSearch(method, rows, settings) for rows in (train[:start_rows], train))
+
+    @functools.cache
+    def quick_penalty(place: int) -> int:
+        return search_bandwidth(_PENALTIES, functools.partial(few.score, place))
+
+    def penalty(place: int, shift: int) -> int:
+        return int(np.clip(quick_penalty(place) + shift, *_PENALTIES.limits))
+
+    def climb(start: tuple[int, int], axis: int, stride: int, limits: tuple[int, int]) -> int:
+        """Climb the bandwidth's place (axis 0) or the shift (axis 1), and hold the other fixed."""
+
+        def at(value: int) -> TriedSetting:
+            place, shift = (value, start[1]) if axis == 0 else (start[0], value)
+            return whole.tried(place, penalty(place, shift))
+
+        span = SearchRange((start[axis],), (stride,), limits)
+        return search_bandwidth(span, lambda _: 0, lambda a, b: at(a).beats(at(b)))
+
+    with blamed_on(f"The method {method.name!r} failed"):
+        places = (0, len(settings) - 1)
+        middle = [step - DEFAULT_GRID.limits[0] for step in DEFAULT_GRID.first]
+        first = tuple(middle if method.grid is None else range(len(settings)))
+        span = SearchRange(first, (1,), places)
+        place = search_bandwidth(span, lambda place: few.score(place, quick_penalty(place)))
+        # α is relative to a trace that grows with the rows, so more rows need a smaller k.
+        shift, before = -round(2 * np.log10(len(whole.x) / len(few.x))), None
+        while place != before:
+            shift = climb((place, shift), 1, 2, (-20, 20))
+            before, place = place, climb((place, shift), 0, 1, places)
+        if (fit := whole.fits.get((place, penalty(place, shift)))) is None:
+            raise InputError("its kernel matrix is not positive semidefinite: correct its kernel")
+        near = range(max(0, place - 1), min(place + 2, len(settings)))
+        tried = [whole.tried(each, penalty(each, shift)) for each in near]
+        chosen, tuned = tried[near.index(place)], time.process_time()
+        products = kernel_matrix(method.kernel(train, chosen.setting), test.x, whole.x)
+    (scored,) = scoring.scores([products @ fit.dual + fit.intercept], test)
+    ended = time.process_time()
+    return Outcome(
+        scored.value,
+        ended - began,
+        0.0,
+        ended - tuned,
+        tuned - began,
+        chosen.setting | {"ridge_alpha": chosen.alpha},
+        len(whole.x),
+        *edge_texts(settings, tried, near.index(place)),
+    )

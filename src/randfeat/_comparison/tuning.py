@@ -1,0 +1,219 @@
+"""One tuned fit: draw a method's features, tune them on the training rows, and score the test rows.
+
+The tuning chooses the map's setting and the penalty α of ridge regression by their validation error
+within the training rows. That is the leave-one-out error, unless rows come in groups or in time, or
+the map learns from the targets.
+"""
+
+import functools
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from randfeat._comparison.methods import (
+    DEFAULT_GRID,
+    Method,
+    Setting,
+    checked_features,
+    settings_text,
+)
+from randfeat._comparison.rows import ComparedRows
+from randfeat._comparison.scoring import Scoring
+from randfeat._core.backend import Array, using_tensorflow
+from randfeat._core.design import Design
+from randfeat._errors import blamed_on, first_line
+from randfeat._progress import listening
+from randfeat._solvers.ridge import fit_ridge
+from randfeat._validation.search import Validated, best, edges, search_bandwidth, validate_ridge
+from randfeat._validation.splits import Split
+
+#: A climb goes on only while a step lowers the validation error by this share. A smaller gain is a
+#: plateau, such as that of very wide kernels, which it would take many fits to cross.
+LEAST_GAIN = 5e-4
+
+
+class Outcome(NamedTuple):
+    """The test score of one tuned fit, what the tuning chose, and the CPU seconds that it took."""
+
+    #: NaN where it is undefined.
+    score: float
+    #: The whole fit: the next three, and the ridge regression at the chosen setting.
+    seconds: float
+    #: To draw or fit the map at the chosen setting, and map the training rows.
+    fit_seconds: float
+    #: To map the test rows.
+    transform_seconds: float
+    tuning_seconds: float
+    #: The chosen setting, and `ridge_alpha`.
+    settings: Setting
+    #: The number of features that the map gave, which may be fewer than it was asked for.
+    width: int
+    #: The ends of the grid at which the setting lies, such as "largest gamma", separated by commas.
+    edges: str
+    #: Those ends at which the fit was still improving.
+    rising: str
+    #: The settings that failed, each with its error, separated by " | ".
+    skipped: str = ""
+    #: Why the scorer rejected the test predictions, if it did.
+    unscored: str = ""
+
+
+class TriedSetting(NamedTuple):
+    """A setting with its best penalty α, and how well that pair validated."""
+
+    setting: Setting
+    alpha: float
+    #: The user's scorer on the validation rows, or 0 if there is no scorer.
+    score: float
+    #: Each validation row's squared error, as a share of the targets' variance.
+    errors: Array
+
+    def beats(self, other: "TriedSetting") -> bool:
+        """Whether it has the higher score, or an equal score and a clearly lower error."""
+        ours, theirs = np.nan_to_num([self.score, other.score], nan=-np.inf)
+        if ours != theirs:
+            return bool(ours > theirs)
+        return bool(self.errors.mean() < (1 - LEAST_GAIN) * other.errors.mean())
+
+
+def tuned_fit(
+    method: Method, size: int, train: ComparedRows, test: ComparedRows, seed: int, scoring: Scoring
+) -> Outcome:
+    """Draw at most `size` features with `seed`, tune and fit them on `train`, and score `test`."""
+    with using_tensorflow(), listening(None), blamed_on(f"The method {method.name!r} failed"):
+        _ = train.columns, train.distinct  # all methods share these, so none is timed for them
+        began = time.process_time()
+        fit = method.draw(train, size, seed)
+        drawn = time.process_time()
+
+        def candidate(setting: Setting) -> TriedSetting:
+            if method.learns_from_y:
+                validated = _validate_by_folds(method, size, seed, setting, train, scoring)
+            else:
+                features = checked_features(fit(setting)[0], len(train), size)
+                validated = validate(features, train, scoring)
+            return _at_best_alpha(setting, validated, train, scoring)
+
+        candidates, faults = _search(method, train, candidate)
+        chosen = _best([c.score for c in candidates], [c.errors.mean() for c in candidates])
+        setting, alpha, *_ = candidates[chosen]
+        tuned = time.process_time()
+
+        output, transform = fit(setting)
+        fitted = time.process_time()
+        test_output = transform(test.x)
+        mapped = time.process_time()
+        features = checked_features(output, len(train), size)
+        model = fit_ridge(Design.of(features), train.problem.targets, train.problem.weights, alpha)
+        outputs = checked_features(test_output, len(test), size) @ model.coef + model.intercept
+
+    (scored,) = scoring.scores([outputs], test)
+    return Outcome(
+        scored.value,
+        time.process_time() - began,
+        (drawn - began) + (fitted - tuned),
+        mapped - fitted,
+        tuned - drawn,
+        setting | {"ridge_alpha": alpha},
+        features.shape[1],
+        *edge_texts(method.all_settings(train), candidates, chosen),
+        skipped=" | ".join(f"{text} ({first_line(fault)})" for text, fault in faults.items()),
+        unscored=scored.failure,
+    )
+
+
+def edge_texts(
+    grid: Sequence[Setting], candidates: Sequence[TriedSetting], chosen: int
+) -> tuple[str, str]:
+    """The `edges` and `rising` of an `Outcome`, for the candidate at the position `chosen`.
+
+    The candidates are the settings of `grid` that were tried. A climb always tries the neighbours
+    of its choice, so the choice lies at an end of those only where the grid ends too, or fails.
+    """
+    settings = [each.setting for each in candidates]
+    ends = edges(settings, [each.errors for each in candidates], chosen)
+    if len(candidates) < len(grid):
+        # A climb may stop at the last setting that it tried, which gained too little to go on.
+        of_grid = edges(grid, [np.zeros(1)] * len(grid), grid.index(settings[chosen]))
+        ends = {end: is_rising for end, is_rising in ends.items() if is_rising or end in of_grid}
+    return ",".join(ends), ",".join(end for end, is_rising in ends.items() if is_rising)
+
+
+def validate(features: Array, train: ComparedRows, scoring: Scoring) -> Validated:
+    """Validate ridge regression on the training rows' features, with duplicate rows merged."""
+    distinct, keep = train.distinct, scoring.given is not None
+    merged = features if distinct is train.problem else features[distinct.rows.index]
+    return validate_ridge(merged, distinct, keep_residuals=keep)
+
+
+def _search(
+    method: Method, train: ComparedRows, candidate: Callable[[Setting], TriedSetting]
+) -> tuple[list[TriedSetting], dict[str, Exception]]:
+    """The candidates that were tried, and the error of each setting that failed.
+
+    A user's grid is tried whole. The default grid of bandwidths is climbed from its middle.
+    """
+    candidates, faults = [], {}
+
+    def attempt(setting: Setting) -> TriedSetting:
+        try:
+            candidates.append(candidate(setting))
+        except MemoryError:
+            raise
+        except Exception as error:
+            faults[settings_text(setting)] = error
+            return TriedSetting(setting, np.nan, np.nan, np.array([np.inf]))
+        return candidates[-1]
+
+    if method.grid is not None:
+        for setting in method.grid:
+            attempt(setting)
+    else:
+        at = functools.cache(lambda place: attempt(method.default_setting(train, place)))
+        search_bandwidth(
+            DEFAULT_GRID,
+            lambda place: 1 - at(place).errors.mean(),
+            lambda rival, place: at(rival).beats(at(place)),
+        )
+    if not candidates:
+        raise next(iter(faults.values()))
+    return candidates, faults
+
+
+def _validate_by_folds(
+    method: Method, size: int, seed: int, setting: Setting, train: ComparedRows, scoring: Scoring
+) -> Validated:
+    """Validate a map that learns from the targets, by fitting it anew without each fold."""
+    index = train.distinct.rows.index
+
+    def features(split: Split) -> Array:
+        seen, unseen = train[index[split.train]], train.x[index[split.test]]
+        output, transform = method.draw(seen, size, seed)(setting)
+        of_seen = checked_features(output, len(seen), size)
+        matrix = np.empty((len(index), of_seen.shape[1]), of_seen.dtype)
+        matrix[split.train] = of_seen
+        matrix[split.test] = checked_features(transform(unseen), len(unseen), size)
+        return matrix
+
+    return validate_ridge(features, train.distinct, keep_residuals=scoring.given is not None)
+
+
+def _at_best_alpha(
+    setting: Setting, validated: Validated, train: ComparedRows, scoring: Scoring
+) -> TriedSetting:
+    """The setting with the α that the user's scorer prefers, or else that with the least error."""
+    if validated.residuals is None:
+        return TriedSetting(setting, validated.alpha, 0, validated.errors)
+    held = train[train.distinct.rows.index[validated.rows]]
+    predictions = train.distinct.targets[validated.rows] - validated.residuals
+    scores = [each.value for each in scoring.scores(list(predictions), held)]
+    place = _best(scores, -validated.scores)
+    return TriedSetting(setting, float(validated.alphas[place]), scores[place], validated.errors)
+
+
+def _best(scores: list[float], errors: list[float] | Array) -> int:
+    """The position of the highest score. Among equal scores, the least squared error decides."""
+    defined = np.nan_to_num(scores, nan=-np.inf)
+    return best(np.where(defined == defined.max(), np.negative(errors), -np.inf))
