@@ -42,6 +42,8 @@ class ComparedRows:
     #: After scaling: the sample that these rows came from, and their numbers in it.
     origin: "ComparedRows | None" = None
     origin_rows: Array | None = None
+    #: The caller's X if it was a DataFrame, whose index and types of columns a scorer may read.
+    frame: pd.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -50,6 +52,7 @@ class ComparedRows:
         per_row = {
             name: getattr(self, name) for name in ("x", "y", "groups", "duplicates", "origin_rows")
         }
+        per_row["frame"] = None if self.frame is None else self.frame.iloc
         return replace(self, **{k: v[rows] for k, v in per_row.items() if v is not None})
 
     @cached_property
@@ -115,6 +118,8 @@ class ComparedRows:
 
     def inputs_as_given(self) -> Any:
         """These rows as the user gave them, before any scaling."""
+        if self.frame is not None:
+            return self.frame.copy()
         if self.origin is None or self.origin_rows is None:
             return self._inputs()
         return self.origin[self.origin_rows]._inputs()
