@@ -165,6 +165,22 @@ def test_rounding_errors_break_no_tie_among_ranks():
     assert (list(exact["mean_rank"]), exact["p_value"][1]) == ([1.5, 1.5], 1)
 
 
+def test_a_set_in_large_units_makes_no_ties_on_the_others():
+    units = np.array([1e12, 1, 2, 3, 4, 5, 6])
+    found = ranks(rows(np.outer(units, [-2, -1]).reshape(7, 2, 1, 1, 1)), [(1, 0)])
+    assert list(found["mean_rank"]) == [2, 1]
+    assert found["p_value"][1] == pytest.approx(2 / 2**7)
+
+
+def test_scores_that_were_read_from_a_csv_file_tie_as_the_exact_ones_do():
+    """A file holds ten digits of each score. The counts of right rows have no rounding error."""
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        right = rng.integers(2000, 2900, (8, 1, 1, 3, 1)) + rng.integers(0, 3, (8, 2, 1, 3, 1))
+        exact, read = (ranks(rows(s), [(1, 0)]) for s in (3.0 * right, (right / 3000).round(10)))
+        pd.testing.assert_frame_equal(read, exact)
+
+
 class Column(TransformerMixin, BaseEstimator):
     def __init__(self, number):
         self.number = number

@@ -16,8 +16,10 @@ from randfeat._validation.intervals import Estimate, Interval, over_repeats, poo
 Pairs = Sequence[tuple[str, str]]
 #: With fewer sets, Wilcoxon's test cannot reach 5%.
 _RANKED_FROM = 6
-#: Scores tie if they agree to this many decimals of the largest. Real differences are far larger.
-_DECIMALS = 10
+#: Two scores tie if they differ by this share or less. A CSV file holds ten digits of each.
+_TIED_SCORES = 1e-9
+#: Two differences tie if they agree to this many significant digits.
+_DIGITS = 5
 
 
 def paired(
@@ -83,16 +85,25 @@ def ranks(scores: pd.DataFrame, pairs: Pairs) -> pd.DataFrame:
     columns = ["method", "mean_rank", "against", "p_value", "p_holm"]
     if len(means) < _RANKED_FROM:
         return pd.DataFrame(columns=columns)
-    # Rounding errors must not break a tie, between two scores or between two differences.
-    means = means / (means.abs().max(axis=None) or 1)
+    gaps = {(a, b): _rounded_differences(means[a], means[b]) for a in means for b in means}
     tests = pd.DataFrame(pairs, columns=["method", "against"], dtype=means.columns.dtype)
-    gaps = [(means[method] - means[against]).round(_DECIMALS) for method, against in pairs]
-    p = np.array([signed_rank_test(gap.to_numpy()) for gap in gaps])
+    p = np.array([signed_rank_test(gaps[method, against]) for method, against in pairs])
     order = np.argsort(p)
     holm = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
     tests = tests.assign(p_value=p, p_holm=holm[np.argsort(order)])
-    mean_ranks = means.round(_DECIMALS).rank(axis=1, ascending=False).mean()
+    # From the middle rank, each win moves a method up by a half, and each loss moves it down.
+    net_wins = [sum(np.sign(gaps[a, b]).mean() for b in means) for a in means]
+    mean_ranks = (len(means.columns) + 1 - pd.Series(net_wins, means.columns)) / 2
     return mean_ranks.rename("mean_rank").reset_index().merge(tests, how="left")[columns]
+
+
+def _rounded_differences(first: pd.Series, second: pd.Series) -> Array:
+    """Each set's difference in score, without the rounding errors that would break a tie.
+
+    The rounding is relative, since the scores of different sets may have very different units.
+    """
+    gaps = np.where(np.isclose(first, second, rtol=_TIED_SCORES, atol=0), 0, first - second)
+    return np.array([float(f"{gap:.{_DIGITS}g}") for gap in gaps])
 
 
 def signed_rank_test(differences: Array) -> float:
