@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 import yaml
 from matplotlib import pyplot
+from sklearn.kernel_approximation import RBFSampler
+from sklearn.metrics.pairwise import rbf_kernel
 from support import covtype_config, made, mirror, plan_of
 
-from randfeat import compare_features, load_dataset
+from randfeat import compare_features, kernel_error, load_dataset
 from randfeat._cli import main
 from randfeat._comparison import compare
 from randfeat._datasets import by_name
@@ -82,6 +84,40 @@ def test_nine_series_differ_in_their_markers():
 def test_bad_sets_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         compare_features(["relu"], **options)
+
+
+def test_a_shuffled_table_whose_classes_have_other_names_is_the_same_set():
+    (x, y), order = ring(0), np.random.default_rng(0).permutation(300)
+    sets = {"a": (x, y), "b": (x[order], np.where(y, "far", "near")[order])}
+    with pytest.raises(ValueError, match="'a' and 'b' hold the same rows"):
+        compare_features(["relu"], datasets=sets, n_components=2, repeats=2, draws=1)
+
+
+def test_a_kernel_with_an_imaginary_part_is_refused():
+    class Skewed(RBFSampler):
+        def kernel(self, x, y):
+            return rbf_kernel(x, y, gamma=self.gamma) + 1j * (x[:, :1] - y[:, 0])
+
+    with pytest.raises(ValueError, match="its kernel gave complex numbers"):
+        kernel_error({"mine": Skewed()}, ring(0)[0], n_components=8, repeats=1, random_state=0)
+
+
+def test_a_small_difference_shows_its_digits_where_it_has_no_interval():
+    x = ring(0)[0]
+    y = np.r_[x[:60, 0], np.zeros(240)]
+
+    def small_r2(model, x, y):
+        return 1e-7 * model.score(x, y) if np.ptp(y) else np.nan
+
+    splits = [
+        (np.r_[30:60, 200:300], np.arange(start, start + 30)) for start in (0, 60, 90, 120, 150)
+    ]
+    options = {"n_components": 4, "cv": splits, "scoring": small_r2, "random_state": 0}
+    result = compare_features(["fourier", "relu"], x, y, **options)
+    difference, low = result.overall.loc[0, ["difference", "low"]]
+    assert np.isnan(low)
+    shown = float(result.table().rows[0][2].replace("−", "-"))
+    assert shown == pytest.approx(difference, rel=0.05, abs=0)
 
 
 def test_the_function_s_defaults_are_the_study_s():

@@ -1,4 +1,4 @@
-"""A caller's arguments as a comparison takes them: arrays as a `ComparedRows`, and maps as `Method`s."""
+"""A caller's arguments as a comparison takes them: arrays as `ComparedRows`, maps as `Method`s."""
 
 import warnings
 from collections.abc import Mapping
@@ -69,11 +69,17 @@ def as_samples(datasets: Any, task: str | None, seed: int) -> dict[str, Compared
     return samples
 
 
-def _fingerprint(sample: ComparedRows) -> tuple[int, int]:
-    """Numbers that two sets share if their rows are equal, in any order and in either precision."""
+def _fingerprint(sample: ComparedRows) -> frozenset[int]:
+    """Numbers that two sets share if their rows are equal, in any order and in either precision.
+
+    Each class has a number of its own, which does not depend on what the class is called.
+    """
     with np.errstate(over="ignore"):
         x, y = sample.filled.astype(np.float32, copy=False), sample.y.astype(np.float32)
-    return len(y), int(row_hashes(x, y).sum())
+    if not sample.n_classes:
+        return frozenset([int(row_hashes(x, y).sum())])
+    hashes = row_hashes(x, np.ones_like(y))
+    return frozenset(int(hashes[y == number].sum()) for number in range(sample.n_classes))
 
 
 def as_sample(X: Any, y: Any, groups: Any, times: Any, task: str | None) -> ComparedRows:
@@ -88,10 +94,11 @@ def as_sample(X: Any, y: Any, groups: Any, times: Any, task: str | None) -> Comp
 
     if task is None:
         task = "classification" if categorical else _task_of(labels, len(y))
+    frame = X if isinstance(X, pd.DataFrame) else None
     if task == "classification":
-        return ComparedRows(x, numbers, len(labels), *held, names=names, labels=labels)
+        return ComparedRows(x, numbers, len(labels), *held, names=names, labels=labels, frame=frame)
     y = check_array(y, dtype=float, ensure_2d=False, input_name="y")
-    return ComparedRows(x, y, 0, *held, names=names)
+    return ComparedRows(x, y, 0, *held, names=names, frame=frame)
 
 
 def as_matrix(X: Any) -> tuple[Array, tuple[str, ...] | None]:

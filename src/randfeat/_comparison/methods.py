@@ -72,7 +72,10 @@ class Method:
 
     def kernel(self, x: Array, y: Array, setting: Setting) -> Array:
         """The limit of the features' inner products."""
-        kernel = np.asarray(self._declared_kernel(x, y, setting), dtype=float)
+        declared = self._declared_kernel(x, y, setting)
+        if np.iscomplexobj(declared):
+            raise InputError("its kernel gave complex numbers: return their real parts")
+        kernel = np.asarray(declared, dtype=float)
         if kernel.shape != (len(x), len(y)) or not np.isfinite(kernel).all():
             raise InputError("its kernel must give one finite number for each pair of rows")
         return kernel

@@ -137,8 +137,11 @@ class Comparison:
         return TextTable(header, rows, f"Mean differences in test {self.metric}. {self.scope}")
 
     def signed(self, value: float) -> str:
-        """A difference, with four decimals, or more if the intervals are narrower."""
-        narrowest = self.overall["detectable"].min()
+        """A difference, with four decimals, or more if the intervals are narrower.
+
+        Where a difference has no interval, its own size decides.
+        """
+        narrowest = self.overall["detectable"].fillna(self.overall["difference"].abs()).min()
         decimals = max(4, 1 - math.floor(math.log10(narrowest))) if narrowest > 0 else 4
         form = f"+z.{decimals}f" if decimals <= _MOST_DECIMALS else "+z.2e"
         return "n/a" if math.isnan(value) else format(value, form).replace("-", "−")
