@@ -7,6 +7,7 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
+from sklearn import config_context, get_config
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
@@ -74,12 +75,27 @@ def measure(
     total = sum(len(repeated.splits) for repeated in sets) * len(sizes) * draws * len(methods)
     report("Comparing", 0, total)
     with threadpool_limits(1 if 0 < n_rows * widest**2 < _THREADED_FROM else None):
-        for done, outcome in enumerate(Parallel(n_jobs, return_as="generator")(tasks())):
+        outcomes = Parallel(n_jobs, return_as="generator")(_with_config(tasks(), get_config()))
+        for done, outcome in enumerate(outcomes):
             rows[done] |= outcome._asdict()
             report("Comparing", done + 1, total)
     order = list(itertools.product((each.name for each in sets), (each.name for each in methods)))
     rows.sort(key=lambda row: (order.index((row["dataset"], row["method"])), row["n_components"]))
     return pd.DataFrame(rows, columns=OUTCOMES)
+
+
+def _with_config(tasks: Iterator[Any], config: dict[str, Any]) -> Iterator[Any]:
+    """The same tasks, each of which is prepared under that configuration of scikit-learn.
+
+    `Parallel` passes the configuration to the workers. But it asks for later tasks from another
+    thread, which has the default one, and preparing a task fits the user's transformers.
+    """
+    while True:
+        with config_context(**config):
+            task = next(tasks, None)
+        if task is None:
+            return
+        yield task
 
 
 def as_tried(
