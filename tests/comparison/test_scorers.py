@@ -54,7 +54,7 @@ def test_a_callable_gets_the_rows_as_in_cross_val_score():
 
 def test_a_callable_that_predicts_for_other_rows_is_refused():
     with pytest.raises(ValueError, match="predictions of other rows than the X that it was given"):
-        compare_features(TWO, X, Y, scoring=lambda m, x, y: m.predict(x[::-1]).mean(), **QUICK)
+        compare_features(TWO, X, Y, scoring=lambda m, x, y: m.predict(x + 1).mean(), **QUICK)
 
 
 def test_a_negative_prediction_loses_the_tuning_and_in_a_test_is_named():

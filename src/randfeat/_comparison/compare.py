@@ -84,7 +84,7 @@ def compare_features(
         numbers.
     scoring : str or callable, default=None
         A scikit-learn scorer of predictions or decision values, which the tuning then follows. A
-        callable gets the rows of X as you gave them, and must predict for all of them at once. By
+        callable gets the rows of X as you gave them, and may predict for any of those rows. By
         default the score is accuracy or R², and the tuning follows the squared error.
     cv : scikit-learn splitter, int or iterable, default=None
         At least five splits, in place of `repeats`, `test_size` and `max_rows`.
