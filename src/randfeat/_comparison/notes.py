@@ -64,7 +64,9 @@ def on_set(repeated: Repeated, outcomes: pd.DataFrame, scoring: Scoring) -> list
             f"{scoring.name} is undefined in {is_undefined.sum()} of {len(is_undefined)} repeats, "
             "as it is where the test targets are all equal. The differences leave those out."
         )
-    if not outcomes["score"].isna().all() and not _beats_baseline(outcomes):
+    # Some scores, such as a correlation, are undefined for a constant prediction.
+    has_both_scores = np.isfinite(outcomes["score"] - outcomes["baseline"])
+    if has_both_scores.any() and not _beats_baseline(outcomes):
         top = outcomes.groupby(["method", "n_components"])["score"].mean().max()
         constant = "the commonest class" if scoring.has_classes else "the mean"
         note = (

@@ -2,20 +2,23 @@
 
 A scorer is called as `scorer(estimator, X, y)`. But the tuning scores leave-one-out predictions,
 which no single estimator makes. So the scorer gets the user's rows as X, and a stand-in estimator
-that holds the predictions for exactly those rows.
+that holds the predictions for those rows and no others.
 """
 
 import warnings
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import check_scoring, get_scorer, get_scorer_names, r2_score
+from sklearn.utils import check_array
 
 from randfeat._comparison.samples import ComparedRows
 from randfeat._core.backend import Array
 from randfeat._core.losses import decode
 from randfeat._errors import InputError, blamed_on, first_line
+from randfeat._validation.duplicates import row_hashes
 from randfeat._validation.scores import main_score
 
 
@@ -26,12 +29,32 @@ class _StandIn(BaseEstimator):
         self.inputs, self.outputs, self.labels = inputs, outputs, labels
 
     def _outputs_for(self, X: Any) -> Array:
-        if X is not self.inputs and not np.array_equal(X, self.inputs, equal_nan=True):
+        """The outputs for X, which may hold any of the known rows, in any order."""
+        if X is self.inputs:
+            return self.outputs
+        known, asked = _hashes(self.inputs), _hashes(X)
+        if np.array_equal(asked, known):
+            return self.outputs
+        distinct, first, inverse = np.unique(known, return_index=True, return_inverse=True)
+        advice = "Let it predict all of X, and select among the predictions afterwards"
+        if not np.isin(asked, distinct).all():
             raise InputError(
-                "it asks for predictions of other rows than the X that it was given. Let it "
-                "predict all of X, and select among the predictions afterwards"
+                f"it asks for predictions of other rows than the X that it was given. {advice}"
             )
-        return self.outputs
+        # Equal rows with different targets have different leave-one-out predictions.
+        is_ambiguous = ~np.isclose(self.outputs, self.outputs[first[inverse]], atol=0).all(axis=1)
+        if np.isin(asked, known[is_ambiguous]).any():
+            raise InputError(
+                "it asks for predictions of rows that X holds twice, which the tuning cannot tell "
+                f"apart. {advice}"
+            )
+        return self.outputs[first[np.searchsorted(distinct, asked)]]
+
+
+def _hashes(X: Any) -> Array:
+    """A number for each row of an array or a DataFrame, which equal rows share."""
+    x = check_array(X, dtype=float, ensure_all_finite=False, ensure_min_samples=0)
+    return row_hashes(x, np.zeros(len(x)))
 
 
 class _Classifier(ClassifierMixin, _StandIn):
@@ -93,8 +116,29 @@ class Scoring(NamedTuple):
         return not self.has_classes and (self.given is None or _metric_of(self.given) is r2_score)
 
     def step(self, test: ComparedRows) -> float:
-        """What one test row adds to a score of classes, on average. A regression has no steps."""
-        return 1 / len(test) if self.has_classes else 0
+        """The most that one wrong test row takes from a perfect score. A regression has no steps.
+
+        It is 1 / n for the accuracy of n rows, and far more for the recall of a rare class. The
+        scorer is tried on one row of each class, so its name plays no part. The step is NaN if the
+        score is undefined on these rows.
+        """
+        if not self.has_classes:
+            return 0
+        if self.given is None:
+            return 1 / len(test)
+        right, counts = test.problem.targets, np.bincount(test.y, minlength=test.n_classes)
+        commonest, second = np.argsort(-counts, kind="stable")[:2]
+        outputs_of = np.eye(test.n_classes)[:, -right.shape[1] :]  # two classes have one output
+
+        def score_with_mistake_in(row: int) -> float:
+            outputs = right.copy()
+            outputs[row] = outputs_of[second if test.y[row] == commonest else commonest]
+            return self.scores([outputs], test)[0].value
+
+        rows = np.unique(test.y, return_index=True)[1]
+        perfect = self.scores([right], test)[0].value
+        losses = [abs(perfect - score_with_mistake_in(row)) for row in rows]
+        return max(filter(np.isfinite, losses), default=np.nan)
 
     def scores(self, outputs: list[Array], rows: ComparedRows) -> list[Scored]:
         """The score of each of some models' outputs (rows, outputs) for those rows.
@@ -126,25 +170,39 @@ class Scoring(NamedTuple):
         if isinstance(self.given, list | tuple | set | dict):
             raise InputError("give one scorer")
         scorer = check_scoring(scoring=self.given)
+        # A scorer that the user wrote may change its X in place. Those of `make_scorer` never do.
+        inputs = model.inputs if hasattr(scorer, "_score_func") else model.inputs.copy()
+        is_negative = not self.has_classes and model.outputs.min() <= 0
+        negative = "a prediction was zero or negative"
         with warnings.catch_warnings(record=True, action="always") as caught:
             try:
-                value = float(scorer(model, model.inputs, truth))
+                returned = scorer(model, inputs, truth.copy())
             except InputError:
                 raise
             except ValueError as error:
-                is_negative = not self.has_classes and model.outputs.min() <= 0
-                cause = "a prediction was zero or negative, and it said: " if is_negative else ""
+                cause = f"{negative}, and it said: " if is_negative else ""
                 return Scored(np.nan, cause + first_line(error))
             except AttributeError as error:
-                if "predict_proba" not in str(error):
-                    raise
-                raise InputError(
-                    "it needs probabilities. Choose a scorer of predictions or decision values, "
-                    "such as 'balanced_accuracy' or 'roc_auc'"
-                ) from error
+                if "predict_proba" in str(error):
+                    raise InputError(
+                        "it needs probabilities. Choose a scorer of predictions or decision "
+                        "values, such as 'balanced_accuracy' or 'roc_auc'"
+                    ) from error
+                if error.obj is model:
+                    raise InputError(
+                        f"it reads the estimator's {error.name}, but the tuning scores "
+                        "leave-one-out predictions, which come from no single estimator. Let it "
+                        "use only the predictions"
+                    ) from error
+                raise
+        if isinstance(returned, Mapping):
+            raise InputError("it returns several scores: give one scorer")
+        value = float(returned)
         # Where all targets are equal, a score that needs two values gives a default such as 0, and
         # mostly a warning. That would count as a tie between all methods.
         has_warned = any(issubclass(each.category, UserWarning) for each in caught)
         if (truth == truth[0]).all() and (has_warned or self.is_r2):
             return Scored(np.nan)
+        if not np.isfinite(value) and is_negative and truth.min() >= 0:
+            return Scored(np.nan, f"{negative}, and it returned {value}")
         return Scored(value)

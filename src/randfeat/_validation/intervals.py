@@ -113,14 +113,14 @@ def over_repeats(gaps: Array, overlap: float, step: float, n_groups: float = mat
     That part is known roughly, and is taken at the upper end of its own 95% interval: q is the
     quantile of Fisher's F law at 2.5%. With less care, equal methods too often get a winner.
 
-    `step` is what one test row adds to an accuracy, or 0 for R². Repeats that test on a few groups
-    recur, so they count as no more than there are groups.
+    `step` is what one test row can add to a score of classes, or 0 for a regression. Repeats that
+    test on a few groups recur, so they count as no more than there are groups.
     """
     n_splits, n_draws = gaps.shape
     if n_splits < 2:
         return Estimate(*gaps.mean(axis=1))
     # Counts of rows can tie by chance. Rounding two of them has the variance step²/6.
-    between = of_splits = max(gaps.mean(axis=1).var(ddof=1), step**2 / 6)
+    between = of_splits = np.fmax(gaps.mean(axis=1).var(ddof=1), step**2 / 6)
     if n_draws > 1:
         within = gaps.var(axis=1, ddof=1).mean() / n_draws
         of_splits -= fdtri(n_splits - 1, n_splits * (n_draws - 1), 0.025) * within
