@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from randfeat._comparison.repeats import run_repeat, validate
 from sklearn.gaussian_process.kernels import RBF
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge, RidgeCV
@@ -10,7 +11,6 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.preprocessing import KernelCenterer
 
 from randfeat._comparison.methods import ExactKernel
-from randfeat._comparison.repeats import run_repeat, validate
 from randfeat._comparison.rows import ComparedRows
 from randfeat._comparison.scoring import Scoring
 from randfeat._core.families import FAMILIES

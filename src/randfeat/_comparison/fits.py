@@ -8,6 +8,7 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
+from sklearn import config_context, get_config
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
@@ -68,7 +69,7 @@ def measure(
             if repeat == 0:
                 ready = [probed(method, repeated, train, test, min(sizes)) for method in methods]
             if scorer is None:  # only a scorer needs the unscaled rows, which are costly to send
-                train, test = replace(train, origin=None), replace(test, origin=None)
+                train, test = (replace(part, origin=None, frame=None) for part in (train, test))
             shared = of_set | _references(train, test, scoring)
             shared |= {"repeat": repeat, "equal_rows": repeated.share_of_equal_rows(repeat)}
             for size, draw, method in itertools.product(sizes, range(draws), ready):
@@ -80,7 +81,7 @@ def measure(
     total = sum(len(repeated.splits) for repeated in sets) * len(sizes) * draws * len(methods)
     report("Comparing", 0, total)
     with threadpool_limits(1 if n_rows * widest**2 < _THREADED_FROM else None):
-        all_tasks = itertools.chain.from_iterable(map(tasks, sets))
+        all_tasks = _with_config(itertools.chain.from_iterable(map(tasks, sets)), get_config())
         for done, outcome in enumerate(Parallel(n_jobs, return_as="generator")(all_tasks)):
             rows[done] |= outcome._asdict()
             report("Comparing", done + 1, total)
@@ -103,6 +104,20 @@ def require_no_missing(method: Method, *parts: ComparedRows) -> None:
             f"X contains NaN, which the method {method.name!r} cannot take. Fill in the missing "
             "values, for example with standardize=make_pipeline(SimpleImputer(), ColumnScaler())."
         )
+
+
+def _with_config(tasks: Iterator[Any], config: dict[str, Any]) -> Iterator[Any]:
+    """The same tasks, each of which is prepared under that configuration of scikit-learn.
+
+    `Parallel` passes the configuration to the workers. But it asks for later tasks from another
+    thread, which has the default one, and preparing a task fits the user's transformers.
+    """
+    while True:
+        with config_context(**config):
+            task = next(tasks, None)
+        if task is None:
+            return
+        yield task
 
 
 def _references(train: ComparedRows, test: ComparedRows, scoring: Scoring) -> dict[str, Any]:

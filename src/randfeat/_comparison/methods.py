@@ -173,7 +173,9 @@ def family_kernel(kernel: Callable[..., Array], gamma: float) -> Kernel:
 def kernel_matrix(kernel: Kernel, x: Array, y: Array) -> Array:
     """The kernel's value for each row of x and each row of y, which must be real and finite."""
     matrix = np.asarray(kernel(x, y))
-    if matrix.shape != (len(x), len(y)) or np.iscomplexobj(matrix) or not np.isfinite(matrix).all():
+    if np.iscomplexobj(matrix):
+        raise InputError("its kernel gave complex numbers: return their real parts")
+    if matrix.shape != (len(x), len(y)) or not np.isfinite(matrix).all():
         raise InputError("its kernel must give one finite number for each pair of rows")
     return matrix.astype(float, copy=False)
 

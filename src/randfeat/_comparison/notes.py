@@ -99,6 +99,8 @@ def on_references(outcomes: pd.DataFrame, *, has_classes: bool, has_scorer: bool
 
 def _any_method_beats(outcomes: pd.DataFrame, column: str) -> bool:
     """Whether some method, at some size, is clearly above the reference scores in that column."""
+    if outcomes[column].isna().all():  # as a correlation is for a constant prediction
+        return True
     for _, fits in outcomes.groupby(["method", "n_components"]):
         both = [fits.assign(method="map"), fits.assign(method="reference", score=fits[column])]
         if difference(pd.concat(both), "map", "reference").interval().low > 0:
