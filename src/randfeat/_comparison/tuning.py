@@ -32,6 +32,10 @@ from randfeat._validation.splits import Split
 #: A climb goes on only while a step lowers the validation error by this share. A smaller gain is a
 #: plateau, such as that of very wide kernels, which it would take many fits to cross.
 LEAST_GAIN = 5e-4
+#: With few features the validation error can have two minima: on adult, 64 ReLU features do best
+#: where they are almost linear, and a climb from the middle misses that. Such fits are cheap, so up
+#: to this number of features the climb starts from the best of nine bandwidths.
+_FEW_FEATURES, _NINE_PLACES = 128, (0, 1, -1, 2, -2, 3, -3, 4, -4)
 
 
 class Outcome(NamedTuple):
@@ -96,7 +100,7 @@ def tuned_fit(
                 validated = validate(features, train, scoring)
             return _at_best_alpha(setting, validated, train, scoring)
 
-        candidates, faults = _search(method, train, candidate)
+        candidates, faults = _search(method, size, train, candidate)
         chosen = _best([c.score for c in candidates], [c.errors.mean() for c in candidates])
         setting, alpha, *_ = candidates[chosen]
         tuned = time.process_time()
@@ -149,11 +153,11 @@ def validate(features: Array, train: ComparedRows, scoring: Scoring) -> Validate
 
 
 def _search(
-    method: Method, train: ComparedRows, candidate: Callable[[Setting], TriedSetting]
+    method: Method, size: int, train: ComparedRows, candidate: Callable[[Setting], TriedSetting]
 ) -> tuple[list[TriedSetting], dict[str, Exception]]:
     """The candidates that were tried, and the error of each setting that failed.
 
-    A user's grid is tried whole. The default grid of bandwidths is climbed from its middle.
+    A user's grid is tried whole. The default grid of bandwidths is climbed, for `size` features.
     """
     candidates, faults = [], {}
 
@@ -173,7 +177,7 @@ def _search(
     else:
         at = functools.cache(lambda place: attempt(method.default_setting(train, place)))
         search_bandwidth(
-            DEFAULT_GRID,
+            DEFAULT_GRID._replace(first=_NINE_PLACES) if size <= _FEW_FEATURES else DEFAULT_GRID,
             lambda place: 1 - at(place).errors.mean(),
             lambda rival, place: at(rival).beats(at(place)),
         )
