@@ -62,7 +62,15 @@ def result():
 
 def test_the_tables(result):
     scores, gaps = result.scores, result.differences
-    assert list(scores) == ["method", "n_components", "repeat", "score", "seconds", "settings"]
+    assert list(scores) == [
+        "method",
+        "n_components",
+        "repeat",
+        "score",
+        "seconds",
+        "settings",
+        "width",
+    ]
     assert len(scores) == 3 * 2 * 5
     assert scores.query("method == 'relu' and n_components == 30")["score"].mean() > 0.93
     assert set(scores["settings"][0]) == {"gamma", "ridge_alpha"}
@@ -80,7 +88,7 @@ def test_a_real_gap_is_found(result):
 
 def test_it_reads_and_draws_with_names_as_text(result, tmp_path):
     assert "far chose the smallest gamma of its grid in 10 of 10 tunings" in repr(result)
-    assert "relu 9, <b>$x 9, far 2" in repr(result)
+    assert "relu 13, <b>$x 13, far 2" in repr(result)
     assert "<b>" not in result._repr_html_()
     assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
     figure = result.plot()
@@ -184,7 +192,7 @@ def test_kinds_of_input(x, y, metric):
     ("method", "message"),
     [
         (Spy(spoil=lambda f: 1 / 0), "failed: ZeroDivisionError"),
-        (Spy(spoil=lambda f: f[:, 1:]), r"shape \(240, 11\) for 240 rows and n_components=12"),
+        (Spy(spoil=lambda f: np.c_[f, f]), r"shape \(240, 24\) for 240 rows and n_components=12"),
         (Spy(spoil=lambda f: f if len(f) > 60 else f * np.nan), "not finite"),
         ((Spy(), {"gama": [1]}), "Invalid parameter 'gama'"),
         ((Spy(), {"n_components": [1]}), "cannot hold n_components"),

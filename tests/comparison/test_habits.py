@@ -83,7 +83,7 @@ def test_a_rare_class_is_said_to_hide_the_signal_and_auc_shows_it():
         ({"cv": [(range(100 + i), range(200, 300)) for i in range(5)]}, "same rows in every split"),
         ({"cv": [(range(200), range(i, 250)) for i in range(5)]}, "rows on which it trains"),
         ({"cv": [(range(10), range(290, 301))] * 5}, "cv cannot split the rows: IndexError"),
-        ({"cv": KFold(5), "groups": np.arange(300) % 10}, "cv parts a group"),
+        ({"cv": KFold(5), "groups": np.arange(300) % 10}, "trains and tests on rows of one group"),
         ({"cv": KFold(5), "times": np.arange(300)}, "only on rows later"),
         ({"scoring": "neg_log_loss", "y": Y > 0}, "it needs probabilities"),
         ({"scoring": "acuracy"}, "scoring=acuracy cannot score"),
@@ -195,7 +195,7 @@ def test_a_union_is_compared_at_its_own_width():
     union = make_union(*(RBFSampler(gamma=gamma, n_components=10) for gamma in (0.1, 0.5)))
     assert score(union) > 0.6
     with pytest.raises(ValueError, match="a union's branches are not sized"):
-        score(union, n_components=30)
+        score(union, n_components=15)
 
 
 def test_a_method_that_needs_the_columns_as_they_are_is_told_how():
@@ -225,7 +225,7 @@ def test_another_step_s_randomness_does_not_pass_for_the_map_s():
 
 def test_features_that_differ_at_every_fit_are_not_taken_to_learn_from_y():
     parts = ComparedRows(X, Y, 0), ComparedRows(X, Y, 0)
-    tried = as_method("m", Unseeded()).tried_on(parts, parts, 5)
+    tried = as_method("m", Unseeded()).probed(parts, parts, 5)
     assert tried.is_renewed and not tried.learns_from_y
 
 

@@ -4,11 +4,24 @@ import doctest
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 from sklearn.gaussian_process.kernels import RBF
-from sklearn.kernel_approximation import Nystroem, RBFSampler
+from sklearn.kernel_approximation import (
+    Nystroem,
+    PolynomialCountSketch,
+    RBFSampler,
+    SkewedChi2Sampler,
+)
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.pipeline import make_pipeline
 
-from randfeat import kernel_error, load_dataset
+from randfeat import (
+    NystroemFeatures,
+    RandomFeatures,
+    RandomReLUFeatures,
+    kernel_error,
+    load_dataset,
+)
 from randfeat._comparison import kernels
 from randfeat._core.families import Fourier, ReLU
 
@@ -99,18 +112,73 @@ class Wider(Sampler):
         return rbf_kernel(x, y, gamma=0.7 * self.gamma)
 
 
+def test_a_wrong_kernel_shows_as_a_bias_and_a_right_one_does_not():
+    methods = {"halved": Halved(), "wider": Wider(gamma=0.2), "right": Sampler(gamma=0.2)}
+    errors = kernel_error(methods, X, n_components=256, repeats=30, random_state=0)
+    bias, error = (errors.groupby("method")[name].mean() for name in ("bias", "frobenius"))
+    scaled = (X - X.mean(axis=0)) / X.std(axis=0)
+    true, declared = rbf_kernel(scaled, gamma=0.2), rbf_kernel(scaled, gamma=0.14)
+    expected = np.linalg.norm(true - declared) / np.linalg.norm(declared)
+    assert (bias["halved"], bias["wider"]) == pytest.approx((1, expected), rel=0.1)
+    assert bias["right"] < error["right"] / 2
+
+
+class Median(Sampler):
+    """Its bandwidth comes from the training rows."""
+
+    def fit(self, x, y=None):
+        self.gamma = self.gamma_ = 1 / np.median(pdist(x, "sqeuclidean"))
+        return super().fit(x)
+
+    def kernel(self, x, y):
+        return rbf_kernel(x, y, gamma=self.gamma_)
+
+
 @pytest.mark.parametrize(
-    ("method", "message"),
+    "transformer",
     [
-        (Halved(), "do not approach its kernel.* 10.% away"),
-        (Wider(gamma=0.2), "do not approach its kernel"),
-        (RBFSampler(), "has no method kernel"),
-        (Nystroem(kernel=np.dot), "has no method kernel"),
+        Median(),
+        RBFSampler(),
+        RBFSampler(gamma="scale"),
+        Nystroem(),
+        Nystroem("laplacian", gamma=0.01),
+        PolynomialCountSketch(coef0=1),
+        SkewedChi2Sampler(skewedness=9),
+        RandomFeatures("laplace"),
+        RandomReLUFeatures(leak=0.3),
+        NystroemFeatures(),
+        "quadrature",
+        "leverage",
     ],
+    ids=str,
 )
-def test_a_wrong_or_absent_kernel_is_refused(method, message):
-    with pytest.raises(ValueError, match=f"'mine'.*{message}"):
-        kernel_error({"mine": method}, X, random_state=0)
+@pytest.mark.filterwarnings("ignore:n_components > n_samples")
+def test_the_features_of_a_known_transformer_approach_the_kernel_that_we_take_for_it(transformer):
+    assert rms({"mine": transformer}, 3000, 3, rows=30).loc[3000, "mine"] < 0.06
+
+
+def test_maps_of_one_kernel_share_a_bandwidth_which_gamma_sets():
+    methods = {"ours": "fourier", "theirs": RBFSampler(), "landmarks": "nystroem"}
+    for gamma, expected in ((None, 1 / 6), (0.7, 0.7)):
+        errors = kernel_error(methods, X, n_components=8, repeats=2, gamma=gamma, random_state=0)
+        np.testing.assert_allclose(errors["gamma"], expected)
+
+
+def test_a_given_kernel_serves_all_maps_and_an_unknown_one_is_asked_for():
+    methods = {"mine": make_pipeline(RBFSampler()), "laplace": "laplace"}
+    with pytest.raises(ValueError, match=r"'mine' is not known.* kernel='fourier'"):
+        kernel_error(methods, X)
+    named, given = (
+        rms(methods, 2000, 2, gamma=0.3, kernel=kernel, rows=30).loc[2000]
+        for kernel in ("fourier", lambda x, y: rbf_kernel(x, y, gamma=0.3))
+    )
+    np.testing.assert_allclose(named, given)
+    assert named["mine"] < 0.1 < 0.3 < named["laplace"]
+
+
+def test_a_large_offset_does_not_part_the_features_from_their_kernel():
+    errors = rms(["relu", "step"], 2048, 2, X + np.array([20_000, 0, 0]), standardize=False)
+    assert errors.max(axis=None) < 0.1
 
 
 def test_the_docstring_s_example():

@@ -109,7 +109,7 @@ def test_a_score_that_a_constant_lacks_is_not_said_to_lose_to_it():
         return np.corrcoef(predicted, y)[0, 1] if np.ptp(predicted) else np.nan
 
     result = compare_features(X=X, y=Y - 5, scoring=correlation, **LINEAR)
-    assert result.scores["score"].notna().all() and "No method beats" not in repr(result)
+    assert result.scores["score"].notna().all() and "No method beats the mean" not in repr(result)
 
 
 @pytest.mark.parametrize(

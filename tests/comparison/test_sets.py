@@ -13,7 +13,6 @@ from support import covtype_config, made, mirror, plan_of
 
 from randfeat import compare_features, kernel_error, load_dataset
 from randfeat._cli import main
-from randfeat._comparison import compare
 from randfeat._datasets import by_name
 from randfeat._home import DEFAULTS
 from randfeat._presentation.figures import series
@@ -51,7 +50,7 @@ def test_each_method_gets_one_verdict_on_its_mean_over_sizes_and_sets(result):
     assert len(result.costs) == 36 and result.costs.filter(like="_seconds").notna().all(axis=None)
 
 
-def test_the_result_its_table_and_its_plot_say_what_they_speak_of(result):
+def test_the_result_its_table_and_its_plot_say_to_what_they_apply(result):
     figure, latex = result.plot(), result.to_latex()
     for text in (repr(result), latex, " ".join(figure.get_supxlabel().split())):
         assert "these 6 sets" in text and "240 training rows and N = 20 and 40" in text
@@ -74,10 +73,13 @@ def test_nine_series_differ_in_their_markers():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"datasets": {"a": ring(0), "b": (ring(0)[0], np.arange(300.5, 600))}}, "'b' a quantity"),
-        ({"datasets": ["sin"]}, "There is no set 'sin'"),
+        (
+            {"datasets": {"a": ring(0), "b": (ring(0)[0], np.arange(0.5, 300))}, "scoring": max},
+            "one scorer cannot serve both",
+        ),
+        ({"datasets": ["sin"]}, "There is no data set 'sin'"),
         ({"datasets": [ring(0)]}, "list of built-in names, or a dict"),
-        ({"datasets": {"a": ring(0, 5)}}, "The set 'a' cannot be used: 5 rows are too few"),
+        ({"datasets": {"a": ring(0, 5)}}, "The data set 'a' cannot be used: 5 rows are too few"),
         ({"datasets": ["sine"], "groups": [1]}, "belong to one set"),
     ],
 )
@@ -120,10 +122,17 @@ def test_a_small_difference_shows_its_digits_where_it_has_no_interval():
     assert shown == pytest.approx(difference, rel=0.05, abs=0)
 
 
-def test_the_function_s_defaults_are_the_study_s():
-    study = CONFIG["comparison"]
-    own = (list(compare._SIZES), compare._DRAWS, compare._TRAIN_ROWS, compare._TEST_ROWS)
-    assert own == tuple(study[key] for key in ("n_components", "draws", "train_rows", "test_rows"))
+def test_accuracy_and_r2_get_verdicts_and_margins_of_their_own():
+    x = ring(0)[0]
+    sets = {"classes": ring(0), "numbers": (x, np.hypot(*x.T))}
+    options = {"n_components": [10, 20], "repeats": 4, "draws": 1, "random_state": 0}
+    margin = {"accuracy": 1e-6, "R²": 10}
+    result = compare_features(["fourier", "relu"], datasets=sets, margin=margin, **options)
+    means = result.scores.pivot_table("score", "dataset", "method")
+    np.testing.assert_allclose(result.overall["difference"], means["relu"] - means["fourier"])
+    assert list(result.overall["metric"]) == ["accuracy", "R²"]
+    assert list(result.overall["verdict"] == "equivalent") == [False, True]
+    assert len(result.by_size) == 4 and "±1e-06 in accuracy and ±10 in R²" in repr(result)
 
 
 def test_the_target_and_the_function_give_the_same_numbers_for_one_seed(tmp_path):

@@ -7,12 +7,13 @@ takes as long as ten Cholesky factorisations. So the penalty is climbed too.
 
 import functools
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
-from randfeat._comparison.methods import DEFAULT_GRID, FamilyMethod, kernel_matrix
+from randfeat._comparison.methods import FamilyMethod, kernel_matrix
 from randfeat._comparison.rows import ComparedRows
 from randfeat._comparison.scoring import Scoring
 from randfeat._comparison.tuning import Outcome, TriedSetting, edge_texts
@@ -24,7 +25,7 @@ from randfeat._validation.search import search_bandwidth
 
 #: α is the trace of the centred kernel matrix times 10^(k/2), for a k within these limits. Those
 #: are the features' penalties, with two more decades at the small end, which float64 allows.
-_PENALTIES = SearchRange(first=(-4, -8, -12), strides=(2, 1), limits=(-20, 2))
+_PENALTIES = SearchRange(first=(-8,), strides=(2, 1), limits=(-20, 2))
 
 
 class KernelFit(NamedTuple):
@@ -51,7 +52,8 @@ def fit_kernel_ridge(matrix: Array, problem: Problem, alpha: float) -> KernelFit
     )
     intercept = of_targets.sum(axis=0) / of_ones.sum()
     dual = of_targets - of_ones * intercept
-    inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
+    # Only the tuning needs the diagonal of A, and float32 gives it in half the time.
+    inverse, _ = linalg.lapack.strtri(factor.astype(np.float32), lower=True, overwrite_c=True)
     diagonal = np.einsum("ij,ij->j", inverse, inverse)[:, None] - of_ones**2 / of_ones.sum()
     return KernelFit(dual, intercept, dual / diagonal)
 
@@ -90,14 +92,19 @@ class _KernelSearch:
         return TriedSetting(self._settings[place], alpha, 0, errors)
 
 
+def _climb(span: SearchRange, tried: Callable[[int], TriedSetting]) -> int:
+    """Move from the span's only first place for as long as a neighbour validates clearly better."""
+    return search_bandwidth(span, lambda _: 0, lambda rival, own: tried(rival).beats(tried(own)))
+
+
 def exact_fit(
     method: FamilyMethod, train: ComparedRows, test: ComparedRows, scoring: Scoring, start_rows: int
 ) -> Outcome:
     """Tune and fit the exact kernel machine of a family on all training rows, and score `test`.
 
-    A quick search on the first `start_rows` training rows gives a bandwidth to start from, and the
-    best penalty for each bandwidth. On all rows, those penalties are then shifted by one common
-    factor. That shift and the bandwidth are climbed in turn, until neither moves.
+    A quick search on the first `start_rows` training rows gives a bandwidth to start from, and a
+    penalty to start from at each bandwidth. On all rows the bandwidth is then climbed, and at each
+    bandwidth the penalty is climbed by factors of ten.
     """
     began, settings = time.process_time(), method.all_settings(train)
     few, whole = (_KernelSearch(method, rows, settings) for rows in (train[:start_rows], train))
@@ -106,34 +113,25 @@ def exact_fit(
     def quick_penalty(place: int) -> int:
         return search_bandwidth(_PENALTIES, functools.partial(few.score, place))
 
-    def penalty(place: int, shift: int) -> int:
-        return int(np.clip(quick_penalty(place) + shift, *_PENALTIES.limits))
+    @functools.cache
+    def penalty(place: int) -> int:
+        # α is relative to a trace that grows with the rows, so more rows need a smaller k.
+        start = quick_penalty(place) - round(2 * np.log10(len(whole.x) / len(few.x)))
+        span = SearchRange((max(start, _PENALTIES.limits[0]),), (2,), _PENALTIES.limits)
+        return _climb(span, functools.partial(whole.tried, place))
 
-    def climb(start: tuple[int, int], axis: int, stride: int, limits: tuple[int, int]) -> int:
-        """Climb the bandwidth's place (axis 0) or the shift (axis 1), and hold the other fixed."""
-
-        def at(value: int) -> TriedSetting:
-            place, shift = (value, start[1]) if axis == 0 else (start[0], value)
-            return whole.tried(place, penalty(place, shift))
-
-        span = SearchRange((start[axis],), (stride,), limits)
-        return search_bandwidth(span, lambda _: 0, lambda a, b: at(a).beats(at(b)))
+    def at(place: int) -> TriedSetting:
+        return whole.tried(place, penalty(place))
 
     with blamed_on(f"The method {method.name!r} failed"):
-        places = (0, len(settings) - 1)
-        middle = [step - DEFAULT_GRID.limits[0] for step in DEFAULT_GRID.first]
-        first = tuple(middle if method.grid is None else range(len(settings)))
-        span = SearchRange(first, (1,), places)
-        place = search_bandwidth(span, lambda place: few.score(place, quick_penalty(place)))
-        # α is relative to a trace that grows with the rows, so more rows need a smaller k.
-        shift, before = -round(2 * np.log10(len(whole.x) / len(few.x))), None
-        while place != before:
-            shift = climb((place, shift), 1, 2, (-20, 20))
-            before, place = place, climb((place, shift), 0, 1, places)
-        if (fit := whole.fits.get((place, penalty(place, shift)))) is None:
+        # The quick search is cheap enough to try every second bandwidth first.
+        span = SearchRange(tuple(range(0, len(settings), 2)), (1,), (0, len(settings) - 1))
+        start = search_bandwidth(span, lambda place: few.score(place, quick_penalty(place)))
+        place = _climb(span._replace(first=(start,)), at)
+        if (fit := whole.fits.get((place, penalty(place)))) is None:
             raise InputError("its kernel matrix is not positive semidefinite: correct its kernel")
         near = range(max(0, place - 1), min(place + 2, len(settings)))
-        tried = [whole.tried(each, penalty(each, shift)) for each in near]
+        tried = [at(each) for each in near]
         chosen, tuned = tried[near.index(place)], time.process_time()
         products = kernel_matrix(method.kernel(train, chosen.setting), test.x, whole.x)
     (scored,) = scoring.scores([products @ fit.dual + fit.intercept], test)

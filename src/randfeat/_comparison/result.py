@@ -103,7 +103,7 @@ class Comparison(Findings):
 
     def signed(self, value: float) -> str:
         """A difference with its sign and four decimals, or more if the intervals are narrow."""
-        narrowest = self.overall["detectable"].min()
+        narrowest = self.overall["detectable"].fillna(self.overall["difference"].abs()).min()
         decimals = max(4, 1 - math.floor(math.log10(narrowest))) if narrowest > 0 else 4
         form = f"+z.{decimals}f" if decimals <= _MOST_DECIMALS else "+z.2e"
         return "n/a" if math.isnan(value) else format(value, form).replace("-", "−")

@@ -163,7 +163,9 @@ def _search(
 
     def attempt(setting: Setting) -> TriedSetting:
         try:
-            candidates.append(candidate(setting))
+            # A very narrow kernel can give features so small that their validation overflows.
+            with np.errstate(over="ignore", invalid="ignore"):
+                candidates.append(candidate(setting))
         except MemoryError:
             raise
         except Exception as error:

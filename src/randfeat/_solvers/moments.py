@@ -26,18 +26,24 @@ class Moments(NamedTuple):
     cross: Array  # Σ w (φ − μ) yᵀ
 
 
-def moments(features: Design, weights: Array, targets: Array | None = None) -> Moments:
+def moments(
+    features: Design, weights: Array, targets: Array | None = None, *, in_numpy: bool = False
+) -> Moments:
     """One pass over the rows. Targets (rows, outputs) should be centred, to keep their digits."""
     n, width = features.n_rows, features.width
     exact = n * width**2 <= _EXACT_UP_TO
+    # NumPy computes only half of a symmetric product, so it needs no panels.
+    panel_width, in_numpy = width if in_numpy else _PANEL, in_numpy or exact
     dtype = np.float64 if exact else np.float32
 
     def product(a: Tensor, b: Tensor) -> Array:
-        return a.T @ b if exact else tf.matmul(a, b, transpose_a=True).numpy()
+        return a.T @ b if in_numpy else tf.matmul(a, b, transpose_a=True).numpy()
 
     targets = np.empty((n, 0)) if targets is None else targets
     unit = weights.mean()
-    panels = [slice(start, min(start + _PANEL, width)) for start in range(0, width, _PANEL)]
+    panels = [
+        slice(start, min(start + panel_width, width)) for start in range(0, width, panel_width)
+    ]
     gram = np.zeros((width, width))
     sums = np.zeros((width, 1 + targets.shape[1]))
     # ReLU features are far from centred. Taking μμᵀ off afterwards would cancel most of the
@@ -50,7 +56,7 @@ def moments(features: Design, weights: Array, targets: Array | None = None) -> M
         rows = slice(start, start + height)
         root = np.sqrt(weights[rows, None] / unit)
         taken = features.take(rows)
-        block = (np.asarray(taken) if exact else tf.cast(taken, dtype)) - guess
+        block = (np.asarray(taken) if in_numpy else tf.cast(taken, dtype)) - guess
         if (root != 1).any():
             block *= root.astype(dtype)
         right = np.hstack([root, root * targets[rows]]).astype(dtype)

@@ -123,7 +123,7 @@ class RidgePath:
             centred = self._centred()
             gram = centred @ centred.T if n <= width else centred.T @ centred
         else:
-            _, self._mean, gram, _ = moments(Design.of(self._features), weights)
+            _, self._mean, gram, _ = moments(Design.of(self._features), weights, in_numpy=True)
         self._spectrum, self._vectors = _eigh(gram)
 
     @property

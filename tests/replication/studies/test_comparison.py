@@ -14,6 +14,7 @@ from randfeat._home import DEFAULTS
 from randfeat._replication.run import config as configs
 from randfeat._replication.studies.comparison import compute, plan, report
 from randfeat._replication.studies.folder import RunFolder
+from randfeat._replication.run.plan import all_upstream
 from randfeat._tidy import write_csv
 
 EXAMPLE = REPO / "examples/own-method"
@@ -77,7 +78,7 @@ def test_the_tables_figures_and_section(tmp_path):
     assert overall.loc["tanh", "difference"] == pytest.approx(
         (means["tanh"] - means["sobol"]).mean()
     )
-    assert r"| Nystroem | \$t\_1\| | two layers | exact Gaussian |" in shown
+    assert r"| \$t\_1\| | 0." in shown and "| exact Gaussian kernel | 0." in shown
     assert all((run.figures / f"{name}.png").stat().st_size for name in plan.STUDY.figures)
 
 
@@ -89,7 +90,34 @@ def test_one_method_without_a_kernel_or_no_data_still_draws(tmp_path, n_rows):
     for draw in report.DRAWINGS.values():
         draw(run)
     assert pd.read_csv(run.results / "comparison_differences.csv").empty
-    assert ("| sine | 5 | 0." in section(run)) == bool(n_rows)
+    assert ("| mine | 0." in section(run)) == bool(n_rows)
+
+
+def test_a_user_s_method_and_set_keep_a_name_that_a_newer_built_in_one_has(tmp_path):
+    x = np.random.default_rng(0).normal(size=(200, 2))
+    pd.DataFrame(x, columns=["a", "b"]).assign(y=x[:, 0] > 0).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    layers = {"pairs": f"{EXAMPLE}/mine.py:TwoLayers"}
+    study = SMALL | {"datasets": ["letter"], "methods": ["sorf", "pairs"], "transformers": layers}
+    settings = {"only": None, "comparison": study, "methods": ["sorf"]}
+    settings["families"] = {"sorf": f"{EXAMPLE}/mine.py:Tanh"}
+    settings["datasets"] = {"letter": {"file": f"{tmp_path}/t.csv", "target": "y"}}
+    make(plan_of(tmp_path, settings), "results/comparison.csv")
+    result = report.comparison(RunFolder(tmp_path / "results", tmp_path, ["comparison"]))
+    assert result.labels == {"sorf": "tanh", "pairs": "pairs"}
+    assert result.kernel_errors.empty and result.means["score"].max() > 0.9
+
+
+def test_the_paper_needs_none_of_the_benchmark_s_further_sets(tmp_path):
+    def sets_of(study):
+        jobs = all_upstream([plan_of(tmp_path, {"only": None}).collect(study)])
+        return {name for job in jobs for name in job.sets}
+
+    further = {"letter", "magic", "protein", "power", "bike"}
+    assert further < sets_of("comparison") and not further & (
+        sets_of("paper") | sets_of("verdicts")
+    )
 
 
 def test_a_small_set_is_tested_on_a_fifth_and_its_intervals_allow_for_that():
@@ -182,9 +210,9 @@ def test_a_user_s_kernel_is_what_the_features_approach(tmp_path):
     repeated = compute.repeats_of(*data.all_rows(), None, design)
     assert compute.kernel_error(repeated, spec, [20_000], 20)["frobenius"].max() < 0.03
     exact, wide = (
-        compute.exact_scores(repeated, spec, 50),
+        compute.exact_scores(repeated, spec, 50, 2),
         compute.scores(repeated, spec, [2000], 1),
     )
     np.testing.assert_allclose(exact["score"], wide["score"], atol=0.02)
     with pytest.raises(InputError, match="'mine' failed: its kernel must give one finite number"):
-        compute.exact_scores(repeated, spec | {"features": f"{tmp_path}/line.py:Faulty"}, 50)
+        compute.exact_scores(repeated, spec | {"features": f"{tmp_path}/line.py:Faulty"}, 50, 2)

@@ -70,7 +70,9 @@ def error_and_score(run: RunFolder) -> pd.DataFrame:
     scores = _fits(run).groupby(keys, sort=False)["score"].mean()
     errors = run.rows("kernel_error.csv").groupby(keys, sort=False)["frobenius"].mean()
     both = pd.concat([scores, -errors], axis=1, join="inner").reset_index()
-    both = both[[is_gaussian(name) and name not in users for name in both["method"]]]
+    both = both[
+        both["method"].isin([m for m in both["method"] if is_gaussian(m) and m not in users])
+    ]
 
     def correlation(maps: pd.DataFrame) -> float:
         if len(maps) < _FEWEST_MAPS:
