@@ -127,7 +127,9 @@ def exact_fit(
         # The quick search is cheap enough to try every second bandwidth first.
         span = SearchRange(tuple(range(0, len(settings), 2)), (1,), (0, len(settings) - 1))
         start = search_bandwidth(span, lambda place: few.score(place, quick_penalty(place)))
-        place = _climb(span._replace(first=(start,)), at)
+        # Far from the middle the error is flat, and a climb that started there would stall.
+        middle = len(settings) // 2
+        place = _climb(span._replace(first=(min(max(start, middle - 2), middle + 2),)), at)
         if (fit := whole.fits.get((place, penalty(place)))) is None:
             raise InputError("its kernel matrix is not positive semidefinite: correct its kernel")
         near = range(max(0, place - 1), min(place + 2, len(settings)))
