@@ -35,14 +35,14 @@ def test_scikit_learns_checks(kind):
     check_estimator(kind("auto", n_components=30))
 
 
-def test_it_beats_boosting_on_a_smooth_function_among_idle_columns():
+def test_auto_beats_boosting_on_a_smooth_function_among_irrelevant_columns():
     x, y = make_friedman1(2000, n_features=20, noise=0.5, random_state=0)
     ours, trees = Regressor(**SMALL), HistGradientBoostingRegressor(random_state=0)
     scores = [m.fit(x[:1000], y[:1000]).score(x[1000:], y[1000:]) for m in (ours, trees)]
     assert scores[0] > scores[1] > 0.8
 
 
-def test_it_finds_a_season_beside_an_idle_column():
+def test_auto_finds_a_season_beside_an_irrelevant_column():
     x = np.random.default_rng(0).uniform(0, 30, (1500, 2))
     y = np.sin(2 * np.pi * x[:, 0])
     model = Regressor("auto", n_components=400, random_state=0).fit(x[:1000], y[:1000])
@@ -126,7 +126,7 @@ def test_a_given_alpha_is_used():
     assert Regressor(**SMALL, alpha=7).fit(X, X[:, 0]).validation_scores_[-2]["penalty"] == 7
 
 
-def test_heavy_rows_decide():
+def test_heavily_weighted_rows_decide_the_fit():
     x = np.random.default_rng(0).normal(size=(400, 2))
     heavy = np.arange(400) % 2 == 0
     model = Regressor(**SMALL).fit(x, np.where(heavy, x[:, 0], -x[:, 0]), np.where(heavy, 100, 1))

@@ -83,8 +83,8 @@ def test_the_local_metric_follows_how_fast_the_target_varies():
     rng = np.random.default_rng(0)
     x = rng.random((2000, 3))
     y = np.sin(40 * x[:, 0]) + np.sin(5 * x[:, 1])
-    fast, slow, idle = local_metric(rng, problem_of(x, y), np.ones(3))
-    assert fast > 3 * slow > 9 * idle
+    fast, slow, irrelevant = local_metric(rng, problem_of(x, y), np.ones(3))
+    assert fast > 3 * slow > 9 * irrelevant
 
 
 def test_boxes_are_products_of_their_ramps_and_a_variation_changes_one_side():

@@ -34,12 +34,12 @@ def zero_inflated(rng, x, n, target):
 
 
 def trend(rng, x, n, target):
-    """The new rows go on for half as long again."""
+    """The new rows continue the trend for half the length of the training range."""
     x[:, 0] = 10 * np.r_[np.linspace(0, 1, n), np.linspace(1, 1.5, NEW)]
     return x, 2 * x[:, 0] + target(x), np.arange(n), None
 
 
-def repeats(rng, x, n, target):
+def duplicate_rows(rng, x, n, target):
     return x, target(x), np.r_[rng.integers(n, size=2 * n), [0] * n], None
 
 
@@ -47,11 +47,19 @@ def uneven_weights(rng, x, n, target):
     return x, target(x), np.arange(n), rng.lognormal(0, 2, n)
 
 
-KINDS = [heavy_inputs, heavy_noise, rare_group, zero_inflated, trend, repeats, uneven_weights]
+KINDS = [
+    heavy_inputs,
+    heavy_noise,
+    rare_group,
+    zero_inflated,
+    trend,
+    duplicate_rows,
+    uneven_weights,
+]
 
 
 def table(kind, seed):
-    """Inputs, targets, the training rows and their weights. With every third seed, no slopes."""
+    """Return inputs, targets, training rows and their weights. Every third seed has no slopes."""
     rng = np.random.default_rng([KINDS.index(kind), seed])
     n, width = rng.choice([100, 250, 500]), rng.integers(2, 8)
     slopes = rng.normal(size=width) * (seed % 3 > 0)
@@ -60,7 +68,7 @@ def table(kind, seed):
 
 
 def losses(kind, seed, classes):
-    """On new rows: the loss of `auto`, of a linear model and of the mean."""
+    """Yield the losses on new rows of `auto`, of a linear model and of predicting the mean."""
     x, y, rows, weights = table(kind, seed)
     x = StandardScaler().fit(x[rows]).transform(x)
     models = RandomFeaturesRegressor, RidgeCV(np.logspace(-3, 4, 15)), DummyRegressor()
@@ -77,7 +85,7 @@ def losses(kind, seed, classes):
 
 @pytest.mark.parametrize(("seed", "classes"), [(0, False), (1, False), (2, False), (4, True)])
 @pytest.mark.parametrize("kind", KINDS)
-def test_it_is_never_clearly_worse(kind, seed, classes):
-    """Clearly worse is by a quarter of the better peer's loss, and a twentieth of the mean's."""
+def test_auto_is_never_clearly_worse_than_the_baselines(kind, seed, classes):
+    """The allowance is 25% of the better baseline's loss, plus 5% of the mean predictor's."""
     ours, linear, mean = losses(kind, seed, classes)
     assert ours <= 1.25 * min(linear, mean) + 0.05 * mean

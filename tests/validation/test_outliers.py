@@ -1,4 +1,4 @@
-"""A few extreme cells do no harm and are named; tails, groups and trends are left alone."""
+"""A few outliers do no harm and are reported. Long tails, groups and trends are left alone."""
 
 import warnings
 from contextlib import nullcontext
@@ -31,7 +31,7 @@ def curve(x):
     return x[:, 0] + 3 * np.sin(x[:, 0] / 2) + x[:, 1]
 
 
-def with_cell(x, where, value):
+def with_value(x, where, value):
     x = x.copy()
     x[where] = value
     return x
@@ -47,8 +47,8 @@ def with_cell(x, where, value):
         (99999, {"features": "auto"}, 0.97),
     ],
 )
-def test_one_extreme_input_in_training(value, options, least):
-    frame = pd.DataFrame(with_cell(X, (8, 0), value), columns=["a", "b", "c"])
+def test_one_outlier_among_the_training_inputs(value, options, least):
+    frame = pd.DataFrame(with_value(X, (8, 0), value), columns=["a", "b", "c"])
     with pytest.warns(OutlierWarning, match="in row 8 of column 'a'"):
         model = Regressor(**SMALL, **options).fit(frame, curve(X))
     assert model.score(pd.DataFrame(X_NEW, columns=frame.columns), curve(X_NEW)) > least
@@ -56,7 +56,7 @@ def test_one_extreme_input_in_training(value, options, least):
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 5, 6, 10, 11, 30, 60, 120])
-def test_codes_in_a_column_have_no_cliff_and_are_named(count):
+def test_any_number_of_codes_in_a_column_is_harmless_and_reported(count):
     rng = np.random.default_rng(1)
     x = rng.uniform(0, 10, (600, 3))
     y = curve(x) + 0.5 * rng.normal(size=600)
@@ -83,8 +83,8 @@ def test_large_inputs_that_carry_the_target_are_not_clipped(kind):
 
 @pytest.mark.parametrize("count", [1, 6, 7, 30])
 @pytest.mark.parametrize("options", [{}, {"scaling": "none"}, {"features": "auto"}])
-def test_outlying_targets_are_named_and_count_towards_the_mean(count, options):
-    y = with_cell(curve(X), range(count), 9999)
+def test_outlying_targets_are_reported_and_count_towards_the_mean(count, options):
+    y = with_value(curve(X), range(count), 9999)
     with pytest.warns(OutlierWarning, match=r"9999 in row 0\b.* as given.* sample_weight of 0"):
         model = Regressor(**SMALL, **options).fit(X, y)
     assert model.predict(X).mean() == pytest.approx(y.mean(), rel=0.1)
@@ -92,15 +92,15 @@ def test_outlying_targets_are_named_and_count_towards_the_mean(count, options):
 
 @pytest.mark.parametrize("whole_row", [False, True])
 def test_a_weight_of_zero_leaves_an_outlier_out_without_a_warning(whole_row):
-    x, y = with_cell(X, 8, 99999) if whole_row else X, with_cell(curve(X), 8, 99999)
+    x, y = with_value(X, 8, 99999) if whole_row else X, with_value(curve(X), 8, 99999)
     with warnings.catch_warnings(action="error", category=OutlierWarning):
         model = Regressor(**SMALL).fit(x, y, sample_weight=np.arange(300) != 8)
     assert model.score(X_NEW, curve(X_NEW)) > 0.97
 
 
 @pytest.mark.parametrize("kind", [np.array, sparse.csr_array, lambda x: x.astype(np.int32)])
-def test_a_classifier_withstands_several(kind):
-    x = with_cell(100 * X, ([1, 2, 3, 3], [0, 0, 0, 1]), [99999, 99999, 5e6, -99999])
+def test_a_classifier_withstands_several_outliers(kind):
+    x = with_value(100 * X, ([1, 2, 3, 3], [0, 0, 0, 1]), [99999, 99999, 5e6, -99999])
     with pytest.warns(OutlierWarning, match="-99999 in row 3 of column 1"):
         model = Classifier(**SMALL).fit(kind(x), curve(X) > 11)
     assert model.score(100 * X_NEW, curve(X_NEW) > 11) > 0.95
@@ -116,12 +116,12 @@ def test_a_mostly_zero_matrix_has_the_outliers_of_its_dense_form():
 def test_a_later_batch_of_a_stream_is_clipped():
     model = Regressor(solver="sgd", **SMALL).fit(X, curve(X))
     with pytest.warns(OutlierWarning, match="row 8"):
-        model.partial_fit(with_cell(X, (8, 0), 99999), curve(X))
+        model.partial_fit(with_value(X, (8, 0), 99999), curve(X))
     assert model.score(X_NEW, curve(X_NEW)) > 0.9
 
 
 @pytest.mark.parametrize("features", ["relu", "auto"])
-def test_a_trend_goes_on_to_the_fence_and_never_falls_back_also_after_saving(features):
+def test_a_trend_continues_monotonically_to_the_fence_also_after_saving(features):
     fitted = Regressor(features, **SMALL).fit(X[:, :1], 2 * X[:, 0])
     for model in (fitted, restore_state(*export_state(fitted))):
         np.testing.assert_allclose(model.predict([[-10], [15], [25]]), [-20, 30, 50], rtol=0.2)
@@ -131,7 +131,7 @@ def test_a_trend_goes_on_to_the_fence_and_never_falls_back_also_after_saving(fea
 
 
 def test_a_small_group_of_large_inputs_keeps_its_trend():
-    x = with_cell(X[:, :1], (range(8), 0), np.linspace(2000, 9000, 8))
+    x = with_value(X[:, :1], (range(8), 0), np.linspace(2000, 9000, 8))
     model = Regressor(**SMALL).fit(x, 2 * x[:, 0])
     np.testing.assert_allclose(model.predict([[2500], [8500]]), [5000, 17_000], rtol=0.05)
 
@@ -167,7 +167,7 @@ def test_a_few_large_sizes_that_recur_stay_apart():
 @pytest.mark.parametrize(
     ("large", "n_named"),
     [(np.linspace(1e3, 9e3, 500), 500), (np.linspace(1e3, 9e3, 50), 50), ([9999] * 500, 500)],
-    ids=["a group", "slips", "a code"],
+    ids=["a group", "typing errors", "a code"],
 )
 def test_large_values_in_a_long_column(large, n_named):
     x = np.r_[np.linspace(0, 10, 100_000), large][:, None]
@@ -177,7 +177,7 @@ def test_large_values_in_a_long_column(large, n_named):
 @pytest.mark.parametrize("amounts", [[5000], [4000, 4400, 4800, 5200, 5600, 6000]])
 def test_a_rare_class_that_is_marked_by_a_large_input_is_found(amounts):
     y = np.arange(300) < 6
-    x = with_cell(X.round(), (y, 0), amounts)
+    x = with_value(X.round(), (y, 0), amounts)
     with warnings.catch_warnings(action="ignore", category=OutlierWarning):
         assert Classifier(**SMALL).fit(x, y).predict([[4500, 5, 5], [10, 5, 5]]).tolist() == [1, 0]
 
@@ -194,7 +194,7 @@ def test_a_rare_class_that_is_marked_by_a_large_input_is_found(amounts):
     ],
     ids=["normal", "counts", "mostly zero", "lognormal", "Pareto"],
 )
-def test_honest_columns_are_seldom_named(draw, share):
+def test_columns_without_errors_are_seldom_reported(draw, share):
     x = draw(np.random.default_rng(0), (1000, 300))
     assert len(np.unique(isolated_outliers(Rows.of(x))[1])) <= share * 300
 

@@ -1,4 +1,4 @@
-"""No row is validated by its copy, by its own group, or by a later row."""
+"""No held-out row is predicted by a model trained on its duplicate, its group or a later row."""
 
 import datetime
 
@@ -31,8 +31,8 @@ def subjects(n_subjects, n_each):
     return x, rng.integers(2, size=n_subjects)[subject], subject
 
 
-@pytest.mark.parametrize("copies", ["a sixth", "bootstrap", "one row", "over 5,000 rows"])
-def test_copies_do_not_change_what_is_learnt(copies):
+@pytest.mark.parametrize("duplicates", ["a sixth", "bootstrap", "one row", "over 5,000 rows"])
+def test_duplicate_rows_do_not_change_what_is_learnt(duplicates):
     x, x_new, y, y_new = train_test_split(*load_diabetes(return_X_y=True), random_state=0)
     once = np.arange(len(x))
     rows = {
@@ -40,15 +40,15 @@ def test_copies_do_not_change_what_is_learnt(copies):
         "bootstrap": np.random.default_rng(0).choice(once, 4 * len(x)),
         "one row": np.r_[once, [1] * 3000],
         "over 5,000 rows": np.tile(once, 20),
-    }[copies]
+    }[duplicates]
     model = Regressor(n_components=400, random_state=0).fit(x[rows], y[rows])
     assert model.score(x_new, y_new) > Ridge(1e-3).fit(x, y).score(x_new, y_new) - 0.08
-    if copies != "one row":  # a row that is so common validates itself, as it would on new rows
+    if duplicates != "one row":  # a row that is so common validates itself, as it would on new rows
         assert best_scores(model).max() < 0.6
 
 
 @pytest.mark.parametrize("kind", [np.array, sparse.csr_array])
-def test_copies_in_a_large_table_are_merged_and_no_other_rows(kind):
+def test_only_duplicate_rows_are_merged_in_a_large_table(kind):
     rng = np.random.default_rng(0)
     x = sparse.random(4000, 1000, 0.015, random_state=0).toarray()
     x[0], x[1] = 0, -x[2]
@@ -69,7 +69,7 @@ def test_discrete_rows_that_recur_are_learnt_by_heart(noise):
 
 
 @pytest.mark.parametrize("levels", [3, 30])
-def test_rows_of_one_category_are_no_copies(levels):
+def test_rows_of_one_category_are_not_duplicates(levels):
     level = np.arange(600) % levels
     problem = Problem(Rows.of(np.eye(levels)[level]), level[:, None] % 2, np.ones(600), level % 2)
     assert len(problem.without_duplicates()) == 600
@@ -85,7 +85,7 @@ def test_a_row_that_is_repeated_is_a_row_of_that_weight(features):
 
 
 @pytest.mark.parametrize(("features", "seed"), [("relu", 0), ("auto", 0), ("auto", 1)])
-def test_idle_rows_are_predicted_by_their_mean(features, seed):
+def test_all_zero_rows_are_predicted_by_their_mean(features, seed):
     rng = np.random.default_rng(seed)
     active = rng.random(1000) < 0.3
     x = np.abs(rng.normal(size=(1000, 3))) * active[:, None]

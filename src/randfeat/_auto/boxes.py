@@ -1,4 +1,9 @@
-"""Boxes: products of up to three ramps on single columns, a soft form of a small tree's leaf."""
+"""Box features, which let `features="auto"` learn thresholds and rules as a decision tree does.
+
+A *ramp* is a function of one input column that goes linearly from 0 to 1 and is flat elsewhere. A
+*box* is a product of up to three ramps, called its *sides*. It is a soft form of the indicator of a
+small tree's leaf. The module `resampling` chooses the boxes and fits a model on them.
+"""
 
 from typing import NamedTuple
 
@@ -9,16 +14,17 @@ from randfeat._core.backend import Array
 from randfeat._core.design import Design, Rows, block_height
 from randfeat._core.families import FeatureFamily
 
-#: The ramps in a box.
+#: The most ramps in a box, so a box is like a leaf at depth three. Saved models depend on it.
 SIDES = 3
-#: Boxes are evaluated on so many rows at once, which stay in the CPU's cache.
+#: Boxes are evaluated on this many rows at a time, so that the work stays in the CPU's cache.
 _HEIGHT = 200
 
 
 class Box(FeatureFamily):
-    """A product of three ramps, min(1, max(0, w·x + b)), in the form in which it is stored.
+    """The family of features that are products of three ramps, each min(1, max(0, w·x + b)).
 
-    N features have 3N inner weights: all the first ramps, then the second, then the third.
+    A fitted model stores its boxes in this form. N features have 3N inner weight vectors: those of
+    all the first ramps, then of the second, then of the third.
     """
 
     def _numpy_activation(self, z: Array) -> Array:
@@ -26,18 +32,24 @@ class Box(FeatureFamily):
 
 
 class Boxes(NamedTuple):
-    """N boxes, as arrays (SIDES, N). The sides in use come first, and the rest have slope 0."""
+    """N box features, each a product of up to three ramps from 0 to 1 on single input columns.
+
+    Every field has the shape (3, N). A ramp is clip(0.5 + slope · (x[column] − middle), 0, 1). The
+    ramps in use come first, and an unused one has slope 0 and is left out of the product.
+    """
 
     columns: Array
-    #: Where each ramp is halfway up.
+    #: The value of its column at which each ramp equals 1/2.
     middles: Array
     slopes: Array
 
     @classmethod
     def draw(cls, rng: np.random.Generator, x: Array, weights: Array, count: int) -> "Boxes":
-        """Boxes whose ramps meet at one of the rows x, on columns drawn by their weight.
+        """Draw `count` random boxes, each with its ramps centred on a random row of `x`.
 
-        A quarter are steps: a single ramp from a value of its column to the next.
+        The ramps' columns are drawn in proportion to `weights`. Every fourth box is a step: a
+        single ramp from one value of its column to the next. On a column with two values, a ramp
+        always runs from one value to the other.
         """
         shape = (SIDES, count)
         columns = rng.choice(len(weights), shape, p=weights / weights.sum())
@@ -48,7 +60,9 @@ class Boxes(NamedTuple):
         n_sides = np.where(steps, 1, rng.integers(1, SIDES + 1, count) + (rng.random(count) < 0.3))
         for column in np.unique(columns):
             values, here = np.unique(x[:, column]), columns == column
-            if len(values) == 2:  # the box mostly takes the side of its row
+            if len(values) == 2:
+                # The ramp rises towards the larger value if the box's row has that value, and
+                # otherwise in a random direction.
                 inside = (middles[here] == values[1]) | (rng.random(here.sum()) < 0.5)
                 signs[here] = np.where(inside, 1, -1)
                 middles[here], widths[here] = values.mean(), np.ptp(values)
@@ -67,9 +81,11 @@ class Boxes(NamedTuple):
         return Boxes(*(array[:, index] for array in self))
 
     def varied(self, rng: np.random.Generator, x: Array, weights: Array) -> "Boxes":
-        """Each box with one random change: a new side, or a side moved and made more or less steep.
+        """Return a copy in which each box has one random change to one of its ramps.
 
-        A new side replaces an old one if the box has no room for it.
+        Half of the boxes get a new ramp, which replaces an old one if the box already has three. It
+        is placed using the rows `x`, on a column drawn in proportion to `weights`. In the other
+        boxes, one ramp is shifted and made more or less steep.
         """
         columns, middles, slopes = (array.copy() for array in self)
         n_sides, grows = np.count_nonzero(slopes, axis=0), rng.random(slopes.shape[1]) < 0.5
@@ -86,13 +102,20 @@ class Boxes(NamedTuple):
         return Boxes(columns, middles, slopes)
 
     def inner(self, n_columns: int) -> Inner:
-        """The inner weights and biases of the family `Box`."""
+        """Return weights (n_columns, 3N) and biases (3N,) that write each ramp as clip(w·x + b).
+
+        This is the form in which the feature family `Box` evaluates N boxes.
+        """
         weights = np.zeros((n_columns, self.slopes.size), np.float32)
         weights[self.columns.ravel(), np.arange(self.slopes.size)] = self.slopes.ravel()
         return weights, np.where(self.slopes, 0.5 - self.middles * self.slopes, 1).ravel()
 
     def features(self, rows: Rows) -> Design:
-        """The same features, from each ramp's own column and with no product by all the others."""
+        """Return the design matrix (rows, boxes) of every box's value at every row.
+
+        Each ramp reads only its one column, which is faster than a product with a dense matrix of
+        inner weights.
+        """
         slopes, middles = (a[:, :, None].astype(np.float32) for a in (self.slopes, self.middles))
         sides = [np.flatnonzero(side) for side in self.slopes]
 

@@ -1,4 +1,7 @@
-"""A way to draw a member of the blend, and the fit of one such draw."""
+"""`Candidate`, a recipe for one kind of model in `features="auto"`, and how it is tuned and fitted.
+
+The module `members` proposes the candidates. Fitting one gives a `Member` of the final blend.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self
@@ -15,43 +18,59 @@ from randfeat._solvers.ridge import fit_leaving_out
 from randfeat._validation.problem import Problem
 from randfeat._validation.search import validate_ridge
 
-#: Features are placed with a sample of at most this many rows and entries.
+#: Features are placed using a sample with at most this many rows and values, to bound memory.
 _ROWS, _ENTRIES = 10_000, 2**22
-#: A candidate is tuned with so many features.
+#: A candidate is tuned with at most this many features, a round number that bounds the time.
 TUNING_FEATURES = 400
 
 
 def some_rows(rng: np.random.Generator, rows: Rows) -> Array:
-    """A dense sample, in random order."""
+    """Return a random sample of at most 10,000 rows as a dense matrix, in random order.
+
+    A very wide table gives fewer rows, to bound memory.
+    """
     size = min(len(rows), _ROWS, max(256, _ENTRIES // rows.width))
     return rows[rng.choice(len(rows), size, replace=False)].dense()
 
 
 class Candidate(NamedTuple):
+    """A recipe for a random-features model: how to draw the features, and how to fit on them.
+
+    `name` labels the model in the validation log and keys its random seed. `activation` is "relu",
+    "linear", "fourier" or "box".
+    """
+
     name: str
     activation: str
-    #: Takes a generator, some rows, `columns` and a number of features.
+    #: Draws the features, given a generator, a sample of rows, `columns` and a number of features.
     draw: Callable[[np.random.Generator, Array, Array, int], Any]
-    #: The columns' weights for `draw`, which are also the metric of the regions.
+    #: A weight for each input column. `draw` uses it, and so do the distances that define regions.
     columns: Array
-    #: The features in a region.
+    #: The number of features in each region.
     size: int
+    #: Whether the inputs are first averaged with their scaled ranks (see `ranks`).
     ranked: bool = False
-    #: There are 2^depth regions, so 0 makes a global model.
+    #: The input space is cut into 2^depth regions with a linear model each. 0 gives a global model.
     depth: int = 0
+    #: The number of independent draws of the features, whose models are averaged.
     draws: int = 1
-    #: α over the summed variance of a region's features.
+    #: The ridge penalty α, divided by the summed variance of a region's features.
     penalty: float = 1e-2
     #: Whether two classes are fitted with the logistic loss, which only boxes offer.
     logistic: bool = False
-    #: The R² that it reached in tuning.
+    #: The validation R² that the candidate reached in tuning.
     score: float = 0.0
 
     def features(self, drawn: Any, rows: Rows) -> Design:
+        """Return the design matrix at `rows` of the features `drawn`, a result of `self.draw`."""
         return design(feature_map(ACTIVATIONS[self.activation][0], *drawn, scale=1), rows)
 
     def tuned(self, rng: np.random.Generator, sample: Problem) -> Self:
-        """With the best penalty of a global model that has few features, and that model's R²."""
+        """Return a copy with its ridge penalty tuned on `sample`, and its validation R² as `score`.
+
+        To save time, the tuning uses one model for the whole input space and at most 400 random
+        features.
+        """
         size = self.size if self.activation == "linear" else min(self.size, TUNING_FEATURES)
         drawn = self.draw(rng, some_rows(rng, sample.rows), self.columns, size)
         matrix = self.features(drawn, sample.rows).whole()
@@ -62,7 +81,11 @@ class Candidate(NamedTuple):
     def fit(
         self, rng: np.random.Generator, problem: Problem, validated: Array | None = None
     ) -> tuple[Member, Array]:
-        """One draw, and its leave-one-out predictions for the rows that `validated` marks."""
+        """Draw the features once, and fit a ridge model on them in each region of the input space.
+
+        Returns the fitted model, and its leave-one-out predictions for the rows that the boolean
+        mask `validated` selects. By default no row is selected.
+        """
         validated = np.zeros(len(problem), bool) if validated is None else validated
         sample = some_rows(rng, problem.rows)
         weights, biases = self.draw(rng, sample, self.columns, self.size)
@@ -87,7 +110,7 @@ class Candidate(NamedTuple):
             part, asked = problem[index], validated[index]
             member.limits[region] = limits_of(part.targets)
             x = some_rows(rng, part.rows) if self.depth else sample
-            # Rows that are all alike leave nothing to fit but rounding errors.
+            # With equal targets or equal inputs, a fit would only follow rounding errors.
             if (part.targets == part.targets[0]).all() or (self.depth and (x == x[0]).all()):
                 mean = np.average(part.targets, axis=0, weights=part.weights)
                 member.intercept[region] = left_out[place[index[asked]]] = mean

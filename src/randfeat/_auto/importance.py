@@ -1,4 +1,8 @@
-"""A weight for each column, by how much a small model relies on it."""
+"""The first step of `features="auto"`: a weight for each input column, by its importance.
+
+The importance is how much a small model's output moves when the column is shuffled. Later steps
+draw more of their features on the columns of high weight.
+"""
 
 from functools import partial
 
@@ -14,30 +18,42 @@ from randfeat._seeds import stream
 from randfeat._validation.problem import Problem
 from randfeat._validation.splits import FOLDS
 
+#: The small model is fitted this many times, each time with the last weights. It bounds the time.
 _ROUNDS = 3
-#: Shuffling makes rows unlike any real one, at which a model with less of a penalty is erratic.
+#: Shuffling a column makes rows unlike any real one, where a model with a lower penalty is erratic.
 _LEAST_PENALTY = 0.1
 
 
 def column_weights(validation: Validation, size: int) -> Array:
-    """Permutation importance, unless the table is short and held-out folds speak against it."""
+    """Return a weight for each input column: its permutation importance in a small ReLU model.
+
+    `validation` holds the training data, and `size` limits the model's number of features. With few
+    rows per column, the importances are used only if they improve predictions on held-out folds.
+    Otherwise the columns get about equal weights.
+    """
     rng, sample = stream(validation.seed, "column weights"), validation.ranked(validation.sample)
     x = some_rows(rng, sample.rows)[:1000]
-    equal = np.sqrt(x.std(axis=0) / draws.spreads(x)) + 1e-6  # but for rare values
+    # These weights are 1, except that a constant or rarely set column gets less.
+    equal = np.sqrt(x.std(axis=0) / draws.spreads(x)) + 1e-6
     few, size = partial(draws.few_columns, sizes=(1, 2, 3)), min(size, TUNING_FEATURES)
     small = validation.tuned(Candidate("first fit", "relu", few, equal, size, ranked=True))
     small = small._replace(penalty=max(small.penalty, _LEAST_PENALTY))
     with listening(None):
-        if validation.problem.is_short and not _weights_help(rng, small, sample, x):
+        if validation.problem.has_few_rows_per_column and not _weights_help(rng, small, sample, x):
             return equal
         return _importance(rng, small, sample, x)
 
 
 def _importance(rng: np.random.Generator, small: Candidate, sample: Problem, x: Array) -> Array:
-    """How far shuffling each column among the rows x moves the output. Each round draws anew."""
+    """Return how far shuffling each column of `x` moves the output of a model fitted to `sample`.
+
+    `small` is the recipe for that model, and `x` has some input rows of the sample. The model is
+    fitted several times, with features drawn according to the previous importances. The result has
+    a mean of about 1, and is at least 0.05 so that no column is ruled out.
+    """
     weights, shifts = small.columns, rng.permutation(x) - x
-    if sample.is_short and len(weights) > small.size:
-        # A draw would miss most columns, so they are first screened by their correlations.
+    if sample.has_few_rows_per_column and len(weights) > small.size:
+        # A draw would miss most columns, so first favour those correlated with the targets.
         y = sample.targets - sample.targets.mean(axis=0)
         products = sum(sample.rows[i].dense().T @ y[i] for i in row_blocks(len(y), len(weights)))
         squares = np.sum(np.square(products), axis=1) / draws.spreads(x) ** 2
@@ -55,10 +71,12 @@ def _importance(rng: np.random.Generator, small: Candidate, sample: Problem, x: 
 
 
 def _weights_help(rng: np.random.Generator, small: Candidate, sample: Problem, x: Array) -> bool:
-    """Whether weights that are learnt without a fold make the small model predict it better.
+    """Return whether weighting columns by importance lowers a model's cross-validated error.
 
-    With few rows for each column, some columns match the targets by chance. Leaving single rows
-    out afterwards does not reveal that, since the weights have seen those rows.
+    `small` is the recipe for the model, `sample` is the data, and `x` has the input rows that are
+    shuffled to measure importance. The weights are learnt without the fold on which they are
+    judged. With few rows per column, some columns match the targets by chance, and leave-one-out
+    validation afterwards would not reveal that, since the weights have seen the left-out rows.
     """
     gain = 0.0
     for fit, test in sample.splits(sample.folds(rng), FOLDS if len(sample) < 1000 else 1):

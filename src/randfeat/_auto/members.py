@@ -1,4 +1,8 @@
-"""The members of the blend. Each is a function that proposes a tuned candidate."""
+"""The four kinds of model that `features="auto"` blends: linear, boxes, Fourier and regions.
+
+Each function in `MEMBERS` returns a tuned `Candidate`, the recipe for a model of its kind. The
+module `stacking` then fits the candidates and weighs them.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,31 +21,37 @@ from randfeat._core.backend import Array
 from randfeat._seeds import stream
 from randfeat._validation import search
 
-#: The draws of regions may take so many bytes, and so many rows × features², in all.
+#: Round numbers that bound the regional models over all their draws: the bytes that they store, and
+#: the time to fit them, counted as rows × features².
 REGION_BYTES, REGION_WORK = 160 * 10**6, 1.6e12
+#: At most this many regional models are averaged, to bound the time to fit and to predict.
 _MOST_DRAWS = 8
 
 
 class Given(NamedTuple):
-    """What all members start from."""
+    """The data and settings from which each kind of model in `features="auto"` is tuned."""
 
     validation: Validation
-    #: N, the features in a draw.
+    #: N, the number of features in one draw.
     size: int
+    #: The importance of each input column.
     column_weights: Array
-    #: For each scaling to try, the factors of the columns that give it.
+    #: Maps the name of each scaling to try to the factor by which it multiplies each column.
     scalings: dict[str, Array]
 
 
 def linear(given: Given) -> Candidate:
-    """The columns themselves, or the 2N of most weight."""
+    """Tune a ridge model on the input columns, or on the 2 · `given.size` most important ones."""
     size = min(2 * given.size, len(given.column_weights))
     plain = Candidate("linear", "linear", draws.plain_columns, given.column_weights, size)
     return given.validation.tuned(plain)
 
 
 def boxes(given: Given) -> Candidate:
-    """Soft thresholds and rules, under the logistic loss if there are two classes."""
+    """Tune a model on box features, which are soft versions of rules such as "x₁ > 2 and x₄ < 0".
+
+    The model uses the logistic loss if there are two classes, and otherwise the squared loss.
+    """
     problem = given.validation.problem
     binary = bool(problem.strata.any()) and problem.targets.shape[1] == 1
     arguments = "boxes", "box", Boxes.draw, given.column_weights, given.size
@@ -49,10 +59,11 @@ def boxes(given: Given) -> Candidate:
 
 
 def fourier(given: Given) -> Candidate:
-    """Cosines of a few columns, at the best of five frequencies."""
+    """Tune a model on cosines of a few columns each, choosing the best of five frequencies."""
 
     def at(frequency: float) -> Candidate:
-        # The model behind the weights is too smooth to see a fast cycle, so they count for less.
+        # The columns' weights come from a model that is too smooth to see a fast oscillation, so
+        # at high frequencies they are evened out.
         weights = given.column_weights ** (1 if frequency <= 4 else 0.5)
         draw = partial(draws.cosines, frequency=frequency)
         return Candidate(f"Fourier, frequency {frequency:g}", "fourier", draw, weights, given.size)
@@ -61,7 +72,11 @@ def fourier(given: Given) -> Candidate:
 
 
 def regions(given: Given) -> Candidate:
-    """ReLUs of all columns, with a model in each region, averaged over several partitions."""
+    """Tune a model that cuts the input space into regions and fits ReLU features in each.
+
+    The steps choose how the features are drawn, a scale for each column, the numbers of features
+    and of regions, the number of random partitions to average, and the ridge penalty.
+    """
     validation, rng = given.validation, stream(given.validation.seed, "regions")
     spreads = draws.spreads(some_rows(rng, validation.ranked(validation.sample).rows))
     metric = given.column_weights / spreads
@@ -73,10 +88,11 @@ def regions(given: Given) -> Candidate:
         ),
     )
     problem = validation.ranked(validation.problem, best.ranked)
-    if best.ranked and not problem.is_short:
+    if best.ranked and not problem.has_few_rows_per_column:
         best = best._replace(columns=local_metric(rng, problem, metric))
 
-    # The more directions the rows vary in, the more rows and features a region gets.
+    # The more directions the rows vary in, the more rows and features a region gets. That number
+    # of directions is the participation ratio (Σλ)² / Σλ² of the covariance's eigenvalues λ.
     x = some_rows(rng, problem.rows)[:500] * best.columns
     gram = (x - x.mean(axis=0)) @ (x - x.mean(axis=0)).T
     directions = np.trace(gram) ** 2 / (np.sum(gram**2) or 1)
@@ -84,22 +100,31 @@ def regions(given: Given) -> Candidate:
     size = np.clip(64 * directions, given.size / 4, 2 * given.size)
     size = max(1, int(min(size, n / 2, np.sqrt(REGION_WORK / n))))
     region_bytes = 4 * (size * (outputs + 1) + width)
-    wanted, storable = (n - 1) // max(2 * size, 64), max(1, REGION_BYTES // region_bytes)
-    best = best._replace(size=size, depth=min(wanted.bit_length(), storable.bit_length() - 1))
-    storable = REGION_BYTES // (2**best.depth * region_bytes + 4 * width * size)
-    count = max(1, min(_MOST_DRAWS, 2 * 2**best.depth, int(REGION_WORK / (n * size**2)), storable))
+    # Halve the regions until one has at most 2 rows per feature (or 64 rows), memory permitting.
+    wanted_depth = ((n - 1) // max(2 * size, 64)).bit_length()
+    storable_depth = max(1, REGION_BYTES // region_bytes).bit_length() - 1
+    best = best._replace(size=size, depth=min(wanted_depth, storable_depth))
+
+    # Average over as many random partitions as the limits on memory and time allow.
+    n_regions = 2**best.depth
+    storable_draws = REGION_BYTES // (n_regions * region_bytes + 4 * width * size)
+    affordable_draws = int(REGION_WORK / (n * size**2))
+    count = max(1, min(_MOST_DRAWS, 2 * n_regions, affordable_draws, storable_draws))
     return _with_local_penalty(validation, best)._replace(draws=count)
 
 
 def _with_local_penalty(validation: Validation, candidate: Candidate) -> Candidate:
-    """The penalty is lowered for as long as that helps in a few of the regions."""
+    """Return `candidate`, a model with one ridge fit per region, with its penalty tuned again.
+
+    To save time only a few regions are fitted. The penalty starts high and is lowered for as long
+    as their validation score improves. A penalty that the user gave is left as it is.
+    """
     rng, problem = stream(validation.seed, "few regions"), validation.problem
     rows = validation.ranked(problem, candidate.ranked).rows
     parts = Partition.of(rng, rows, candidate.columns, candidate.depth).regions(rows)
     depth = min(candidate.depth, (TUNING_ROWS * len(parts) // len(problem) // 2).bit_length())
-    few = problem[
-        np.sort(np.concatenate([parts[i] for i in rng.permutation(len(parts))[: 2**depth]]))
-    ]
+    chosen = rng.permutation(len(parts))[: 2**depth]
+    few = problem[np.sort(np.concatenate([parts[i] for i in chosen]))]
     if validation.penalty is not None or not few.can_validate:
         return candidate
     held, penalties = validation.held_out(few)[0], 16 * 0.2 ** np.arange(9)
@@ -110,10 +135,9 @@ def _with_local_penalty(validation: Validation, candidate: Candidate) -> Candida
         validation.record("regions", trial, found)
         return found
 
+    penalty = penalties[search.best(search.walk(penalties, score))]
     # An average of many draws has less variance than one, and so needs less of a penalty.
-    return candidate._replace(
-        penalty=float(penalties[search.best(search.walk(penalties, score))] / 2)
-    )
+    return candidate._replace(penalty=float(penalty / 2))
 
 
 MEMBERS: dict[str, Callable[[Given], Candidate]] = {

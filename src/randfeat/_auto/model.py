@@ -1,4 +1,8 @@
-"""The fitted model, and its predictions in NumPy."""
+"""`Blend`, the fitted model of `features="auto"`, and its parts. Predicting needs only NumPy.
+
+A blend is a weighted sum of `Member` models, and a `Trend` extrapolates it beyond the training
+range. Pickled estimators name these classes and their fields, so those must keep their names.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +20,8 @@ from randfeat._core.families import FAMILIES, relu
 from randfeat._core.features import FeatureMap, feature_map
 from randfeat._core.inference import feature_blocks
 
-#: Each family by the name under which it is saved, and its inner weights for each feature.
+#: Maps an activation's name in a saved model to its feature family, and to the number of inner
+#: weight vectors that one feature has.
 ACTIVATIONS = {
     "relu": (FAMILIES["relu"], 1),
     "linear": (relu(1.0), 1),
@@ -26,10 +31,13 @@ ACTIVATIONS = {
 
 
 class Member(NamedTuple):
-    """One draw of features, with a linear model in each region. A global model has one region."""
+    """One fitted model of an ensemble: N random features, with a linear model in each region.
+
+    `partition` cuts the input space into the regions. A global model has a single region.
+    """
 
     activation: str
-    #: Whether it sees the columns moved halfway to their ranks.
+    #: Whether the member's inputs must first be averaged with their scaled ranks (see `ranks`).
     ranked: bool
     #: Whether the linear model gives log-odds.
     logistic: bool
@@ -38,7 +46,8 @@ class Member(NamedTuple):
     biases: Array  # (regions, N)
     coef: Array  # (regions, N, outputs)
     intercept: Array  # (regions, outputs)
-    #: (regions, 2, outputs): the least and most that a region predicts, if there are several.
+    #: Shape (regions, 2, outputs): each region's lowest and highest allowed prediction. The limits
+    #: are applied only if there are several regions.
     limits: Array
 
     def features(self, region: int) -> FeatureMap:
@@ -46,7 +55,10 @@ class Member(NamedTuple):
         return feature_map(family, self.weights, self.biases[region], scale=1)
 
     def predict(self, rows: Rows) -> Array:
-        """(rows, outputs), of rows that are ranked already if they need to be."""
+        """Return the predictions (rows, outputs), each from the model of the row's region.
+
+        If `self.ranked` is true, the caller must have applied the rank transform to `rows`.
+        """
         outputs = np.empty((len(rows), self.coef.shape[2]))
         for region, index in enumerate(self.partition.regions(rows)):
             if len(index):
@@ -56,47 +68,57 @@ class Member(NamedTuple):
         return special.expit(outputs) if self.logistic else outputs
 
     def limited(self, outputs: Array, region: int) -> Array:
-        """A region's outputs within its limits.
+        """Clip the `outputs` of one region's linear model to about the range of its targets.
 
-        A model of a few close rows is steep, and would be far off at a row unlike them.
+        A model fitted to a few close rows can be steep, and would be far off at a row unlike them.
+        A global model, which has only one region, is not clipped.
         """
         return outputs if len(self.limits) == 1 else _clipped(outputs, *self.limits[region])
 
 
 def limits_of(targets: Array) -> Array:
-    """(2, outputs): the targets' range, widened by a quarter at each end."""
+    """Return each target's minimum and maximum, moved apart by a quarter of the range at each end.
+
+    The result has the shape (2, outputs), and serves to clip predictions.
+    """
     margin = np.ptp(targets, axis=0) / 4
     return np.array([targets.min(axis=0) - margin, targets.max(axis=0) + margin])
 
 
 class ExtrapolationWarning(UserWarning):
-    """Many rows lie beyond the training range of a column."""
+    """Many of the rows to predict lie outside the range that a column had in training."""
 
 
-#: What becomes of their predictions.
-BEYOND = "predictions there tend to a line, and follow no cycle or bend"
-#: Where in its window each of a `Trend`'s points lies. Uneven steps keep time with no cycle.
+#: The end of an `ExtrapolationWarning`, which the estimators and the tool for tables share.
+BEYOND = (
+    "predictions there tend to a straight line and miss any cycle or curve, so treat them with "
+    "caution, or train on data that covers those values"
+)
+#: The points at which a `Trend` averages a model, as fractions of its window. They are jittered,
+#: because evenly spaced points could all fall on one phase of a periodic function.
 _WINDOW = (np.arange(32) + np.random.default_rng(0).random(32)) / 32
 
 
 class Trend(NamedTuple):
-    """Beyond a column's training range, a prediction tends to a line in that column.
+    """A rule for extrapolation: beyond a column's training range, predictions tend to a line.
 
-    Nothing has validated the members there, and most of them level off or bend. So a row at a
-    distance beyond the edge gets their mean over a window that reaches `reach` times as far back
-    into the range, carried forward by a linear model's slope. That starts at the edge's own value,
-    and soon averages a cycle out.
+    Nothing has validated a model out there, and most random features level off or bend. So for a
+    row at a distance d beyond the edge of the range, the model is averaged over a window that
+    extends `reach` · d back into the range. That average is carried forward to the row with
+    `slopes`. The result is continuous at the edge, and further out any periodic pattern is averaged
+    away.
     """
 
     bounds: Array  # (2, columns)
     slopes: Array  # (columns, outputs)
-    #: 0 in older models, which go on from the edge's own value.
+    #: It is 0 in models saved by older versions, which continue from the prediction at the edge.
     reach: float = 0.0
-    #: So many members, which come first, were validated as forecasts and need no trend.
+    #: The number of members, first in the blend, that were validated on later rows than they were
+    #: trained on. They extrapolate by themselves, so the trend does not apply to them.
     forecasting: int = 0
 
     def continued(self, predict: Callable[[Rows], Array], rows: Rows) -> Array:
-        """What `predict` gives within the range, and its continuation beyond."""
+        """Return `predict(rows)`, with rows beyond the training range extrapolated along a line."""
         outputs, shares = predict(rows), _WINDOW if self.reach else np.zeros(1)
         for part in row_blocks(len(rows), rows.width):
             x = rows[part].dense(np.float64)
@@ -114,13 +136,19 @@ class Trend(NamedTuple):
 
 
 class Blend(NamedTuple):
-    """level + Σ share · (member − level). For classes, `link` turns that into log-odds."""
+    """The fitted model of `features="auto"`: a weighted sum of the `members`' predictions.
+
+    The output is level + Σ share · (member's prediction − level), where `level` is the mean of the
+    training targets. For classification, `link` has two weights that turn the output into logits.
+    For regression it is None.
+    """
 
     ranks: Ranks
     members: list[Member]
     shares: Array
     level: Array
-    #: The unit of each target, in which the level and the members' outputs are measured.
+    #: The number by which each target was divided for training. The level and the members' outputs
+    #: are in these units.
     spread: Array
     link: Array | None
     trend: Trend | None = None
@@ -130,17 +158,18 @@ class Blend(NamedTuple):
         return sum(member.coef[:, :, 0].size for member in self.members)
 
     def scores(self, rows: Rows) -> Array:
+        """Return (rows, outputs): predicted targets in regression, logits in classification."""
         if self.trend is None:
-            total = self.level + self.beyond_level(rows)
+            total = self.level + self.offset_from_level(rows)
         else:
             forecasting = self.trend.forecasting
-            others = partial(self.beyond_level, members=slice(forecasting, None))
-            total = self.level + self.beyond_level(rows, slice(forecasting))
+            others = partial(self.offset_from_level, members=slice(forecasting, None))
+            total = self.level + self.offset_from_level(rows, slice(forecasting))
             total += self.trend.continued(others, rows)
-        return total * self.spread if self.link is None else evidence(total) @ self.link
+        return total * self.spread if self.link is None else logit_terms(total) @ self.link
 
-    def beyond_level(self, rows: Rows, members: slice = slice(None)) -> Array:
-        """Σ share · (member − level), over those members."""
+    def offset_from_level(self, rows: Rows, members: slice = slice(None)) -> Array:
+        """Return Σ share · (prediction − mean target) over the ensemble's selected `members`."""
         total = np.zeros((len(rows), len(self.level)))
         for member, share in zip(self.members[members], self.shares[members], strict=True):
             outputs = member.predict(self.ranks.applied_to(rows) if member.ranked else rows)
@@ -148,9 +177,10 @@ class Blend(NamedTuple):
         return total
 
     def outrun(self, rows: Rows) -> Array:
-        """The columns whose range these rows leave more often than chance would have a few do.
+        """Return the numbers of the columns in which many `rows` lie outside the training range.
 
-        Of n rows, that takes √n, and a twentieth.
+        A few rows do so by chance. So of n rows, at least √n and at least 5% must lie outside. A
+        model without a `trend` stores no range, and returns no columns.
         """
         if self.trend is None:
             return np.empty(0, np.intp)
@@ -163,19 +193,24 @@ class Blend(NamedTuple):
 
 
 def bounded(outputs: Array, classes: bool | np.bool_) -> Array:
-    """Estimates of 0 or 1 kept near that range, so that no member outvotes all the others."""
+    """If `classes` is true, clip `outputs`, which estimate 0/1 targets, to [−0.25, 1.25].
+
+    This keeps one model of an ensemble from outvoting all others. Regression outputs are unchanged.
+    """
     return _clipped(outputs, -0.25, 1.25) if classes else outputs
 
 
 def _clipped(outputs: Array, low: Array | float, high: Array | float) -> Array:
-    """An overflow becomes NaN, so that it is still noticed."""
+    """Clip `outputs` to [low, high], but turn infinities into NaN so that an overflow shows."""
     return np.where(np.isfinite(outputs), outputs.clip(low, high), np.nan)
 
 
-def evidence(estimates: Array) -> Array:
-    """(rows, outputs, 2): two increasing functions of least squares' estimate of a probability.
+def logit_terms(estimates: Array) -> Array:
+    """Return p and log(max(p, 0) + 0.01) for each least-squares estimate p of a class probability.
 
-    A class's score is a weighted sum of them. One output stands against its complement.
+    `estimates` has the shape (rows, outputs), and the result (rows, outputs, 2). A class's logit is
+    a weighted sum of its two terms. With a single output, as for two classes, the terms of 1 − p
+    are subtracted from those of p.
     """
 
     def terms(p: Array) -> Array:

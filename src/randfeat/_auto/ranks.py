@@ -1,4 +1,9 @@
-"""Columns moved halfway to their ranks, which spreads out a crowd and draws in a long tail."""
+"""The rank transform that some models in `features="auto"` apply to their inputs.
+
+Each value is replaced by the mean of itself and its rank, scaled to its column's spread. This
+spreads out crowded values and draws in a long tail. Unlike a pure quantile transform, it does not
+go flat beyond the training range.
+"""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,19 +13,22 @@ import numpy as np
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows
 
+#: The number of quantiles stored for each column, which make 32 segments. Saved models depend on
+#: it.
 KNOTS = 33
 
 
 class Ranks(NamedTuple):
-    """For each column, a piecewise linear map from its quantiles to their ranks."""
+    """For each input column, a piecewise linear map from its values to their scaled ranks."""
 
     knots: Array  # (columns, KNOTS)
-    #: With the column's mean and range of a uniform law of its variance. All 0 if it is left alone.
+    #: The rank at each knot, scaled so that the ranks have mean 0 and the column's variance. All
+    #: are 0 for a column that is not transformed.
     levels: Array
 
     @classmethod
     def of(cls, x: Array) -> "Ranks":
-        """Found in the rows x. A column with two values is left alone."""
+        """Estimate each column's map to ranks from `x`, skipping any with under three values."""
         ordered = np.sort(x.T, axis=1)
         knots = ordered[:, np.linspace(0, len(x) - 1, KNOTS).round().astype(np.intp)]
         levels = np.zeros_like(knots)
@@ -30,11 +38,14 @@ class Ranks(NamedTuple):
         return cls(knots, levels)
 
     def applied_to(self, rows: Rows) -> Rows:
+        """Return a lazy view of `rows` in which each value is averaged with its scaled rank."""
         return _RankedRows(rows.x, rows.index, rows.centre, rows.spread, self)
 
 
 @dataclass(frozen=True)
 class _RankedRows(Rows):
+    """Input rows whose values are averaged with their scaled ranks whenever they are read."""
+
     ranks: Ranks
 
     @property

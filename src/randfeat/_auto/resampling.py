@@ -1,7 +1,9 @@
-"""Boxes that are drawn again near those that a fit relied on.
+"""Fitting a model on box features, which are redrawn near the boxes that a fit relied on.
 
-Resampling by the size of the outer weights, with a random walk, follows Kammonen, Kiessling,
-Plecháč, Sandberg and Szepessy (arXiv:2007.10683), who do so with Fourier features.
+Few random boxes (see `boxes`) match a rule in the data. So boxes with large outer weights are kept
+and randomly varied, and the others are dropped. Resampling by the size of the outer weights, with a
+random walk, follows Kammonen, Kiessling, Plecháč, Sandberg and Szepessy (arXiv:2007.10683), who do
+so with Fourier features.
 """
 
 from typing import Any
@@ -19,19 +21,22 @@ from randfeat._solvers.logistic import newton_step
 from randfeat._solvers.ridge import Linear, fit_leaving_out, kept_if_small
 from randfeat._validation.problem import Problem
 
-#: A member is the average of so many sets, each of which is resampled without a part of the rows.
+#: The rows are divided into this many parts, and a set of boxes is chosen without each part in
+#: turn. Every row can then be validated on boxes that were chosen without it.
 _PARTS = 3
-#: Boxes are resampled so many times, on about so many rows.
+#: The number of rounds of resampling, and about how many rows they use. Both bound the time.
 _ROUNDS, _ROWS = 3, 6000
-#: In a round this share of the boxes stays. Each free place has so many new boxes to choose from.
+#: The fraction of the boxes that a round keeps, and the number of new boxes that it tries for each
+#: box that it adds.
 _KEPT, _POOL = 0.3, 3
-#: Resampled boxes need only this much of random boxes' penalty, under each of the two losses.
+#: The penalty is tuned on random boxes, and resampled boxes need less. It is multiplied by these
+#: factors under the squared loss and under the logistic loss.
 _SQUARED, _LOGISTIC = 0.4, 0.1
-_NOBODY = np.empty(0, np.intp)
+_NO_ROWS = np.empty(0, np.intp)
 
 
 class ResampledBoxes(Candidate):
-    """A global model on boxes."""
+    """A recipe for a linear model on box features (soft rules) that are adapted to the targets."""
 
     def features(self, drawn: Any, rows: Rows) -> Design:
         return Boxes.features(drawn, rows)
@@ -39,13 +44,16 @@ class ResampledBoxes(Candidate):
     def fit(
         self, rng: np.random.Generator, problem: Problem, validated: Array | None = None
     ) -> tuple[Member, Array]:
-        """A member, and its leave-one-out predictions for the rows that `validated` marks.
+        """Choose box features by resampling, and fit a linear model on them.
 
-        Each row is predicted by the set of boxes that was chosen without it. A long table has
-        rows enough to choose one set without any of them.
+        Returns the fitted model, and its leave-one-out predictions for the rows that the boolean
+        mask `validated` selects. The model averages three sets of boxes, each chosen without a
+        third of the rows, and a row is validated by the set that was chosen without it. A large
+        data set needs only one set, chosen without any of the validated rows.
         """
         validated = np.zeros(len(problem), bool) if validated is None else validated
         n_parts = 1 if len(problem) > _PARTS * _ROWS else _PARTS
+        # With a single part, that part (number 0) consists of the validated rows.
         parts = 1 - validated if n_parts == 1 else rng.permutation(len(problem)) % _PARTS
         left_out = np.empty((validated.sum(), problem.targets.shape[1]))
         drawn, models = [], []
@@ -76,7 +84,12 @@ class ResampledBoxes(Candidate):
     def _resample(
         self, rng: np.random.Generator, sample: Problem, problem: Problem
     ) -> tuple[Boxes, Array]:
-        """Boxes chosen on the sample, and log-odds of the problem's rows to start a fit from."""
+        """Choose box features on `sample` by rounds of fitting and varying the strongest boxes.
+
+        Returns the boxes and the outputs of the last round's model. Under the logistic loss those
+        are log-odds for the rows of `problem`, from which the final fit starts. Under the squared
+        loss they are not needed.
+        """
         x, half = some_rows(rng, sample.rows), (self.size + 1) // 2
         boxes, scores = Boxes.draw(rng, x, self.columns, half), np.zeros(sample.targets.shape)
         for rounds_left in reversed(range(_ROUNDS)):
@@ -86,7 +99,8 @@ class ResampledBoxes(Candidate):
             errors = sample.targets - (special.expit(scores) if self.logistic else scores)
 
             strengths = np.linalg.norm(model.coef, axis=1) + 1e-30
-            # The rounds fit half as many boxes, which is far cheaper. The last one doubles them.
+            # The rounds fit only half of the final number of boxes, which is far cheaper. The
+            # last round keeps all of its boxes and adds the other half.
             n_kept, size = (int(_KEPT * half), half) if rounds_left else (half, self.size)
             kept, places = np.argsort(-strengths, kind="stable")[:n_kept], size - n_kept
             parents = rng.choice(half, max(1, _POOL * places), p=strengths / strengths.sum())
@@ -97,9 +111,12 @@ class ResampledBoxes(Candidate):
         return boxes, model.scores(fitted.features(problem.rows)) if self.logistic else scores
 
     def _step(
-        self, features: Design, problem: Problem, scores: Array, asked: Array = _NOBODY
+        self, features: Design, problem: Problem, scores: Array, asked: Array = _NO_ROWS
     ) -> tuple[Linear, Array]:
-        """A ridge fit, or one Newton step of logistic regression from the log-odds `scores`."""
+        """Fit ridge regression, or take a logistic Newton step from the log-odds `scores`.
+
+        Returns the linear model, and its leave-one-out outputs for the row numbers in `asked`.
+        """
         targets, weights, penalty = problem.targets, problem.weights, _SQUARED * self.penalty
         if self.logistic:
             targets, curvature = newton_step(scores, targets)
@@ -107,7 +124,10 @@ class ResampledBoxes(Candidate):
         return fit_leaving_out(features, targets, weights, penalty, asked)
 
     def _gains(self, pool: Design, errors: Array, weights: Array) -> Array:
-        """How far each feature, by itself, would lower the penalised squared errors."""
+        """Return how much each feature in `pool`, added alone, would lower the ridge objective.
+
+        `errors` has the present model's residuals (rows, outputs), and `weights` the rows' weights.
+        """
         right = (weights[:, None] * np.c_[np.ones(len(errors)), errors]).astype(np.float32)
         sums, squares = np.zeros((right.shape[1], pool.width)), np.zeros(pool.width)
         for rows, block in pool.blocks():

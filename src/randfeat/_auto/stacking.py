@@ -1,4 +1,8 @@
-"""The fit of `auto`: weigh the columns, fit each member, and blend the members by stacking."""
+"""The fit of `features="auto"`: weigh the columns, fit several models, and blend them.
+
+The blend is found by stacking: each model's weight, called its *share*, is fitted to the models'
+held-out predictions. The estimators call `fit_blend`.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -10,20 +14,23 @@ from randfeat._auto import draws
 from randfeat._auto.candidates import Candidate, some_rows
 from randfeat._auto.importance import column_weights
 from randfeat._auto.members import MEMBERS, Given, fourier
-from randfeat._auto.model import Blend, Trend, evidence
+from randfeat._auto.model import Blend, Trend, logit_terms
 from randfeat._auto.validation import Fitted, Validation
 from randfeat._core.backend import Array
 from randfeat._seeds import stream
 from randfeat._validation.problem import Problem
 from randfeat._validation.scaling import Columns
 
-#: A global candidate with over so many times the best one's squared error in tuning is not fitted.
+#: To save time, a candidate is not fitted if its squared error in tuning was over this many times
+#: the best candidate's.
 _FAR_BEHIND = 1.5
-#: The blend leaves out a member with a smaller share, or so many times the least squared error.
+#: A member is left out of the blend if its share is below `_LEAST_SHARE`, since it would cost time
+#: and add little, or if its squared error is over `_POOR` times the best member's.
 _LEAST_SHARE, _POOR = 0.05, 2
-#: The `reach` of a `Trend`.
+#: A row beyond the training range gets the model's average over a window inside the range, which is
+#: this many times as long as the row's distance from the range. See `Trend`.
 _REACH = 6.0
-#: A model file holds finite numbers only.
+#: This stands for an infinite bound, because a model file holds only finite numbers.
 _UNBOUNDED = 1e30
 
 
@@ -38,10 +45,13 @@ def fit_blend(
     penalty: float | None = None,
     max_iter: int | None = None,
 ) -> tuple[Blend, list[dict[str, Any]]]:
-    """The model, and every score that led to it.
+    """Fit the ensemble of `features="auto"`, and return it with a log of all validation scores.
 
-    `bounds` has the least and the largest value of each scaled column. A given `penalty` replaces
-    the tuned ones, and `max_iter` limits the fit of the link.
+    `size` is the number of random features in one draw. `scalings` maps the name of each input
+    scaling to try to its factor for each column. `bounds`, of shape (2, columns), has each scaled
+    column's minimum and maximum. `classes` is true for classification. A given ridge `penalty`
+    replaces the tuned ones, and `max_iter` limits the iterations that calibrate the class
+    probabilities.
     """
     units = np.ones(problem.targets.shape[1]) if classes else problem.target_units()
     targets = problem.targets if classes else problem.targets / units
@@ -51,7 +61,8 @@ def fit_blend(
     link = np.ones(2) if classes else None
     if not validation.sample.can_validate:
         only = Candidate("ReLU", "relu", draws.all_columns, np.ones(problem.rows.width), size)
-        only = only if penalty is None else only._replace(penalty=penalty)
+        if penalty is not None:
+            only = only._replace(penalty=penalty)
         members = validation.fit(only, validation.problem).members
         return Blend(validation.ranks, members, np.ones(1), level, units, link), []
 
@@ -59,31 +70,35 @@ def fit_blend(
     rows = validation.held_out(validation.problem)[0]
     shares, predictions = stack([fit.predictions for fit in fits.values()], rows, level)
     members, weights = [], []
-    for (candidate, drawn, own), share in zip(fits.values(), shares, strict=True):
+    for (candidate, drawn, held_out), share in zip(fits.values(), shares, strict=True):
         more = {"n_components": candidate.size, "draws": len(drawn), "share": float(share)}
-        validation.record("members", candidate, rows.score(own), **more)
-        members += drawn if share else []
-        weights += [share / len(drawn)] * len(drawn) if share else []
+        validation.record("members", candidate, rows.score(held_out), **more)
+        if share:
+            members += drawn
+            weights += [share / len(drawn)] * len(drawn)
     validation.log.append({"stage": "blend", "score": rows.score(predictions)})
 
     blend = Blend(validation.ranks, members, np.array(weights), level, units, link)
     if classes:
         blend = blend._replace(link=fit_link(predictions, rows, max_iter or 300))
-    if problem.in_time:  # the shares are those that forecast
-        blend = _with_history(blend, validation, rows, size, bounds)
+    if problem.in_time:
+        # The shares were fitted to forecasts of the latest rows, so the members can extrapolate.
+        blend = _with_time_patterns(blend, validation, rows, size, bounds)
     elif "linear" in fits:
         line = fits["linear"].members[0]
         blend = blend._replace(trend=Trend(bounds, line.weights @ line.coef[0], _REACH))
     return blend, validation.log
 
 
-def _with_history(
+def _with_time_patterns(
     blend: Blend, validation: Validation, latest: Problem, size: int, bounds: Array
 ) -> Blend:
-    """The blend with one more member, for what varies with time but could not be forecast.
+    """Add a model for patterns in time that fit the training period but could not be forecast.
 
-    It fits the blend's residuals on the clocks: the columns in which most of the `latest` rows lie
-    beyond the earlier ones. Past the training range, it fades.
+    `blend` was weighted by its forecasts of the `latest` rows, so it misses such patterns. The new
+    model fits its residuals with `size` Fourier features of the time-like columns: those in which
+    most of the latest rows lie outside the range of the earlier rows. Beyond the training range,
+    `bounds`, the new model fades out. If it does not help, `blend` is returned unchanged.
     """
     problem = validation.problem
     earlier = problem.excluding(latest)
@@ -91,32 +106,38 @@ def _with_history(
         return blend
     _, _, low, high = Columns.of(earlier.rows, earlier.weights)
     x = some_rows(stream(validation.seed, "clocks"), latest.rows)
-    is_clock = np.mean((x < low) | (x > high), axis=0) > 0.5
-    if not is_clock.any():
+    is_time_like = np.mean((x < low) | (x > high), axis=0) > 0.5
+    if not is_time_like.any():
         return blend
-    targets = problem.targets - blend.beyond_level(problem.rows)
-    singly = Validation(
+    targets = problem.targets - blend.offset_from_level(problem.rows)
+    leave_one_out = Validation(
         replace(problem, targets=targets, groups=None, in_time=False),
         validation.seed,
         validation.penalty,
     )
-    cosines = singly.fit(fourier(Given(singly, size, 1.0 * is_clock, {})), singly.problem)
-    (share,), _ = stack([cosines.predictions], singly.held_out(singly.problem)[0], blend.level)
+    cosines = leave_one_out.fit(
+        fourier(Given(leave_one_out, size, 1.0 * is_time_like, {})), leave_one_out.problem
+    )
+    (share,), _ = stack(
+        [cosines.predictions], leave_one_out.held_out(leave_one_out.problem)[0], blend.level
+    )
     if share < _LEAST_SHARE:
         return blend
-    clocks = np.where(is_clock, bounds, [[-_UNBOUNDED], [_UNBOUNDED]])
-    slopes = np.zeros((len(is_clock), len(blend.level)))
+    time_bounds = np.where(is_time_like, bounds, [[-_UNBOUNDED], [_UNBOUNDED]])
+    slopes = np.zeros((len(is_time_like), len(blend.level)))
     return blend._replace(
         members=blend.members + cosines.members,
         shares=np.append(blend.shares, share),
-        trend=Trend(clocks, slopes, _REACH, forecasting=len(blend.members)),
+        trend=Trend(time_bounds, slopes, _REACH, forecasting=len(blend.members)),
     )
 
 
 def fit_members(given: Given) -> dict[str, Fitted]:
-    """All but those that tuning has shown to be far behind.
+    """Tune each kind of model in the ensemble, fit the promising ones, and return them by name.
 
-    Tuning tells little of regions, and the linear member is needed for the trend.
+    A kind is skipped if its error in tuning is far above the best. Two are always fitted: the model
+    with regions, because tuning uses a single region and so says little about it, and the linear
+    model, whose slopes are needed for extrapolation.
     """
     candidates = {name: propose(given) for name, propose in MEMBERS.items()}
     worst = 1 - _FAR_BEHIND * (1 - max(each.score for each in candidates.values())) - 1e-9
@@ -128,13 +149,18 @@ def fit_members(given: Given) -> dict[str, Fitted]:
 
 
 def stack(predictions: list[Array], rows: Problem, level: Array) -> tuple[Array, Array]:
-    """Shares by non-negative least squares (Breiman, 1996), and the predictions that they give."""
+    """Weigh several models by non-negative least squares on held-out rows (Breiman, 1996).
+
+    `predictions` has each model's held-out predictions for `rows`, and `level` is the mean target.
+    Returns the weights, and the blended predictions level + Σ weight · (prediction − level). A poor
+    model, or one whose weight would be tiny, gets the weight 0.
+    """
     centred = np.stack([each - level for each in predictions], axis=-1)
     root = np.sqrt(rows.weights)[:, None]
     matrix = (centred * root[:, :, None]).reshape(-1, len(predictions))
     wanted = (root * (rows.targets - level)).ravel()
-    # Poor members whose errors cancel on these rows, as in one stretch of time, would displace a
-    # good one.
+    # Poor members are excluded first. Their errors might cancel by luck on these rows, as in one
+    # stretch of time, and they would then displace a good member.
     errors = np.sum((matrix - wanted[:, None]) ** 2, axis=0)
     shares, good = np.zeros(len(predictions)), errors <= _POOR * errors.min()
     shares[good] = _shares(matrix[:, good], wanted)
@@ -144,9 +170,10 @@ def stack(predictions: list[Array], rows: Problem, level: Array) -> tuple[Array,
 
 
 def _shares(matrix: Array, wanted: Array) -> Array:
-    """The best weights that are not negative and sum to at most 1. The level has the rest."""
+    """Return the w that minimises ‖matrix @ w − wanted‖ subject to w ≥ 0 and sum(w) ≤ 1."""
     shares = optimize.nnls(matrix, wanted)[0]
-    if shares.sum() > 1:  # a heavy further row holds their sum at 1
+    if shares.sum() > 1:
+        # Solve again with one more, heavily weighted equation, which says that the sum is 1.
         weight = 1e3 * np.linalg.norm(wanted)
         held = np.vstack([matrix, np.full(len(shares), weight)])
         shares = optimize.nnls(held, np.append(wanted, weight))[0]
@@ -154,17 +181,22 @@ def _shares(matrix: Array, wanted: Array) -> Array:
 
 
 def fit_link(estimates: Array, rows: Problem, max_iter: int = 300) -> Array:
-    """The weights of `evidence` with the least log loss on the validation rows."""
-    start, terms, targets = np.ones(2), evidence(estimates), rows.targets
+    """Calibrate least-squares `estimates` of class probabilities, as in Platt scaling.
+
+    A class's logit is a · p + b · log(max(p, 0) + 0.01), where p is its estimate. Returns the
+    positive weights (a, b) with the least log loss on the validation `rows`.
+    """
+    start, terms, targets = np.ones(2), logit_terms(estimates), rows.targets
     if targets.shape[1] == 1:
         terms, targets = np.hstack([0 * terms, terms]), np.hstack([1 - targets, targets])
-    # As in Platt's scaling, a few rows cannot make the model certain. Their number is Kish's.
+    # As in Platt scaling, the labels are smoothed so that a few rows cannot make the model
+    # certain. `count` is Kish's effective number of rows.
     weights = rows.weights
     count = weights.sum() ** 2 / (weights @ weights)
     targets = (count * targets + 4 / targets.shape[1]) / (count + 4)
 
     def loss(link: Array) -> float:
-        """The penalty settles what the rows leave open."""
+        """Return the log loss, plus a small penalty that keeps `link` near its starting value."""
         logs = np.sum(targets * special.log_softmax(terms @ link, axis=1), axis=1)
         return float(0.05 * np.sum((link - start) ** 2) - weights @ logs)
 

@@ -1,4 +1,8 @@
-"""A blend as JSON and numeric arrays. Saved models depend on these names: never change them."""
+"""Converting the fitted model of `features="auto"` to and from JSON and numeric arrays.
+
+Model files hold a `Blend` in this form, and so need no pickle. Files that are already saved depend
+on the names of the fields and arrays here: never change them.
+"""
 
 from typing import Literal
 
@@ -10,10 +14,16 @@ from randfeat._auto.ranks import KNOTS, Ranks
 from randfeat._auto.regions import Partition
 from randfeat._core.backend import Array
 
+#: The names of a member's arrays, in the order of the fields of `Partition` and `Member`.
 _MEMBER = ("directions", "thresholds", "weights", "biases", "coef", "intercept", "limits")
 
 
 class SavedMember(BaseModel):
+    """The JSON description of one model in a saved ensemble. Its arrays are stored separately.
+
+    `share` is its weight in the ensemble. It has 2^`depth` regions with `size` features each.
+    """
+
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     activation: Literal["relu", "linear", "fourier", "box"]
@@ -25,6 +35,7 @@ class SavedMember(BaseModel):
 
 
 def export_blend(blend: Blend) -> tuple[list[SavedMember], dict[str, Array]]:
+    """Split a fitted ensemble into a description of each of its models and named numeric arrays."""
     arrays = {"knots": blend.ranks.knots, "levels": blend.ranks.levels, "intercept": blend.level}
     arrays["spread"] = blend.spread
     if blend.link is not None:
@@ -52,16 +63,23 @@ def export_blend(blend: Blend) -> tuple[list[SavedMember], dict[str, Array]]:
 def blend_shapes(
     saved: list[SavedMember], n_columns: int, n_outputs: int, *, classes: bool, trend: bool
 ) -> dict[str, tuple[int, ...]]:
-    """The shape that each of the blend's arrays must have."""
+    """Return the shape that each named array of a saved ensemble must have, to check a model file.
+
+    `saved` describes the ensemble's models. `classes` says whether it is a classifier, and `trend`
+    whether it stores a linear trend for extrapolation.
+    """
     d, k = n_columns, n_outputs
     shapes = {"knots": (d, KNOTS), "levels": (d, KNOTS), "intercept": (k,), "spread": (k,)}
     for i, member in enumerate(saved):
         r, n = 2**member.depth, member.size
         inner = n * ACTIVATIONS[member.activation][1]
-        own = ((r - 1, d), (r - 1,), (d, inner), (r, inner), (r, n, k), (r, k), (r, 2, k))
-        shapes |= zip(_names(i), own, strict=True)
-    shapes |= {"bounds": (2, d), "slopes": (d, k)} if trend else {}
-    return shapes | ({"link": (2,)} if classes else {})
+        expected = ((r - 1, d), (r - 1,), (d, inner), (r, inner), (r, n, k), (r, k), (r, 2, k))
+        shapes |= zip(_names(i), expected, strict=True)
+    if trend:
+        shapes |= {"bounds": (2, d), "slopes": (d, k)}
+    if classes:
+        shapes["link"] = (2,)
+    return shapes
 
 
 def restore_blend(
@@ -71,7 +89,11 @@ def restore_blend(
     classes: bool,
     trend: tuple[float, int] | None,
 ) -> Blend:
-    """From arrays whose shapes have been checked. `trend` has the last fields of any `Trend`."""
+    """Rebuild an ensemble from the result of `export_blend`. The caller checks the arrays' shapes.
+
+    `classes` says whether it is a classifier. `trend` has the fields `reach` and `forecasting` of
+    its rule for extrapolation (a `Trend`), or is None if it has no such rule.
+    """
     members = []
     for i, member in enumerate(saved):
         directions, thresholds, *rest = (arrays[name] for name in _names(i))

@@ -1,4 +1,7 @@
-"""The training rows as each member sees them, and predictions of rows that a fit has left out."""
+"""Tuning and fitting the candidates of `features="auto"`, with held-out predictions for each.
+
+All candidates are validated on the same rows, so that `stacking` can weigh one against another.
+"""
 
 import math
 from dataclasses import replace
@@ -17,16 +20,22 @@ from randfeat._validation.problem import Problem
 from randfeat._validation.search import best
 from randfeat._validation.splits import FOLDS
 
-#: Candidates are tuned on about so many rows, and members are validated on so many.
+#: About how many rows are used to tune a candidate, and to validate a fitted member. These round
+#: numbers bound the time.
 TUNING_ROWS, VALIDATION_ROWS = 3000, 6000
-#: Where folds are held out, they are added until they have so many rows.
+#: With groups or times, each held-out fold costs another fit. So only as many folds are used as it
+#: takes to hold out about this many rows.
 _ENOUGH_ROWS = 1000
-#: Inputs of up to this many entries are scaled and ranked once, and not at every pass.
+#: Inputs with up to this many values (256 MiB in float32) are scaled and rank-transformed once and
+#: kept in memory. Larger inputs are transformed again at every pass.
 KEPT_ENTRIES = 2**26
 
 
 class Fitted(NamedTuple):
-    """A candidate's draws, and their mean held-out prediction for the validation rows."""
+    """The models fitted from one recipe, one for each random draw of the features.
+
+    `predictions` is the mean of their held-out predictions for the validation rows.
+    """
 
     candidate: Candidate
     members: list[Member]
@@ -34,28 +43,38 @@ class Fitted(NamedTuple):
 
 
 class Validation:
-    """Tunes and fits candidates. Every score is appended to `log`.
+    """Holds the training data of `features="auto"`, and tunes and fits candidate models on it.
 
-    Rows are left out singly, which takes no second fit. Groups and times are left out by folds.
+    Independent rows are validated by leave-one-out, which needs no second fit. Groups and times are
+    validated by holding out folds. Every validation score is appended to `log`.
     """
 
     def __init__(self, problem: Problem, seed: int, penalty: float | None = None) -> None:
-        """A given `penalty` replaces the tuned ones."""
+        """Prepare the training data. A given ridge `penalty` is used in place of tuned ones."""
         self.seed, self.penalty = seed, penalty
         self.ranks = Ranks.of(some_rows(stream(seed, "ranks"), problem.rows))
         self._ranked = self.ranks.applied_to(problem.rows)
         if len(problem) * problem.rows.width <= KEPT_ENTRIES and not problem.rows.mostly_zero:
-            problem, self._ranked = replace(problem, rows=_kept(problem.rows)), _kept(self._ranked)
+            problem, self._ranked = (
+                replace(problem, rows=_materialised(problem.rows)),
+                _materialised(self._ranked),
+            )
         self.problem, self.sample = problem, problem.sample(stream(seed, "tuning"), TUNING_ROWS)
         self.log: list[dict[str, Any]] = []
 
     def ranked(self, problem: Problem, wanted: bool = True) -> Problem:
-        """Those of the rows, with their columns moved halfway to their ranks if that is wanted."""
+        """Return `problem` with each input averaged with its scaled rank, if that is `wanted`.
+
+        `problem` must be a subset of `self.problem`, the training data.
+        """
         rows = replace(self._ranked, index=problem.rows.index)
         return replace(problem, rows=rows) if wanted else problem
 
     def tuned(self, *candidates: Candidate) -> Candidate:
-        """The best of them on the tuning rows, with its penalty and its score."""
+        """Tune each candidate model on a sample of the rows, and return the one with the best R².
+
+        The result has its `penalty` and `score` filled in.
+        """
         tuned = []
         for candidate in candidates:
             report("Choosing the features", len(self.log))
@@ -66,7 +85,11 @@ class Validation:
         return tuned[best([candidate.score for candidate in tuned])]
 
     def held_out(self, problem: Problem) -> tuple[Problem, list[Problem]]:
-        """The validation rows, in the problem's order, and their folds if they need any."""
+        """Return the rows of `problem` on which models are validated, and their folds.
+
+        The rows keep their order. The list of folds is empty if leave-one-out validation is used,
+        as it is without groups or times.
+        """
         rows = problem.sample(stream(self.seed, "validation rows"), VALIDATION_ROWS)
         if problem.groups is None or not rows.can_validate:
             return rows, []
@@ -75,7 +98,11 @@ class Validation:
         return rows[np.sort(np.concatenate(tests))], [rows[test] for test in tests]
 
     def fit(self, candidate: Candidate, problem: Problem) -> Fitted:
-        """All its draws, on the training rows or on some of them."""
+        """Fit a model for each of the candidate's random draws, and predict the validation rows.
+
+        `problem` is the training data or a subset of it. The returned models are fitted to all its
+        rows, but each validation row is predicted by a fit that left that row out.
+        """
         problem = self.ranked(problem, candidate.ranked)
         rows, folds = self.held_out(problem)
         left_out = np.isin(problem.rows.index, [] if folds else rows.rows.index)
@@ -85,7 +112,8 @@ class Validation:
             rng = stream(self.seed, candidate.name, draw)
             with listening(None):
                 member, predictions = candidate.fit(rng, problem, left_out)
-                predictions = np.empty_like(total) if folds else predictions
+                if folds:
+                    predictions = np.empty_like(total)
                 for fold in folds:
                     without, _ = candidate.fit(rng, problem.excluding(fold))
                     where = np.isin(rows.rows.index, fold.rows.index)
@@ -99,7 +127,8 @@ class Validation:
         self.log.append({"stage": stage, **settings, "score": float(score)})
 
 
-def _kept(rows: Rows) -> Rows:
+def _materialised(rows: Rows) -> Rows:
+    """Apply the lazy scaling of `rows` once, and return the result held densely in memory."""
     matrix = Design(
         len(rows), rows.width, lambda part: rows[part].dense(), block_height(rows.width)
     )

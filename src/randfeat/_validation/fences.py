@@ -1,12 +1,16 @@
-"""Where a column's values lie, and what is done with those that lie far outside.
+"""The usual range of each input column, and the clipping of values that lie far outside it.
 
-A column's *bulk* is its median m, and the spread s of the values that differ from m: 1.48 times
-their median distance from it, which for a normal law is the standard deviation. A value is
-*extreme* if z = (x − m) / s is beyond ±10.
+A column's *fences* are a lower and an upper limit beyond which a value counts as an outlier, as in
+Tukey's box plot. Ours lie much further out than his.
+
+The functions here rely on robust statistics: a column's median m, and its *robust spread* s, which
+is 1.48 times the median distance from m of the values that differ from m. For normal data, s is the
+standard deviation. A training value is an outlier if z = (x − m) / s is beyond ±10.
 
 A column is either left as it is, or clipped smoothly by z ↦ z / √(1 + (z/3)²), after Holzmüller,
-Grinsztajn and Steinwart (*Better by Default*, 2024). In both cases new values stop at two fences.
-All of this is continuous and monotone, so a larger value is never read as a smaller one.
+Grinsztajn and Steinwart (*Better by Default*, 2024). In both cases, new values are clipped at the
+fences. All of this is continuous and monotone, so a larger value is never read as a smaller one.
+The module `outliers` decides which columns are clipped smoothly.
 """
 
 import sys
@@ -20,57 +24,77 @@ from scipy import sparse
 from randfeat._core.backend import Array
 from randfeat._core.design import Rows, row_blocks
 
-_EXTREME, _SMOOTH_LIMIT = 10, 3
-#: Extreme values stand apart if a gap of this ratio parts them from at least so many others.
-_GAP = _OTHERS = 10
-#: A fence lies so many times a range's width beyond it, and further if the column has a tail.
+#: A value is an outlier beyond `_OUTLIER_SPREADS` robust spreads from the median. The smooth clip
+#: levels off at `_SMOOTH_LIMIT` robust spreads, as in Holzmüller et al.
+_OUTLIER_SPREADS, _SMOOTH_LIMIT = 10, 3
+#: An outlier is isolated if it is over `_JUMP` times as far from the median as the next nearer
+#: value. At least `_NEARER_VALUES` values must lie nearer, since a few values often differ that
+#: much.
+_JUMP, _NEARER_VALUES = 10, 10
+#: A fence lies this many widths of the training range beyond that range, so that a model can still
+#: extrapolate a trend. The larger margin is for a column with a heavy tail.
 _MARGIN, _TAIL_MARGIN = 2, 20
 _LARGEST = sys.float_info.max
 
 
 class Range(NamedTuple):
-    """A column's ordinary values run from `low` to `high`, and its fences are the other two.
+    """The range of one column's ordinary values, and the limits at which the column is clipped.
 
-    Models store these fields by position.
+    The ordinary training values run from `low` to `high`. `lower` and `upper` are the fences: a
+    value beyond them is an outlier. Saved models store these fields by position, so their order
+    must not change.
     """
 
     lower: float
     low: float
     high: float
     upper: float
-    #: The column's bulk, if it is clipped smoothly. Otherwise the spread is 0.
+    #: The column's median and robust spread if it is clipped smoothly. Otherwise the spread is 0.
     median: float = 0.0
     spread: float = 0.0
 
     @classmethod
     def around(cls, values: Array, widths: float = _MARGIN) -> "Range":
-        """All of those values, with a wide fence at each end."""
+        """Return the range of `values`, with a fence `widths` times its width beyond each end."""
         low, high = float(values.min()), float(values.max())
         margin = widths * (high - low)
         return cls(max(low - margin, -_LARGEST), low, high, min(high + margin, _LARGEST))
 
     @classmethod
     def plain(cls, values: Array, *, has_outliers: bool) -> "Range":
-        """For a column that is left as it is. A heavy tail will bring larger values yet."""
+        """Return the range of a column whose training `values` are all left unclipped.
+
+        Only new values can reach its fences. If the column `has_outliers`, the fences lie further
+        out, because a heavy tail will bring still larger values.
+        """
         return cls.around(values, _TAIL_MARGIN if has_outliers else _MARGIN)
 
     @classmethod
     def of(cls, values: Array) -> "Range":
-        """Around all values but the extreme ones that stand apart, as a slip or a code does."""
-        median, spread = _bulk(values)
+        """Return the range of a column's `values` without the isolated outliers among them.
+
+        An outlier is isolated if the sorted distances from the median jump more than tenfold before
+        it, as they do at a typing error or at a code such as 9999. A long tail has no such jump,
+        and so stays inside the range.
+        """
+        median, spread = _median_and_spread(values)
         distances = np.abs(values - median)
-        if distances.max() <= _EXTREME * spread:
+        if distances.max() <= _OUTLIER_SPREADS * spread:
             return cls.around(values)
         ordered = np.sort(distances[distances > 0])
-        after_gap = (ordered[1:] / _GAP > ordered[:-1]) & (ordered[1:] > _EXTREME * spread)
-        limit = ordered[_OTHERS:][after_gap[_OTHERS - 1 :]].min(initial=np.inf)
+        # Entry i says whether ordered[i + 1] is an outlier that lies far beyond ordered[i].
+        is_jump = (ordered[1:] / _JUMP > ordered[:-1]) & (ordered[1:] > _OUTLIER_SPREADS * spread)
+        limit = ordered[_NEARER_VALUES:][is_jump[_NEARER_VALUES - 1 :]].min(initial=np.inf)
         return cls.around(values[distances < limit])
 
     @classmethod
     def smooth(cls, values: Array) -> "Range | None":
-        """The smooth clip of those values, or None if none of them is extreme."""
-        median, spread = _bulk(values)
-        lower, upper = median - _EXTREME * spread, median + _EXTREME * spread
+        """Return a range that clips a column smoothly, or None if its `values` have no outlier.
+
+        An outlier lies over 10 robust standard deviations from the median.
+        """
+        median, spread = _median_and_spread(values)
+        lower, upper = median - _OUTLIER_SPREADS * spread, median + _OUTLIER_SPREADS * spread
         if lower <= values.min() and values.max() <= upper:
             return None
         ordinary = values[(lower <= values) & (values <= upper)]
@@ -80,12 +104,16 @@ class Range(NamedTuple):
         return (values < self.lower) | (values > self.upper)
 
     def is_far(self, values: Array) -> Array:
-        """Whether they lie outside the ordinary range by more than half its width."""
+        """Return whether each value lies outside [low, high] by over half that interval's width."""
         margin = (self.high - self.low) / 2
         return (values < self.low - margin) | (values > self.high + margin)
 
     def clip(self, values: Array) -> Array:
-        """A smooth clip is shifted so that 0 stays 0, which keeps a sparse column sparse."""
+        """Limit `values` to [lower, upper], and shrink them smoothly if the range has a spread.
+
+        The smooth clip is z ↦ z / √(1 + (z/3)²), where z = (value − median) / spread. Its result is
+        in the column's units, and is shifted so that 0 stays 0, which keeps a sparse column sparse.
+        """
         if not self.spread:
             return np.clip(values, self.lower, self.upper)
         z = (np.clip(np.append(values, 0.0), self.lower, self.upper) - self.median) / self.spread
@@ -94,13 +122,18 @@ class Range(NamedTuple):
 
 
 class Fences(NamedTuple):
-    """The `Range` of every column of a dense or CSR matrix, as an array for each of its fields."""
+    """The limits at which each column of a dense or CSR matrix is clipped.
+
+    Each field is an array with one entry for each column. A column's ordinary values run from `low`
+    to `high`, and a value beyond its fences, `lower` and `upper`, is an outlier. `Range` holds the
+    same fields for a single column.
+    """
 
     lower: Array
     low: Array
     high: Array
     upper: Array
-    #: None in older models, which clip no column smoothly.
+    #: `median` and `spread` are None in models saved by older versions, which have no smooth clip.
     median: Array | None = None
     spread: Array | None = None
 
@@ -110,7 +143,10 @@ class Fences(NamedTuple):
 
     @classmethod
     def of_some(cls, ranges: Mapping[int, Range], width: int) -> "Fences":
-        """Fences for those columns, and none for the others."""
+        """Build limits for `width` columns, leaving unlimited any column not in `ranges`.
+
+        `ranges` maps a column's number to its limits.
+        """
         unlimited = Range(-np.inf, -np.inf, np.inf, np.inf)
         return cls.of(ranges.get(column, unlimited) for column in range(width))
 
@@ -122,9 +158,11 @@ class Fences(NamedTuple):
         return Range(*(float(field[j]) for field in self if field is not None))
 
     def widened(self, units: Array) -> "Fences":
-        """With each plain fence at least six of the model's units away, as a standard column's is.
+        """Move the clipping limits out to at least six `units` beyond each column's range.
 
-        A border pixel has shown little of its range in training, and a constant column none.
+        `units` has the number by which the model divides each column. This protects a column that
+        showed little of its range in training, such as a pixel at an image's border or a constant
+        column. Smoothly clipped columns keep their limits.
         """
         margin = 6 * units * ~self.is_smooth
         lower, upper = self.low - margin, self.high + margin
@@ -133,26 +171,29 @@ class Fences(NamedTuple):
         )
 
     def is_beyond(self, values: Array, columns: Array | int | slice = slice(None)) -> Array:
-        """Whether those values of those columns lie beyond their fences."""
+        """Return whether each value lies outside the clipping limits of its column.
+
+        `columns` says which column each value belongs to. By default `values` holds whole rows.
+        """
         return (values < self.lower[columns]) | (values > self.upper[columns])
 
     def find(self, x: Any) -> tuple[Array, Array]:
-        """The row and the column of each cell beyond its fences."""
+        """Return the row and column numbers of the values in `x` beyond the clipping limits."""
         if sparse.issparse(x) and not ((self.lower > 0) | (self.upper < 0)).any():
             x = x.tocoo()
             beyond = self.is_beyond(x.data, x.col)
             return x.row[beyond], x.col[beyond]
-        cells = []
+        positions = []
         for part in row_blocks(*x.shape):
             block = x[part].toarray() if sparse.issparse(x) else x[part]
             beyond = np.flatnonzero(self.is_beyond(block))
-            cells.append(part.start * x.shape[1] + beyond)
-        return np.divmod(np.concatenate(cells), x.shape[1])
+            positions.append(part.start * x.shape[1] + beyond)
+        return np.divmod(np.concatenate(positions), x.shape[1])
 
     def clip(self, x: Any, found: tuple[Array, Array] | None = None) -> Any:
-        """The matrix with its columns clipped: a copy, unless nothing changes.
+        """Return a copy of the matrix `x` with its columns clipped, or `x` if nothing changes.
 
-        `found` is what `find` gave, if that is known.
+        `found` may hold the result of `self.find(x)`, to save searching for the outliers again.
         """
         rows, columns = self.find(x) if found is None else found
         smooth = np.flatnonzero(self.is_smooth).tolist()
@@ -160,8 +201,8 @@ class Fences(NamedTuple):
             return x
         clipped = x.astype(np.float32 if x.dtype == np.float32 else np.float64)
         plain = ~np.isin(columns, smooth)
-        if len(rows := rows[plain]):
-            columns = columns[plain]
+        rows, columns = rows[plain], columns[plain]
+        if len(rows):
             values = np.clip(np.ravel(x[rows, columns]), self.lower[columns], self.upper[columns])
             with warnings.catch_warnings(action="ignore", category=sparse.SparseEfficiencyWarning):
                 clipped[rows, columns] = values
@@ -177,7 +218,10 @@ class Fences(NamedTuple):
 
 
 def columns_of(rows: Rows) -> Iterator[Array]:
-    """The values of each column, in no particular order."""
+    """Yield the values of each column of `rows`, unscaled and in no particular order.
+
+    For a very sparse matrix, only enough zeros are included to give the right median.
+    """
     if rows.mostly_zero:
         x = rows.x[rows.index].tocsc()
         for stored in np.split(x.data, x.indptr[1:-1]):
@@ -192,12 +236,17 @@ def columns_of(rows: Rows) -> Iterator[Array]:
                 yield column.astype(np.float64)
 
 
-def _bulk(values: Array) -> tuple[float, float]:
-    median = _middle(values)
+def _median_and_spread(values: Array) -> tuple[float, float]:
+    """Return the median of `values` and a robust estimate of their standard deviation.
+
+    The estimate is 1.48 times the median absolute deviation. Values equal to the median are left
+    out of it, or a mostly zero column would get a spread of 0.
+    """
+    median = _upper_median(values)
     distances = np.abs(values[values != median] - median)
-    return median, 1.48 * _middle(distances) if len(distances) else 0.0
+    return median, 1.48 * _upper_median(distances) if len(distances) else 0.0
 
 
-def _middle(values: Array) -> float:
-    """A median that is one of the values."""
+def _upper_median(values: Array) -> float:
+    """Return the median, taking the upper of the two middle values if their number is even."""
     return float(np.partition(values, len(values) // 2)[len(values) // 2])

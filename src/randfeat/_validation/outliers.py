@@ -1,7 +1,8 @@
 """Finding outliers, and choosing by validation which input columns to clip.
 
-`ColumnScaler` makes that choice here. Outliers among the targets are only ever named to the user:
-nothing in this package drops, reweights or clips them.
+`ColumnScaler` calls `input_fences` to make that choice, and the module `fences` does the clipping.
+Outliers among the targets are only reported to the user: nothing in this package drops, reweights
+or clips them.
 """
 
 from collections.abc import Mapping, Sequence
@@ -26,8 +27,8 @@ from randfeat._validation.search import Validated, standard_error, validate_ridg
 _FEATURES, _ORDINARY_ROWS, _OUTLYING_ROWS = 200, 2000, 500
 #: Columns are tried one at a time, or in this many groups if there are more, to bound the time.
 _TRIALS = 6
-#: Beside a value that lies this many robust deviations out, the other values of a standardised
-#: column would be lost in float32. Such a column is clipped without a trial.
+#: If a value lies this many robust standard deviations from the median, standardising the column
+#: would lose its other values in float32. Such a column is clipped without a trial.
 _ALWAYS_CLIPPED = 1e5
 #: A message lists this many outliers and counts the rest, so that it stays one line.
 _LISTED = 5
@@ -38,10 +39,11 @@ class OutlierWarning(UserWarning):
 
 
 def input_fences(problem: Problem, *, validate: bool) -> Fences:
-    """Decide how each input column is clipped, from the problem's rows.
+    """Decide how each input column is clipped, from the training data in `problem`.
 
-    A column with outliers is clipped smoothly. With `validate`, that happens only where it helps
-    to predict the targets. Any other column gets wide bounds, which only new rows can reach.
+    A column with outliers is clipped smoothly. With `validate`, that happens only where clipping
+    lowers a small model's validation error. Any other column gets wide limits, which only new rows
+    can reach.
     """
     bounds, clips, deviations = [], {}, {}
     for j, values in enumerate(columns_of(problem.rows)):
@@ -58,10 +60,10 @@ def input_fences(problem: Problem, *, validate: bool) -> Fences:
 
 
 def isolated_outliers(rows: Rows) -> tuple[Array, Array]:
-    """The row and column numbers, in `rows.x`, of the values far from all others of their column.
+    """Return the row and column numbers, in `rows.x`, of values far from the rest of their column.
 
-    These are the outliers that a tenfold gap separates from the rest, as it does a typing error or
-    a code such as 9999. The large values of an ordinary long tail are not among them.
+    Such an outlier is over ten times as far from the median as the column's other values, as a
+    typing error or a code such as 9999 is. The large values of an ordinary long tail do not count.
     """
     found, columns = Fences.of(map(Range.of, columns_of(rows))).find(rows.x)
     is_used = np.isin(found, rows.index)
@@ -69,9 +71,10 @@ def isolated_outliers(rows: Rows) -> tuple[Array, Array]:
 
 
 def listed_values(x: Any, rows: Array, columns: Array, names: Sequence[str | int] | None) -> str:
-    """The first few of those values, as in "999 in row 8 of column 'age' and 3 more".
+    """List the first few values x[rows[i], columns[i]] for a message, and count the rest.
 
-    Without `names`, the columns are not mentioned.
+    An example is "999 in row 8 of column 'age' and 3 more". `names` has a name for every column of
+    `x`. If it is None, the columns are not mentioned.
     """
     places = [
         f"{x[i, j]:g} in row {i}" + ("" if names is None else f" of column {names[j]!r}")
@@ -82,9 +85,10 @@ def listed_values(x: Any, rows: Array, columns: Array, names: Sequence[str | int
 
 
 def outlying_targets_message(targets: Rows, advice: str) -> str | None:
-    """A warning that names the targets far from all the others, or None if there are none.
+    """Return a warning that lists the outliers among `targets`, or None if there are none.
 
-    `advice` says how the caller's user can leave such a row out.
+    `advice` tells the user how to leave such a row out. It completes the sentence "If they are
+    errors, correct them or ...".
     """
     rows, columns = isolated_outliers(targets)
     if not len(rows):
@@ -100,11 +104,12 @@ def outlying_targets_message(targets: Rows, advice: str) -> str | None:
 def _helpful_clips(
     problem: Problem, clips: dict[int, Range], deviations: Mapping[int, float]
 ) -> dict[int, Range]:
-    """Those of the `clips` that improve a small model: ridge regression on random ReLU features.
+    """Return the subset of `clips`, keyed by column number, that lowers the validation error.
 
-    `deviations` has the standard deviation of each column that may stay unclipped. All columns
-    start clipped. Each is then tried unclipped, and stays so unless the validation error rises by
-    more than its standard error. So large values on which the target depends are kept.
+    The judge is a small model: ridge regression on random ReLU features. `deviations` has the
+    standard deviation of each column that may stay unclipped. All columns start clipped. Each is
+    then tried unclipped, and stays so unless the validation error rises by more than its standard
+    error. So large values on which the target depends are kept.
     """
     if not (problem.can_validate and np.ptp(problem.targets, axis=0).any()):
         return {j: clip for j, clip in clips.items() if j not in deviations}
@@ -129,7 +134,10 @@ def _helpful_clips(
 
 
 def _sample(problem: Problem, has_outlier: Array) -> Problem:
-    """A stratified sample of the rows with and without an outlier, weighted to represent all."""
+    """Sample separately from the rows with an outlier and from the rows without one.
+
+    The sampled rows are reweighted, so that each of the two kinds keeps its share of the weight.
+    """
     rng, factors = stream(0, "extreme values"), np.zeros(len(problem))
     for stratum, most in ((has_outlier, _OUTLYING_ROWS), (~has_outlier, _ORDINARY_ROWS)):
         taken = rng.permutation(np.flatnonzero(stratum))[:most]
@@ -141,10 +149,11 @@ def _sample(problem: Problem, has_outlier: Array) -> Problem:
 def _features(
     sample: Problem, clips: Mapping[int, Range], deviations: Mapping[int, float]
 ) -> Array:
-    """ReLU features of the clipped and scaled sample, each with its kink at a random row.
+    """Clip and standardise the sample's columns, and return random ReLU features of the result.
 
-    A column in `deviations` is divided by that number, since the sample has more than its share of
-    outliers.
+    `clips` maps a column's number to its clipping. `deviations` maps an unclipped column's number
+    to its standard deviation in the full data, which is used because the sample has more than its
+    share of outliers. Each ReLU has its kink at a random row.
     """
     width = sample.rows.width
     rows = Rows.of(Fences.of_some(clips, width).clip(sample.rows.x[sample.rows.index]))

@@ -1,4 +1,4 @@
-"""The two scores: accuracy for classes, and R² for a quantity."""
+"""The default scores of a model: accuracy for classification, and R² for regression."""
 
 import numpy as np
 
@@ -6,7 +6,10 @@ from randfeat._core.backend import Array
 
 
 def main_score(truth: Array, predicted: Array, *, classes: bool) -> float:
-    """The accuracy, or R². That is undefined, and so NaN, if the true values are all equal."""
+    """Return the accuracy if the targets are `classes`, and otherwise R².
+
+    R² is undefined if the true values are all equal, and the result is then NaN.
+    """
     if classes:
         return float(np.mean(truth == predicted))
     if np.ptp(truth) == 0:
@@ -15,9 +18,11 @@ def main_score(truth: Array, predicted: Array, *, classes: bool) -> float:
 
 
 def unexplained(residuals: Array, targets: Array, weights: Array | None = None) -> Array:
-    """Each row's squared error as a share of the targets' variance. Their mean is 1 − R².
+    """Return each row's squared error divided by the variance of `targets`.
 
-    The residuals are (..., rows, outputs), and may be those of only some of the targets' rows.
+    The mean of these values over the rows is 1 − R². Errors and variances are summed over the
+    outputs. `residuals` has the shape (..., rows, outputs) and may cover only some of the rows of
+    `targets`. `weights` weighs the rows of `targets` in the variance.
     """
     centred = targets - np.average(targets, axis=0, weights=weights)
     variance = np.average(np.sum(centred**2, axis=1), weights=weights)

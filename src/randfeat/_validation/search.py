@@ -1,4 +1,9 @@
-"""Choosing among settings: over a grid, up a hill, and ridge regression's α along its path."""
+"""Searching for hyperparameters by their validation scores.
+
+`walk` scans a grid with early stopping, `search_bandwidth` climbs to a good kernel bandwidth, and
+`validate_ridge` scores every ridge penalty α at once. `grid_end` and `edges` tell whether the
+chosen value lies at the edge of its grid, in which case a wider grid might do better.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
@@ -19,7 +24,8 @@ _T = TypeVar("_T")
 #: log₁₀ of the least α, relative to the features' variance, that each solver can make use of.
 #: Without it the search would favour nearly collinear features that only an exact solver fits.
 _LEAST_ALPHA = {"ridge": -8, "logistic": -5, "sgd": -3}
-#: A smaller gain in R² over the last step of a grid counts as a plateau.
+#: If the last step to a grid's edge gains less R² than this, the score counts as having levelled
+#: off.
 _RISING = 0.002
 #: If the first bandwidths all have a lower R², their features may be too smooth to see the pattern.
 #: A climb would stall on that plateau, so the narrower kernels are then tried too.
@@ -27,8 +33,9 @@ _NOTHING_LEARNT = 0.1
 
 
 def best(scores: ArrayLike) -> int:
-    """Where the highest finite score is. Of several, as accuracy often gives, the middle one."""
-    values = np.where(np.isfinite(scores := np.asarray(scores, dtype=float)), scores, -np.inf)
+    """Return the index of the highest finite score. Among tied scores, take the middle one."""
+    values = np.asarray(scores, dtype=float)
+    values = np.where(np.isfinite(values), values, -np.inf)
     places = np.flatnonzero(values == values.max())
     return int(places[(len(places) - 1) // 2])
 
@@ -38,7 +45,11 @@ def walk(
     score: Callable[[_T], float],
     has_turned: Callable[[list[float]], bool] = lambda scores: scores[-1] < max(scores),
 ) -> list[float]:
-    """The scores along a grid, as far as the first setting at which they have turned down."""
+    """Score the hyperparameter settings in `grid` in order, stopping early, and return the scores.
+
+    The scan stops once `has_turned`, given the scores so far, is true. By default that is at the
+    first score below an earlier one. That last score is included in the result.
+    """
     scores: list[float] = []
     for setting in grid:
         scores.append(score(setting))
@@ -52,28 +63,35 @@ def search_bandwidth(
     score: Callable[[int], float],
     beats: Callable[[int, int], bool] | None = None,
 ) -> int:
-    """The best place on a logarithmic grid of bandwidths, found by hill climbing.
+    """Find by hill climbing the integer k for which the bandwidth 2^k · (a base value) is best.
 
-    `score` gives the validation R² at a place, and should remember its results. The search starts
-    at the best of `span.first`. It then moves by each stride, up and then down, for as long as the
-    next place `beats` the present one, which by default means that it has a higher score.
+    `score(k)` gives the validation R². It is called repeatedly, so it should cache its results. The
+    search starts at the best k in `span.first`. It then moves by each of `span.strides`, up and
+    then down within `span.limits`, for as long as `beats(new k, present k)` is true. By default
+    that means that the new k has the higher score.
     """
 
-    def is_better(rival: int, own: int) -> bool:
-        return beats(rival, own) if beats else score(rival) > score(own)
+    def is_better(rival: int, present: int) -> bool:
+        return beats(rival, present) if beats else score(rival) > score(present)
 
-    (low, high), place = span.limits, max(span.first, key=score)
+    low, high = span.limits
+    place = max(span.first, key=score)
     if len(span.first) > 1 and score(place) < _NOTHING_LEARNT:
         narrow = max(range(place, high + 1, 2), key=score)
-        place = narrow if is_better(narrow, place) else place
-    for step in (step for stride in span.strides for step in (stride, -stride)):
-        while low <= place + step <= high and is_better(place + step, place):
-            place += step
+        if is_better(narrow, place):
+            place = narrow
+    for stride in span.strides:
+        for step in (stride, -stride):
+            while low <= place + step <= high and is_better(place + step, place):
+                place += step
     return place
 
 
 def grid_end(value: float, grid: Iterable[float]) -> str | None:
-    """The end of a grid at which a value lies, "smallest" or "largest". One value has no ends."""
+    """Return "smallest" or "largest" if `value` is at that end of `grid`, and otherwise None.
+
+    A grid with only one distinct value counts as having no ends.
+    """
     values = sorted(set(grid))
     if len(values) < 2:
         return None
@@ -81,17 +99,19 @@ def grid_end(value: float, grid: Iterable[float]) -> str | None:
 
 
 class Validated(NamedTuple):
-    """Ridge regression on some features, tried at a grid of α on rows that it left out."""
+    """The held-out errors of ridge regression at each penalty α of a grid."""
 
-    #: Largest first.
+    #: The penalties that were tried, largest first.
     alphas: Array
-    #: The R² of each α.
+    #: The held-out R² at each α.
     scores: Array
-    #: (alphas, rows): each squared error as a share of the targets' variance.
+    #: Shape (alphas, held-out rows): each squared error divided by the targets' variance.
     all_errors: Array
+    #: The sample weights of the held-out rows.
     weights: Array
-    #: The rows that were left out and, if asked for, their residuals (alphas, rows, outputs).
+    #: The positions of the held-out rows.
     rows: Array
+    #: Shape (alphas, held-out rows, outputs), or None unless `keep_residuals` was set.
     residuals: Array | None
 
     @property
@@ -104,7 +124,7 @@ class Validated(NamedTuple):
 
     @property
     def errors(self) -> Array:
-        """Each row's weighted error at the best α. Their mean is 1 − `score`."""
+        """Each held-out row's weighted squared error at the best α, scaled to average 1 − R²."""
         return self.all_errors[best(self.scores)] * self.weights / self.weights.mean()
 
 
@@ -116,30 +136,37 @@ def validate_ridge(
     *,
     keep_residuals: bool = False,
 ) -> Validated:
-    """Try every α on the splits' held-out rows, or on all rows, from one eigendecomposition.
+    """Cross-validate ridge regression of the problem's targets on `features`, over a grid of α.
 
-    Rows are left out singly. In groups or in time they are left out a split at a time, and so they
-    are if the features of all rows are a function of the split.
+    `features` is a matrix with one row for each row of `problem`, or a function that builds that
+    matrix for a given split. A matrix of independent rows is validated by exact leave-one-out, from
+    one eigendecomposition; `splits` then only selects the test rows to score. With groups or times,
+    or with a function, a model is fitted for each of `splits`, which default to the problem's
+    folds.
+
+    `solver` names the solver that will use the chosen α, and sets the smallest α to try. With
+    `keep_residuals`, the result holds the residuals as well as the errors.
     """
     targets, weights = problem.targets, problem.weights
-    singly, errors, kept = problem.groups is None and not callable(features), [], []
-    if not (splits or singly):
+    leave_one_out = problem.groups is None and not callable(features)
+    errors, kept = [], []
+    if not (splits or leave_one_out):
         splits = problem.splits(problem.folds(np.random.default_rng(0)))
     rows = np.concatenate([test for _, test in splits]) if splits else np.arange(len(problem))
 
-    def judged(residuals: Array) -> Array:
+    def errors_of(residuals: Array) -> Array:
         if keep_residuals:
             kept.append(residuals)
         return problem.errors(residuals)
 
     with listening(None):
-        if singly and not callable(features):
+        if leave_one_out and not callable(features):
             rows, path, axis = np.sort(rows), RidgePath(features, targets, weights), 0
             alphas = alpha_grid(path.trace, solver)
-            # In parts, since the residuals are (alphas, rows, outputs).
+            # A few α at a time, to bound the memory of the residuals (alphas, rows, outputs).
             for some in np.array_split(alphas, min(len(alphas), 1 + targets.size // 2**18)):
                 residuals = path.residuals(some)
-                errors.append(judged(residuals[:, rows] if splits else residuals))
+                errors.append(errors_of(residuals[:, rows] if splits else residuals))
         else:
             axis = 1
             for split in splits or ():
@@ -149,7 +176,7 @@ def validate_ridge(
                 path = RidgePath(matrix, targets, weights, split.train)
                 predicted = path.predictions(matrix[split.test], alphas)
                 by_alpha = [targets[split.test] - each for each in predicted]
-                errors.append(judged(np.stack(by_alpha)))
+                errors.append(errors_of(np.stack(by_alpha)))
     all_errors, weights = np.concatenate(errors, axis), weights[rows]
     scores = 1 - np.average(all_errors, axis=1, weights=weights)
     all_residuals = np.concatenate(kept, axis) if kept else None
@@ -157,28 +184,34 @@ def validate_ridge(
 
 
 def alpha_grid(trace: float, solver: str = "ridge") -> Array:
-    """Values of α, largest first, for features of that summed weighted variance."""
+    """Return the ridge penalties α to try, largest first, in steps of a factor √10.
+
+    `trace` is the features' summed variance times the rows' total weight. The grid runs from 10
+    times `trace` down to the smallest penalty that the named `solver` can make use of.
+    """
     return (trace or 1) * 10 ** np.arange(1, _LEAST_ALPHA[solver] - 0.1, -0.5)
 
 
 def summed_variance(features: Array) -> float:
-    """Estimated on about 2,000 rows."""
+    """Estimate the sum of the variances of the feature columns, from at most 2,000 rows."""
     return float(features[:: 1 + len(features) // 2000].var(axis=0, dtype=np.float64).sum())
 
 
 def standard_error(errors: Array) -> float:
-    """Of the mean of some rows' errors."""
+    """Return the standard error of the mean of `errors`, which has one value for each row."""
     return float(errors.std() / np.sqrt(len(errors)))
 
 
 def edges(
     grid: Sequence[Mapping[str, Any]], errors: Sequence[Array], chosen: int
 ) -> dict[str, bool]:
-    """The ends of the grid at which the chosen setting lies, as in "largest gamma".
+    """Find the hyperparameters whose chosen value lies at an edge of the searched grid.
 
-    Each comes with whether the fit still improves there: whether the last step gains more than a
-    plateau would, by two standard errors over the rows. Only settings that differ from the chosen
-    one in numbers alone count, since another kernel's gamma is on another scale.
+    `grid` lists the hyperparameter settings, `errors` has the validation rows' errors under each,
+    and `chosen` is the index of the winner. The result maps each edge, such as "largest gamma", to
+    whether the fit is still improving there: whether the last step gains over 0.002 in R², with two
+    standard errors to spare. Only settings that share the winner's non-numeric values are compared,
+    since another kernel's gamma is on another scale.
     """
 
     def is_number(value: Any) -> bool:
@@ -189,9 +222,9 @@ def edges(
 
     alike = [i for i, setting in enumerate(grid) if kind(setting) == kind(grid[chosen])]
     found = {}
-    for name, own in grid[chosen].items():
-        axis = sorted({grid[i][name] for i in alike}) if is_number(own) else []
-        if end := grid_end(own, axis):
+    for name, value in grid[chosen].items():
+        axis = sorted({grid[i][name] for i in alike}) if is_number(value) else []
+        if end := grid_end(value, axis):
             inner = axis[1] if end == "smallest" else axis[-2]
             rivals = [errors[i] for i in alike if grid[i][name] == inner]
             gains = min(rivals, key=np.mean) - errors[chosen]

@@ -3,33 +3,33 @@ import pytest
 
 from randfeat._replication.studies.theory import curves
 from randfeat._replication.studies.theory.composition import (
-    Plan,
+    Prescription,
     class_constant,
     compare_layers,
     fold,
     frobenius_norm,
     measure_composition,
-    plan_for,
+    prescribe,
     sample_layers,
 )
 from randfeat._replication.studies.theory.network import Network, uniform_in_ball
 from randfeat._replication.studies.theory.settings import CompositionSettings
 
 
-def test_the_plan_follows_theorem_13():
-    plan = Plan(constants=(2, 3, 4), radius=1, epsilon=0.5, slack=1)
-    assert [plan.width(i) for i in range(3)] == [24**2 * 20, 12**2 * 20, 4**2 * 20]
-    assert [plan.error_bound(i) for i in range(3)] == pytest.approx([0.5 / 12, 1 / 4, 1.5])
+def test_the_prescription_follows_theorem_13():
+    prescription = Prescription(constants=(2, 3, 4), radius=1, epsilon=0.5, slack=1)
+    assert [prescription.width(i) for i in range(3)] == [24**2 * 20, 12**2 * 20, 4**2 * 20]
+    assert [prescription.error_bound(i) for i in range(3)] == pytest.approx([0.5 / 12, 1 / 4, 1.5])
     masses = [1, 1 - 0.25 / 144, 1 - 0.25 * (1 / 144 + 4 / 16)]
-    assert [plan.mass_bound(i) for i in range(3)] == pytest.approx(masses)
+    assert [prescription.mass_bound(i) for i in range(3)] == pytest.approx(masses)
     # These widths need no rounding, so the bound is the printed one.
-    assert plan.frobenius_bound(1, n_outputs=7) == pytest.approx(np.sqrt(7))
+    assert prescription.frobenius_bound(1, n_outputs=7) == pytest.approx(np.sqrt(7))
 
 
 def test_rounding_the_widths_up_moves_the_frobenius_bound():
-    plan = Plan(constants=(2, 1), radius=1, epsilon=2, slack=1)
-    assert (plan.width(0), plan.width(1)) == (5, 2)
-    assert plan.frobenius_bound(1, n_outputs=3) == pytest.approx(2 * np.sqrt(3 * 2 / 5))
+    prescription = Prescription(constants=(2, 1), radius=1, epsilon=2, slack=1)
+    assert (prescription.width(0), prescription.width(1)) == (5, 2)
+    assert prescription.frobenius_bound(1, n_outputs=3) == pytest.approx(2 * np.sqrt(3 * 2 / 5))
 
 
 @pytest.mark.parametrize(("n_inputs", "n_outputs"), [(1, 1), (2, 1), (2, 2), (3, 2), (6, 6)])
@@ -47,9 +47,12 @@ def test_a_fold_maps_the_ball_into_itself(n_inputs, n_outputs, radius):
 def test_the_layers_are_a_plain_network_with_the_reported_matrix():
     rng = np.random.default_rng(0)
     functions = [fold(rng, 3, 2, 1), fold(rng, 2, 2, 1)]
-    plan = plan_for(functions, radius=1, epsilon=2, mass=0.6)
-    first, second = sample_layers(functions, plan, rng)
-    assert (len(first.inner), len(second.inner)) == (2 * plan.width(0), 2 * plan.width(1))
+    prescription = prescribe(functions, radius=1, epsilon=2, mass=0.6)
+    first, second = sample_layers(functions, prescription, rng)
+    assert (len(first.inner), len(second.inner)) == (
+        2 * prescription.width(0),
+        2 * prescription.width(1),
+    )
     matrix, x = second.inner[:, :-1] @ first.outer.T, uniform_in_ball(rng, 10, 3, 1)
     hidden = np.maximum(0, x @ first.inner[:, :-1].T + first.inner[:, -1])
     output = np.maximum(0, hidden @ matrix.T + second.inner[:, -1]) @ second.outer

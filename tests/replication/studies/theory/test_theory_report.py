@@ -10,7 +10,7 @@ from randfeat._presentation.figures import FigureFile
 from randfeat._replication.studies.theory.compute import measure
 from randfeat._replication.studies.theory.figure import draw
 from randfeat._replication.studies.theory.report import against_bounds, ends
-from randfeat._replication.studies.theory.settings import StudySettings
+from randfeat._replication.studies.theory.settings import TheorySettings
 
 TINY = {
     "universality": {
@@ -70,7 +70,7 @@ def run(study, seed):
 
 @pytest.fixture(scope="module")
 def tables():
-    return {study: run(study, 0) for study in StudySettings.model_fields}
+    return {study: run(study, 0) for study in TheorySettings.model_fields}
 
 
 @pytest.mark.parametrize("study", TINY)
@@ -87,7 +87,7 @@ def test_every_panel_is_drawn_and_described(tables, tmp_path):
     panels = ["1a", "1b", "1c", "2", "3a", "4a", "4b", "5a", "5b"]
     assert sorted({row[0].split(",")[0] for row in rows}) == panels
     rows += against_bounds(tables).rows
-    assert not any("nan" in cell for row in rows for cell in row)
+    assert not any("nan" in entry for row in rows for entry in row)
 
 
 @pytest.mark.parametrize(("bound", "share"), [(10, "0.50"), (2, "2.50")])
@@ -122,7 +122,7 @@ def test_impossible_settings_are_refused(study, key, value):
     settings = copy.deepcopy(TINY)
     settings[study][key] = value
     with pytest.raises(ValidationError) as caught:
-        StudySettings(**settings)
+        TheorySettings(**settings)
     (error,) = caught.value.errors()
     assert key in f"{error['loc']} {error['msg']}"
 

@@ -1,8 +1,11 @@
 """Theorem 7: sampling N nodes from a signed measure approximates its function within O(1/√N).
 
-The bound is that of nodes as large as they can be on every input. So here the inputs and the nodes
-crowd around one direction. Spread evenly, they would give a function so small that even the zero
-network met the bound.
+A signed measure ρ on inner weights ω defines the function f(x) = ∫ max(0, ω·(x, 1)) dρ(ω). Here ρ
+has finitely many atoms, so it is stored as a `Network`. The proof is Maurey's sampling argument.
+
+The theorem's bound is tight only if the nodes are as large as they can be on every input. So here
+the inputs and the nodes crowd around one direction. Spread evenly, they would give a function so
+small that even the network that always outputs zero would meet the bound.
 """
 
 import itertools
@@ -19,23 +22,31 @@ from randfeat._seeds import stream
 
 #: The tangent of the angle by which inputs and nodes typically stray from their direction.
 _SCATTER = 0.35
-#: One atom in so many has a negative mass.
+#: One atom in this many has a negative mass: the measure is signed, but little of it cancels.
 _NEGATIVE = 8
 
 
 def variation(measure: Network) -> Array:
-    """C̃ = ∫‖ω‖ d|ρ|, one for each output."""
+    """Return the variation C̃ = Σₖ ‖ωₖ‖ |cₖ| of each output of a one-hidden-layer ReLU network.
+
+    The ωₖ are its inner weights and the cₖ its outer weights. With the network read as a signed
+    measure ρ, this is the paper's ∫‖ω‖ d|ρ|.
+    """
     return np.linalg.norm(measure.inner, axis=1) @ np.abs(measure.outer)
 
 
 def around(rng: np.random.Generator, direction: Array, n: int) -> Array:
-    """Unit vectors (n, d) that scatter about a unit vector."""
+    """Draw `n` random unit vectors, as rows, that lie near the unit vector `direction`."""
     points = direction + _SCATTER * rng.standard_normal((n, len(direction))) / len(direction) ** 0.5
     return points / np.linalg.norm(points, axis=1, keepdims=True)
 
 
 def random_measure(rng: np.random.Generator, centre: Array, n_atoms: int) -> Network:
-    """A signed measure with C̃ = 1, whose atoms differ in length and are large at `centre`."""
+    """Draw a ReLU network with `n_atoms` nodes that are all large at the input `centre`.
+
+    It stands for a signed measure with an atom at each node. The inner weights ωₖ differ in length,
+    and the outer weights cₖ are scaled so that the variation Σₖ ‖ωₖ‖ |cₖ| is 1.
+    """
     direction = np.append(centre, 1) / math.hypot(*centre, 1)
     inner = rng.uniform(0.5, 2, (n_atoms, 1)) * around(rng, direction, n_atoms)
     signs = np.where(np.arange(n_atoms) % _NEGATIVE == 1, -1.0, 1.0)
@@ -44,9 +55,11 @@ def random_measure(rng: np.random.Generator, centre: Array, n_atoms: int) -> Net
 
 
 def sample_network(measure: Network, n_nodes: int, rng: np.random.Generator) -> Network:
-    """The network of the proof: for each output, N nodes of unit length with weights ±C̃/N.
+    """Approximate the ReLU network `measure` by sampling `n_nodes` of its nodes for each output.
 
-    A node is drawn with probability ‖ω‖ d|ρ| / C̃, so the network's mean is the measure's function.
+    This is the construction in the proof of Theorem 7. Node k, with inner weights ωₖ and outer
+    weight cₖ, is drawn with probability ‖ωₖ‖ |cₖ| / C̃, where C̃ = Σₖ ‖ωₖ‖ |cₖ|. It is scaled to
+    unit length and gets the outer weight ±C̃ / n_nodes, so that the sampled network is unbiased.
     """
     lengths = np.linalg.norm(measure.inner, axis=1)
     inner, outer = [], []
@@ -62,14 +75,20 @@ def sample_network(measure: Network, n_nodes: int, rng: np.random.Generator) -> 
 
 
 def error_bound(constant: float, radius: float, n_nodes: int) -> float:
-    """C√(r² + 1)/√N, the bound on the L² error. The paper's slope a is 1 for the ReLU."""
+    """Return C√(r² + 1)/√N, Theorem 7's bound on the L² error of a network of N sampled nodes.
+
+    C is `constant`, the target function's variation, and r is the `radius` of a ball that holds the
+    inputs. The paper's bound also has the activation's slope a, which is 1 for the ReLU.
+    """
     return constant * math.hypot(radius, 1) / math.sqrt(n_nodes)
 
 
 def measure_maurey(settings: MaureySettings, seed: int) -> pd.DataFrame:
-    """One function a dimension, and a new network for each N and trial.
+    """Measure the L² error of sampled ReLU networks against the O(1/√N) bound of Theorem 7.
 
-    The control is the zero network, whose error is `target_norm`.
+    Each input dimension has one target function. The table has a row for each dimension, number of
+    nodes N and trial. Its column `target_norm` is the error of always predicting zero, for
+    comparison.
     """
     rows = []
     for dimension in settings.dimensions:

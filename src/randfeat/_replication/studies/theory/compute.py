@@ -1,4 +1,4 @@
-"""The experiments that illustrate the theorems, by the names of their settings and tables."""
+"""The function that the theory study's jobs call, which runs one experiment by its name."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +12,7 @@ from randfeat._replication.studies.theory import (
     learning_rate,
     universality,
 )
-from randfeat._replication.studies.theory.settings import StudySettings
+from randfeat._replication.studies.theory.settings import TheorySettings
 
 _EXPERIMENTS: dict[str, Callable[..., pd.DataFrame]] = {
     "universality": universality.measure_universality,
@@ -25,6 +25,10 @@ _EXPERIMENTS: dict[str, Callable[..., pd.DataFrame]] = {
 
 
 def measure(name: str, settings: dict[str, Any], seed: int, **part: Any) -> pd.DataFrame:
-    """An experiment, or the `part` of it that one job does."""
-    kind: Any = StudySettings.model_fields[name].annotation
+    """Run the experiment `name`, such as "kernel", and return its table of results.
+
+    `settings` is the experiment's section under `theory` in config.yaml. For an experiment that is
+    divided among several jobs, `part` has the arguments that select one job's share.
+    """
+    kind: Any = TheorySettings.model_fields[name].annotation
     return _EXPERIMENTS[name](kind(**settings), seed, **part)

@@ -1,11 +1,15 @@
-"""The theory tables reduced over trials, for both the figure and the report's tables."""
+"""Summaries over trials of the theory experiments' tables, for the figure and the report.
+
+Most functions take the table of the experiment that they are named after, and return a frame with
+one curve in each column.
+"""
 
 import numpy as np
 import pandas as pd
 
 
 def rms(values: pd.Series) -> float:
-    """The root mean square, which is what the sampling arguments bound."""
+    """Return the root mean square, the average of errors that the paper's sampling proofs bound."""
     return float(np.sqrt(np.mean(values**2)))
 
 
@@ -15,34 +19,52 @@ def slope(curve: pd.Series) -> float:
 
 
 def universality(table: pd.DataFrame, target: str) -> pd.DataFrame:
-    """Median largest error: N × (activation, weights)."""
+    """Return the median over trials of the largest error in fitting the function named `target`.
+
+    `table` is universality.csv. The result has a row for each number of nodes, and a column for
+    each pair of an activation and a distribution of the inner weights.
+    """
     rows = table[table["target"] == target]
     return rows.pivot_table("max_error", "n_nodes", ["activation", "weights"], "median", sort=False)
 
 
 def kernel(table: pd.DataFrame) -> pd.DataFrame:
-    """Root mean square of the largest relative error: N × (activation, weights)."""
+    """Return the root mean square over trials of the Monte Carlo kernel's largest relative error.
+
+    `table` is kernel.csv. The result has a row for each number of nodes, and a column for each pair
+    of an activation and a distribution of the inner weights.
+    """
     columns = ["activation", "weights"]
     return table.pivot_table("relative_error", "n_nodes", columns, rms, sort=False)
 
 
 def maurey(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
-    """Root mean square error, N × dimension, and the bound at each N."""
+    """Return the root mean square error of Theorem 7's sampled networks, and the theorem's bound.
+
+    `table` is maurey.csv. Both results are indexed by the number of nodes, and the errors have a
+    column for each input dimension.
+    """
     errors = table.pivot_table("l2_error", "n_nodes", "dimension", rms)
     return errors, table.groupby("n_nodes")["bound"].min()
 
 
 def composition(table: pd.DataFrame, column: str) -> pd.DataFrame:
-    """Root mean square of a column after the last layer: ε × number of layers."""
+    """Return the root mean square over trials of `column`, as measured after the last layer.
+
+    `table` is composition.csv. The result has a row for each tolerance ε, and a column for each
+    number of layers.
+    """
     last = table[table["layer"] == table["n_layers"]]
     return last.pivot_table(column, "epsilon", "n_layers", rms)
 
 
 def composition_claims(table: pd.DataFrame, of: str = "") -> pd.DataFrame:
-    """Measured ÷ allowed at its worst over ε and layers: claim × number of layers.
+    """Return the worst ratio of a measured value to its bound, for each claim of Theorem 9.
 
-    The error and the lost mass are averaged over trials, and the norm must hold in every trial.
-    With `of` as "control_", it is measured on the control.
+    `table` is composition.csv. The result has a row for each claim and a column for each number of
+    layers, and takes the worst over all tolerances ε and layers. The error and the mass outside the
+    good set are averaged over trials, while the Frobenius norm must hold in every trial. `of` is a
+    prefix of column names: "control_" selects the deliberately narrow network.
     """
     lost = (1 - table[f"{of}good_mass"]) / (1 - table["mass_bound"])
     table = table.assign(
@@ -60,29 +82,38 @@ def composition_claims(table: pd.DataFrame, of: str = "") -> pd.DataFrame:
 
 
 def checks(maurey_rows: pd.DataFrame, composed: pd.DataFrame) -> pd.DataFrame:
-    """For each check, measured ÷ allowed.
+    """Return the ratio of a measured value to its bound, for each claim of Theorems 7 and 9.
 
-    It is the largest for the theorem's network, and the least for the control and the zero network.
+    `maurey_rows` is maurey.csv and `composed` is composition.csv. A ratio above 1 breaches the
+    bound. The column "network" has the largest ratio of the theorem's construction. The columns
+    "control" and "zero network" have the smallest ratios of models that ought to breach the bound.
     """
     errors, bound = maurey(maurey_rows)
     zero = (maurey_rows["target_norm"] / maurey_rows["bound"]).min()
     shares = {"Theorem 7: error": (errors.div(bound, axis=0).max(axis=None), zero, zero)}
     last = composed[composed["layer"] == composed["n_layers"]]
-    own, control = (composition_claims(composed, of) for of in ("", "control_"))
-    for name in own.index:
+    network, control = (composition_claims(composed, of) for of in ("", "control_"))
+    for name in network.index:
         zero = (last["target_norm"] / last["bound"]).min() if name == "error" else np.nan
-        shares[f"Theorem 9: {name}"] = own.loc[name].max(), control.loc[name].min(), zero
+        shares[f"Theorem 9: {name}"] = network.loc[name].max(), control.loc[name].min(), zero
     return pd.DataFrame(shares, index=["network", "control", "zero network"]).T
 
 
 def depth(table: pd.DataFrame, target: str) -> pd.DataFrame:
-    """Mean test error: number of parameters × model."""
+    """Return the mean test error on the function named `target`, from depth.csv in `table`.
+
+    The result has a row for each number of parameters, and a column for each model.
+    """
     rows = table[table["target"] == target]
     return rows.pivot_table("test_mse", "n_parameters", "model", sort=False).sort_index()
 
 
 def learning_rate(table: pd.DataFrame, size: str) -> tuple[pd.DataFrame, pd.Series]:
-    """Mean excess risk, size × loss, and the bound, with the other size at its largest."""
+    """Return the mean excess risk under each loss, and Theorem 11's bound, against one size.
+
+    `table` is learning_rate.csv. `size` is "n_samples" or "n_features" and indexes both results,
+    while the other of the two is held at its largest value.
+    """
     other = "n_features" if size == "n_samples" else "n_samples"
     rows = table[table[other] == table[other].max()]
     return rows.pivot_table("excess_risk", size, "loss"), rows.groupby(size)["bound"].min()

@@ -1,4 +1,8 @@
-"""Proposition 10: two compositions, each learnt with one hidden layer and with two."""
+"""Proposition 10, on depth separation: some functions need far fewer nodes with two hidden layers.
+
+The experiment learns two such functions, Daniely's and a radial one, with random features and with
+fully trained networks of one and of two hidden layers, at about equal numbers of parameters.
+"""
 
 import itertools
 import math
@@ -19,24 +23,29 @@ from randfeat._replication.studies.theory.settings import DepthSettings
 from randfeat._replication.studies.theory.universality import fit_outer
 from randfeat._seeds import stream
 
+#: The input dimension of the paper's experiment: Daniely's function takes two points on a circle.
 N_INPUTS = 4
 #: Adam's customary β₁, β₂ and ε.
 _DECAY, _SQUARE_DECAY, _FLOOR = 0.9, 0.999, 1e-8
 
 
 def daniely_sample(rng: np.random.Generator, n: int) -> tuple[Array, Array]:
-    """x = (u, v), with u and v uniform on the unit circle, and y = sin(8π u·v)."""
+    """Draw `n` inputs x = (u, v) and targets y = sin(8π u·v) of Daniely's function.
+
+    The points u and v are independent and uniform on the unit circle.
+    """
     a, b = rng.uniform(0, 2 * np.pi, (2, n))
     x = np.column_stack([np.cos(a), np.sin(a), np.cos(b), np.sin(b)])
     return x.astype(np.float32), np.sin(8 * np.pi * np.cos(a - b)).astype(np.float32)
 
 
 def radial_sample(rng: np.random.Generator, n: int) -> tuple[Array, Array]:
-    """After Eldan and Shamir (2016): eight shells of alternating sign, smoothed to y = sin(8π‖x‖).
+    """Draw `n` inputs x and targets y = sin(8π‖x‖), after Eldan and Shamir (2016).
 
-    Their inputs lie on the annulus √d ≤ ‖z‖ ≤ 2√d, and x = z/√d. The density of z is the squared
-    Fourier transform of the ball of volume 1, whose radius is R. So that of t = ‖z‖ is in
-    proportion to J²(2πRt)/t, with Bessel's function of order d/2.
+    y is a smoothed form of eight shells of alternating sign. Their inputs z lie on the annulus √d ≤
+    ‖z‖ ≤ 2√d, and x = z/√d. The density of z is the squared Fourier transform of the ball of volume
+    1, whose radius is R. So the density of t = ‖z‖ is proportional to J²(2πRt)/t, where J is the
+    Bessel function of order d/2.
     """
     radii, unit_ball = np.linspace(1, 2, 1000), (2 / np.pi**2) ** 0.25
     density = jv(N_INPUTS / 2, 2 * np.pi * unit_ball * N_INPUTS**0.5 * radii) ** 2 / radii
@@ -47,19 +56,22 @@ def radial_sample(rng: np.random.Generator, n: int) -> tuple[Array, Array]:
 
 
 def count_parameters(widths: Sequence[int]) -> int:
-    """All weights and biases of a network with these hidden layers and one output."""
+    """Count the weights and biases of a network with hidden layers of `widths` and one output."""
     return sum((fan_in + 1) * n for fan_in, n in itertools.pairwise([N_INPUTS, *widths, 1]))
 
 
 def matching_width(width: int) -> int:
-    """The width of two equal hidden layers whose parameter count is nearest to one layer's."""
+    """Return the width at which two hidden layers have about the parameters of one of `width`."""
     budget = count_parameters([width])
     candidates = range(1, math.isqrt(budget) + 1)
     return min(candidates, key=lambda h: abs(count_parameters([h, h]) - budget))
 
 
 def initial_parameters(rng: np.random.Generator, widths: Sequence[int]) -> list[Array]:
-    """[W₁, b₁, W₂, b₂, …]: hidden nodes uniform on the sphere, and an output layer of zeros."""
+    """Return the initial [W₁, b₁, W₂, b₂, …] of a network with hidden layers of `widths`.
+
+    Each hidden node's weights and bias are uniform on the unit sphere. The output layer is zero.
+    """
     hidden = [relu(0.0).draw(rng, *shape) for shape in itertools.pairwise([N_INPUTS, *widths])]
     layers = [*hidden, (np.zeros(widths[-1]), np.zeros(()))]
     return [part.astype(np.float32) for layer in layers for part in layer]
@@ -73,7 +85,7 @@ def _forward(parameters: Sequence[Tensor], x: Tensor) -> Tensor:
 
 
 def mean_squared_error(parameters: Sequence[Array], x: Array, y: Array) -> float:
-    """The network's error on a sample."""
+    """Return the mean squared error on (x, y) of the ReLU network with `parameters` [W₁, b₁, …]."""
     blocks = row_blocks(len(x), len(parameters[1]))
     predicted = np.concatenate([_forward(parameters, x[rows]) for rows in blocks])
     return float(np.mean((predicted - y) ** 2, dtype=np.float64))
@@ -83,6 +95,12 @@ def mean_squared_error(parameters: Sequence[Array], x: Array, y: Array) -> float
 def _adam(
     frozen: list[Tensor], start: list[Tensor], x: Tensor, y: Tensor, batches: Tensor, rate: Tensor
 ) -> list[Tensor]:
+    """Train a ReLU network's last layers by Adam in one compiled loop, and return their parameters.
+
+    `frozen` has the parameters of the first layers, which stay fixed, and `start` the initial
+    values of the others. Each row of `batches` has the row numbers of one step's minibatch. The
+    learning rate falls linearly from `rate` to zero.
+    """
     n_steps = tf.shape(batches)[0]
 
     def step(i: Tensor, state: list[tuple[Tensor, ...]]) -> tuple[Tensor, list[tuple[Tensor, ...]]]:
@@ -109,9 +127,11 @@ def _adam(
 def train(
     parameters: list[Array], x: Array, y: Array, batches: Array, rate: float, *, outer_only: bool
 ) -> list[Array]:
-    """Adam on the squared error, its rate falling linearly to zero.
+    """Train a ReLU network by Adam on the squared error, and return its new `parameters`.
 
-    With `outer_only` the hidden nodes stay as drawn, which makes them random features.
+    Each row of `batches` has the row numbers of one step's minibatch, and the learning rate falls
+    linearly from `rate` to zero. With `outer_only` the hidden nodes stay as they were drawn, which
+    makes them random features.
     """
     n_frozen = len(parameters) - 2 if outer_only else 0
     frozen, free = parameters[:n_frozen], parameters[n_frozen:]
@@ -120,7 +140,11 @@ def train(
 
 
 def solve_outer(parameters: list[Array], x: Array, y: Array, ridge: float) -> list[Array]:
-    """One hidden layer as drawn, with the outer weights of least squares, however large."""
+    """Refit the outer weights of a network with one hidden layer by least squares on (x, y).
+
+    `parameters` is [inner weights, biases, outer weights, intercept], and so is the result. `ridge`
+    is a tiny penalty that only keeps the equations solvable, so the weights may be huge.
+    """
     weights, biases, _, intercept = parameters
     nodes = feature_map(relu(0.0), weights, biases)
     outer = nodes.scale * fit_outer(nodes, x, y[:, None], ridge)[:, 0]
@@ -128,7 +152,11 @@ def solve_outer(parameters: list[Array], x: Array, y: Array, ridge: float) -> li
 
 
 def shallow_variation(parameters: list[Array]) -> float:
-    """C̃ of a network with one hidden layer: it lies in Λ_D for every larger D."""
+    """Return the variation Σₖ ‖ωₖ‖ |cₖ| + |intercept| of a network with one hidden layer.
+
+    The ωₖ are its inner weights with their biases, and the cₖ its outer weights. This is the
+    paper's C̃: the network lies in the function class Λ_D for every larger D.
+    """
     weights, biases, outer, intercept = parameters
     network = Network(np.column_stack([weights.T, biases]), outer[:, None])
     return float(variation(network).item() + abs(intercept))
@@ -163,7 +191,11 @@ def _trial(
 
 
 def measure_depth(settings: DepthSettings, seed: int, target: str, trial: int) -> pd.DataFrame:
-    """One row for each model and size. Shallow models start from the same nodes."""
+    """Run one trial of the experiment that compares one and two hidden layers of equal size.
+
+    `target` names the function to learn, "daniely" or "radial". The table has a row for each model
+    and width. At each width, all models with one hidden layer start from the same random nodes.
+    """
     columns = ["model", "width", "n_parameters", "trial", "train_mse", "test_mse", "variation"]
     rows = list(_trial(settings, seed, target, trial))
     return pd.DataFrame(rows, columns=columns).assign(target=target)

@@ -1,4 +1,4 @@
-"""figures/theory: the measured curves against the paper's bounds."""
+"""Drawing figures/theory, whose panels show the measured errors beside the paper's bounds."""
 
 from typing import Any
 
@@ -70,6 +70,10 @@ def _composition(ax: Axes, table: pd.DataFrame) -> None:
 
 
 def checks_panel(ax: Axes, tables: dict[str, pd.DataFrame]) -> None:
+    """Plot each claim of Theorems 7 and 9 as the ratio of a measured value to its bound.
+
+    `tables` maps each experiment's name to its table of results.
+    """
     shares = curves.checks(tables["maurey"], tables["composition"])
     ax.axvline(1, label="bound", **_BOUND)
     for i, (column, label) in enumerate({"network": "the theorem's", "control": "control"}.items()):
@@ -86,6 +90,10 @@ def checks_panel(ax: Axes, tables: dict[str, pd.DataFrame]) -> None:
 
 
 def depth_panel(ax: Axes, table: pd.DataFrame, target: str, panel: str) -> None:
+    """Plot test error against the number of parameters, for shallow and deep models.
+
+    `table` is depth.csv, `target` names the learnt function, and `panel` is a label such as "4a".
+    """
     ax.set(title=f"{panel}. Depth, {DEPTH_TARGETS[target]}", xlabel="parameters", ylabel="test MSE")
     errors = curves.depth(table, target)
     if errors.empty:
@@ -111,7 +119,7 @@ def _learning_rate(ax: Axes, table: pd.DataFrame, size: str) -> None:
 
 
 def draw(tables: dict[str, pd.DataFrame], file: FigureFile) -> None:
-    """Draw every panel from the tables, which are keyed by their files' stems."""
+    """Draw the figure of the theorems. `tables` maps each experiment's name to its results."""
     with file.panels(10, 3, (3.8, 3.1), narrowest=0.95) as axes:
         axes[1].sharey(axes[0])
         _universality(axes[0], tables["universality"], "smooth", "1a")

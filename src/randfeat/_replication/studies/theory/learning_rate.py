@@ -1,8 +1,11 @@
-"""A problem for Theorem 11 whose target is known exactly and is the best there is for both losses.
+"""Theorem 11: how fast the excess risk falls with the numbers of samples and of features.
 
-The target is f*(x) = w·x = ∫σ(θ·(x, 1)) g(θ) dη, with g(θ) = 2(d + 1) θ·(w, 0), so its norm is
-2√(d + 1)‖w‖. Labels follow P(y = 1 | x) = 1/(1 + e^(−f*)), which makes f* minimise the logistic
-risk. Inputs lie where f* = ±1, which makes it minimise the hinge risk too.
+"Learning rate" here is learning theory's rate of convergence, not a step size. Measuring an excess
+risk needs a problem whose best predictor is known, under both the hinge and the logistic loss.
+
+The target is f*(x) = w·x = ∫σ(θ·(x, 1)) g(θ) dη, with g(θ) = 2(d + 1) θ·(w, 0), so its norm is 2√(d
++ 1)‖w‖. Labels follow P(y = 1 | x) = 1/(1 + e^(−f*)), which makes f* minimise the logistic risk.
+Inputs lie where f* = ±1, which makes it minimise the hinge risk too.
 """
 
 import itertools
@@ -24,7 +27,11 @@ from randfeat._seeds import stream
 
 
 class KnownTarget(NamedTuple):
-    """A linear target of the given norm, on two parallel slices of a ball."""
+    """A classification problem whose best predictor f* is a known linear function.
+
+    f* has the given `norm` in the Hilbert space of the ReLU features. The inputs lie in a ball of
+    the given `dimension` and `radius`, on the two parallel slices where f* is 1 or −1.
+    """
 
     dimension: int
     radius: float
@@ -32,21 +39,27 @@ class KnownTarget(NamedTuple):
 
     @property
     def offset(self) -> float:
-        """The x₁ at which the target is 1."""
+        """The value of the first input coordinate at which the linear target function equals 1."""
         return 2 * math.sqrt(self.dimension + 1) / self.norm
 
     def __call__(self, x: Array) -> Array:
         return x[:, 0] / self.offset
 
     def sample(self, rng: np.random.Generator, n: int) -> tuple[Array, Array]:
-        """Inputs (n, d), uniform on the two slices, and their labels ±1."""
+        """Draw `n` inputs uniformly from the ball's slices where the target is ±1, with labels.
+
+        A label is +1 with the probability sigmoid(target), and otherwise −1.
+        """
         slice_radius = math.sqrt(self.radius**2 - self.offset**2)
         across = uniform_in_ball(rng, n, self.dimension - 1, slice_radius)
         x = np.column_stack([rng.choice([-self.offset, self.offset], n), across])
         return x, np.where(rng.random(n) < expit(self(x)), 1.0, -1.0)
 
     def excess_risk(self, loss: Loss, x: Array, scores: Array) -> float:
-        """R(f) − R(f*) from f's scores at x. The mean over labels is exact, so it is never < 0."""
+        """Return a model's expected loss minus the best predictor's, given its `scores` at `x`.
+
+        The expectation over the labels is computed exactly, so the result is never negative.
+        """
         best = self(x)
         excess = sum(
             expit(y * best) * (margin_loss(loss, y * scores) - margin_loss(loss, y * best))
@@ -56,7 +69,11 @@ class KnownTarget(NamedTuple):
 
 
 def measure_learning_rate(settings: LearningRateSettings, seed: int) -> pd.DataFrame:
-    """One row for each loss, pair of sizes and trial. The losses share samples and features."""
+    """Measure the excess risk of models on random ReLU features against Theorem 11's bound.
+
+    The table has a row for each loss, number of samples, number of features and trial. Within a
+    trial, the hinge and the logistic loss use the same samples and features.
+    """
     target = KnownTarget(settings.dimension, settings.radius, settings.norm)
     x_test, _ = target.sample(stream(seed, "learning_rate", "test"), settings.n_test)
     sizes = {(m, settings.n_features[-1]) for m in settings.n_samples}

@@ -1,4 +1,4 @@
-"""What the constructions share: sums of ReLU nodes, and the sets they are measured on."""
+"""A ReLU network with one hidden layer, and other tools that the theory experiments share."""
 
 from typing import NamedTuple
 
@@ -12,43 +12,44 @@ from randfeat._core.features import FeatureMap, feature_map
 
 
 class Network(NamedTuple):
-    """x ↦ Σₖ cₖ max(0, ωₖ·(x, 1)).
+    """A ReLU network with one hidden layer: x ↦ Σₖ cₖ max(0, ωₖ·(x, 1)).
 
-    Read as a signed measure with mass cₖ at ωₖ, it is also a member of the paper's class Λ.
+    `inner` holds the ωₖ and `outer` the cₖ. The network also stands for the signed measure with
+    mass cₖ at ωₖ, which is how the paper defines its function class Λ.
     """
 
     inner: Array  # (nodes, inputs + 1), the bias last
     outer: Array  # (nodes, outputs)
 
     def __call__(self, x: Array) -> Array:
-        """The outputs (rows, outputs) at rows (rows, inputs)."""
+        """Return the network's outputs (rows, outputs) for the inputs `x` (rows, inputs)."""
         nodes = feature_map(relu(0.0), self.inner[:, :-1].T, self.inner[:, -1], scale=1)
         return combine(nodes, self.outer, x)
 
     def merged(self) -> "Network":
-        """The same function with equal nodes added up, which is cheaper to evaluate."""
+        """Return an equivalent, faster network that merges nodes of equal inner weights."""
         sums = pd.DataFrame(self.outer).groupby(list(self.inner.T), sort=False).sum()
         return Network(sums.index.to_frame().to_numpy(), sums.to_numpy())
 
 
 def evaluate(features: FeatureMap, x: Array) -> Array:
-    """The features (rows, N), widened to float64 so that long sums of them lose nothing."""
+    """Return the features of `x` as a float64 matrix, so that long sums of them stay accurate."""
     return np.asarray(features(x.astype(np.float32)), dtype=np.float64)
 
 
 def combine(features: FeatureMap, outer: Array, x: Array) -> Array:
-    """φ(x)·outer, without holding the features of all rows at once."""
+    """Return features(x) @ outer, computed in blocks of rows to bound memory."""
     blocks = design(features, Rows.of(x)).blocks()
     return np.concatenate([np.asarray(phi, dtype=np.float64) @ outer for _, phi in blocks])
 
 
 def uniform_in_ball(rng: np.random.Generator, n: int, dimension: int, radius: float) -> Array:
-    """Points (n, dimension) uniform in the centred ball."""
+    """Draw `n` points, as rows, uniformly from a ball that is centred on the origin."""
     x = rng.standard_normal((n, dimension))
     lengths = radius * rng.random((n, 1)) ** (1 / dimension)
     return lengths * x / np.linalg.norm(x, axis=1, keepdims=True)
 
 
 def l2_norm(values: Array) -> float:
-    """The L²(P) norm of a function, from its values (rows, outputs) on a sample of P."""
+    """Estimate a function's L² norm from its `values` (rows, outputs) at a sample of inputs."""
     return float(np.linalg.norm(values) / np.sqrt(len(values)))

@@ -1,4 +1,4 @@
-"""The figure of the theorems, and tables of what its panels show."""
+"""The report's section on the theorems: their figure, and tables of what its panels show."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -8,7 +8,7 @@ import pandas as pd
 from randfeat._presentation.table import TextTable
 from randfeat._replication.studies.folder import Exhibit, RunFolder
 from randfeat._replication.studies.theory import curves, figure
-from randfeat._replication.studies.theory.settings import DEPTH_TARGETS, StudySettings
+from randfeat._replication.studies.theory.settings import DEPTH_TARGETS, TheorySettings
 
 TITLE = "The theorems"
 DRAWINGS = {"theory": lambda run: figure.draw(tables_of(run), run.figure_file("theory"))}
@@ -20,7 +20,10 @@ def exhibits(run: RunFolder) -> Iterator[Exhibit]:
 
 
 def ends(tables: Mapping[str, pd.DataFrame]) -> TextTable:
-    """Each curve's ends and slope."""
+    """Tabulate the first and last point and the log-log slope of each curve in the theory figure.
+
+    `tables` maps each experiment's name to its table of results.
+    """
     depth = {
         target: curves.depth(tables["depth"], target).drop(columns="constant", errors="ignore")
         for target in DEPTH_TARGETS
@@ -50,15 +53,18 @@ def ends(tables: Mapping[str, pd.DataFrame]) -> TextTable:
 
 
 def against_bounds(tables: Mapping[str, pd.DataFrame]) -> TextTable:
-    """Each measured quantity as a share of its bound."""
+    """Tabulate each claim of Theorems 7 and 9 as the ratio of a measured value to its bound.
+
+    `tables` maps each experiment's name to its table of results.
+    """
     shares = curves.checks(tables["maurey"], tables["composition"])
-    cells = shares.map("{:.2f}".format, na_action="ignore").astype(object).fillna("")
+    entries = shares.map("{:.2f}".format, na_action="ignore").astype(object).fillna("")
     header = ["check", "the theorem's network, at most", "the control, at least", "zero network"]
     caption = (
         "Each measured quantity ÷ what the theorem allows. Above 1 is a breach. The control is "
         "the zero network for Theorem 7. Theorem 9's has a first layer 2,500 times too narrow."
     )
-    return TextTable(header, list(cells.itertuples(name=None)), caption)
+    return TextTable(header, list(entries.itertuples(name=None)), caption)
 
 
 def _by_layers(table: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -66,7 +72,11 @@ def _by_layers(table: pd.DataFrame, column: str) -> pd.DataFrame:
 
 
 def tables_of(run: RunFolder) -> dict[str, pd.DataFrame]:
-    """Older folders have no controls, and one target for depth."""
+    """Read the table of each theory experiment from a run's folder, keyed by the experiment's name.
+
+    Columns that runs of older versions lack are filled in: measurements with NaN, and the depth
+    experiment's target with "daniely", which was the only one.
+    """
     controls = [f"control_{name}" for name in ("l2_error", "good_mass", "frobenius")]
     absent: dict[str, dict[str, object]] = {
         "maurey": {"target_norm": math.nan},
@@ -75,5 +85,5 @@ def tables_of(run: RunFolder) -> dict[str, pd.DataFrame]:
     }
     return {
         name: run.rows(f"theory/{name}.csv", **absent.get(name, {}))
-        for name in StudySettings.model_fields
+        for name in TheorySettings.model_fields
     }

@@ -1,4 +1,7 @@
-"""The `theory` section of config.yaml: one model for each table under results/theory/."""
+"""The `theory` section of config.yaml, with a class of settings for each experiment.
+
+The comments in config.yaml explain the individual keys.
+"""
 
 import itertools
 import math
@@ -12,19 +15,20 @@ from randfeat._settings import Settings
 
 def _increasing(values: tuple[float, ...]) -> tuple[float, ...]:
     if any(a >= b for a, b in itertools.pairwise(values)):
-        raise ValueError("the values must increase")
+        raise ValueError(f"each value must be larger than the one before, but they are {values}")
     return values
 
 
-#: The sizes along an axis. A slope takes at least two.
+#: The sizes along one axis of a plot. Fitting a slope takes at least two.
 Sweep = Annotated[tuple[PositiveInt, ...], Field(min_length=2), AfterValidator(_increasing)]
-#: The targets of depth separation, with their names in figures.
+#: The functions that the experiment on depth learns, with their names in figures.
 DEPTH_TARGETS = {"daniely": "Daniely's target", "radial": "the radial target"}
+#: The slope of the leaky ReLU below zero.
 Leak = Annotated[float, Field(gt=0, lt=1)]
 
 
 class UniversalitySettings(Settings):
-    """Propositions 3 and 4: the largest error against N."""
+    """Settings for fitting functions with ever more random nodes (Propositions 3 and 4)."""
 
     n_nodes: Sweep
     trials: PositiveInt
@@ -36,12 +40,15 @@ class UniversalitySettings(Settings):
     @model_validator(mode="after")
     def _test_between_fitted_points(self) -> Self:
         if self.test_grid <= self.fit_grid:
-            raise ValueError("test_grid must be finer than fit_grid")
+            raise ValueError(
+                f"test_grid ({self.test_grid}) must be larger than fit_grid ({self.fit_grid}), so "
+                "that the error is also measured between the fitted points"
+            )
         return self
 
 
 class KernelSettings(Settings):
-    """The Monte Carlo kernel against the exact one."""
+    """Settings for comparing the kernel of N random ReLU features with its exact limit."""
 
     n_nodes: Sweep
     trials: PositiveInt
@@ -50,7 +57,7 @@ class KernelSettings(Settings):
 
 
 class MaureySettings(Settings):
-    """Theorem 7."""
+    """Settings for approximating a function by N sampled nodes (Theorem 7, Maurey's argument)."""
 
     dimensions: Annotated[tuple[PositiveInt, ...], Field(min_length=1), AfterValidator(_increasing)]
     n_nodes: Sweep
@@ -61,9 +68,9 @@ class MaureySettings(Settings):
 
 
 class CompositionSettings(Settings):
-    """Theorem 9."""
+    """Settings for approximating a composition of functions layer by layer (Theorem 9)."""
 
-    #: m₁ … m_{L+1} for each composition of L functions.
+    #: For each composition, the input's dimension followed by that of each function's output.
     dimensions: tuple[tuple[PositiveInt, ...], ...] = Field(min_length=1)
     epsilons: Annotated[tuple[PositiveFloat, ...], Field(min_length=2), AfterValidator(_increasing)]
     mass_bound: float = Field(gt=0.5, lt=1)
@@ -75,14 +82,20 @@ class CompositionSettings(Settings):
     def _foldable(self) -> Self:
         depths = [len(chain) - 1 for chain in self.dimensions]
         if min(depths) < 2 or len(set(depths)) < len(depths):
-            raise ValueError("dimensions needs lists of different lengths, each of 3 or more")
+            raise ValueError(
+                "each list in dimensions must have at least 3 numbers (the input's dimension, then "
+                "each layer's), and no two lists may have the same length"
+            )
         if any(a < b for chain in self.dimensions for a, b in itertools.pairwise(chain)):
-            raise ValueError("dimensions cannot grow from one layer to the next")
+            raise ValueError(
+                "a list in dimensions grows from one layer to the next: make each number at most "
+                "as large as the one before"
+            )
         return self
 
 
 class DepthSettings(Settings):
-    """Proposition 10."""
+    """Settings for comparing networks with one and with two hidden layers (Proposition 10)."""
 
     widths: Sweep
     trials: PositiveInt
@@ -97,12 +110,18 @@ class DepthSettings(Settings):
     @model_validator(mode="after")
     def _enough_points(self) -> Self:
         if max(self.batch_size, self.n_least_squares) > self.n_train:
-            raise ValueError("batch_size and n_least_squares cannot exceed n_train")
+            raise ValueError(
+                f"batch_size ({self.batch_size}) and n_least_squares ({self.n_least_squares}) "
+                f"cannot exceed the number of training rows, n_train ({self.n_train})"
+            )
         return self
 
 
 class LearningRateSettings(Settings):
-    """Theorem 11. Each size is swept with the other at its largest."""
+    """Settings for measuring how fast the excess risk falls (Theorem 11).
+
+    `n_samples` and `n_features` are varied one at a time, with the other at its largest value.
+    """
 
     n_samples: Sweep
     n_features: Sweep
@@ -111,7 +130,7 @@ class LearningRateSettings(Settings):
     radius: PositiveFloat
     norm: PositiveFloat
     delta: float = Field(gt=0, lt=0.5)
-    #: Float64 cannot certify much less than this floor.
+    #: The duality gap at which the minimiser stops. Float64 cannot certify much less than 1e-6.
     tolerance: float = Field(ge=1e-6, lt=1)
     n_test: PositiveInt
 
@@ -119,12 +138,15 @@ class LearningRateSettings(Settings):
     def _target_reaches_one(self) -> Self:
         least = 2 * math.sqrt(self.dimension + 1) / self.norm
         if self.radius <= least:
-            raise ValueError(f"radius must exceed 2√(dimension + 1)/norm, which is {least:g}")
+            raise ValueError(
+                f"radius is {self.radius:g}, but must exceed 2√(dimension + 1)/norm = {least:g} "
+                "for the target function to reach ±1 on the inputs: raise radius or norm"
+            )
         return self
 
 
-class StudySettings(BaseStudySettings):
-    """Each field names an experiment and the table that it makes."""
+class TheorySettings(BaseStudySettings):
+    """The `theory` section of config.yaml. Each field configures the experiment of its name."""
 
     universality: UniversalitySettings
     kernel: KernelSettings

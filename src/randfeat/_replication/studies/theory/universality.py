@@ -1,4 +1,9 @@
-"""Propositions 3 and 4: random nodes that bend span a dense set of continuous functions."""
+"""Propositions 3 and 4: sums of random ReLU nodes can approximate any continuous function.
+
+One experiment fits two functions on a square with more and more nodes, and records the largest
+error. A linear activation is the control, which must fail. A second experiment measures how fast
+the random features' kernel approaches its exact limit.
+"""
 
 import itertools
 from collections.abc import Callable
@@ -15,11 +20,13 @@ from randfeat._replication.studies.theory.settings import KernelSettings, Univer
 from randfeat._seeds import stream
 from randfeat._solvers.ridge import solve
 
-#: The law of (w, b): standard normal (Proposition 3) or uniform on the sphere (Proposition 4). They
-#: differ by a factor on each node, which a fit absorbs, so their errors differ by chance.
+#: The distribution of a node's (w, b): standard normal (Proposition 3) or uniform on the sphere
+#: (Proposition 4). The two differ only by a factor on each node, which the fitted outer weights
+#: absorb, so their errors differ only by chance.
 Law: TypeAlias = Literal["gaussian", "spherical"]
 LAWS: tuple[Law, ...] = ("gaussian", "spherical")
 
+#: The Gram matrix is summed over blocks of this many rows, a round number that bounds memory.
 _GRAM_ROWS = 4096
 
 #: Functions on [−1, 1]². No affine function comes within 1 of the first or ½ of the second.
@@ -38,7 +45,11 @@ def square_grid(side: int) -> Array:
 def draw_nodes(
     law: Law, rng: np.random.Generator, dimension: int, n_nodes: int, leak: float
 ) -> FeatureMap:
-    """Random nodes scaled by 1/√N. A leak of 0 is the ReLU, and 1 the linear activation."""
+    """Draw `n_nodes` random leaky ReLU features, scaled by 1/√n_nodes.
+
+    `law` is the distribution of a node's weights and bias, and `leak` the activation's slope below
+    zero: 0 gives the ReLU, and 1 a linear function.
+    """
     if law == "spherical":
         return draw_features(relu(leak), rng, dimension, n_nodes)
     nodes = rng.standard_normal((dimension + 1, n_nodes))
@@ -46,10 +57,11 @@ def draw_nodes(
 
 
 def fit_outer(nodes: FeatureMap, x: Array, y: Array, ridge: float) -> Array:
-    """The outer weights (N, outputs) that minimise mean squared error + ridge·‖c‖².
+    """Return the outer weights c (nodes, outputs) that minimise mean squared error + ridge·‖c‖².
 
-    Nodes that do not bend on the domain are collinear, so some ridge is needed. The sums are
-    taken here, with no intercept and in float64, since float32 would drown so small a ridge.
+    Nodes that are linear on the whole domain are collinear, so some ridge penalty is needed. The
+    model has no intercept. The Gram matrix is summed in float64, because the rounding errors of
+    float32 would exceed so small a penalty.
     """
     gram, cross = np.zeros((nodes.size, nodes.size)), np.zeros((nodes.size, y.shape[1]))
     for start in range(0, len(x), _GRAM_ROWS):
@@ -61,7 +73,11 @@ def fit_outer(nodes: FeatureMap, x: Array, y: Array, ridge: float) -> Array:
 
 
 def exact_kernel(law: Law, x: Array, leak: float) -> Array:
-    """The limit (rows, rows) of φ(x)·φ(x′) as N grows."""
+    """Return the kernel matrix of the rows `x` for infinitely many random leaky ReLU features.
+
+    `law` is the distribution of a node's weights and bias, and `leak` the activation's slope below
+    zero. For the ReLU this is a multiple of the arc-cosine kernel of degree 1.
+    """
     u = np.column_stack([x, np.ones(len(x))])
     dots = u @ u.T
     lengths = np.sqrt(np.outer(dots.diagonal(), dots.diagonal()))
@@ -73,7 +89,10 @@ def exact_kernel(law: Law, x: Array, leak: float) -> Array:
 
 
 def measure_universality(settings: UniversalitySettings, seed: int) -> pd.DataFrame:
-    """One row for each target, law of the weights, activation, N and trial."""
+    """Fit two functions on a square with N random nodes, and tabulate the largest error.
+
+    The table has a row for each function, distribution of the weights, activation, N and trial.
+    """
     x_fit, x_test = square_grid(settings.fit_grid), square_grid(settings.test_grid)
     y_fit, y_test = (np.column_stack([f(x) for f in TARGETS.values()]) for x in (x_fit, x_test))
     leaks = {"relu": 0.0, "leaky": settings.leak, "linear": 1.0}
@@ -91,7 +110,12 @@ def measure_universality(settings: UniversalitySettings, seed: int) -> pd.DataFr
 
 
 def measure_kernel(settings: KernelSettings, seed: int) -> pd.DataFrame:
-    """The largest error over pairs of grid points, as a share of the kernel's largest value."""
+    """Tabulate how far the kernel of N random features is from the exact kernel.
+
+    The error is the largest over all pairs of points on a grid, divided by the exact kernel's
+    largest value. The table has a row for each distribution of the weights, activation, N and
+    trial.
+    """
     x = square_grid(settings.grid)
     leaks = {"relu": 0.0, "leaky": settings.leak}
     rows = []
