@@ -1,64 +1,46 @@
-"""`compare_features` on the seven sets, beside the same comparison in scikit-learn.
+"""The CPU time of one tuned fit of the benchmark at N = 1,024, beside the same in scikit-learn.
 
-Both sides have the same splits, 9 bandwidths, 19 penalties, and a new draw for each fit.
+scikit-learn's side tries nine bandwidths with `RBFSampler`, and the same 19 penalties with `RidgeCV`.
 """
 
-import itertools
 import time
 
 import numpy as np
 from sklearn.kernel_approximation import RBFSampler
-from sklearn.linear_model import RidgeClassifierCV
-from sklearn.preprocessing import StandardScaler
+from sklearn.linear_model import RidgeCV
 
-from benchmarks.common import CONFIG, real_folder
-from randfeat import compare_features
-from randfeat._datasets.registry import BUILT_IN, load
-from randfeat._machine import peak_memory
+from randfeat._comparison.fits import measure
+from randfeat._comparison.inputs import as_methods
+from randfeat._comparison.protocol import SIZES, benchmark_repeats
+from randfeat._comparison.rows import ComparedRows
+from randfeat._datasets.by_name import rows_in_file_order
 from randfeat._presentation.table import TextTable
 
-STUDY = CONFIG.comparison
-METHODS = ["fourier", "relu"]
+DATASET, SIZE = "protein", max(SIZES)
 
 
-def ours() -> str:
-    result = compare_features(METHODS, datasets=BUILT_IN, margin=STUDY.margin, random_state=0)
-    (gap,) = result.overall.itertuples()
-    return f"±{gap.high - gap.difference:.4f}; {gap.detectable:.4f} is detectable"
-
-
-def theirs(repeats: int) -> None:
-    """`RBFSampler` stands in for both methods, since scikit-learn has no ReLU features."""
-    rng, block = np.random.default_rng(0), STUDY.train_rows + STUDY.test_rows
-    for name in BUILT_IN:
-        folder = real_folder() / name if CONFIG.datasets[name].source else None
-        x, y = load(**CONFIG.recipe(name), folder=folder).all_rows()
-        for rows in rng.permutation(len(y))[: repeats * block].reshape(repeats, block):
-            train, test = np.split(rows, [STUDY.train_rows])
-            scaler = StandardScaler().fit(x[train])
-            x_train, x_test = (scaler.transform(x[part]).astype(float) for part in (train, test))
-            gammas = 4.0 ** np.arange(-4, 5) / (2 * x_train.var(axis=0).sum())
-            for size, _, _ in itertools.product(STUDY.n_components, range(STUDY.draws), METHODS):
-                seed, fits = int(rng.integers(2**32)), []
-                for gamma in gammas:
-                    sampler = RBFSampler(gamma=gamma, n_components=size, random_state=seed)
-                    features = sampler.fit_transform(x_train)
-                    alphas = len(train) * features.var(axis=0).sum() * np.logspace(1, -8, 19)
-                    fits.append((sampler, RidgeClassifierCV(alphas).fit(features, y[train])))
-                sampler, model = max(fits, key=lambda fit: fit[1].best_score_)
-                model.score(sampler.transform(x_test), y[test])
+def by_scikit_learn(train: ComparedRows, test: ComparedRows) -> tuple[float, float]:
+    """The CPU seconds and the test R² of one tuned fit."""
+    began, fits, x = time.process_time(), [], train.x.astype(float)
+    for gamma in 4.0 ** np.arange(-4, 5) / (2 * x.var(axis=0).sum()):
+        sampler = RBFSampler(gamma=gamma, n_components=SIZE, random_state=0)
+        features = sampler.fit_transform(x)
+        alphas = len(x) * features.var(axis=0).sum() * np.logspace(1, -8, 19)
+        fits.append((sampler, RidgeCV(alphas).fit(features, train.y)))
+    sampler, model = max(fits, key=lambda fit: fit[1].best_score_)
+    score = model.score(sampler.transform(test.x.astype(float)), test.y)
+    return time.process_time() - began, score
 
 
 def run(repeats: int) -> TextTable:
-    """Each side runs once, with the reading of the data: it is itself the sum of 840 tuned fits."""
-    began = time.perf_counter()
-    interval = ours()
-    seconds, megabytes = time.perf_counter() - began, peak_memory() / 1e6
-    theirs(STUDY.repeats)
-    slower = time.perf_counter() - began - seconds
-    rows = [
-        ["compare_features", f"{seconds:.0f} s, {megabytes:.0f} MB"],
-        ["Its interval", interval],
-        ["RBFSampler and RidgeClassifierCV", f"{slower:.0f} s, {slower / seconds:.1f} × as long"],
-    ]
-    return TextTable(["measure", "value"], rows, "ReLU against Fourier on the seven sets.")
+    """Our side is timed on that many repeats, and scikit-learn's, which is slow, on the first."""
+    repeated = benchmark_repeats(DATASET, *rows_in_file_order(DATASET), repeats=repeats)
+    repeated = repeated.held_in_memory()
+    fits = measure(as_methods(["fourier", "nystroem"]), [repeated], [SIZE], 1)
+    ours = fits.groupby("method").agg({"seconds": "mean", "score": "first"})
+    seconds, score = by_scikit_learn(*repeated.parts[0])
+    rows = [[name, f"{own:.1f}", f"{r2:.3f}"] for name, own, r2 in ours.itertuples()]
+    ratio = seconds / ours.loc["fourier", "seconds"]
+    rows.append(["RBFSampler and RidgeCV", f"{seconds:.1f}, {ratio:.0f} × fourier's", f"{score:.3f}"])
+    caption = f"One tuned fit to {DATASET} with N = {SIZE:,}."
+    return TextTable(["map", "CPU seconds", "R² on the first repeat"], rows, caption)

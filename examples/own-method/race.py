@@ -1,16 +1,11 @@
-"""Are the maps of mine.py better than Fourier features? Run: python race.py"""
+"""How do the maps of mine.py compare with the built-in ones? Run: python race.py"""
 
 from mine import Tanh, TwoLayers
 
-from randfeat import compare_features
+from randfeat import benchmark
 
-methods = {
-    "fourier": "fourier",
-    "tanh": Tanh(),
-    "two_layers": (TwoLayers(), {"bias": [0.01, 0.1, 1, 10]}),
-}
-sets = ["sine", "strips", "square", "checkboard"]  # "adult", "mnist" and "covtype" are downloaded
-result = compare_features(methods, datasets=sets, margin=0.005, random_state=0)
+methods = {"tanh": Tanh(), "two_layers": (TwoLayers(), {"bias": [0.01, 0.1, 1]})}
+result = benchmark(methods, datasets=["magic", "power"])  # leave out datasets for all eight
 print(result)
-print(result.to_latex())
-result.plot().savefig("race.png")
+print(result.to_latex("scores"))
+result.plot_scores().savefig("race.png")
