@@ -137,7 +137,7 @@ def over_repeats(gaps: Array, overlap: float, step: float, n_groups: float = mat
     its 95% interval: q is the 2.5% quantile of the F distribution. With less care, one of two equal
     methods is too often declared the winner.
 
-    `step` is what one test row adds to an accuracy, or 0 for R², and sets a floor under B.
+    `step` is what one test row can add to a score of classes, or else 0, and sets a floor under B.
     `n_groups` is the number of groups of rows in the data. A few groups allow only a few distinct
     splits, so the degrees of freedom are at most `n_groups` − 1.
     """
