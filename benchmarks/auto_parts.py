@@ -1,9 +1,9 @@
-"""What each part of `features="auto"` contributes: the panel with that part left out.
+"""An ablation of `features="auto"`: the tables of `benchmarks.panel`, with each part left out.
 
     python -m benchmarks.auto_parts
 
-A member that does not depend on the part is fitted only once for each table and split, and its time
-is counted again.
+"auto" blends several models, its members. To save time, a member that an ablation does not affect
+is fitted only once for each table and split, and that fit's time is added to each ablation.
 """
 
 import time
@@ -24,18 +24,21 @@ from randfeat._auto.resampling import ResampledBoxes
 from randfeat._auto.validation import Validation
 from randfeat._core import runtime
 from randfeat._presentation.table import TextTable
-from randfeat._tabular.reading.split import Split
+from randfeat._tabular.reading.split import EncodedTable
 
 MEMBERS = dict(members.MEMBERS)
+#: Every step whose result can be cached.
 EVERYTHING = ("column weights", *MEMBERS)
 
 
 def _random_boxes(self: Any, rng: Any, sample: Any, problem: Any) -> tuple[Boxes, np.ndarray]:
+    """Replace `ResampledBoxes._resample` with one random draw of box features, and zero outputs."""
     boxes = Boxes.draw(rng, some_rows(rng, sample.rows), self.columns, self.size)
     return boxes, np.zeros(problem.targets.shape)
 
 
 def _changed(name: str, change: Callable[[Any], Any]) -> Any:
+    """Return a patch that applies `change` to the model that the blend's member `name` proposes."""
     return patch.dict(MEMBERS, {name: lambda given, propose=MEMBERS[name]: change(propose(given))})
 
 
@@ -43,7 +46,7 @@ def _equal_weights(validation: Validation, size: int) -> np.ndarray:
     return np.ones(validation.problem.rows.width)
 
 
-#: A part → the steps that it changes, and the patch that leaves it out.
+#: For each part, the steps that must be recomputed without it, and the patch that leaves it out.
 PARTS: dict[str, tuple[tuple[str, ...], Any]] = {
     "nothing": ((), ExitStack()),
     **{f"member: {name}": ((), patch.dict(MEMBERS, {name: None})) for name in MEMBERS},
@@ -61,14 +64,20 @@ PARTS: dict[str, tuple[tuple[str, ...], Any]] = {
 }
 
 
-def measure(data: Split) -> dict[str, panel.Result]:
-    """The result without each part."""
+def measure(data: EncodedTable) -> dict[str, panel.Result]:
+    """Fit `features="auto"` to `data` without each of `PARTS` in turn; return results by part."""
     kept: dict[tuple[str, str], tuple[Any, float]] = {}
     return {part: _without(part, data, kept) for part in PARTS}
 
 
-def _without(part: str, data: Split, kept: dict[tuple[str, str], Any]) -> panel.Result:
-    (changed, left_out), saved = PARTS[part], 0.0
+def _without(part: str, data: EncodedTable, kept: dict[tuple[str, str], Any]) -> panel.Result:
+    """Fit and score `features="auto"` on `data`, with the entry `part` of `PARTS` left out.
+
+    `kept` is a cache that calls on one `data` share. It maps (step, stage) to the step's result and
+    CPU seconds. A step that `part` does not affect is taken from it, and its seconds are added.
+    """
+    changed, left_out = PARTS[part]
+    saved = 0.0  # the CPU seconds of the steps that are taken from the cache
     names: dict[str, str] = {}
 
     def once(step: str, stage: str, compute: Callable[[], Any]) -> Any:
@@ -107,7 +116,10 @@ def _without(part: str, data: Split, kept: dict[tuple[str, str], Any]) -> panel.
 
 
 def table(results: list[list[dict[str, panel.Result]]]) -> TextTable:
-    """From the results of each table's splits."""
+    """Tabulate how leaving out each part changes the error, the log loss and the time.
+
+    `results[table][split]` maps each part to the result without it, starting with the full model.
+    """
     values = np.array([[list(split.values()) for split in splits] for splits in results])
     logs = np.log(values[..., :2] / values[:, :, :1, :2])  # (tables, splits, parts, measures)
     seconds, rows = values[..., 2].sum(axis=0).mean(axis=0), []

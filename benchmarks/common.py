@@ -1,4 +1,4 @@
-"""Timing, and the protocol's data and settings."""
+"""What the benchmarks share: a timer, and the data sets and settings of the paper's experiment."""
 
 import functools
 import os
@@ -16,15 +16,20 @@ from randfeat._home import DEFAULTS
 from randfeat._replication.protocol.settings import Experiment
 from randfeat._replication.run import config
 
+#: The default config, with the bandwidths and learning rates that the paper's authors chose.
 CONFIG = config.load(DEFAULTS, {"pin": "authors"})
 REAL = ("adult", "mnist", "covtype")
 
 
 @functools.cache
 def real_folder() -> Path:
+    """Return the folder that holds adult, MNIST and covtype, or exit if one of them is missing."""
     folder = Path(os.environ.get("RANDFEAT_DATA") or "data").resolve()
     if any(missing(folder / name, CONFIG.datasets[name].source.files) for name in REAL):
-        sys.exit("The benchmarks need the real sets: run `make paper` or set RANDFEAT_DATA.")
+        sys.exit(
+            f"The benchmarks need the data sets adult, mnist and covtype, and {folder} lacks some. "
+            "Run `make paper` to download them, or set RANDFEAT_DATA to a folder that has them."
+        )
     return folder
 
 
@@ -38,7 +43,10 @@ def experiment(name: str) -> Experiment:
 
 
 def race(sides: Mapping[str, Callable[[], Any]], repeats: int) -> dict[str, tuple[float, Any]]:
-    """Each side's median seconds and last result. The sides take turns."""
+    """Time each function in `sides` `repeats` times, and return its median seconds and last result.
+
+    The functions take turns, so that a change in the machine's load affects them alike.
+    """
     seconds: dict[str, list[float]] = {name: [] for name in sides}
     results = {}
     for _ in range(repeats):

@@ -1,9 +1,9 @@
-"""Peak memory, beyond the input, of fitting and predicting with the default settings.
+"""Measures the peak memory, beyond the input, of fitting and predicting with default settings.
 
     python benchmarks/estimator_memory.py [--rows 2000000] [--solver logistic | --features auto]
 
-The peak includes loading scikit-learn and TensorFlow. Exits with 1 if it exceeds the estimate
-by which a fit is refused.
+The peak includes loading scikit-learn and TensorFlow. The script exits with 1 if the peak exceeds
+`working_bytes`, the estimate that the estimators use to refuse a fit that is too large.
 """
 
 import argparse
@@ -19,7 +19,10 @@ from randfeat._machine import peak_memory
 
 
 def make_data(n_rows: int, n_columns: int, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
-    """Normal columns and noisy, curved classes. Made in blocks, so that this sets no peak."""
+    """Return standard normal inputs, and noisy class labels that depend on them nonlinearly.
+
+    The rows are generated in blocks, so that generating them does not raise the peak memory.
+    """
     rng = np.random.default_rng(0)
     mixing = rng.standard_normal((n_columns, n_classes)) / np.sqrt(n_columns)
     x, y = np.empty((n_rows, n_columns), np.float32), np.empty(n_rows, np.int64)

@@ -1,4 +1,4 @@
-"""One trial's fit and prediction, against the peers."""
+"""Times one fit and prediction of the paper's Fourier model, in randfeat and in other tools."""
 
 from functools import partial
 
@@ -13,16 +13,17 @@ from randfeat._replication.protocol.trials import ChosenMethod, fit_trial, warm_
 
 def run(repeats: int) -> TextTable:
     rows = [row for name in REAL for row in _one(name, repeats)]
-    caption = "One fit and prediction with Fourier features, at the authors' cell."
-    return TextTable(["set", "side", "seconds", "accuracy", "time ÷ ours"], rows, caption)
+    caption = "One fit and prediction with Fourier features, at the authors' hyperparameters."
+    return TextTable(["data set", "tool", "seconds", "accuracy", "time ÷ ours"], rows, caption)
 
 
 def _one(name: str, repeats: int) -> list[list[str]]:
+    """Time every tool `repeats` times on the data set `name`, and return the table's rows."""
     data, settings = dataset(name), experiment(name)
-    cell = settings.pinned["fourier"]
-    method = ChosenMethod("fourier", FAMILIES["fourier"], cell)
+    point = settings.pinned["fourier"]
+    method = ChosenMethod("fourier", FAMILIES["fourier"], point)
 
-    def ours() -> float:  # a trial without its count of zeros, which no peer makes
+    def ours() -> float:  # a trial, without measuring sparsity, which the other tools do not do
         features, weights = fit_trial(data, settings, method, 0)
         scores = training.scores(features, weights, data.x_test)
         return training.accuracies(weights, scores, data.y_test)[0]
@@ -30,9 +31,9 @@ def _one(name: str, repeats: int) -> list[list[str]]:
     warm_up(data, settings, method)
     sides = {
         "randfeat": ours,
-        "scikit-learn": partial(peers.sklearn_fit, data, settings, cell),
-        "Keras": peers.keras_fitter(data, settings, cell),
-        "NumPy loop": partial(peers.numpy_fit, data, settings, cell),
+        "scikit-learn": partial(peers.sklearn_fit, data, settings, point),
+        "Keras": peers.keras_fitter(data, settings, point),
+        "NumPy loop": partial(peers.numpy_fit, data, settings, point),
     }
     if sgd.can_keep(len(data.y_train), settings.n_features, settings.cache_bytes):
         sides["NumPy loop, features kept"] = partial(sides["NumPy loop"], keep=True)

@@ -1,4 +1,4 @@
-"""How often the 95% intervals of `fit` and `score` hold the true score, on simulated rows."""
+"""Simulates how often the 95% intervals of `randfeat fit` and `score` contain the true score."""
 
 from itertools import product
 
@@ -7,8 +7,9 @@ from scipy.special import expit
 
 from randfeat._validation.intervals import accuracy_interval, r2_interval
 
+#: The number of intervals in each simulation, and of rows from which a true score is estimated.
 DRAWS, POPULATION = 1000, 3_000_000
-#: The target and its prediction, from a standard normal signal and noise.
+#: Each function returns a target and its prediction, from standard normal signal s and noise e.
 TARGETS = {
     "normal": lambda s, e: (2 * s + e, 2 * s),
     "log-normal": lambda s, e: (np.exp(s + e / 2), np.exp(s + 1 / 8)),
@@ -18,22 +19,32 @@ rng = np.random.default_rng(0)
 
 
 def groups_of(count: int) -> np.ndarray:
-    """Each row's group. Their sizes are log-normal, with a median of 12."""
+    """Return each row's group, for `count` groups of log-normal size with a median of 12."""
     return np.repeat(np.arange(count), np.ceil(rng.lognormal(2.5, 1, count)).astype(int))
 
 
 def grouped_accuracy(count: int, mean: float, deviation: float) -> tuple[float, float]:
+    """Simulate predictions on `count` groups of rows, and return the interval of their accuracy.
+
+    Each group's log-odds of a correct prediction is normal, with that `mean` and standard
+    `deviation`.
+    """
     groups, chances = groups_of(count), expit(rng.normal(mean, deviation, count))
     return accuracy_interval(rng.random(len(groups)) < chances[groups], groups)
 
 
 def grouped_r2(count: int) -> tuple[float, float]:
+    """Simulate a regression on `count` groups of correlated rows; return the interval of its R².
+
+    The true R² is 4/5.
+    """
     groups = groups_of(count)
     draws = rng.normal(size=(2, count))[:, groups] + rng.normal(size=(2, len(groups)))
     return r2_interval(*TARGETS["normal"](*draws), groups)
 
 
 def report(name: str, truth: float, intervals: list[tuple[float, float]]) -> None:
+    """Print `name` and the fraction of `intervals` that contain the true score `truth`."""
     low, high = np.transpose(intervals)
     print(f"{name:60} {np.mean((low <= truth) & (truth <= high)):.1%}")
 

@@ -1,4 +1,4 @@
-"""A simulation: how long a finished run's jobs would take on more cores.
+"""Simulates how long a finished run of the workflow would take on more cores.
 
     python -m benchmarks.replay FOLDER [CORES]
 
@@ -21,7 +21,7 @@ class Job(NamedTuple):
 
 
 def recorded_jobs(folder: Path) -> list[Job]:
-    """The jobs of the first run in that folder, from Snakemake's log and their own."""
+    """Read the jobs of the first workflow run in `folder`, from Snakemake's and the jobs' logs."""
     listing = min((folder / ".snakemake/log").glob("*.log")).read_text()
     jobs = []
     for block in re.findall(r"^(?:local)?rule \w+:\n((?:    .*\n)+)", listing, re.MULTILINE):
@@ -34,12 +34,12 @@ def recorded_jobs(folder: Path) -> list[Job]:
 
 
 def _paths(listing: str) -> set[str]:
-    """Without the flags that follow them, as in "a.csv (update)"."""
+    """Split a `listing` from Snakemake's log into paths, and drop flags such as "(update)"."""
     return set(re.sub(r" \([^)]*\)", "", listing).split(", ")) - {""}
 
 
 def replay(jobs: list[Job], cores: int) -> float:
-    """The seconds until the last job ends."""
+    """Simulate running `jobs` on `cores` cores, and return the seconds until the last job ends."""
     waiting = sorted(jobs, key=lambda job: -job.priority)
     running: list[tuple[float, list[str]]] = []
     made: set[str] = set()
@@ -54,6 +54,7 @@ def replay(jobs: list[Job], cores: int) -> float:
 
 
 def summary(folder: Path, cores: int = 8) -> str:
+    """Describe the simulated time of the run in `folder` on `cores` cores, and the ideal time."""
     jobs = recorded_jobs(folder)
     seconds, even = replay(jobs, cores), sum(job.seconds for job in jobs) / cores
     return f"{seconds:.0f} s, {seconds / even:.2f} × an even share of {even:.0f} s"

@@ -1,4 +1,4 @@
-"""Time and peak memory of one fit as the rows and the features grow."""
+"""Measures the time and peak memory of one fit as the numbers of rows and features grow."""
 
 import multiprocessing
 import statistics
@@ -14,7 +14,8 @@ from randfeat._machine import peak_memory
 from randfeat._presentation.table import TextTable
 from randfeat._replication.protocol.trials import ChosenMethod, trial, warm_up
 
-#: (rows, N). The smallest is just past the cache budget, so all three stream.
+#: The numbers of rows and of features. Even the smallest feature matrix is just too large to be
+#: cached, so all three fits compute their features batch by batch.
 _SIZES = ((70_000, 2000), (700_000, 2000), (70_000, 20_000))
 
 
@@ -29,6 +30,10 @@ def run(repeats: int) -> TextTable:
 
 
 def _one(n_rows: int, n_features: int, repeats: int) -> list[str]:
+    """Fit `n_features` ReLU features to `n_rows` random rows `repeats` times; return a table row.
+
+    The row has the two sizes, the median seconds, and the input's and the further memory in MB.
+    """
     runtime.start(threads=1)
     x = np.random.default_rng(0).standard_normal((n_rows, 54), dtype=np.float32)
     y = x[:, :7].argmax(axis=1)

@@ -1,4 +1,4 @@
-"""The screen of one fold, against scikit-learn."""
+"""Times one fold of the grid search (the paper's "screen"), in randfeat and in scikit-learn."""
 
 import numpy as np
 from sklearn.model_selection import GridSearchCV
@@ -8,24 +8,27 @@ from benchmarks.common import REAL, dataset, experiment, race
 from randfeat._presentation.table import TextTable
 from randfeat._replication.protocol.screen import Unit, folds, screen
 
-#: The peers are timed at the authors' γ and these offsets from their rate, then scaled up.
+#: To save time, scikit-learn runs only at the authors' γ and at these offsets from their log10
+#: learning rate. Its time is then scaled up to the whole grid.
 _SAMPLE = (-0.5, 0.0)
 
 
 def run(repeats: int) -> TextTable:
     rows = [row for name in REAL for row in _one(name, repeats)]
     caption = (
-        f"One fold's whole grid with Fourier features. The peers are timed on {len(_SAMPLE)} cells "
-        "and scaled to the grid; each accuracy is the best in those cells."
+        "One fold's whole grid with Fourier features. scikit-learn is timed on "
+        f"{len(_SAMPLE)} grid points and scaled to the grid; each accuracy is the best at those "
+        "points."
     )
-    return TextTable(["set", "side", "seconds", "accuracy", "time ÷ ours"], rows, caption)
+    return TextTable(["data set", "tool", "seconds", "accuracy", "time ÷ ours"], rows, caption)
 
 
 def _one(name: str, repeats: int) -> list[list[str]]:
+    """Time each tool's grid search `repeats` times on the data set `name`; return table rows."""
     data, settings = dataset(name), experiment(name)
     gamma, rate = settings.pinned["fourier"]
     rates = [rate + offset for offset in _SAMPLE]
-    cells = [peers.sklearn_cell(settings, (gamma, rate)) for rate in rates]
+    points = [peers.sklearn_parameters(settings, (gamma, rate)) for rate in rates]
     train, held = folds(settings, len(data.y_train))[0]
     x, y = data.x_train, data.y_train
     model, kept = peers.sklearn_model(data, settings, (gamma, rate)), {}
@@ -35,20 +38,20 @@ def _one(name: str, repeats: int) -> list[list[str]]:
         return rows[(rows.log10_gamma == gamma) & rows.log10_rate.isin(rates)].accuracy.max()
 
     def grid_search() -> float:
-        sample = [{key: [value] for key, value in cell.items()} for cell in cells]
+        sample = [{key: [value] for key, value in point.items()} for point in points]
         return GridSearchCV(model, sample, cv=[(train, held)], refit=False).fit(x, y).best_score_
 
     def features() -> None:
         kept.update(train=model[0].fit_transform(x[train]), held=model[0].transform(x[held]))
 
     def descents() -> float:
-        fitted = (model.set_params(**cell)[1].fit(kept["train"], y[train]) for cell in cells)
+        fitted = (model.set_params(**point)[1].fit(kept["train"], y[train]) for point in points)
         return np.max([sgd.score(kept["held"], y[held]) for sgd in fitted])
 
     screen(data, settings, [Unit("fourier", 0, gamma)])  # warm-up
     timed = race({f.__name__: f for f in (ours, grid_search, features, descents)}, repeats)
     n_gammas = len(settings.log10_gamma)
-    scale = n_gammas * len(settings.log10_rate) / len(cells)
+    scale = n_gammas * len(settings.log10_rate) / len(points)
     sides = {
         "randfeat": timed["ours"],
         "GridSearchCV": (scale * timed["grid_search"][0], timed["grid_search"][1]),

@@ -1,9 +1,9 @@
-"""What each idea of the tuned track is worth, on rows held out from the training part.
+"""Measures what each technique of the tuned study adds to the paper's way of training.
 
     RANDFEAT_DATA=FOLDER python -m benchmarks.tuned_choices
 
-Prints the evidence for the defaults in docs/tuned.md: ReLU / Fourier accuracy, one draw each.
-No test row is read.
+It prints the evidence for the defaults in docs/tuned.md: the accuracy of ReLU / Fourier features,
+from one draw each. The scores come from rows held out of the training set, so no test row is used.
 """
 
 from collections.abc import Iterator
@@ -17,18 +17,27 @@ from randfeat._core import runtime
 from randfeat._datasets.dataset import Dataset
 from randfeat._datasets.registry import GENERATORS, load
 
-#: Set → N.
-SETS = {"strips": 20, "checkboard": 20, "adult": 300, "mnist": 300, "covtype": 300}
+#: The number of features for each data set.
+N_FEATURES = {"strips": 20, "checkboard": 20, "adult": 300, "mnist": 300, "covtype": 300}
+#: The number of rows to fit, and also to hold out: a round number that bounds the time.
 ROWS = 10_000
 
 
 def accuracy(data: Dataset, method: str, n: int, **given: Any) -> float:
+    """Fit `n` features of the family `method` to `data`, and return the test accuracy.
+
+    `given` holds further arguments of `RandomFeaturesClassifier`.
+    """
     model = RandomFeaturesClassifier(method, n_components=n, tol=1e-3, random_state=0)
     model.set_params(**{"sampling": "uniform", **given}).fit(data.x_train, data.y_train)
     return model.score(data.x_test, data.y_test)
 
 
 def ideas(data: Dataset, method: str, n: int) -> Iterator[tuple[str, float]]:
+    """Yield the name and the test accuracy on `data` of each way to train, starting with plain SGD.
+
+    Every model has `n` features of the family `method`, such as "relu".
+    """
     rough = RandomFeaturesClassifier(
         method, n_components=n, solver="ridge", sampling="uniform", random_state=0
     ).fit(data.x_train, data.y_train)
@@ -48,8 +57,8 @@ def ideas(data: Dataset, method: str, n: int) -> Iterator[tuple[str, float]]:
 
 def main() -> None:
     runtime.start()
-    cells: dict[str, list[str]] = {}
-    for name, n in SETS.items():
+    entries: dict[str, list[str]] = {}
+    for name, n in N_FEATURES.items():
         whole = load(name, folder=None if name in GENERATORS else real_folder() / name)
         fit, held = (
             np.random.default_rng(0).permutation(len(whole.y_train))[: 2 * ROWS].reshape(2, -1)
@@ -58,8 +67,8 @@ def main() -> None:
         data = Dataset(x[fit], y[fit], x[held], y[held])
         both = zip(ideas(data, "relu", n), ideas(data, "fourier", n), strict=True)
         for (idea, relu), (_, fourier) in both:
-            cells.setdefault(idea, []).append(f"{relu:.3f} / {fourier:.3f}")
-    for idea, row in {"": list(SETS), "---": ["---"] * len(SETS), **cells}.items():
+            entries.setdefault(idea, []).append(f"{relu:.3f} / {fourier:.3f}")
+    for idea, row in {"": list(N_FEATURES), "---": ["---"] * len(N_FEATURES), **entries}.items():
         print("|", " | ".join([idea, *row]), "|")
 
 

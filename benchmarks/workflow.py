@@ -1,4 +1,4 @@
-"""The whole workflow against its floor, and how quickly its commands answer."""
+"""Times the whole workflow against the bound of `benchmarks.floor`, and some short commands."""
 
 import os
 import re
@@ -17,7 +17,10 @@ _FOLDER = Path("runs/bench")
 
 
 def run(repeats: int) -> TextTable:
-    """The full run is timed once: it is itself the sum of dozens of jobs."""
+    """Time the full workflow once and each short command `repeats` times, and tabulate the results.
+
+    One full run is enough, because its time is already a sum over dozens of jobs.
+    """
     flops, rate = floor.necessary_flops(), floor.best_rate()
     cores = min(8, usable_cpus())
     least = sum(flops.values()) / (rate * cores)
@@ -25,7 +28,7 @@ def run(repeats: int) -> TextTable:
     logs = "".join(log.read_text() for log in (_FOLDER / "full/logs").rglob("*.log"))
     only = ("--config", "only=sine,strips,square,checkboard")
     short = {
-        "The four synthetic sets": partial(_snakemake, "synthetic", *only, clean=True),
+        "The four synthetic data sets": partial(_snakemake, "synthetic", *only, clean=True),
         "A run with nothing to do": partial(_snakemake, "full"),
         "randfeat --help": partial(_call, "randfeat", "--help"),
     }
@@ -42,6 +45,7 @@ def run(repeats: int) -> TextTable:
 
 
 def _snakemake(name: str, *arguments: str, clean: bool = False) -> None:
+    """Run the workflow with `arguments` in runs/bench/`name`, which is deleted first if `clean`."""
     if clean:
         shutil.rmtree(_FOLDER / name, ignore_errors=True)
     _call("snakemake", "--cores", "8", "--directory", str(_FOLDER / name), *arguments)

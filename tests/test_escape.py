@@ -1,4 +1,4 @@
-"""Users' text stays text."""
+"""Text from users is written literally: it never becomes a formula, markup or a terminal code."""
 
 import html
 

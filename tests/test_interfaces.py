@@ -1,4 +1,7 @@
-"""The same awkward tables get the same answer from every face that takes them."""
+"""Awkward tables get the same answer from every interface: estimators, commands and the workflow.
+
+The first group of functions makes the tables, and the second scores a table through each interface.
+"""
 
 import contextlib
 import io
@@ -37,7 +40,7 @@ def smooth(rng, n):
     return Table(x, 3 * x[:, 0] + x[:, 1] + 0.1 * rng.normal(size=n), 0.988)
 
 
-def copies(rng, n):
+def duplicate_rows(rng, n):
     rows = np.arange(n) // 4
     return Table(rng.normal(size=(n, 3))[rows], (rng.random(n) < 0.5)[rows], 0.5)
 
@@ -48,7 +51,7 @@ def groups(rng, n):
     return Table(x, (rng.random(n) < 0.5)[rows], 0.5, rows)
 
 
-def extreme_cell(rng, n):
+def outlier(rng, n):
     table = smooth(rng, n)
     table.x[7, 0] = 999 if n == ROWS else table.x[7, 0]
     return table
@@ -80,7 +83,7 @@ def auto(table, new, file):
 
 
 def function(table, _, __):
-    """The median, since an outlier that a repeat holds out is scored as it is."""
+    """Return the median score of `compare_features`, since an outlier can spoil a repeat."""
     options = {"n_components": SIZE, "repeats": 5, "groups": table.groups, "random_state": 0}
     return compare_features(["relu"], table.x, table.y, **options).scores["score"].median()
 
@@ -92,13 +95,19 @@ def saved(table, file):
 
 
 def command(table, line):
+    arguments = line.split()
+    if table.groups is not None:
+        arguments += ["--group", "g"]
     with contextlib.redirect_stdout(io.StringIO()) as out:
-        assert main([*line.split(), *["--group", "g"] * (table.groups is not None)]) == 0
+        assert main(arguments) == 0
     return out.getvalue()
 
 
 def fit(table, new, file):
-    """A held-out extreme counts as written, so a quantity is scored on new rows."""
+    """Return the score of `randfeat fit`.
+
+    A regression is scored on the `new` rows, since a held-out outlier would spoil its R².
+    """
     out = command(table, f"fit {file} --target y --out m --features relu --n-components {SIZE}")
     if not table.has_classes:
         out = command(new, f"score m {saved(new, 'new.csv')}")
@@ -124,13 +133,21 @@ def workflow(table, _, file):
     return compute.scores(repeated, spec, [SIZE], 1)["score"].median()
 
 
-@pytest.mark.parametrize("make", [copies, groups, extreme_cell, rare_flags, offset, decimals])
-def test_every_face_scores_what_the_noise_allows(make, tmp_path, monkeypatch):
+@pytest.mark.parametrize("make", [duplicate_rows, groups, outlier, rare_flags, offset, decimals])
+def test_every_interface_scores_what_the_noise_allows(make, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table, new = make(np.random.default_rng(0), ROWS), make(np.random.default_rng(1), 2000)
-    faces = [estimator, auto, function, fit, compare]
-    faces += [workflow] * (table.has_classes and table.groups is None)
-    scores = {face.__name__: face(table, new, saved(table, "t.csv")) for face in faces}
-    # A fifth of the rows is 15 coin flips, or 60 other rows.
-    within = 0.25 if table.best == 0.5 else 0.12 if table.has_classes else 0.03
+    interfaces = [estimator, auto, function, fit, compare]
+    if table.has_classes and table.groups is None:
+        interfaces.append(workflow)
+    scores = {
+        interface.__name__: interface(table, new, saved(table, "t.csv")) for interface in interfaces
+    }
+    # The held-out fifth is 60 rows, which are only 15 independent coin flips if they come in fours.
+    if table.best == 0.5:
+        within = 0.25
+    elif table.has_classes:
+        within = 0.12
+    else:
+        within = 0.03
     assert scores == pytest.approx(dict.fromkeys(scores, table.best), abs=within)

@@ -17,7 +17,7 @@ STORED = Path(__file__).parent / "stored_layer"
 
 
 class Tanh(randfeat.FeatureFamily):
-    """Its bandwidth takes a number, and no tensor."""
+    """A user-defined family whose `bandwidth` accepts a number but not a tensor."""
 
     def __init__(self, slope=1.0):
         self.slope = slope

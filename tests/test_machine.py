@@ -1,3 +1,5 @@
+"""The limits on memory and CPUs are found, and a failed write leaves no partial file."""
+
 import os
 
 import psutil

@@ -1,4 +1,4 @@
-"""`python -m randfeat`."""
+"""Lets `python -m randfeat` run the `randfeat` command."""
 
 from randfeat._cli import main
 

@@ -1,4 +1,7 @@
-"""The one error that is the user's to fix."""
+"""`InputError`, the exception for every problem that the user can fix.
+
+The command line prints it as one line, without a traceback.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +13,11 @@ class InputError(ValueError):
 
 @contextmanager
 def blamed_on(culprit: str) -> Iterator[None]:
-    """Turn whatever goes wrong in a user's own code into one line that starts with `culprit`."""
+    """Re-raise any exception in the `with` block as an `InputError` that starts with `culprit`.
+
+    It wraps calls into code that a user wrote, such as a custom family of features, and `culprit`
+    names that code. A `MemoryError` passes through unchanged.
+    """
     try:
         yield
     except MemoryError:
@@ -20,6 +27,6 @@ def blamed_on(culprit: str) -> Iterator[None]:
 
 
 def first_line(error: Exception) -> str:
-    """An error's first line, after its kind unless it is ours."""
+    """Return the first line of `error`, prefixed with its type unless that is `InputError`."""
     kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
     return kind + str(error).strip().partition("\n")[0]

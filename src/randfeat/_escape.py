@@ -1,4 +1,7 @@
-"""Users' text stays text in what we write. HTML is escaped by the templates."""
+"""Escapes text from users, such as column names and labels, for each format that randfeat writes.
+
+Such text must never act as a formula, markup or terminal code. HTML is escaped by the templates.
+"""
 
 import re
 
@@ -23,30 +26,32 @@ _LATEX = str.maketrans(
 
 
 def one_line(text: str) -> str:
-    """Without line breaks, and without the control characters that a terminal would obey."""
+    """Replace each run of line breaks and other control characters in `text` with one space."""
     return _CONTROL.sub(" ", text)
 
 
 def spreadsheet(text: str) -> str:
-    """A CSV cell that cannot become a formula. Numbers such as -1 and +1 stay as they are."""
+    """Prefix `text` with an apostrophe if a spreadsheet would otherwise run it as a formula.
+
+    Signed numbers such as -1 and +1 are left as they are.
+    """
     risky = text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
     harmless = _NUMBER.fullmatch(text) or text in ("+", "-")
     return "'" + text if risky and not harmless else text
 
 
 def markdown(text: str) -> str:
-    """Literal text for a Markdown sentence, heading or table cell."""
+    """Escape `text` so that it appears literally in a Markdown sentence, heading or table cell."""
     text = re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", one_line(text).strip())
-    return re.sub(
-        r"^(?:(\d+)(?=[.)](?: |$))|(?=[-+](?: |$)|[-= ]+$))", r"\1\\", text
-    )  # lists and rules
+    # Escape a start that would make a list ("1. ", "- ") or a horizontal rule ("---").
+    return re.sub(r"^(?:(\d+)(?=[.)](?: |$))|(?=[-+](?: |$)|[-= ]+$))", r"\1\\", text)
 
 
 def latex(text: str) -> str:
-    """Literal text for a LaTeX paragraph or table cell."""
+    """Escape `text` so that it appears literally in a LaTeX paragraph or table cell."""
     return re.sub(r"-(?=-)", "-{}", one_line(text).translate(_LATEX))
 
 
 def plot(text: str) -> str:
-    """A matplotlib label in which dollar signs do not start mathematics."""
+    """Escape `text` for a matplotlib label, so that dollar signs do not start a formula."""
     return one_line(text).replace("$", r"\$")

@@ -1,4 +1,7 @@
-"""Where a relative path starts, and writing files so that they are either whole or absent."""
+"""Helpers for files: resolving a user's relative paths, checksums, and atomic writes.
+
+An atomic write leaves either the complete new file or the old one, even if the process is killed.
+"""
 
 import hashlib
 import os
@@ -7,17 +10,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 
-#: The workflow sets this for its jobs, which run in the folder that `--directory` names.
+#: The environment variable that holds the folder in which the user typed the command. The workflow
+#: sets it for its jobs, because they run in the folder that `--directory` names.
 START_VARIABLE = "RANDFEAT_TYPED_IN"
 
 
 def start_folder() -> Path:
-    """The folder where the command was typed."""
+    """Return the folder in which the user typed the command, even in a job that runs elsewhere."""
     return Path(os.environ.get(START_VARIABLE, "."))
 
 
 def users_path(given: str) -> Path:
-    """A path from the config, which is relative to where the command was typed."""
+    """Make the path `given` in the config absolute, from the folder where the command was typed."""
     return (start_folder() / Path(given).expanduser()).absolute()
 
 
@@ -29,11 +33,11 @@ def file_digest(path: Path) -> str:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a temporary path that replaces `path` once the block has finished.
+    """Yield a temporary path to write to, and rename it to `path` if the `with` block succeeds.
 
-    The name is random, since threads, or jobs on several machines, may write one file at once. It
-    has the process's number, by which a later run knows that it was abandoned, and it keeps the
-    suffix, from which NumPy and matplotlib take the format.
+    The temporary name has a random part, because threads or jobs on several machines may write one
+    file at once. It includes the process ID, from which a later run can tell that the file was
+    abandoned. It keeps the suffix of `path`, from which NumPy and matplotlib infer the format.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.stem}.{token_hex(4)}.{os.getpid()}.partial{path.suffix}")

@@ -1,4 +1,7 @@
-"""The CPUs and memory that this process may use, container limits included."""
+"""Finds the CPUs and memory that this process may use, including a container's limits.
+
+Callers use them to choose a number of threads, and to refuse work that would run out of memory.
+"""
 
 import platform
 import subprocess
@@ -13,21 +16,25 @@ _MEMBERSHIP = Path("/proc/self/cgroup")
 
 
 def usable_cpus() -> int:
-    """The least of the CPUs present, the affinity mask and the container's quota."""
-    import joblib  # it loads NumPy, which the other functions do without
+    """Count the CPUs that this process may use, given its affinity mask and container quota."""
+    import joblib  # imported here because it loads NumPy, which is slow
 
     return int(joblib.cpu_count())
 
 
 def usable_memory() -> int:
-    """Bytes: the least of the physical memory and the control groups' limits."""
+    """Return the bytes that this process may use: physical memory, or a lower cgroup limit."""
     files = [group / "memory.max" for group in _groups("")]
     files += [group / "memory.limit_in_bytes" for group in _groups("memory")]
     return min([psutil.virtual_memory().total, *(n for file in files for n in _numbers(file))])
 
 
 def require_memory(needed: int, what: str, advice: str, limit: int | None = None) -> None:
-    """Refuse work that needs more bytes than `limit`, by default all that this process may use."""
+    """Raise an `InputError` if a task needs more memory than is allowed.
+
+    `needed` and `limit` are in bytes, and `limit` defaults to all that this process may use. The
+    message starts with `what`, which names the task, and ends with `advice` on what to do.
+    """
     limit = limit or usable_memory()
     if needed > limit:
         raise InputError(
@@ -37,15 +44,15 @@ def require_memory(needed: int, what: str, advice: str, limit: int | None = None
 
 
 def peak_memory() -> int:
-    """The most bytes that this process has held."""
+    """Return the peak resident memory of this process so far, in bytes."""
     import resource  # not on Windows, where the library works but the workflow does not
 
-    unit = 1 if platform.system() == "Darwin" else 1024
+    unit = 1 if platform.system() == "Darwin" else 1024  # macOS counts bytes, and Linux KiB
     return unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def cpu_name() -> str:
-    """The processor's model, as far as the system tells."""
+    """Return the processor's model name, or its architecture if the system gives no name."""
     if platform.system() == "Darwin":
         query = ["sysctl", "-n", "machdep.cpu.brand_string"]
         return subprocess.run(query, capture_output=True, text=True).stdout.strip()
@@ -56,7 +63,10 @@ def cpu_name() -> str:
 
 
 def _groups(controller: str) -> list[Path]:
-    """This process's control group and its ancestors; version 2 has no controller name."""
+    """Return the folders of this process's Linux control group (cgroup) and of its ancestors.
+
+    `controller` is a name such as "memory" for cgroups version 1, and "" for version 2.
+    """
     root = _CGROUPS / controller
     groups = [root]
     for line in _text(_MEMBERSHIP).splitlines():
@@ -68,11 +78,12 @@ def _groups(controller: str) -> list[Path]:
 
 
 def _numbers(path: Path) -> list[int]:
-    """A limit file's numbers. "max" and -1, which mean no limit, are left out."""
+    """Return the numbers in the cgroup limit file `path`, skipping "max" and -1 (no limit)."""
     return [int(word) for word in _text(path).split() if word.isdigit()]
 
 
 def _text(path: Path) -> str:
+    """Return the text of the file `path`, or "" if it cannot be read."""
     try:
         return path.read_text()
     except OSError:

@@ -1,4 +1,7 @@
-"""What all settings have in common: strict names, overrides, and errors that name the key."""
+"""The base class of all settings, such as the sections of config.yaml and a model file's fields.
+
+It rejects unknown keys, and turns pydantic's errors into one line that names each faulty key.
+"""
 
 import difflib
 from collections.abc import Collection, Iterable, Mapping
@@ -12,13 +15,17 @@ _INVALID = "Invalid config. "
 
 
 class Settings(BaseModel):
-    """Immutable, and strict about names: a misspelt key is an error, not a default."""
+    """An immutable pydantic model in which an unknown key, NaN or infinity is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @classmethod
     def checked(cls, raw: Mapping[str, Any], where: str = "") -> Self:
-        """These settings, or an `InputError` that names each key at fault, after `where`."""
+        """Build settings from the mapping `raw`, or raise an `InputError` naming each bad key.
+
+        `where` is put before each key in the message, such as "datasets.sine." for a nested
+        section.
+        """
         try:
             return cls.model_validate(raw)
         except ValidationError as error:
@@ -27,7 +34,11 @@ class Settings(BaseModel):
 
 
 def merge(base: Any, overrides: Any) -> Any:
-    """`base` with `overrides` laid over it, key by key at every depth."""
+    """Return `base` updated with `overrides`, merging nested mappings key by key.
+
+    Any other value in `overrides`, including a list, replaces the one in `base`. The string "null"
+    becomes None.
+    """
     if not (isinstance(base, Mapping) and isinstance(overrides, Mapping)):
         # On the command line, null arrives as a string.
         return None if overrides == "null" else overrides
@@ -35,13 +46,19 @@ def merge(base: Any, overrides: Any) -> Any:
 
 
 def require_known(key: str, names: Iterable[str], choices: Collection[str]) -> None:
+    """Raise a `ValueError` if one of `names`, given for the config's `key`, is not in
+    `choices`.
+    """
     for name in names:
         if name not in choices:
             raise ValueError(f"{key}: {name!r} is not one of {', '.join(choices)}")
 
 
 def _describe(fault: Mapping[str, Any], kind: type[Settings]) -> str:
-    """One of pydantic's errors, in words."""
+    """Describe `fault`, one of pydantic's errors from validating the class `kind`, for the user.
+
+    The text starts with the dotted key. For an unknown key, it suggests the closest known one.
+    """
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         name, schema = str(fault["loc"][-1]), kind.model_json_schema()
@@ -50,7 +67,8 @@ def _describe(fault: Mapping[str, Any], kind: type[Settings]) -> str:
         nearest = difflib.get_close_matches(name, known - {name}, n=1)
         return f"{key}: unknown key" + (f" (did you mean {nearest[0]}?)" if nearest else "")
     if fault["type"] == "value_error":
-        said = str(fault["ctx"]["error"]).removeprefix(_INVALID)  # of settings within these
+        # An error from nested settings has the prefix already.
+        said = str(fault["ctx"]["error"]).removeprefix(_INVALID)
         return f"{key}: {said}".removeprefix(": ")
     found = "" if fault["type"] == "missing" else f", not {fault['input']!r}"
     return f"{key}: {fault['msg'][0].lower()}{fault['msg'][1:]}{found}"

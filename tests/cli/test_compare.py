@@ -1,4 +1,4 @@
-"""`randfeat compare`."""
+"""`randfeat compare`, as a user calls it."""
 
 import numpy as np
 import pandas as pd
@@ -43,19 +43,23 @@ def test_classes_get_the_paper_s_study_and_a_verdict(tmp_path, capsys):
     assert "Sensitivity to the bandwidth" in printed
     verdict = (tmp_path / "verdict.txt").read_text(encoding="utf-8")
     assert verdict in printed
-    for pair in ("ReLU's accuracy less Fourier's", "tanh's accuracy less Fourier's", "less ReLU's"):
+    for pair in (
+        "ReLU's accuracy minus Fourier's",
+        "tanh's accuracy minus Fourier's",
+        "minus ReLU's",
+    ):
         assert pair in verdict
     assert verdict.count("The difference does not exceed the noise") == 3
     assert "each of 2 splits" in verdict and "160 training rows and N = 200" in verdict
     assert all((tmp_path / name).stat().st_size for name in ("figure1.png", "comparison.png"))
 
 
-def test_a_quantity_gets_a_verdict_that_finds_a_real_gap(tmp_path, capsys):
+def test_a_numeric_target_gets_a_verdict_that_finds_a_real_gap(tmp_path, capsys):
     (tmp_path / "own.py").write_text(OWN)
     flags = ["--trials", "5", "--n-components", "30", "--features", f"{tmp_path}/own.py:Matern"]
     assert compare(FRAME.assign(ring=RADIUS), tmp_path / "radius.csv", *flags) == 0
     said = (
-        "Fourier is more accurate, and the difference exceeds the noise: line's R² less Fourier's"
+        "Fourier is more accurate, and the difference exceeds the noise: line's R² minus Fourier's"
     )
     assert said in capsys.readouterr().out
     means = pd.read_csv(tmp_path / "comparison.csv").groupby("method")["score"].mean()
@@ -67,10 +71,10 @@ def test_a_quantity_gets_a_verdict_that_finds_a_real_gap(tmp_path, capsys):
     assert not (tmp_path / "table1.csv").exists()
 
 
-def test_copies_of_rows_reward_no_method_for_learning_them_by_heart(tmp_path):
+def test_duplicate_rows_reward_no_method_for_learning_them_by_heart(tmp_path):
     noise = FRAME[:40].assign(ring=np.random.default_rng(1).normal(size=40))
     flags = ["--trials", "2", "--n-components", "50"]
-    assert compare(pd.concat([noise] * 4), tmp_path / "copies.csv", *flags) == 0
+    assert compare(pd.concat([noise] * 4), tmp_path / "duplicates.csv", *flags) == 0
     assert pd.read_csv(tmp_path / "comparison.csv")["score"].max() < 0.3
 
 
@@ -88,15 +92,15 @@ def test_refusals(tmp_path, capsys):
 
 
 def test_a_folder_ends_with_one_study_and_other_files_are_not_replaced(tmp_path, capsys):
-    flags, quantity = ["--trials", "2", "--n-components", "5"], FRAME.assign(ring=RADIUS)
+    flags, regression = ["--trials", "2", "--n-components", "5"], FRAME.assign(ring=RADIUS)
     (tmp_path / "table1.md").write_text("mine")
-    assert compare(quantity, tmp_path / "radius.csv", *flags) == 1
-    assert "table1.md that is of no earlier comparison" in capsys.readouterr().err
+    assert compare(regression, tmp_path / "radius.csv", *flags) == 1
+    assert "table1.md that is not from `randfeat compare`" in capsys.readouterr().err
     assert (tmp_path / "table1.md").read_text() == "mine"
     (tmp_path / "verdict.txt").write_text("my notes")
-    assert compare(quantity, tmp_path / "radius.csv", *flags) == 1
+    assert compare(regression, tmp_path / "radius.csv", *flags) == 1
     (tmp_path / "verdict.txt").write_text("The intervals cover the split, the draw and the tuning")
-    assert compare(quantity, tmp_path / "radius.csv", *flags) == 0
+    assert compare(regression, tmp_path / "radius.csv", *flags) == 0
     assert not (tmp_path / "table1.md").exists()
 
 

@@ -39,7 +39,8 @@ def parse(output):
     return pd.read_csv(io.StringIO(output), dtype=str, keep_default_na=False)
 
 
-def figures(output, measure):
+def printed_values(output, measure):
+    """Return the model's and the baseline's value of `measure` in a command's `output`."""
     return [float(word) for word in re.search(rf"^{measure} +(.*)", output, re.M)[1].split()]
 
 
@@ -75,9 +76,9 @@ def test_fit_prints_the_scores_of_the_model_that_it_saves(run):
     predicted = parse(run("predict m test.csv").out)["prediction"].str.lstrip("'")
     commonest = table(200, 0)["label"].mode()[0]
     accuracy = [accuracy_score(truth, predicted), np.mean(truth == commonest)]
-    assert figures(out, "accuracy") == pytest.approx(accuracy, abs=1e-4)
+    assert printed_values(out, "accuracy") == pytest.approx(accuracy, abs=1e-4)
     balanced = [balanced_accuracy_score(truth, predicted), 1 / 3]
-    assert figures(out, "balanced accuracy") == pytest.approx(balanced, abs=1e-4)
+    assert printed_values(out, "balanced accuracy") == pytest.approx(balanced, abs=1e-4)
     assert accuracy[0] > 0.8
     assert "Task: classification" in err
     assert "identifiers: 'id'" in err
@@ -87,7 +88,7 @@ def test_regression(run):
     out, err = run(f"fit train.csv --target signal --drop label --test test.csv --out m {QUICK}")
     predicted = parse(run("predict m test.csv").out)["prediction"].astype(float)
     explained = r2_score(table(100, 1)["signal"], predicted)
-    assert figures(out, "R²")[0] == pytest.approx(explained, abs=1e-4)
+    assert printed_values(out, "R²")[0] == pytest.approx(explained, abs=1e-4)
     assert explained > 0.9
     assert "Task: regression" in err
     assert "no probabilities" in run("predict m test.csv --probabilities", status=1).err
@@ -106,12 +107,14 @@ def test_fit_tells_what_a_linear_model_scores_and_which_columns_matter(run):
         linear, abs=0.01
     )
     # Shuffling a term adds twice its variance to the error: 4/3 and 1/3 of a total of 5/3.
-    falls = re.search(r"matter most .*: 'bend' (\S+), 'slope' (\S+)\.$", out, re.M).groups()
-    assert [float(fall) for fall in falls] == pytest.approx([1.6, 0.4], rel=0.15)
+    drops = re.search(r"matter most .*: 'bend' (\S+), 'slope' (\S+)\.$", out, re.M).groups()
+    assert [float(drop) for drop in drops] == pytest.approx([1.6, 0.4], rel=0.15)
     low, high = re.search(r"interval of the model's R²: (\S+) to (\S+)\.", out).groups()
-    assert float(low) <= figures(out, "R²")[0] <= float(high)
+    assert float(low) <= printed_values(out, "R²")[0] <= float(high)
     predicted = parse(run("predict m b.csv").out)["prediction"].astype(float)
-    assert figures(out, "MAE")[0] == pytest.approx(np.abs(predicted - y[500:].values).mean(), 1e-3)
+    assert printed_values(out, "MAE")[0] == pytest.approx(
+        np.abs(predicted - y[500:].values).mean(), 1e-3
+    )
 
 
 def test_two_classes_get_an_auc_and_score_repeats_what_fit_found(run):
@@ -121,10 +124,10 @@ def test_two_classes_get_an_auc_and_score_repeats_what_fit_found(run):
     fitted = run(f"fit a.csv --target label --test b.csv --out m {QUICK}").out
     shares = parse(run("predict m b.csv --probabilities").out)["probability_True"].astype(float)
     area = metrics.roc_auc_score(frame["label"], shares)
-    assert figures(fitted, "AUC") == pytest.approx([area, 0.5], abs=1e-4)
+    assert printed_values(fitted, "AUC") == pytest.approx([area, 0.5], abs=1e-4)
     scored = run("score m b.csv").out
     for measure in ("accuracy", "balanced accuracy", "AUC"):
-        assert figures(scored, measure)[0] == figures(fitted, measure)[0]
+        assert printed_values(scored, measure)[0] == printed_values(fitted, measure)[0]
     assert re.search("The 95% interval.*", fitted)[0] in scored
 
 
@@ -154,19 +157,20 @@ def test_a_target_that_is_never_negative_is_not_predicted_so(run):
 
 @pytest.mark.parametrize("flag", ["--log-target", "--no-log-target", ""])
 def test_a_skewed_target_is_learnt_by_its_logarithm_only_on_request(run, flag):
-    multiplies, (a, b) = flag == "--log-target", np.random.default_rng(0).normal(size=(2, 300))
+    multiplies = flag == "--log-target"
+    a, b = np.random.default_rng(0).normal(size=(2, 300))
     frame = pd.DataFrame({"a": a if multiplies else np.exp(1.5 * a), "b": b})
     frame["y"] = np.exp(1.5 * a + b) if multiplies else frame["a"] + 0.01 * np.abs(b)
     frame.to_csv("a.csv", index=False)
     assert frame["y"].mean() > 2 * frame["y"].median()
     out, err = run(f"fit a.csv --target y --out m --n-components 40 {flag}")
     assert ("auto --log-target" in err) == multiplies != ("try --log-target" in err)
-    assert figures(out, "R²")[0] > 0.95
+    assert printed_values(out, "R²")[0] > 0.95
     predicted = parse(run("predict m a.csv").out)["prediction"].astype(float)
     assert np.median(predicted / frame["y"]) == pytest.approx(1, abs=0.05)
 
 
-def test_a_target_whose_logarithm_is_extreme_is_named(run):
+def test_a_target_whose_logarithm_is_an_outlier_is_named(run):
     frame = pd.DataFrame({"a": np.random.default_rng(0).normal(size=100)})
     frame["y"] = np.r_[0, 1e-30, np.exp(frame["a"][2:])]
     frame.to_csv("a.csv", index=False)
@@ -176,7 +180,7 @@ def test_a_target_whose_logarithm_is_extreme_is_named(run):
     )
 
 
-def test_extreme_cells_are_named_by_line_and_never_by_encoded_row(run):
+def test_outliers_are_named_by_line_and_never_by_encoded_row(run):
     frame = table(200, 0)[["x", "signal"]]
     frame.loc[:1] = [[200, 200.5], [300, 300.5]]  # a trend, of which the library would warn
     frame.to_csv("a.csv", index=False)
@@ -185,6 +189,7 @@ def test_extreme_cells_are_named_by_line_and_never_by_encoded_row(run):
     err += run("predict m b.csv").err + run("score m b.csv").err
     assert err.count("line 2 ('x' is 1e+09)") == 3
     assert "extreme values" not in err
+    assert "X has outliers" not in err
 
 
 def test_held_out_rows_have_no_say_in_tuning_but_are_in_the_saved_model(run, monkeypatch):
@@ -211,7 +216,7 @@ def test_held_out_rows_have_no_say_in_tuning_but_are_in_the_saved_model(run, mon
         ({"features": "fourier"}, "fourier"),
     ],
 )
-def test_the_features_are_auto_unless_a_setting_speaks_of_one_family(given, features):
+def test_the_features_are_auto_unless_a_setting_applies_to_one_family(given, features):
     assert fitting.build("classification", 0, **given).features == features
 
 
@@ -221,7 +226,7 @@ def test_the_default_model_is_saved_whole_and_gives_probabilities(run):
     assert "Settings: --features auto\n" in err
     found = parse(run("predict m test.csv --probabilities --features auto").out)
     accuracy = accuracy_score(table(100, 1)["label"], found["prediction"].str.lstrip("'"))
-    assert figures(out, "accuracy")[0] == pytest.approx(accuracy, abs=1e-4)
+    assert printed_values(out, "accuracy")[0] == pytest.approx(accuracy, abs=1e-4)
     assert accuracy > 0.8
     np.testing.assert_allclose(found.iloc[:, 1:].astype(float).sum(axis=1), 1, atol=1e-5)
 
@@ -364,8 +369,8 @@ def test_groups_keep_a_model_from_scoring_on_subjects_that_it_knows(run):
     frame = frame.add_prefix("x").assign(who=subject, ill=rng.permutation(100)[subject] % 2)
     frame.to_csv("visits.csv", index=False)
     line = "fit visits.csv --target ill --out m --n-components 100"
-    assert figures(run(f"{line} --drop who").out, "accuracy")[0] > 0.95
-    assert figures(run(f"{line} --group who").out, "accuracy")[0] < 0.75
+    assert printed_values(run(f"{line} --drop who").out, "accuracy")[0] > 0.95
+    assert printed_values(run(f"{line} --group who").out, "accuracy")[0] < 0.75
 
 
 @pytest.mark.parametrize(("flag", "argument"), [("group", "groups"), ("time", "times")])
@@ -381,13 +386,13 @@ def test_tuning_is_told_of_groups_and_times(run, monkeypatch, flag, argument):
     assert told == [{argument: 160}, {argument: 200}]
 
 
-def test_one_huge_cell_does_little_harm(run):
+def test_one_huge_value_does_little_harm(run):
     for name, seed in (("train.csv", 0), ("test.csv", 1)):
         frame = table(200, seed)
         frame.loc[7, "x"] = 99999
         frame.to_csv(name, index=False)
     out, err = run(f"fit train.csv --target signal --drop label --test test.csv --out m {QUICK}")
-    assert figures(out, "R²")[0] > 0.9
+    assert printed_values(out, "R²")[0] > 0.9
     assert err.count("line 9 ('x' is 99999)") == 2
 
 
@@ -485,7 +490,7 @@ def test_a_terminal_gets_a_progress_bar(run, monkeypatch):
     assert "Predicting" in run("predict model test.csv").err
 
 
-def test_score_names_extreme_targets_as_fit_does(run):
+def test_score_names_outlying_targets_as_fit_does(run):
     frame = table(60, 1)
     frame.loc[:5, "signal"] = [2100, 2200, 2300, 2400, 2500, 2600]
     frame.to_csv("b.csv", index=False)

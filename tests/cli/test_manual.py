@@ -21,7 +21,7 @@ COMMANDS = [
 
 
 def without_decimals(text):
-    """Their last digits depend on the processor."""
+    """Replace each decimal number in `text` with #, since its last digits depend on the CPU."""
     return " ".join(re.sub(r"-?\d+\.\d+(e-?\d+)?", "#", text).split())
 
 

@@ -20,7 +20,7 @@ README = (REPO / "README.md").read_text(encoding="utf-8")
 def test_verify(tmp_path, capsys):
     run = shutil.copytree(PUBLISHED, tmp_path / "results")
     assert main(["verify", str(tmp_path)]) == 0
-    assert "14 of 14 cells agree" in capsys.readouterr().out
+    assert "14 of 14 entries of Table 1 agree" in capsys.readouterr().out
     trials = pd.read_csv(run / "trials.csv")
     trials.loc[(trials.dataset == "mnist") & (trials.method == "relu"), "accuracy"] -= 0.02
     trials.to_csv(run / "trials.csv", index=False)

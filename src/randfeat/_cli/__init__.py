@@ -1,6 +1,7 @@
-"""The `randfeat` command: parses, calls, prints.
+"""The `randfeat` command, which parses arguments, calls the rest of the package and prints.
 
-`--help` must be instant, so each command imports what it needs in its own body.
+This is the top layer: no other part of the package imports it. `--help` must answer at once, so
+each command imports slow libraries such as NumPy and TensorFlow inside its function.
 """
 
 from randfeat._cli.app import main

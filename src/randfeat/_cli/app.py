@@ -1,4 +1,4 @@
-"""The commands, and the one place where a failure becomes a line of text."""
+"""The entry point of `randfeat`. It registers the commands and prints each error as one line."""
 
 import os
 import sys
@@ -18,6 +18,7 @@ from randfeat._cli.replication import redraw, reproduce, verify
 from randfeat._cli.score import score
 from randfeat._errors import InputError
 
+#: The shell's exit status after Ctrl-C: 128 plus the number of SIGINT.
 _INTERRUPTED = 130
 
 app = typer.Typer(
@@ -48,15 +49,20 @@ def _root(
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command, and return its exit status."""
-    # No command opens a window, and a notebook's setting may name a backend that is not here.
+    """Run the `randfeat` command line, and return its exit status.
+
+    `arguments` are the words after `randfeat`, by default those of `sys.argv`. The status is 0 for
+    success, 1 for a failure, 2 for a wrong flag and 130 after Ctrl-C.
+    """
+    # A notebook may set a matplotlib backend that is not installed here. No command needs one.
     os.environ.pop("MPLBACKEND", None)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: console.note(f"warning: {message}")
             status = app(arguments, prog_name="randfeat", standalone_mode=False) or 0
         sys.stdout.flush()
-    except BrokenPipeError:  # as after `| head`; Python would complain again as it exits
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`. Discard stdout, or Python complains as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except KeyboardInterrupt:
@@ -73,5 +79,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int = 1) -> int:
+    """Print `message` as an error on stderr, and return the exit status `status`."""
     console.note(f"error: {message}")
     return status

@@ -1,4 +1,8 @@
-"""`randfeat compare`."""
+"""The command `randfeat compare`, which finds the family of features that suits a user's table.
+
+It always ranks the families by a comparison on repeated splits (`_tabular.verdict`). For
+classification, it also runs the paper's experiment on the table (`_replication.one_table`).
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,13 +21,14 @@ from randfeat._cli.flags import (
     Time,
     reading_flags,
 )
-from randfeat._cli.outputs import not_a_run, of_one_study, writable
+from randfeat._cli.outputs import refuse_unrelated_files, refuse_workflow_folder, writable
 
 if TYPE_CHECKING:
     from randfeat._replication.studies.paper.results import Results
     from randfeat._tabular.reading.options import ReadOptions
 
-_WRITTEN = (
+#: Every file that the command may write in --out. They are checked before any work starts.
+_OUTPUT_FILES = (
     *("screen.csv", "trials.csv", "boundaries.csv", "provenance.json", "verdict.txt"),
     *(f"table{number}.{suffix}" for number in (1, 2) for suffix in ("csv", "md", "tex")),
     *("table1_tabular.tex", "table2_tabular.tex"),
@@ -52,21 +57,24 @@ def compare(
         typer.Option(min=1, metavar="N", help="The number of features. Default: by FILE's size."),
     ] = None,
     trials: Annotated[
-        int, typer.Option(min=2, metavar="N", help="Trials, and tuned repeats, of each method.")
+        int,
+        typer.Option(min=2, metavar="N", help="How many splits, and trials of the paper's study."),
     ] = 10,
     margin: Annotated[
         float | None,
-        typer.Option(min=0, metavar="SCORE", help="A difference that does not matter, as 0.005."),
+        typer.Option(
+            min=0, metavar="SCORE", help="The largest negligible difference, such as 0.005."
+        ),
     ] = None,
     seed: Seed = 0,
     threads: Threads = None,
     options: "ReadOptions",
 ) -> None:
     """Find whether ReLU, Fourier or other features suit a file best, and run the paper's study."""
-    not_a_run(out)
-    for name in _WRITTEN:
+    refuse_workflow_folder(out)
+    for name in _OUTPUT_FILES:
         writable(out / name, file, test)
-    of_one_study(out, _WRITTEN)
+    refuse_unrelated_files(out, _OUTPUT_FILES)
 
     specs = _methods(features or [])
 
@@ -86,11 +94,11 @@ def compare(
     from randfeat._replication import one_table
     from randfeat._replication.protocol.experiment import default_n_features
     from randfeat._tabular.interface import own_dataset
-    from randfeat._tabular.verdict import judge, verdict_text, write_verdict
+    from randfeat._tabular.verdict import compare_families, verdict_text, write_verdict
 
     families = {name: plugins.load_family(spec) for name, spec in specs.items()}
     with console.progress(f"Tuning each method on {trials} splits"):
-        verdict = judge(
+        verdict = compare_families(
             table,
             coded_rows(table, test, options),
             families,
@@ -103,15 +111,21 @@ def compare(
     results = None
     if parts.task == "classification":
         files = {"file": file} | ({"test": test} if test else {})
-        own = {"target": target, "task": task, "read": options, "n_features": n_components}
+        dataset_settings = {
+            "target": target,
+            "task": task,
+            "read": options,
+            "n_features": n_components,
+        }
         overrides = {"seed": seed, "trials": trials, "threads": threads or usable_cpus()}
         with console.progress(f"Running the paper's study on {len(parts.y_train):,} rows"):
-            results = _paper_study(own_dataset(parts), files, own, overrides, specs)
+            results = _paper_study(own_dataset(parts), files, dataset_settings, overrides, specs)
         (record,) = results.provenance["config"]["datasets"].values()
         record |= {key: name for key, name in (("group", group), ("time", time)) if name}
 
-    # An earlier study stays whole until this one has all its numbers.
-    for name in _WRITTEN:
+    # An earlier comparison's files are deleted only now that all new results are computed.
+    # Its verdict.txt is overwritten instead, since that file marks the folder as a comparison's.
+    for name in _OUTPUT_FILES:
         if name != "verdict.txt":
             (out / name).unlink(missing_ok=True)
     write_verdict(verdict, out)
@@ -126,11 +140,18 @@ def compare(
 def _paper_study(
     data: Any,
     files: dict[str, Path],
-    own: dict[str, Any],
+    dataset_settings: dict[str, Any],
     overrides: dict[str, Any],
     specs: dict[str, str],
 ) -> "Results":
-    """`own` has the data set's settings, and `overrides` those of the config's top level."""
+    """Run the paper's experiment (a grid search, then repeated trials) on a user's table.
+
+    `data` is the table as a `Dataset`. `files` has the paths that it was read from, under the keys
+    "file" and optionally "test"; their names and checksums are recorded with the results.
+    `dataset_settings` is the table's entry under `datasets` in the config, and `overrides` replaces
+    top-level keys of the default config. `specs` maps each method's name to its family of features,
+    such as "relu" or "mine.py:Tanh".
+    """
     from randfeat._files import file_digest
     from randfeat._home import DEFAULTS
     from randfeat._replication import one_table
@@ -140,13 +161,15 @@ def _paper_study(
     families = {name: spec for name, spec in specs.items() if name != spec}
     settings = config.load(DEFAULTS, overrides | {"methods": [*specs], "families": families})
     name = files["file"].name.partition(".")[0] or files["file"].name
-    dataset = DatasetSettings.model_validate({key: path.name for key, path in files.items()} | own)
+    file_names = {key: path.name for key, path in files.items()}
+    dataset = DatasetSettings.model_validate(file_names | dataset_settings)
     checksums = {key: file_digest(path) for key, path in files.items()}
     settings = settings.model_copy(update={"datasets": {name: dataset}})
     return one_table.run_study(data, settings, checksums)
 
 
 def _print_tables(results: "Results") -> None:
+    """Print the paper's Tables 1 and 2 for `results`, and the sensitivity to the bandwidth."""
     from randfeat._replication.studies.paper import differences, tables
 
     console.notes(f"warning: {warning}" for warning in tables.warnings(results))
@@ -156,7 +179,12 @@ def _print_tables(results: "Results") -> None:
 
 
 def _methods(further: list[str]) -> dict[str, str]:
-    """Each method's name and its family: the paper's two, then those of `--features`."""
+    """Map the name of each method to compare to its family of features, as the user spelt it.
+
+    The paper's two methods, Fourier and ReLU, come first, followed by the values of `--features` in
+    `further`. A user's class such as "mine.py:Tanh" is named "tanh", and "_own" is appended if that
+    name is taken.
+    """
     from randfeat._core.families import FAMILIES
     from randfeat._core.plugins import locate
     from randfeat._replication.protocol.config import RESERVED_NAMES

@@ -1,4 +1,7 @@
-"""Results go to stdout, and all else to stderr. Users' text is never taken for markup."""
+"""Printing for the commands. Results go to stdout, and notes and progress bars to stderr.
+
+Text that comes from a user's file is printed literally, never as markup or terminal codes.
+"""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,15 +13,18 @@ from randfeat._progress import listening
 
 
 def result(line: str = "") -> None:
+    """Print one line of a result on stdout."""
     _print(line, sys.stdout)
 
 
 def results(text: str) -> None:
+    """Print a result of several lines on stdout."""
     for line in text.split("\n"):
         result(line)
 
 
 def note(message: str) -> None:
+    """Print a message for the user on stderr, as one line."""
     _print(message, sys.stderr)
 
 
@@ -28,15 +34,19 @@ def notes(messages: Iterable[str]) -> None:
 
 
 def table(rows: Sequence[Sequence[str]]) -> None:
-    """A result in aligned columns: names on the left, then figures."""
+    """Print `rows` on stdout as a table, with the first column left-aligned and the others right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *figures in rows:
-        result("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]))
+    for name, *values in rows:
+        result("  ".join([name.ljust(widths[0]), *map(str.rjust, values, widths[1:])]))
 
 
 @contextmanager
 def progress(title: str, *, show: bool = True) -> Iterator[None]:
-    """On a terminal, a bar for whatever the block reports through `_core.progress`."""
+    """Show a progress bar headed `title` on stderr while the `with` block runs.
+
+    A second bar follows the steps that the block reports through `randfeat._progress`. Nothing is
+    shown if `show` is false or stderr is not a terminal.
+    """
     if not (show and sys.stderr.isatty()):
         yield
         return
@@ -62,7 +72,7 @@ def progress(title: str, *, show: bool = True) -> Iterator[None]:
 
 
 def _print(line: str, stream: TextIO) -> None:
-    """A character that the terminal lacks is escaped, rather than an error."""
+    """Print `line` without control characters, escaping any that `stream` cannot encode."""
     encoding = stream.encoding or "utf-8"
     print(one_line(line).encode(encoding, "backslashreplace").decode(encoding), file=stream)
     stream.flush()

@@ -1,4 +1,7 @@
-"""`randfeat fit`."""
+"""The command `randfeat fit`, which trains a model on a user's table and saves it.
+
+This module declares the flags and prints. The work is done in `_tabular.models`.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -25,15 +28,24 @@ if TYPE_CHECKING:
     from randfeat._tabular.reading.options import ReadOptions
 
 
-def _setting(text: str, metavar: str | None = None, **limits: Any) -> Any:
+def _model_flag(text: str, metavar: str | None = None, **limits: Any) -> Any:
+    """Declare a flag that `--help` lists under "The model", with the help `text`.
+
+    `metavar` stands for the flag's value in the help, and `limits` are Typer's `min` and `max`.
+    """
     panel = "The model"
-    return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, callback=_real, **limits)
+    return typer.Option(
+        help=text, metavar=metavar, rich_help_panel=panel, callback=_usable_number, **limits
+    )
 
 
-def _real(value: Any) -> Any:
-    """NaN passes any test of a range."""
+def _usable_number(value: Any) -> Any:
+    """Return a flag's `value`, but refuse NaN and floats of a magnitude above 1e12.
+
+    Typer's `min` and `max` are not enough, because they let NaN through.
+    """
     if isinstance(value, float) and not abs(value) <= 1e12:
-        raise typer.BadParameter(f"{value} is not a usable number")
+        raise typer.BadParameter(f"{value} is not a usable number; give one between -1e12 and 1e12")
     return value
 
 
@@ -49,43 +61,52 @@ def fit(
     time: Time = None,
     features: Annotated[
         str | None,
-        _setting(
+        _model_flag(
             "auto, relu, fourier, orthogonal, cosine_sine, sobol, matern, matern12, matern52, "
             "laplace, step, or your own: mine.py:Tanh. "
             "Default: auto, or relu with a flag such as --gamma or --solver.",
             "SPEC",
         ),
     ] = None,
-    n_components: Annotated[int, _setting("The number of features.", "N", min=1, max=10**9)] = 1000,
+    n_components: Annotated[
+        int, _model_flag("The number of features.", "N", min=1, max=10**9)
+    ] = 1000,
     gamma: Annotated[
-        float | None, _setting("The bandwidth. Default: tuned.", "X", min=1e-12, max=1e12)
+        float | None, _model_flag("The bandwidth. Default: tuned.", "X", min=1e-12, max=1e12)
     ] = None,
     alpha: Annotated[
-        float | None, _setting("The penalty. Default: tuned.", "X", min=0, max=1e12)
+        float | None, _model_flag("The L2 penalty. Default: tuned.", "X", min=0, max=1e12)
     ] = None,
     solver: Annotated[
         Literal["logistic", "ridge", "sgd"] | None,
-        _setting("Default: logistic, which gives probabilities; ridge for regression."),
+        _model_flag("Default: logistic, which gives probabilities; ridge for regression."),
     ] = None,
     sampling: Annotated[
         Literal["auto", "uniform", "pairs", "sparse"] | None,
-        _setting("How features are drawn. The paper's way is uniform. Default: auto."),
+        _model_flag("How features are drawn. The paper's way is uniform. Default: auto."),
     ] = None,
     pool: Annotated[
-        int | None, _setting("Keep the best of N candidates a feature.", "N", min=1, max=10**4)
+        int | None,
+        _model_flag(
+            "Draw N candidates for each feature, and keep the best.", "N", min=1, max=10**4
+        ),
     ] = None,
-    leak: Annotated[float | None, _setting("ReLU's slope below zero.", "X", min=-1, max=1)] = None,
+    leak: Annotated[
+        float | None, _model_flag("ReLU's slope below zero.", "X", min=-1, max=1)
+    ] = None,
     class_weight: Annotated[
-        Literal["balanced"] | None, _setting("Give every class the same total weight.")
+        Literal["balanced"] | None, _model_flag("Give every class the same total weight.")
     ] = None,
-    learning_rate: Annotated[float | None, _setting("SGD's rate. Default: tuned.", "X")] = None,
+    learning_rate: Annotated[
+        float | None, _model_flag("SGD's learning rate. Default: tuned.", "X")
+    ] = None,
     max_iter: Annotated[
         int | None,
-        _setting("Steps of the logistic solver, or epochs of SGD.", "N", min=1, max=10**9),
+        _model_flag("Steps of the logistic solver, or epochs of SGD.", "N", min=1, max=10**9),
     ] = None,
     log_target: Annotated[
         bool,
-        _setting(
+        _model_flag(
             "Fit the target's logarithm. That lowers relative errors on a skewed target, but can "
             "bias the predicted mean of a group of rows."
         ),
@@ -129,26 +150,29 @@ def fit(
         learning_rate=learning_rate,
         max_iter=max_iter,
     )
-    if log_target and not fitting.has_logarithm(labelled):
-        raise InputError("--log-target needs a regression whose target is never negative")
+    if log_target and not fitting.can_take_logarithm(labelled):
+        raise InputError(
+            "--log-target needs a regression whose target is never negative, and "
+            f"{labelled.schema.target!r} holds classes or negative numbers; leave the flag out"
+        )
     fitting.require_memory_to_fit(estimator, data)
     console.notes(data.notes)
     runtime.start(threads)
     n_train, n_test = len(data.y_train), len(data.y_test)
     with console.progress(f"Tuning on {n_train:,} rows"):
         tuned = fitting.tune(estimator, labelled.schema, data, log_target)
-    settings = _as_flags(fitting.chosen(estimator))
+    settings = _as_flags(fitting.chosen_settings(estimator))
     if log_target:
         console.note(f"Settings: {settings} --log-target")
         console.notes(labelled.notes_on_logarithms())
     else:
         console.note(f"Settings: {settings}")
-        console.notes(fitting.on_skewed_target(labelled))
+        console.notes(fitting.notes_on_skewed_target(labelled))
     with console.progress(f"Scoring on {n_test:,} rows"):
         assessment = assess(tuned, data, seed)
     del data  # the refit needs the memory
     with console.progress(f"Refitting on all {len(labelled.y):,} rows"):
-        storage.save(fitting.finish(tuned, labelled, n_train), destination)
+        storage.save(fitting.refit(tuned, labelled, n_train), destination)
     heading = f"{labelled.schema.task.capitalize()} of {labelled.schema.target!r}"
     console.result(f"{heading}: trained on {n_train:,} rows, scored on {n_test:,} held out")
     scores = assessment.scores
@@ -161,7 +185,9 @@ def fit(
 
 
 def _as_flags(settings: dict[str, Any]) -> str:
-    return " ".join(
-        f"--{name.replace('_', '-')} {value if isinstance(value, str) else format(value, '.4g')}"
-        for name, value in settings.items()
-    )
+    """Spell an estimator's `settings` as command-line flags, such as "--gamma 0.3 --alpha 0.01"."""
+    flags = []
+    for name, value in settings.items():
+        text = value if isinstance(value, str) else f"{value:.4g}"
+        flags.append(f"--{name.replace('_', '-')} {text}")
+    return " ".join(flags)

@@ -1,4 +1,7 @@
-"""Checking where a result will go, before the work that makes it."""
+"""Checks of a command's output path, made before any slow work starts.
+
+They keep a mistyped `--out` from destroying a file, and a long fit from ending in a failed write.
+"""
 
 import csv
 import tempfile
@@ -10,28 +13,42 @@ from typing import Literal
 from randfeat._errors import InputError
 
 
-def not_a_run(results: Path) -> None:
-    """Refuse to write into a workflow's results, which would then pass for that run's own."""
+def refuse_workflow_folder(results: Path) -> None:
+    """Raise an `InputError` if the folder `results` holds the output of the Snakemake workflow.
+
+    Files that another command wrote there would be mistaken for the workflow's results.
+    """
     if (results / "jobs").is_dir():
-        raise InputError(f"{results} holds a run of the workflow: choose another folder")
+        raise InputError(
+            f"{results} holds a run of the workflow, whose results must not be mixed with others; "
+            "choose another folder"
+        )
 
 
-def of_one_study(folder: Path, names: Iterable[str]) -> None:
-    """Refuse a folder in which files of those names are not those of `randfeat compare`."""
+def refuse_unrelated_files(folder: Path, names: Iterable[str]) -> None:
+    """Raise an `InputError` if `randfeat compare` would replace files that it did not write.
+
+    `names` are the files that the command may write in `folder`. They may exist already only if the
+    folder also has the verdict.txt of an earlier comparison.
+    """
     there = [name for name in names if (folder / name).exists()]
     verdict = (folder / "verdict.txt").read_bytes() if "verdict.txt" in there else b""
+    # The phrase marks a verdict.txt as ours. It comes from `Comparison.scope`.
     if there and b"cover the split" not in verdict:
         raise InputError(
-            f"{folder} holds a {there[0]} that is of no earlier comparison; choose another --out"
+            f"{folder} holds a {there[0]} that is not from `randfeat compare` and would be "
+            "replaced; move that file, or choose another --out"
         )
 
 
 def writable(
     out: Path, *inputs: Path | None, kind: Literal["model", "predictions"] | None = None
 ) -> Path:
-    """The file that `out` stands for, if it can be written and is none of the inputs.
+    """Check that the output file `out` can be written, and return its path with links resolved.
 
-    A file that is there already must be empty, or of that `kind`.
+    `inputs` are the files that the command reads, and `out` must not be one of them. If `kind` is
+    given, an existing `out` must be empty or already hold that kind of output, so that an unrelated
+    file is never overwritten. A failed check raises an `InputError`.
     """
     if out.exists():
         if not out.is_file():
@@ -48,7 +65,7 @@ def writable(
     try:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        raise InputError(f"cannot write {out}: {error.strerror}") from error
+        raise InputError(f"cannot write {out}: {error.strerror}; choose another --out") from error
     return file
 
 
@@ -61,7 +78,10 @@ def _holds_model(path: Path) -> bool:
 
 
 def _holds_predictions(path: Path) -> bool:
-    """Whether its heading ends as `predict` ends one."""
+    """Return whether the file at `path` looks like a CSV file that `randfeat predict` wrote.
+
+    The header of such a file ends with "prediction", apart from any columns of probabilities.
+    """
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         try:
             names = next(csv.reader(file))

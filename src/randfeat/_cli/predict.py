@@ -1,4 +1,4 @@
-"""`randfeat predict`."""
+"""The command `randfeat predict`, which applies a saved model to a table and writes CSV."""
 
 import sys
 from pathlib import Path
@@ -25,12 +25,15 @@ def predict(
         Path | None, typer.Option(metavar="CSV", help="The file to write. Default: stdout.")
     ] = None,
     probabilities: Annotated[
-        bool, typer.Option("--probabilities", help="Add a column for each class.")
+        bool, typer.Option("--probabilities", help="Add each class's probability.")
     ] = False,
     keep: Annotated[
-        list[str] | None, typer.Option(metavar="COL", help="Carry this column through. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="COL", help="Copy this column to the output. Repeatable."),
     ] = None,
-    keep_all: Annotated[bool, typer.Option("--keep-all", help="Carry all through.")] = False,
+    keep_all: Annotated[
+        bool, typer.Option("--keep-all", help="Copy all columns to the output.")
+    ] = False,
     skip_empty_rows: Annotated[
         bool, typer.Option("--skip-empty-rows", help="Leave out rows with no filled cell.")
     ] = False,
@@ -51,13 +54,14 @@ def predict(
     fitted = load(model, saved_family(features, threads))
     if probabilities and not fitted.has_probabilities:
         raise InputError(
-            f"{model} gives no probabilities; they need classification with --solver logistic"
+            f"{model} gives no probabilities; leave out --probabilities, "
+            "or fit a classifier with --solver logistic"
         )
     with console.progress(f"Reading {file.name}"):
         inputs = fitted.read(file, options, skip_empty=skip_empty_rows)
     kept = inputs.table.columns if keep_all else [inputs.table.find(name) for name in keep or []]
     console.notes(inputs.table.notes)
-    # UTF-8 whatever the locale, so that every label can be spelt.
+    # The output is UTF-8 in any locale, so that every label can be written.
     blocks = (text.encode() for text in as_csv(fitted, inputs, kept, probabilities))
     with console.progress(file.name, show=bool(out) or not sys.stdout.isatty()):
         if destination is None:

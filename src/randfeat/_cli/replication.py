@@ -1,4 +1,7 @@
-"""The commands about the paper's own experiment: `reproduce`, `verify` and `redraw`."""
+"""The commands about the paper's experiment: `reproduce`, `verify` and `redraw`.
+
+They run the Snakemake workflow, check its results, and draw the results that ship with randfeat.
+"""
 
 import argparse
 import os
@@ -10,10 +13,10 @@ import typer
 
 from randfeat import _home as home
 from randfeat._cli import console
-from randfeat._cli.outputs import not_a_run
+from randfeat._cli.outputs import refuse_workflow_folder
 
-#: With any of these, or a profile in the environment, the user has said where jobs run.
-_PLACEMENT = ("--cores", "-c", "--jobs", "-j", "--executor", "-e", "--profile")
+#: Snakemake's flags that say where jobs run. Without one, or a profile, we add `--cores all`.
+_PLACEMENT_FLAGS = ("--cores", "-c", "--jobs", "-j", "--executor", "-e", "--profile")
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The run's folder.")]
 
 
@@ -24,17 +27,20 @@ def reproduce(
 ) -> None:
     """Run the paper's workflow in DIR. Further arguments go to Snakemake."""
     if folder.name.startswith("-"):
-        raise typer.BadParameter("DIR comes before Snakemake's arguments.")
+        raise typer.BadParameter(
+            f"{folder} looks like a flag; give the run's folder, DIR, before Snakemake's arguments"
+        )
     folder.mkdir(parents=True, exist_ok=True)
     command = [sys.executable, "-m", "snakemake"]
     # Snakemake heeds only the last --configfile, so all the files must follow one.
     parser = argparse.ArgumentParser(allow_abbrev=False, add_help=False)
     parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
     given, arguments = parser.parse_known_args(context.args)
-    if files := ([str(home.QUICK)] if quick else []) + given.configfile:
+    files = [str(home.QUICK), *given.configfile] if quick else given.configfile
+    if files:
         command += ["--configfile", *files]
     has_profile = os.environ.get("SNAKEMAKE_PROFILE", "none") not in ("", "none")
-    if not (has_profile or any(argument.startswith(_PLACEMENT) for argument in context.args)):
+    if not (has_profile or any(argument.startswith(_PLACEMENT_FLAGS) for argument in context.args)):
         command += ["--cores", "all"]
     command += ["--snakefile", str(home.SNAKEFILE), "--directory", str(folder), *arguments]
     os.execv(sys.executable, command)  # so that signals and the exit status are Snakemake's own
@@ -46,7 +52,7 @@ def verify(
         Path | None, typer.Option(metavar="DIR", help="Another run. Default: the published one.")
     ] = None,
 ) -> None:
-    """Compare a run with the published one. Exit with 0 if they agree, and else with 1."""
+    """Compare a run with the published one. Exit with 0 if they agree, and otherwise with 1."""
     from randfeat._replication.studies.paper.agreement import CURVE_TOLERANCE, compare
     from randfeat._replication.studies.paper.results import Results
 
@@ -57,28 +63,36 @@ def verify(
     agreement = compare(run, reference)
     console.results(agreement.table.text())
     console.result(
-        f"{agreement.agreeing} of {len(agreement.table.rows)} cells agree. A mean may differ by "
-        f"0.01 + 2 × the published deviation, and Figure 1's curve by {CURVE_TOLERANCE} on average."
+        f"{agreement.agreeing} of {len(agreement.table.rows)} entries of Table 1 agree. A mean "
+        "accuracy may differ by 0.01 + 2 × the published standard deviation, and a curve of "
+        f"Figure 1 by {CURVE_TOLERANCE} on average."
     )
     if left := [name for name in reference.datasets if name not in run.datasets]:
-        console.note(f"Not part of this run, so not compared: {', '.join(left)}.")
-    ours, theirs = (_spelt_out(each.provenance["config"]) for each in (run, reference))
+        console.note(f"Data sets not compared, since this run lacks them: {', '.join(left)}.")
+    ours, theirs = (_comparable_config(each.provenance["config"]) for each in (run, reference))
     keys = ("seed", "pin", "folds", "trials", "training", "datasets")
     if changed := [key for key in keys if ours.get(key) != theirs.get(key)]:
-        console.note(f"The two configs differ in: {', '.join(changed)}.")
+        console.note(
+            f"The configs of the two runs differ in: {', '.join(changed)}. "
+            "That can change the results."
+        )
     raise typer.Exit(0 if agreement.whole else 1)
 
 
-def _spelt_out(config: dict[str, Any]) -> dict[str, Any]:
-    """A recorded config, with the paper's training where it leaves that open."""
+def _comparable_config(config: dict[str, Any]) -> dict[str, Any]:
+    """Return a run's recorded `config` in a form that can be compared with another run's.
+
+    Training settings that are unset get the paper's values, and the data sets' unset keys are
+    dropped. Two configs then differ only where the difference can affect the results.
+    """
     from randfeat._replication.protocol.settings import PAPER_TRAINING
 
     def given(settings: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in settings.items() if value is not None}
 
     training = PAPER_TRAINING | {"precondition": False} | given(config["training"])
-    sets = {name: given(own) for name, own in config["datasets"].items()}
-    return config | {"training": training, "datasets": sets}
+    datasets = {name: given(settings) for name, settings in config["datasets"].items()}
+    return config | {"training": training, "datasets": datasets}
 
 
 def redraw(
@@ -88,7 +102,9 @@ def redraw(
     from randfeat._replication.run.report import draw
     from randfeat._replication.studies.folder import RunFolder, studies_in
 
-    not_a_run(folder / "results")
+    refuse_workflow_folder(folder / "results")
     studies = studies_in(home.PUBLISHED)
     draw(RunFolder(folder / "results", folder / "figures", studies, source=home.PUBLISHED))
-    console.note(f"Drawn in {folder}. Start with {folder / 'results' / 'report.html'}.")
+    console.note(
+        f"The tables and figures are in {folder}. Start with {folder / 'results' / 'report.html'}."
+    )

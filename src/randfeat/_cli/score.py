@@ -1,4 +1,4 @@
-"""`randfeat score`."""
+"""The command `randfeat score`, which measures a saved model on a table with known targets."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,7 @@
-"""The look that all figures share: legible in print, in grey and to the colour-blind."""
+"""The style, layout and saving of every matplotlib figure that randfeat draws.
+
+The style is meant to be legible in print, in greyscale and to colour-blind readers.
+"""
 
 import math
 import textwrap
@@ -17,7 +20,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from randfeat._files import atomic
 from randfeat._presentation.style import FigureStyle
 
-#: Okabe and Ito's palette. Series differ in marker and dash too, never in colour alone.
+#: Okabe and Ito's palette for colour-blind readers.
+#: Series differ in marker and dash too, never in colour alone.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^DvXP<*>p"
 _DASHES = ("-", "--", "-.", ":")
@@ -32,13 +36,13 @@ STYLE: Any = {
     "legend.frameon": False,
     "lines.linewidth": 1.4,
     "lines.markersize": 3.5,
-    "pdf.fonttype": 42,
+    "pdf.fonttype": 42,  # embeds TrueType fonts rather than Type 3
     "savefig.dpi": 150,
 }
 
 
 def series(index: int) -> dict[str, Any]:
-    """`Axes.plot` arguments for a figure's nth series."""
+    """Return the colour, marker and line style of series number `index`, for `Axes.plot`."""
     return {
         "color": COLOURS[index % len(COLOURS)],
         "marker": _MARKERS[index % len(_MARKERS)],
@@ -48,7 +52,7 @@ def series(index: int) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class FigureFile:
-    """Where a figure goes, as `stem`.png and `stem`.pdf, and in what style."""
+    """A figure's destination and style. It is saved as `stem`.png and `stem`.pdf."""
 
     stem: Path
     style: FigureStyle = field(default_factory=FigureStyle)
@@ -64,14 +68,18 @@ class FigureFile:
         in_twos: bool = False,
         narrowest: float = 0.7,
     ) -> Iterator[list[Axes]]:
-        """Yield `count` axes, then save the figure. With none, the figure says `empty`.
+        """Yield `count` axes in a grid to draw on, and save the figure when the `with` block ends.
 
-        `size` is a panel's natural size in inches, at 9 points. A narrow figure gets fewer
-        `columns`, rather than panels below the share `narrowest` of that width, but it never parts
-        panels that come `in_twos`.
+        `columns` is the most panels in a row, and `size` is a panel's preferred width and height in
+        inches at a font size of 9 points. If `count` is 0, the figure shows only the text `empty`.
+
+        If the style fixes the figure's width, the grid gets fewer columns where a panel would
+        otherwise be narrower than the fraction `narrowest` of its preferred width. With `in_twos`,
+        that smaller number of columns is even, so that pairs of panels stay side by side.
         """
         width, height = (inches * self.style.font_size / 9 for inches in size)
-        columns, step = max(1, min(columns, count)), 1 + in_twos
+        columns = max(1, min(columns, count))
+        step = 2 if in_twos else 1
         if self.style.width:
             fitting = int(self.style.width / (narrowest * width)) // step * step
             columns = min(columns, max(step, fitting))
@@ -79,7 +87,7 @@ class FigureFile:
         # A panel keeps some height for its text, however narrow it is.
         height *= min(1.5, max(0.8, total / columns / width))
         rows = max(1, math.ceil(count / columns))
-        # From matplotlib's defaults, whatever the user's matplotlibrc says.
+        # Start from matplotlib's defaults, whatever the user's matplotlibrc says.
         with styles.context(["default", STYLE, {"font.size": self.style.font_size}]):
             figure = Figure(figsize=(total, rows * height + 0.3), layout="constrained")
             axes = [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
@@ -93,9 +101,14 @@ class FigureFile:
 
 
 def legend_of_lines(axes: Sequence[Axes], title: str) -> None:
-    """A legend of the labelled lines, in a free place among the panels if it fits, else below."""
+    """Add one legend, headed `title`, for the labelled lines of all the panels `axes`.
+
+    The legend goes in the unused end of the grid of panels if it fits there, and otherwise below.
+    """
     lines = {str(line.get_label()): line for ax in axes for line in ax.lines}
-    if not (lines := {label: line for label, line in lines.items() if label[:6] != "_child"}):
+    # matplotlib names unlabelled lines "_child0", "_child1" and so on.
+    lines = {label: line for label, line in lines.items() if not label.startswith("_child")}
+    if not lines:
         return
     figure, (rows, columns) = axes[0].figure, grid_shape(axes[0])
     if len(axes) < rows * columns:
@@ -115,8 +128,12 @@ def legend_of_lines(axes: Sequence[Axes], title: str) -> None:
 def legend_below(
     ax: Axes, handles: Iterable[Any], labels: Iterable[str], title: str = "", **options: Any
 ) -> None:
-    """A legend under all the panels, in as many columns and lines as the figure's width allows."""
-    figure, entries, title = ax.figure, ([*handles], [*labels]), _wrapped(ax, title)
+    """Add a legend below all panels of the figure of `ax`, in as many columns as fit its width.
+
+    `handles`, `labels`, `title` and `options` are passed to `Figure.legend`.
+    """
+    figure, title = ax.figure, _wrapped(ax, title)
+    entries = list(handles), list(labels)
     for columns in range(len(entries[1]), 0, -1):
         legend = figure.legend(
             *entries, loc="outside lower center", ncols=columns, title=title or None, **options
@@ -127,25 +144,28 @@ def legend_below(
 
 
 def caption_below(ax: Axes, text: str) -> None:
-    """A few lines under all the panels."""
+    """Write `text` as a small caption below all panels of the figure that holds `ax`."""
     ax.figure.supxlabel(_wrapped(ax, text), fontsize="small", color="0.25")
 
 
 def _wrapped(ax: Axes, text: str) -> str:
-    """In lines that fit the figure. A letter is a little over half as wide as the font is tall."""
+    """Break `text` into lines that fit the width of the figure that holds `ax`.
+
+    The width of a letter is estimated as 0.56 times the font size.
+    """
     letters = int(ax.figure.bbox.width / ax.figure.dpi * 72 / (0.56 * rcParams["font.size"]))
     return "\n".join(textwrap.fill(line, letters) for line in text.splitlines())
 
 
 def blank(ax: Axes, reason: str) -> None:
-    """Grey out a panel, and say why it shows nothing."""
+    """Grey out the panel `ax`, and write in it the `reason` why it has no data."""
     ax.text(0.5, 0.5, reason, ha="center", va="center", color="0.35", transform=ax.transAxes)
     ax.set(xticks=[], yticks=[], xlabel="", ylabel="", facecolor="0.95")
     ax.spines[:].set_visible(False)
 
 
 def grid_shape(ax: Axes) -> tuple[int, int]:
-    """The rows and columns of the panels among which `ax` stands."""
+    """Return the number of rows and of columns in the grid of panels that holds `ax`."""
     grid = ax.get_gridspec()
     assert grid is not None
     return grid.get_geometry()
@@ -157,7 +177,7 @@ def is_leftmost(ax: Axes) -> bool:
 
 
 def log_ticks(ax: Axes) -> None:
-    """Make the horizontal axis logarithmic, with plain numbers at its ticks."""
+    """Make the horizontal axis of `ax` logarithmic, with plain tick labels such as 0.3 and 100."""
     ax.set_xscale("log")
     low, high = ax.get_xlim()
     ax.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 150 * low else (1, 3)))

@@ -1,4 +1,7 @@
-"""The key `figures` of config.yaml."""
+"""The settings under the key `figures` of config.yaml.
+
+They are apart from `figures.py`, so that checking a config does not import matplotlib.
+"""
 
 from typing import Annotated
 
@@ -8,7 +11,7 @@ from randfeat._settings import Settings
 
 
 class FigureStyle(Settings):
-    #: Inches. None gives each figure the width that suits its panels.
+    #: A figure's width in inches. None gives each figure the width that suits its panels.
     width: Annotated[float, Field(ge=2, le=50)] | None = None
-    #: Points.
+    #: The size of the text in points.
     font_size: Annotated[float, Field(ge=4, le=40)] = 9

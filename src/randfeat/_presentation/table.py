@@ -1,4 +1,4 @@
-"""A table of text, and its forms: CSV, Markdown, LaTeX and plain."""
+"""`TextTable`, which writes one table of results as plain text, CSV, Markdown or LaTeX."""
 
 import csv
 import io
@@ -14,10 +14,12 @@ from randfeat._files import write_text
 
 @dataclass(frozen=True)
 class TextTable:
+    """A table whose entries are already formatted as strings. Each output format escapes them."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     caption: str = ""
-    #: Names for programs, where the header is for people.
+    #: Machine-readable column names that replace `header` in the CSV form, if given.
     csv_header: Sequence[str] = ()
 
     def without_empty_columns(self) -> "TextTable":
@@ -26,6 +28,7 @@ class TextTable:
         return replace(self, header=header, rows=rows)
 
     def text(self) -> str:
+        """Return the table as aligned plain text for a terminal, without its caption."""
         header, *rows = self._cells(_escape.one_line)
         return tabulate(rows, header, disable_numparse=True) + "\n"
 
@@ -42,25 +45,35 @@ class TextTable:
         return f"{self.caption}\n\n{table}" if self.caption else table
 
     def latex_float(self, *, booktabs: bool = False) -> str:
-        """A float with its caption, which needs no package unless `booktabs`."""
+        """Return a LaTeX `table` environment with the caption.
+
+        It needs no LaTeX package, unless `booktabs` is true and asks for that package's rules.
+        """
         caption = rf"\caption{{{_escape.latex(self.caption)}}}"
         body = self.booktabs() if booktabs else self._tabular(r"\hline", r"\hline", r"\hline")
         return f"\\begin{{table}}\n\\centering\n{caption}\n{body}\\end{{table}}\n"
 
     def booktabs(self) -> str:
-        """A bare tabular, to put in a float of one's own."""
+        """Return only a LaTeX `tabular`, with the rules of the booktabs package and no caption."""
         return self._tabular(r"\toprule", r"\midrule", r"\bottomrule")
 
     def write(self, stem: Path, *endings: str) -> None:
+        """Write one file for each of `endings`, named `stem` followed by that ending.
+
+        The ending selects the format: ".csv", ".md", ".tex" for a LaTeX table with its caption, or
+        "_tabular.tex" for only the `tabular`.
+        """
         forms = {".csv": self.csv, ".md": self.markdown}
         forms |= {".tex": self.latex_float, "_tabular.tex": self.booktabs}
         for ending in endings:
             write_text(stem.with_name(stem.name + ending), forms[ending]())
 
     def _tabular(self, top: str, middle: str, bottom: str) -> str:
+        """Return a LaTeX `tabular` whose three horizontal rules are the given LaTeX commands."""
         header, *rows = (" & ".join(line) + r" \\" for line in self._cells(_escape.latex))
         begin = rf"\begin{{tabular}}{{l{'c' * (len(self.header) - 1)}}}"
         return "\n".join([begin, top, header, middle, *rows, bottom, r"\end{tabular}", ""])
 
     def _cells(self, escape: Callable[[str], str]) -> list[list[str]]:
+        """Return the header followed by the rows, with `escape` applied to every entry."""
         return [[escape(cell) for cell in line] for line in (self.header, *self.rows)]

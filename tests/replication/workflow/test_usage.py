@@ -45,7 +45,7 @@ def test_an_installed_wheel_runs_the_manual_s_example_outside_the_checkout(tmp_p
     assert means.mean()["tanh"] > 0.85
     assert "| tanh |" in (tmp_path / "study/results/table1.md").read_text()
     assert (tmp_path / "study/figures/figure1.png").exists()
-    assert " of 2 cells agree" in randfeat("verify", "study").stdout
+    assert " of 2 entries of Table 1 agree" in randfeat("verify", "study").stdout
 
 
 def test_a_study_added_as_the_docs_say_runs_with_only_the_internals_that_the_rule_needs(tmp_path):

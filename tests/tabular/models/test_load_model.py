@@ -107,8 +107,11 @@ assert "tensorflow" not in sys.modules
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_an_older_model_reads_new_files_as_its_release_did(version):
-    """4dcdbf6 and 7b99fee wrote these. They took times in UTC, periods and 20230131 for numbers,
-    NA for a gap, and a workbook's _x000D_ for a part of the level, which a reader now drops."""
+    """The commits 4dcdbf6 and 7b99fee wrote these models.
+
+    They took times in UTC, periods and 20230131 for numbers,
+    NA for a missing value, and a workbook's _x000D_ for part of a category, which is now dropped.
+    """
     folder = FIXTURES.with_name("older_readings")
     model = randfeat.load_model(folder / f"version{version}.model")
     frame = pd.read_parquet(folder / "rows.parquet")

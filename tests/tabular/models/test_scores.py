@@ -14,7 +14,7 @@ def test_independent_rows_get_wilsons_interval(right, rows):
     assert found == pytest.approx(binomtest(right, rows).proportion_ci(method="wilson"), abs=1e-4)
 
 
-def test_copies_do_not_narrow_an_interval():
+def test_duplicate_rows_do_not_narrow_an_interval():
     rng = np.random.default_rng(0)
     truth, noise = rng.normal(size=(2, 50))
     once, often = np.arange(50), np.arange(500) % 50
@@ -26,7 +26,7 @@ def test_copies_do_not_narrow_an_interval():
     )
 
 
-def test_two_groups_or_one_telling_row_give_no_interval():
+def test_two_groups_or_one_dominant_row_give_no_interval():
     values, two = np.arange(40.0), np.arange(40) % 2
     assert np.isnan(accuracy_interval(values > 9, two)).all()
     assert np.isnan(r2_interval(values, values + 1, two)).all()
@@ -34,7 +34,7 @@ def test_two_groups_or_one_telling_row_give_no_interval():
 
 
 def coverage(interval, truth, draws=400):
-    """The share of the intervals that hold the truth. Each gets a generator to draw its rows."""
+    """Return the fraction of `draws` calls of `interval(rng)` whose interval contains `truth`."""
     rng = np.random.default_rng(0)
     low, high = np.transpose([interval(rng) for _ in range(draws)])
     return np.mean((low < truth) & (truth < high))

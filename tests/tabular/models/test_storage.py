@@ -86,7 +86,7 @@ def test_a_loaded_model_is_the_saved_one(tmp_path_factory, labels, name, feature
     data = split(labelled, None, seed, ReadOptions())
     given = {"features": features, "solver": solver, "n_components": 8, "gamma": 0.5, "alpha": 0.1}
     estimator = fitting.build(data.task, seed, **given)
-    model = fitting.finish(
+    model = fitting.refit(
         fitting.tune(estimator, labelled.schema, data), labelled, len(data.y_train)
     )
 

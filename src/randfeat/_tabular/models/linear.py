@@ -1,4 +1,4 @@
-"""The score of a plain linear model, which shows what the random features add."""
+"""A linear model's score, which `randfeat fit` prints to show what the random features add."""
 
 import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
@@ -15,7 +15,8 @@ from randfeat._validation.problem import Problem
 from randfeat._validation.scores import main_score
 from randfeat._validation.search import validate_ridge
 
-#: It is fitted to a sample of a large table, the smaller the more weights it has.
+#: Round numbers that bound the time of the fit. The sample has `_ROWS_TIMES_WEIGHTS` divided by
+#: the number of weights as its number of rows, clipped to the first two limits.
 _FEWEST_ROWS, _MOST_ROWS, _ROWS_TIMES_WEIGHTS = 2000, 50_000, 50_000_000
 
 
@@ -23,23 +24,32 @@ _FEWEST_ROWS, _MOST_ROWS, _ROWS_TIMES_WEIGHTS = 2000, 50_000, 50_000_000
 def linear_score(
     data: EncodedTable, seed: int, *, logarithm: bool, class_weight: str | None
 ) -> tuple[float, int]:
-    """The held-out accuracy of logistic regression or R² of ridge, and its training rows."""
+    """Fit a linear model to `data`, and return its held-out score and its number of training rows.
+
+    For classification, the score is the accuracy of logistic regression, and `class_weight` is None
+    or "balanced", as in scikit-learn. For regression, the score is the R² of ridge regression with
+    a tuned penalty, fitted to the target's logarithm if `logarithm` is true. A large table is
+    subsampled, and `seed` fixes the sample.
+    """
     n_weights = data.x_train.shape[1] * max(len(data.classes), 10)
     size = np.clip(_ROWS_TIMES_WEIGHTS // n_weights, _FEWEST_ROWS, _MOST_ROWS)
     rows = stream(seed, "linear model").permutation(len(data.y_train))[:size]
     if data.classes:
-        rows = np.union1d(rows, np.unique(data.y_train, return_index=True)[1])  # every class
+        _, first_of_each_class = np.unique(data.y_train, return_index=True)
+        rows = np.union1d(rows, first_of_each_class)
     x, y, new = data.x_train[rows], data.y_train[rows], Design.of(data.x_test)
     if data.classes:
+        # The logistic solver takes targets of 0 and 1, where `encode` gives two classes as ±1.
         targets = np.maximum(encode(y, max(2, y.max() + 1))[1], 0)
         weights = compute_sample_weight(class_weight, y)
-        predicted = decode(fit_logistic_to_matrix(x, targets, weights, alpha=1.0)[0].scores(new))
+        classifier = fit_logistic_to_matrix(x, targets, weights, alpha=1.0)[0]
+        predicted = decode(classifier.scores(new))
     else:
         targets, weights = (log_target(y) if logarithm else y)[:, None], np.ones(len(y))
-        # The penalty is tuned as the model's own settings are, on whole groups or later rows.
-        held = data.groups if data.times is None else data.times
-        held = None if held is None else held[rows]
-        tuning = Problem.plain(x, targets, 0, held, data.times is not None).without_duplicates()
+        # As for the main model, the tuning validates on whole groups or on the latest rows.
+        split_by = data.groups if data.times is None else data.times
+        split_by = None if split_by is None else split_by[rows]
+        tuning = Problem.plain(x, targets, 0, split_by, data.times is not None).without_duplicates()
         alpha = validate_ridge(x[tuning.rows.index], tuning).alpha if tuning.can_validate else 1.0
         model = fit_ridge(Design.of(x), targets, weights, alpha)
         fitted = model.scores(Design.of(x))[:, 0]

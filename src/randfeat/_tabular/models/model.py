@@ -1,4 +1,7 @@
-"""An estimator together with all that it takes to apply it to a table."""
+"""`TableModel`, which takes a user's table from its cells to predictions.
+
+`fitting` makes such a model, and `storage` saves and loads it.
+"""
 
 import warnings
 from collections.abc import Iterator, Mapping
@@ -24,12 +27,15 @@ from randfeat._tabular.reading.table import Array, Table
 from randfeat._tabular.reading.wording import counted, listed
 from randfeat._validation.outliers import OutlierWarning
 
-_CELLS_A_BATCH, _ROWS_LOOKED_AT = 1 << 23, 2000
+#: The most values in a batch of encoded rows: a round number that bounds the memory.
+_VALUES_PER_BATCH = 1 << 23
+#: The most rows that are checked against the training range: a round number that bounds the time.
+_ROWS_CHECKED = 2000
 
 
 @dataclass(frozen=True)
-class Inputs:
-    """A table to predict for: its cells, and the columns that the model reads."""
+class ParsedTable:
+    """A table to predict for: the `table` as read, and the model's input `columns`, parsed."""
 
     table: Table
     columns: dict[str, Typed]
@@ -37,6 +43,13 @@ class Inputs:
 
 @dataclass(frozen=True)
 class TableModel:
+    """A fitted estimator, together with everything needed to apply it to a user's table.
+
+    `schema` records the training file's columns, target and format. `encoder` turns parsed columns
+    into the numeric matrix that `estimator` takes. `scale` turns the estimator's outputs into the
+    target's units.
+    """
+
     schema: Schema
     encoder: Encoder
     #: A classifier's classes are positions in `schema.classes`.
@@ -47,7 +60,12 @@ class TableModel:
     def has_probabilities(self) -> bool:
         return hasattr(self.estimator, "predict_proba")
 
-    def read(self, path: Path, options: ReadOptions, *, skip_empty: bool = False) -> Inputs:
+    def read(self, path: Path, options: ReadOptions, *, skip_empty: bool = False) -> ParsedTable:
+        """Read the file at `path` with `options`, and parse the columns that the model needs.
+
+        Rows with no filled cell are kept, so that predictions line up with the file, unless
+        `skip_empty` is true. Either way, a note on the returned table counts them.
+        """
         cells = self.schema.read(path, options, self.encoder, "prediction")
         table = cells.table
         if (empty := table.empty_rows()).any():
@@ -60,30 +78,42 @@ class TableModel:
                 table.notes.append(f"{table.source}: predicted for {rows} too; {advice}.")
         return self.inputs(cells)
 
-    def inputs(self, cells: Cells) -> Inputs:
-        """Find and parse the model's columns. What is doubtful is added to the table's notes."""
+    def inputs(self, cells: Cells) -> ParsedTable:
+        """Find the model's input columns among a table's `cells`, and parse them as in training.
+
+        Anything that the user should check, such as missing values or unseen categories, is
+        appended to the table's notes.
+        """
         found = find_columns(self.schema, cells, self.encoder)
         columns = parse_like(cells, found, self.encoder)
         table = cells.table
         table.notes.extend(on_cells(table, columns, self.encoder))
-        unfilled = ~table.empty_rows() & (len(columns) > 1)  # such as dashes for units
+        # Find rows that hold text but no usable input, such as dashes in a row of units.
+        # With a single input that is an ordinary missing value, which has its note already.
+        unfilled = ~table.empty_rows() & (len(columns) > 1)
         for column in columns.values():
             unfilled &= column.is_missing[column.codes]
         if unfilled.any():
             rows = _counted(table, unfilled, "row")
-            table.notes.append(f"{table.source}: predicted for {rows} with every input missing.")
+            table.notes.append(
+                f"{table.source}: predicted for {rows} with every input missing; "
+                "check that such rows are data."
+            )
         table.notes.extend(self.notes_on_range(table.source, columns, len(table)))
-        return Inputs(table, columns)
+        return ParsedTable(table, columns)
 
     def notes_on_range(self, source: str, columns: Mapping[str, Typed], n_rows: int) -> list[str]:
-        """A warning if many rows lie where `auto` can only follow a line."""
+        """Return a warning if many rows lie outside a column's training range, or else [].
+
+        It applies only to a model with `features="auto"`, which extrapolates linearly there.
+        `columns` are the parsed columns of a table with `n_rows` rows, and `source` is the table's
+        name for the message.
+        """
         if (blend := self.estimator._blend) is None or not n_rows:
             return []
-        some = np.unique(np.linspace(0, n_rows - 1, _ROWS_LOOKED_AT).astype(int))
-        x, scaler = (
-            self.encoder.transform(columns, some),
-            (self.estimator.center_, self.estimator.scale_),
-        )
+        some = np.unique(np.linspace(0, n_rows - 1, _ROWS_CHECKED).astype(int))
+        x = self.encoder.transform(columns, some)
+        scaler = self.estimator.center_, self.estimator.scale_
         outrun = blend.outrun(Rows(x, np.arange(len(x)), *scaler))
         names = [each.name for each, span in self.encoder.spans() if span.start in outrun]
         warning = (
@@ -92,35 +122,50 @@ class TableModel:
         return [warning] if names else []
 
     def batches(self, columns: Mapping[str, Typed], n_rows: int) -> Iterator[tuple[Array, Array]]:
-        """Row numbers, in order, and those rows encoded."""
-        size = max(1, _CELLS_A_BATCH // max(self.encoder.width, 128))
+        """Encode the parsed `columns` of a table with `n_rows` rows, in batches to save memory.
+
+        Yields each batch's row numbers and its encoded matrix, in the table's order.
+        """
+        size = max(1, _VALUES_PER_BATCH // max(self.encoder.width, 128))
         for start in track("Predicting", range(0, n_rows, size)):
             rows = np.arange(start, min(start + size, n_rows))
             yield rows, self.encoder.transform(columns, rows)
 
     def predict(self, x: Array) -> Array:
-        """For encoded rows: positions in `schema.classes`, or quantities."""
+        """Predict for the encoded rows `x`: indices into `schema.classes`, or a numeric target."""
         return self.scale.restore(self._call("predict", x))
 
     def probabilities(self, x: Array) -> Array:
         return self._call("predict_proba", x)
 
     def margins(self, x: Array) -> Array:
-        """For two classes: the higher, the more a row is like the second."""
+        """Return a binary classifier's decision function on the encoded rows `x`.
+
+        Higher values favour the second class.
+        """
         return self._call("decision_function", x)
 
     def _call(self, method: str, x: Array) -> Array:
+        """Call the estimator's `method` on `x`, without progress reports or outlier warnings."""
         with listening(None), outliers_already_named():
             return getattr(self.estimator, method)(x)
 
 
 @contextmanager
 def outliers_already_named() -> Iterator[None]:
-    """The notes name extreme cells by line and column. An estimator knows only encoded ones."""
+    """Silence the estimators' warnings about outliers and extrapolation within a `with` block.
+
+    An estimator can name only positions in the encoded matrix. The commands report these problems
+    themselves, by the line and column of the user's file.
+    """
     with warnings.catch_warnings(action="ignore", category=OutlierWarning):
         warnings.simplefilter("ignore", ExtrapolationWarning)
         yield
 
 
 def _counted(table: Table, marked: Array, noun: str) -> str:
+    """Describe the rows of `table` that the mask `marked` selects, as in "3 rows (from line 7)".
+
+    `noun` is what to call one such row, and the line is that of the first one.
+    """
     return f"{counted(marked.sum(), noun)} (from {table.unit} {table.lines[marked][0]})"

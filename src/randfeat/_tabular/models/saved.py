@@ -1,4 +1,4 @@
-"""A model from `randfeat fit`, for use in Python."""
+"""`randfeat.load_model`, the Python interface to a model file that `randfeat fit` wrote."""
 
 import os
 import re
@@ -21,8 +21,9 @@ from randfeat._tabular.reading.table import Array
 class SavedModel:
     """Predicts from a DataFrame as `randfeat predict` does from a file. `load_model` makes one.
 
-    Columns are matched by name, and others are ignored. They may hold text, dates and gaps.
-    Whatever the command would note, such as a level that it has not seen, is a `UserWarning`.
+    Columns are matched by name, and others are ignored. They may hold text, dates and missing
+    values. Whatever the command would print as a note, such as a category that was not seen in
+    training, is a `UserWarning`.
 
     Attributes
     ----------
@@ -31,7 +32,7 @@ class SavedModel:
     columns : list of str
         The columns that the model needs.
     classes_ : ndarray or None
-        The labels, or None for a quantity. They are integers or booleans if all were written so,
+        The labels, or None for regression. They are integers or booleans if all were written so,
         and otherwise text as it was spelt in training.
     """
 
@@ -45,20 +46,21 @@ class SavedModel:
         return f"<randfeat model: {self._model.schema.task} of {self.target!r}>"
 
     def predict(self, frame: pd.DataFrame) -> Array:
-        """A label or a quantity for each row, in order."""
+        """Return the predicted label or number for each row of `frame`, in order."""
         predicted = np.concatenate([self._model.predict(x) for x in self._encoded(frame)])
         return predicted if self.classes_ is None else self.classes_[predicted]
 
     def predict_proba(self, frame: pd.DataFrame) -> Array:
-        """Probabilities (rows, classes), in the order of `classes_`."""
+        """Return an array (rows, classes) of probabilities, ordered as `classes_`."""
         if not self._model.has_probabilities:
             raise InputError(
-                "This model gives no probabilities; they need classification with "
-                "--solver logistic."
+                "This model gives no probabilities; use `predict`, or fit a classifier with "
+                "`randfeat fit --solver logistic`."
             )
         return np.concatenate([self._model.probabilities(x) for x in self._encoded(frame)])
 
     def _encoded(self, frame: pd.DataFrame) -> Iterator[Array]:
+        """Parse `frame`, warn of anything doubtful, and return its encoded rows in batches."""
         if not isinstance(frame, pd.DataFrame):
             raise TypeError(f"Give a pandas DataFrame, not {type(frame).__name__}.")
         schema = self._model.schema
@@ -74,6 +76,7 @@ def load_model(path: str | os.PathLike[str], features: FeatureFamily | None = No
     Parameters
     ----------
     path : str or path
+        The model file.
     features : FeatureFamily, optional
         Needed only if the model was fitted with a family of your own.
 
@@ -85,7 +88,11 @@ def load_model(path: str | os.PathLike[str], features: FeatureFamily | None = No
 
 
 def _labels(classes: tuple[str, ...]) -> Array:
-    """The classes as pandas would have read them, unless that loses something, as with 007."""
+    """Convert class labels from text to integers or booleans, if all of them are written as such.
+
+    This matches the types that pandas would read. Labels such as "007", whose spelling a conversion
+    would lose, stay text.
+    """
     if all(re.fullmatch(r"[-+]?(0|[1-9]\d{0,17})(\.0)?", label) for label in classes):
         return np.array([int(label.removesuffix(".0")) for label in classes])
     if sorted(label.lower() for label in classes) == ["false", "true"]:

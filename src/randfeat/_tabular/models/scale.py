@@ -1,4 +1,4 @@
-"""The scale on which a quantity is learnt, and the way back from it."""
+"""Fitting a numeric target by its logarithm (`--log-target`), and restoring the target's units."""
 
 import numpy as np
 from pydantic import Field
@@ -6,37 +6,55 @@ from pydantic import Field
 from randfeat._settings import Settings
 from randfeat._tabular.reading.table import Array
 
-#: Errors grow exponentially on the way back, so predictions end at this many times the largest y.
+#: exp turns a moderate error in log y into a huge one, so predictions are capped at this multiple
+#: of the largest training target. It is a round number.
 _HEADROOM = 10
 
 
 def log_target(y: Array) -> Array:
-    """log(y). A zero counts as the 2% quantile of the other values, as if below detection."""
+    """Return log(y) for non-negative targets `y`.
+
+    A zero is first replaced by the 2% quantile of the positive targets, as if it were a measurement
+    below a detection limit. If all targets are zero, the result is all zeros.
+    """
     return np.log(np.where(y > 0, y, np.quantile(y[y > 0], 0.02) if y.any() else 1))
 
 
 class TargetScale(Settings):
-    """By default the target is learnt as it is, and predictions have no bounds."""
+    """The mapping from an estimator's outputs to predictions in the target's units.
+
+    A prediction is `factor` · exp(output) if `logarithm` is true, and otherwise the output itself.
+    It is then clipped to the bounds `least` and `most`, where None means no bound. The default
+    changes nothing.
+    """
 
     logarithm: bool = False
-    #: exp of the mean logarithm falls short of the mean. This is Duan's smearing factor.
+    #: Duan's smearing factor, which corrects for exp(E[log y]) being smaller than E[y].
     factor: float = Field(default=1.0, gt=0)
     least: float | None = None
     most: float | None = None
 
     @classmethod
     def plain(cls, y: Array) -> "TargetScale":
-        """A target that is never negative is not predicted so."""
+        """Return the scale for a model fitted to the targets `y` untransformed.
+
+        If no target is negative, predictions are clipped at 0.
+        """
         return cls(least=0 if y.min() >= 0 else None)
 
     @classmethod
     def logarithmic(cls, y: Array, fitted: Array) -> "TargetScale":
-        """For a model of `log_target(y)`, given its outputs for those training rows."""
+        """Return the scale for a model of log y, from its training targets and `fitted` outputs.
+
+        The factor is Duan's smearing estimate, the mean of y / exp(fitted). Predictions are capped
+        at ten times the largest target.
+        """
+        # A target of zero has the ratio 0. The cap on the exponent prevents an overflow.
         ratios = (y > 0) * np.exp(np.minimum(log_target(y) - fitted, 50))
         return cls(logarithm=True, factor=ratios.mean() or 1, most=_HEADROOM * y.max())
 
     def restore(self, outputs: Array) -> Array:
-        """Predictions in the target's own units, from the estimator's outputs."""
+        """Convert the estimator's `outputs` to predictions in the target's units."""
         with np.errstate(over="ignore"):
             values = self.factor * np.exp(outputs) if self.logarithm else outputs
         values = values if self.least is None else np.maximum(values, self.least)

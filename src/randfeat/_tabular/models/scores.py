@@ -1,4 +1,4 @@
-"""A model's scores on labelled rows, beside those of always giving the same answer."""
+"""Computes the metrics that the commands `fit` and `score` print, for a model and a baseline."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,13 +15,16 @@ from randfeat._validation.scores import main_score
 
 @dataclass(frozen=True)
 class Scores:
-    #: The value of each measure, by its name. The main one is first.
+    """A model's metrics on labelled rows, beside those of a baseline that predicts a constant."""
+
+    #: The value of each metric, by its name. The main one, accuracy or R², is first.
     model: dict[str, float]
     baseline: dict[str, float]
     #: What the baseline predicts, in words.
     guess: str
-    #: The 95% interval of the model's main measure; NaN if it rests on too few rows or groups.
+    #: The 95% interval of the model's main metric; NaN if it rests on too few rows or groups.
     interval: tuple[float, float]
+    #: The model's prediction for each row.
     predicted: Array
 
 
@@ -33,9 +36,12 @@ def score(
     known: Array,
     groups: Array | None = None,
 ) -> Scores:
-    """Score encoded rows. The baseline is the commonest class, or the mean, of `known` targets.
+    """Score `model` and a constant baseline on rows whose true targets are `truth`.
 
-    Rows of the same one of `groups` are not independent, which widens the interval.
+    `matrices` yields the encoded rows in batches. `classes` holds the labels that `truth` indexes,
+    and is empty for regression. The baseline predicts the commonest class, or the mean, of the
+    targets `known`. `groups` gives each row's group, if there are groups: rows of one group are not
+    independent, which widens the confidence interval.
     """
     has_auc = len(model.schema.classes) == 2 and np.array_equal(np.unique(truth), [0, 1])
     parts = [(model.predict(x), model.margins(x) if has_auc else np.empty(0)) for x in matrices]

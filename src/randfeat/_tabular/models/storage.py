@@ -1,12 +1,14 @@
 """The model file: a zip archive of `model.json` and NumPy arrays, with no pickle.
 
-Files that users have saved must load for ever. A change of meaning takes a new version number,
-and the reader keeps the old ones. The archive's checksums reveal damage.
+Files that users have saved must load for ever. So whenever the meaning of a field changes,
+`VERSION` goes up, and `load` goes on reading the older versions. The archive's checksums reveal
+damage.
 
 model.json has the `format` and `version`, the `schema` (columns, target, classes, how the file was
 read), the `encoder`'s statistics and levels, the `target_scale` and the `estimator`'s settings. The
 arrays are `center` and `scale`, applied to an encoded row; the inner `random_weights` and
-`random_offset`; and the outer `coef` and `intercept`. With `auto`, each member has its own.
+`random_offset`; and the outer `coef` and `intercept`. A model with `features="auto"` is a blend of
+several models, and has separate arrays for each of them.
 """
 
 import io
@@ -32,7 +34,7 @@ _MANIFEST = "model.json"
 
 
 def save(model: TableModel, path: Path) -> None:
-    """Write atomically. The same model always gives the same bytes."""
+    """Write `model` to the file `path` atomically. Equal models always give identical bytes."""
     state, arrays = export_state(model.estimator)
     manifest = {
         "format": FORMAT,
@@ -43,7 +45,7 @@ def save(model: TableModel, path: Path) -> None:
         "estimator": state,
     }
     with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-        # A bare ZipInfo carries no time.
+        # A bare ZipInfo has a fixed timestamp, which keeps the bytes reproducible.
         archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest, indent=1))
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
@@ -51,7 +53,11 @@ def save(model: TableModel, path: Path) -> None:
 
 
 def load(path: Path, family: FeatureFamily | None = None) -> TableModel:
-    """A model of a user's family needs that `family`, since loading runs none of their code."""
+    """Read the model file at `path`, and raise an `InputError` if it is damaged or is no model.
+
+    Loading runs no code from the file. So a model that was fitted with a user-defined family of
+    features needs that family passed in as `family`.
+    """
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             raise InputError(f"{path} is not a randfeat model; `randfeat fit` writes one")
@@ -74,15 +80,23 @@ def load(path: Path, family: FeatureFamily | None = None) -> TableModel:
     try:
         return _assemble(manifest, arrays, family)
     except FamilyError as error:
-        raise InputError(f"{path}: {error} Give --features as it was given to fit.") from error
+        raise InputError(
+            f"{path}: {error} Give --features as it was given to `randfeat fit`."
+        ) from error
     except (KeyError, ValueError) as error:
         raise _damaged(path, error) from error
 
 
 def _manifest(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
+    """Read model.json from a model's `archive`, and check its format and version.
+
+    `path` names the file in error messages.
+    """
     manifest = json.loads(archive.read(_MANIFEST)) if _MANIFEST in archive.namelist() else {}
     if manifest.get("format") != FORMAT:
-        raise InputError(f"{path} is not a randfeat model, or is damaged")
+        raise InputError(
+            f"{path} is not a randfeat model, or is damaged; give a file that `randfeat fit` wrote"
+        )
     if manifest["version"] not in range(1, VERSION + 1):
         raise InputError(
             f"{path} is a model of version {manifest['version']}, and this randfeat reads "
@@ -94,6 +108,11 @@ def _manifest(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
 def _assemble(
     manifest: dict[str, Any], arrays: dict[str, Any], family: FeatureFamily | None
 ) -> TableModel:
+    """Build a model from a file's parsed model.json (`manifest`) and its `arrays`, by name.
+
+    `family` is the user-defined family of features, if the model has one. A `ValueError` is raised
+    if the schema, the encoder and the estimator do not match each other.
+    """
     schema = Schema.model_validate(manifest["schema"])
     encoder = Encoder.model_validate(manifest["encoder"])
     estimator = restore_state(manifest["estimator"], arrays, family)
@@ -108,5 +127,6 @@ def _assemble(
 
 
 def _damaged(path: Path, error: Exception) -> InputError:
+    """Return the error that reports the model file `path` as damaged, with `error` as the cause."""
     cause = str(error).partition("\n")[0].rstrip(".")[:120] or type(error).__name__
     return InputError(f"{path} is a damaged model ({cause}); copy it again, or fit it again")
