@@ -49,8 +49,7 @@ def sklearn_fit(data: Dataset, settings: Experiment, point: GridPoint) -> float:
 def numpy_fit(
     data: Dataset, settings: Experiment, point: GridPoint, *, keep: bool = False
 ) -> float:
-    """Train the paper's Fourier model by projected SGD in NumPy, and return the test
-    accuracy.
+    """Train the paper's Fourier model by projected SGD in NumPy, and return the test accuracy.
 
     `point` is (log10 γ, log10 learning rate), and `settings` has the other hyperparameters. With
     `keep`, the features of all training rows are computed once rather than for each batch.

@@ -46,9 +46,7 @@ def merge(base: Any, overrides: Any) -> Any:
 
 
 def require_known(key: str, names: Iterable[str], choices: Collection[str]) -> None:
-    """Raise a `ValueError` if one of `names`, given for the config's `key`, is not in
-    `choices`.
-    """
+    """Raise a `ValueError` if one of `names`, given for the config's `key`, is not in `choices`."""
     for name in names:
         if name not in choices:
             raise ValueError(f"{key}: {name!r} is not one of {', '.join(choices)}")

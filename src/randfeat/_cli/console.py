@@ -34,7 +34,7 @@ def notes(messages: Iterable[str]) -> None:
 
 
 def table(rows: Sequence[Sequence[str]]) -> None:
-    """Print `rows` on stdout as a table, with the first column left-aligned and the others right."""
+    """Print `rows` as a table on stdout, the first column aligned left and the rest right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *values in rows:
         result("  ".join([name.ljust(widths[0]), *map(str.rjust, values, widths[1:])]))
