@@ -32,7 +32,7 @@ def run_study(data: Dataset, config: ProtocolSettings, checksums: dict[str, str]
 
     settings = [experiment.model_dump()]
     screened = run_screens(settings, data=data)
-    tried = run_trials(settings, [range(config.trials)], screened, data)
+    tried = run_trials(settings, [range(config.trials)], data, screened)
 
     record = config.model_dump(mode="json", include=set(ProtocolSettings.model_fields))
     record["datasets"][name] |= experiment.model_dump(include=set(DatasetSettings.model_fields))
