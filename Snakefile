@@ -3,8 +3,10 @@
 #   generate, or download → prepare
 #       → screen → trials → collect → tables and figures → write_report
 #
-# data.smk has the first three rules, paper.smk the next three, and report.smk the rest. studies.smk
-# serves every further study, each a target of its name.
+# The rule `screen` is the grid search over bandwidths and learning rates, and `trials` trains and
+# tests at the best grid point. The rules are in workflow/rules/: data.smk has the first three,
+# paper.smk the next three, and report.smk the rest. studies.smk has the rules of the further
+# studies, each of which is a target, as in `snakemake sweep`.
 
 
 report: "workflow/report/workflow.rst"
@@ -23,7 +25,7 @@ include: "workflow/rules/report.smk"
 
 
 rule paper:
-    """Tables 1 and 2, Figures 1 and 2, and the report with its verdicts."""
+    """Make Tables 1 and 2, Figures 1 and 2, and the report on whether the paper's claims hold."""
     default_target: True
     input:
         files_of(*ALWAYS),
@@ -31,20 +33,20 @@ rule paper:
 
 
 rule report:
-    """The same. The report also shows each further study that is asked for or current."""
+    """The same as `paper`. The report also shows further studies that are requested or current."""
     input:
         rules.paper.input,
 
 
 rule everything:
-    """The paper and all the studies."""
+    """Run the paper's experiment and every further study."""
     input:
         files_of(*STUDIES),
         REPORT,
 
 
 rule synthetic_sets:
-    """The synthetic sets of this seed, in data/. Nothing is trained."""
+    """Generate the synthetic data sets for the config's seed in data/, without training."""
     input:
         lambda wildcards: RUN.plan.paths(RUN.plan.synthetic_sets()),
 

@@ -37,6 +37,7 @@ TINY = {
 
 
 def experiment(**changes):
+    """Return a small `Experiment` that trains in a moment, with `changes` to its settings."""
     settings = {
         "dataset": "toy",
         "seed": 0,
@@ -58,13 +59,16 @@ def experiment(**changes):
 
 
 def plan_of(folder, *overrides, asked=()):
-    """The plan of the tiny config with those overrides, one laid over the other."""
+    """Plan a run in `folder` with the tiny config, after applying each of `overrides` in turn.
+
+    `asked` names the studies to treat as requested on the command line.
+    """
     settings = config.load(REPO / "config.yaml", functools.reduce(merge, overrides, TINY))
     return Plan(settings, Path(folder), Keys(library_versions()), lambda: asked, 10**10)
 
 
 def make(plan, *files):
-    """Do in this process what Snakemake would for those files. Returns the jobs that ran."""
+    """Run in this process the jobs that Snakemake would run for `files`, and return them."""
     seen, ran = set(), []
 
     def visit(job):
@@ -82,7 +86,7 @@ def make(plan, *files):
 
 
 def made(plan, name):
-    """One of the tables under results/."""
+    """Make the table results/`name` with the jobs of `plan`, and return it as a data frame."""
     make(plan, f"results/{name}")
     return pd.read_csv(plan.root / "results" / name)
 
@@ -97,6 +101,7 @@ def sha256(content):
 
 
 def idx(array):
+    """Encode `array` as the bytes of an IDX file, the format of MNIST."""
     header = struct.pack(f">3sB{array.ndim}I", b"\0\0\x08", array.ndim, *array.shape)
     return header + array.astype(np.uint8).tobytes()
 
@@ -110,7 +115,10 @@ def invented_covtype(n_rows=800):
 
 
 def covtype_config(mirrors):
-    """Overrides that make `invented_covtype` the real thing, and the file's bytes."""
+    """Return config overrides that accept a small invented covtype file, and its gzipped bytes.
+
+    `mirrors` lists the URLs to download the file from.
+    """
     text = invented_covtype()
     source = {"size": [720, 54, 7], "files": {"covtype.data.gz": sha256(text)}, "mirrors": mirrors}
     own = {"n_features": 30, "log10_gamma": [-1], "log10_rate": [1], "source": source}
@@ -156,6 +164,7 @@ def mirror(answers):
 
 
 def copy_of_checkout(folder):
+    """Copy the source and the workflow to `folder`, so that a test can edit them."""
     for name in ("src", "workflow", "profiles", "envs"):
         shutil.copytree(REPO / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("Snakefile", "config.yaml"):
@@ -164,7 +173,10 @@ def copy_of_checkout(folder):
 
 
 def parent_workflow(folder, rules, overrides=None):
-    """A workflow with those rules, which imports ours as a module under the prefix "inner"."""
+    """Write a Snakefile in `folder` that imports randfeat's as a module, and return its `Run`.
+
+    `rules` is the text of the parent's rules. randfeat's files go under the prefix "inner".
+    """
     (folder / "Snakefile").write_text(f"""
 module randfeat:
     snakefile: {str(REPO / "Snakefile")!r}
@@ -177,7 +189,10 @@ use rule * from randfeat as rf_*
 
 
 class Run:
-    """The real `snakemake`, on the tiny config, in a folder of its own."""
+    """Runs the real `snakemake` command in `folder`, on the tiny config with `overrides`.
+
+    `home` holds the Snakefile. With `local_data`, data is read from `folder` and never downloaded.
+    """
 
     def __init__(self, folder, overrides=None, *, home=REPO, local_data=True):
         self.folder, self.home = Path(folder), home
@@ -210,7 +225,7 @@ class Run:
         return output
 
     def planned(self, *arguments):
-        """The outputs of the jobs that a run would start."""
+        """Return the first output file of each job that a dry run with `arguments` lists."""
         lines = self("--dry-run", *arguments).splitlines()
         return {line.split()[1].rstrip(",") for line in lines if line.startswith("    output:")}
 
@@ -229,13 +244,13 @@ class Run:
         return [list(table.loc[table["dataset"] == dataset, "accuracy"]) for table in tables]
 
     def trained(self):
-        """The content of each job's output. It holds times, so training again would change it."""
+        """Map each job's CSV output to its bytes, whose timings would change on retraining."""
         paths = (
             path for path in self.folder.glob("results/jobs/**/[!.]*.csv") if path.stat().st_size
         )
         return {str(path.relative_to(self.folder)): path.read_bytes() for path in paths}
 
     def shown(self):
-        """The content of each table, figure and report."""
+        """Map each table, figure and report in the run's folder to its bytes."""
         paths = [*self.folder.glob("results/[!.]*.*"), *self.folder.glob("figures/[!.]*")]
         return {str(path.relative_to(self.folder)): path.read_bytes() for path in paths}

@@ -1,10 +1,13 @@
-# Snakemake reads this by itself.
-# Resume after a crash without a flag. The run takes a lock of the system's, which a crash releases.
+# Snakemake loads this profile automatically.
+
+# Resume after a crash without any flag. In place of Snakemake's lock, randfeat takes a file lock
+# from the operating system, which a crash releases.
 rerun-incomplete: true
 nolock: true
-# Jobs write whole files or none, so a failed job's output is the finished one from before. Snakemake
-# would delete it on a cluster, where the job's own Snakemake has used up the backup of `update`.
+# Jobs write their files atomically, so after a failure the output is still the complete one from an
+# earlier run. Without this setting Snakemake would delete it on a cluster, where the job's separate
+# Snakemake process has already used up the backup that `update` makes.
 keep-incomplete: true
 scheduler: greedy  # the default solves an integer program before each job
-# All but software-env, since the keys have the versions that matter.
+# Every trigger but software-env, since each job's key (hash) includes the library versions.
 rerun-triggers: [mtime, params, input, code]

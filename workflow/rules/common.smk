@@ -1,11 +1,12 @@
-# The functions by which a rule learns about its job.
+# Helper functions that give each rule its inputs, arguments and resources.
 #
-# src/randfeat/_replication/run/plan.py lists the jobs. A rule finds its own by the wildcard {key} of its
-# output or, if that has a fixed name, `of` that file. The key is a digest of all that decides the
-# result, and src/randfeat/_replication/run/keys.py has the one rule for what is current.
+# The jobs are planned in Python, by src/randfeat/_replication/run/plan.py. Each job has a key, a
+# hash of everything that determines its result, and keys.py in that folder uses the key to decide
+# whether the job's outputs are current (up to date). A rule finds its job by the wildcard {key} in
+# its output's path. A rule whose output has a fixed name passes that name as `of` instead.
 #
-# Outputs are `update`d: Snakemake then leaves the old file in place until the new one is whole. On a
-# cluster that also takes `keep-incomplete`, which profiles/default sets.
+# Outputs are marked `update`, so that Snakemake leaves the old file in place until the new one is
+# complete. On a cluster this also needs `keep-incomplete`, which profiles/default sets.
 
 import math
 import sys
@@ -37,29 +38,37 @@ wildcard_constraints:
 
 
 @contextmanager
-def stopping():
-    """End the run with one line. Snakemake may pass over an error if the file is there."""
+def exit_on_error():
+    """Exit with a one-line message on bad input or a file error.
+
+    Raising is not enough: Snakemake may ignore an input function's error if the output exists.
+    """
     try:
         yield
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
 
 
-@stopping()
+@exit_on_error()
 def planned_run():
+    """Validate the config and plan the jobs, under any path prefix that a parent workflow sets."""
     prefix = str(rules.download.output[0]).rpartition("data/jobs/download/")[0]
     return Run(workflow, rules, config, prefix)
 
 
-@stopping()
+@exit_on_error()
 def job_of(wildcards, of=None):
+    """Return the planned job that writes the file `of`, or else the job named by {key}."""
     return RUN.plan.maker_of(of) if of else RUN.plan.with_key(wildcards.key)
 
 
-def current(of=None):
-    """It adds no input, but has the job run if its files are not current."""
+def rerun_if_outdated(of=None):
+    """Return an input function that adds no file, but reruns the job if its outputs are outdated.
 
-    @stopping()
+    `of` is an output file of the job, for a rule whose outputs have no {key} wildcard.
+    """
+
+    @exit_on_error()
     def no_files(wildcards):
         RUN.require_current(job_of(wildcards, of))
         return []
@@ -67,13 +76,20 @@ def current(of=None):
     return no_files
 
 
-def those(pattern, of=None):
-    """Those files of that pattern which the job needs."""
-    return stopping()(lambda wildcards: RUN.inputs(job_of(wildcards, of), pattern))
+def inputs_matching(pattern, of=None):
+    """Return an input function that lists the job's input files which match the glob `pattern`.
+
+    `of` is an output file of the job, for a rule whose outputs have no {key} wildcard.
+    """
+    return exit_on_error()(lambda wildcards: RUN.inputs(job_of(wildcards, of), pattern))
 
 
-def order(of=None):
-    """The job's function and arguments. Snakemake does not watch a param that takes `output`."""
+def work_order(of=None):
+    """Return a params function that gives the job's function, arguments and files to work.py.
+
+    `of` is an output file of the job, for a rule whose outputs have no {key} wildcard. The unused
+    argument `output` stops Snakemake from rerunning a job merely because this param has changed.
+    """
     return lambda wildcards, output: RUN.plan.order(job_of(wildcards, of))
 
 
@@ -81,31 +97,42 @@ def threads_of(wildcards):
     return job_of(wildcards).threads
 
 
-def needs(cpus=threads_of, start_seconds=4):
-    """The resources of a job, from its estimated cost."""
+def estimated_resources(cpus=threads_of, start_seconds=4):
+    """Return a rule's Snakemake resources, computed from each job's estimated time and memory.
+
+    `cpus` is the number of local CPUs to reserve, or a function of the wildcards that gives it.
+    `start_seconds` is the time that the job's process takes to start.
+    """
     cost = lambda wildcards: job_of(wildcards).cost
     return {
         "seconds": lambda w: math.ceil(start_seconds + cost(w).seconds),
-        # What to ask of a cluster, with room for a slow node. A job that is tried again gets more.
+        # Minutes and memory to ask of a cluster, with room for a slow node. A retry gets more.
         "runtime": lambda w, attempt: attempt * (10 + math.ceil(6 * cost(w).seconds / 60)),
         "mem_mb": lambda w, attempt: attempt * cost(w).mem_mb,
-        # These two limits hold on this machine alone, and so do not throttle a cluster.
+        # These two limits apply only to local jobs, and so do not throttle a cluster.
         "local_mb": lambda w: cost(w).mem_mb,
         "local_cpus": cpus,
     }
 
 
-#: The resources of a job that gathers or draws.
+#: The resources of a job that only collects results or draws figures.
 LIGHT = {"seconds": 2, "mem_mb": 450, "local_mb": 450, "local_cpus": 1}
 
 
 def longest_first(plus=0):
-    """A priority that leaves the short jobs to fill the last gaps."""
+    """Return a priority function: a job's estimated seconds, with the offset `plus` added.
+
+    Long jobs then start first, and short ones keep the cores busy at the end of the run.
+    """
     return lambda wildcards: plus + math.ceil(job_of(wildcards).cost.seconds)
 
 
-def kept(files, category=None):
-    """Outputs. Snakemake's own report shows those that have a caption, in that category."""
+def updated_outputs(files, category=None):
+    """Mark `files` as outputs whose old versions stay in place until the job replaces them.
+
+    With a `category`, files that have a caption in workflow/report/ also appear under that heading
+    in the report of `snakemake --report`.
+    """
 
     def flagged(file):
         caption = HOME / "workflow" / "report" / f"{Path(file).stem}.rst"
@@ -117,5 +144,5 @@ def kept(files, category=None):
 
 
 def files_of(*studies):
-    """All that those studies make."""
+    """List the tables and figures that the named `studies` produce."""
     return [[table_files(name), STUDIES[name].drawn_files] for name in studies]

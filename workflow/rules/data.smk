@@ -1,11 +1,12 @@
-# From a generator, or from a publisher's or a user's files, to arrays. A set that cannot be had
-# becomes an empty file, which later jobs pass on.
+# The rules that turn each data set into arrays, whether it is generated, downloaded or a user's
+# file. An unavailable data set becomes an empty file, and the jobs that depend on it then write
+# empty files too. common.smk defines the helper functions. Python paths start in src/randfeat/.
 
 
 rule generate:
-    """Draw a synthetic set's points, and split them: `load` in _datasets/registry.py."""
+    """Generate a synthetic data set and its train/test split (`load` in _datasets/registry.py)."""
     input:
-        current(),
+        rerun_if_outdated(),
     output:
         update("data/{dataset}/{part}.{key}.npz"),
     log:
@@ -15,17 +16,17 @@ rule generate:
     conda:
         ENVIRONMENT
     resources:
-        **needs(cpus=1, start_seconds=1),
+        **estimated_resources(cpus=1, start_seconds=1),
     params:
-        job=order(),
+        job=work_order(),
     script:
         "../scripts/work.py"
 
 
 rule download:
-    """Fetch a real set, or find it in the local folder, and verify it: _datasets/download.py."""
+    """Download a real data set or find it locally, and check its hashes (_datasets/download.py)."""
     input:
-        current(),
+        rerun_if_outdated(),
     output:
         temp("data/jobs/download/{dataset}/{key}.sha256"),
     log:
@@ -38,16 +39,16 @@ rule download:
         seconds=1,
         mem_mb=200,
     params:
-        job=order(),
+        job=work_order(),
     script:
         "../scripts/work.py"
 
 
 rule prepare:
-    """Parse a set, split it and scale its columns: _datasets/registry.py, _replication/protocol/own_data.py."""
+    """Parse, split and scale a data set (_datasets/registry.py, or _tabular/interface.py)."""
     input:
-        current(),
-        downloaded=those("data/jobs/download/*.sha256"),
+        rerun_if_outdated(),
+        downloaded=inputs_matching("data/jobs/download/*.sha256"),
     output:
         update("data/jobs/prepare/{dataset}/{key}.npz"),
     log:
@@ -56,8 +57,8 @@ rule prepare:
     conda:
         ENVIRONMENT
     resources:
-        **needs(cpus=1, start_seconds=2),
+        **estimated_resources(cpus=1, start_seconds=2),
     params:
-        job=order(),
+        job=work_order(),
     script:
         "../scripts/work.py"

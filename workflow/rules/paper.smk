@@ -1,13 +1,15 @@
-# The protocol of the paper's section 6, for the paper's own run and for every other arm. The
-# screen is its grid search, and a cell is one bandwidth with one learning rate. The synthetic sets
-# share jobs, as in {dataset} = sine+strips. `current()` names no file: it has a job run again if
-# its output is not current. `order()` is the call that src/randfeat/_replication/protocol/planner.py planned.
+# The experiment of the paper's section 6, both unchanged and in the variations that further studies
+# run. `screen` is the grid search, in which a grid point is one bandwidth with one learning rate.
+# The synthetic data sets are small and share jobs, as in {dataset} = sine+strips.
+#
+# common.smk defines the helper functions. Python paths start in src/randfeat/_replication/, where
+# protocol/planner.py plans these jobs.
 
 
 rule check_family:
-    """Try a user's family on a few rows: `check_own_family` in _replication/protocol/training.py."""
+    """Test a user's class of features on a few rows (`check_own_family`, protocol/training.py)."""
     input:
-        current(),
+        rerun_if_outdated(),
     output:
         update("results/jobs/check_family/{methods}/{key}.csv"),
     log:
@@ -17,20 +19,20 @@ rule check_family:
     conda:
         ENVIRONMENT
     resources:
-        # It claims every CPU, so that a fault shows before any long job has begun.
-        **needs(cpus=RUN.cpus),
+        # Reserve every CPU, so that an error in the class shows before any long job starts.
+        **estimated_resources(cpus=RUN.cpus),
     params:
-        job=order(),
+        job=work_order(),
     script:
         "../scripts/work.py"
 
 
 rule screen:
-    """Cross-validate every cell on a subset of the rows: `run_screens` in _replication/protocol/experiment.py."""
+    """Cross-validate every grid point (`run_grid_searches` in protocol/experiment.py)."""
     input:
-        current(),
-        data=those("data/*.npz"),
-        family=those("results/jobs/check_family/*.csv"),
+        rerun_if_outdated(),
+        data=inputs_matching("data/*.npz"),
+        family=inputs_matching("results/jobs/check_family/*.csv"),
     output:
         update("results/jobs/screen/{dataset}/{methods}/{key}/{part}.csv"),
     log:
@@ -40,20 +42,20 @@ rule screen:
         ENVIRONMENT
     threads: threads_of
     resources:
-        **needs(),
+        **estimated_resources(),
     params:
-        job=order(),
+        job=work_order(),
     script:
         "../scripts/work.py"
 
 
 rule trials:
-    """Train on all rows at the best cell, and test: `run_trials` in _replication/protocol/experiment.py."""
+    """Train at the best grid point, and test (`run_trials` in protocol/experiment.py)."""
     input:
-        current(),
-        data=those("data/*.npz"),
-        family=those("results/jobs/check_family/*.csv"),
-        screen=those("results/jobs/screen/*.csv"),
+        rerun_if_outdated(),
+        data=inputs_matching("data/*.npz"),
+        family=inputs_matching("results/jobs/check_family/*.csv"),
+        screen=inputs_matching("results/jobs/screen/*.csv"),
     output:
         update("results/jobs/trials/{dataset}/{methods}/{key}/{part}.csv"),
     log:
@@ -63,18 +65,18 @@ rule trials:
         ENVIRONMENT
     threads: threads_of
     resources:
-        **needs(),
+        **estimated_resources(),
     params:
-        job=order(),
+        job=work_order(),
     script:
         "../scripts/work.py"
 
 
 rule collect:
-    """Gather the paper's rows, and record where they came from: _replication/run/collect.py."""
+    """Join the jobs' results into the paper's CSV files, with provenance (run/collect.py)."""
     input:
-        current(of="results/trials.csv"),
-        rows=those("results/jobs/*.csv", of="results/trials.csv"),
+        rerun_if_outdated(of="results/trials.csv"),
+        rows=inputs_matching("results/jobs/*.csv", of="results/trials.csv"),
     output:
         update("results/screen.csv"),
         update("results/trials.csv"),
@@ -88,6 +90,6 @@ rule collect:
     resources:
         **LIGHT,
     params:
-        job=order(of="results/trials.csv"),
+        job=work_order(of="results/trials.csv"),
     script:
         "../scripts/work.py"

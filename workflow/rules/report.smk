@@ -1,17 +1,18 @@
-# From the tables of rows to the summaries, the figures and the report, and their published copies.
+# The rules that make summary tables, figures and the report from the collected results, and that
+# publish them. They all call src/randfeat/_replication/run/report.py.
 
 for name, study in STUDIES.items():
     for drawing, files in study.drawings.items():
 
         rule:
-            """Draw one figure, or one set of summaries: `DRAWINGS` in the study's report.py."""
+            """Make one figure or set of summary tables (`DRAWINGS` in the study's report.py)."""
             name:
                 f"{drawing}_figure" if drawing in STUDIES else drawing
             input:
-                current(of=files[0]),
-                tables=those("results/*", of=files[0]),
+                rerun_if_outdated(of=files[0]),
+                tables=inputs_matching("results/*", of=files[0]),
             output:
-                kept(files, "The paper" if name == "paper" else "Studies"),
+                updated_outputs(files, "The paper" if name == "paper" else "Studies"),
             log:
                 f"logs/{drawing}.log",
             localrule: True
@@ -20,19 +21,19 @@ for name, study in STUDIES.items():
             resources:
                 **LIGHT,
             params:
-                job=order(of=files[0]),
+                job=work_order(of=files[0]),
             script:
                 "../scripts/work.py"
 
 
 rule write_report:
-    """Record the run, with each further study that is asked for or current: _replication/run/report.py."""
+    """Write the report, including each further study that is requested or up to date."""
     input:
-        current(of=REPORT[0]),
-        tables=those("results/*", of=REPORT[0]),
-        figures=those("figures/*", of=REPORT[0]),
+        rerun_if_outdated(of=REPORT[0]),
+        tables=inputs_matching("results/*", of=REPORT[0]),
+        figures=inputs_matching("figures/*", of=REPORT[0]),
     output:
-        kept(REPORT, "Report"),
+        updated_outputs(REPORT, "Report"),
     log:
         "logs/write_report.log",
     localrule: True
@@ -41,19 +42,24 @@ rule write_report:
     resources:
         **LIGHT,
     params:
-        job=order(of=REPORT[0]),
+        job=work_order(of=REPORT[0]),
     script:
         "../scripts/work.py"
 
 
 # `publish` copies all studies, and `publish_sweep` one. The paper and its verdicts go together.
 PUBLISHING = {f"publish_{name}": ALWAYS if name in ALWAYS else [name] for name in STUDIES}
-publishing = lambda studies: lambda wildcards, output: RUN.plan.order(RUN.plan.publish(studies))
+
+
+def publishing(studies):
+    """Return a params function that describes the job which publishes the named `studies`."""
+    return lambda wildcards, output: RUN.plan.order(RUN.plan.publish(studies))
+
 
 for target, studies in ({"publish": STUDIES} | PUBLISHING).items():
 
     rule:
-        """Copy to results/published, and redraw figures/published and the report there."""
+        """Copy results to results/published, and redraw the published figures and report."""
         name:
             target
         input:
@@ -64,7 +70,7 @@ for target, studies in ({"publish": STUDIES} | PUBLISHING).items():
         conda:
             ENVIRONMENT
         resources:
-            # One at a time, since each rewrites the report.
+            # Reserve every CPU, so that no two of these jobs rewrite the report at once.
             local_cpus=RUN.cpus,
         params:
             job=publishing(studies),

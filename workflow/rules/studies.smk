@@ -1,16 +1,17 @@
-# The rules of every further study in src/randfeat/_replication/studies/registry.py. A study that is a list of
-# arms trains in the rules `screen` and `trials`.
+# The rules of the studies that go beyond the paper, which are listed in
+# src/randfeat/_replication/studies/registry.py. A study that only varies the settings of the
+# paper's experiment is trained by the rules `screen` and `trials` in paper.smk.
 
 FURTHER = {name: study for name, study in STUDIES.items() if name != "paper"}
 
 
 rule run_study:
-    """Make a measurement that is no arm of the protocol: the study's compute.py."""
+    """Run a study's computation that is neither a grid search nor trials (its compute.py)."""
     input:
-        current(),
-        data=those("data/*.npz"),
-        family=those("results/jobs/check_family/*.csv"),
-        screen=those("results/jobs/screen/*.csv"),
+        rerun_if_outdated(),
+        data=inputs_matching("data/*.npz"),
+        family=inputs_matching("results/jobs/check_family/*.csv"),
+        screen=inputs_matching("results/jobs/screen/*.csv"),
     output:
         update("results/jobs/{study}/{dataset}/{methods}/{key}/{part}.csv"),
     log:
@@ -22,9 +23,9 @@ rule run_study:
         ENVIRONMENT
     threads: threads_of
     resources:
-        **needs(),
+        **estimated_resources(),
     params:
-        job=order(),
+        job=work_order(),
     script:
         "../scripts/work.py"
 
@@ -33,14 +34,14 @@ for name, study in FURTHER.items():
     tables = table_files(name)
 
     rule:
-        """Gather the study's rows, and record where they came from: _replication/run/collect.py."""
+        """Join the jobs' results into the study's CSV files, with provenance (run/collect.py)."""
         name:
             f"collect_{name}"
         input:
-            current(of=tables[0]),
-            rows=those("results/jobs/*.csv", of=tables[0]),
+            rerun_if_outdated(of=tables[0]),
+            rows=inputs_matching("results/jobs/*.csv", of=tables[0]),
         output:
-            kept(tables),
+            updated_outputs(tables),
         log:
             f"logs/collect_{name}.log",
         localrule: True
@@ -49,12 +50,12 @@ for name, study in FURTHER.items():
         resources:
             **LIGHT,
         params:
-            job=order(of=tables[0]),
+            job=work_order(of=tables[0]),
         script:
             "../scripts/work.py"
 
     rule:
-        """All of the study's files."""
+        """Make all the tables and figures of one study, and of any study that it extends."""
         name:
             name
         input:

@@ -1,4 +1,4 @@
-"""The script of every rule. src/randfeat/_replication/run/work.py does the job."""
+"""The script that every rule runs. It hands the job to src/randfeat/_replication/run/work.py."""
 
 import importlib
 import importlib.util
@@ -12,7 +12,7 @@ spec = importlib.util.spec_from_file_location("randfeat", package / "__init__.py
 sys.modules["randfeat"] = module = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(module)
 
-# A job opens no window, and a notebook's setting may name a backend that is not installed here.
+# Jobs only save figures, and a Matplotlib backend inherited from a notebook may not be installed.
 os.environ.pop("MPLBACKEND", None)
 
 importlib.import_module("randfeat._replication.run.work").main(

@@ -1,4 +1,4 @@
-"""The studies that are arms of the protocol, from the config to their tables and report."""
+"""The studies that vary the experiment's settings (arms), from the config to the report."""
 
 import re
 import shutil
@@ -30,7 +30,7 @@ NO_VARIANTS = dict.fromkeys(plan_of(".").config.ablations.variants)
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """One for all of these tests, so that the paper's own rows are trained once."""
+    """A folder that these tests share, so that the unchanged experiment is trained only once."""
     return tmp_path_factory.mktemp("arms")
 
 
@@ -42,7 +42,7 @@ def accuracies(rows):
     return list(rows.sort_values(["method", "trial"])["accuracy"])
 
 
-def test_further_trials_are_table_1_s_under_other_numbers(folder):
+def test_further_trials_equal_table_1_s_trials_with_higher_numbers(folder):
     further = made(plan_of(folder), "more_trials.csv")
     longer = made(plan_of(folder, {"trials": 4}), "trials.csv")
     assert accuracies(further) == accuracies(longer.query("trial >= 2"))
@@ -126,7 +126,7 @@ def test_sparse_fits_reach_the_weights_of_the_dense_one(n_classes, share):
         np.testing.assert_allclose(weights, dense, atol=1e-3)
 
 
-def test_an_arm_without_a_screen_keeps_the_paper_s_cells(folder):
+def test_an_arm_without_a_grid_search_keeps_the_paper_s_grid_points(folder):
     sweep = {"n_features": [5], "train_rows": [600], "screen_each_size": False}
     paper = made(plan := plan_of(folder, {"sweep": sweep}), "trials.csv")
     assert "screen" not in [job.rule for job in make(plan, "results/sweep.csv")]
@@ -155,7 +155,7 @@ def test_fewer_training_rows_keep_the_test_part_whole():
         ([(10, 900)], {"n_features": [10]}),
     ],
 )
-def test_a_sweep_s_rows_are_parted_by_the_size_that_varies(sizes, expected):
+def test_a_sweep_s_rows_are_grouped_by_the_size_that_varies(sizes, expected):
     rows = pd.DataFrame(sizes, columns=["n_features", "train_rows"]).assign(method="relu", trial=0)
     assert {size: list(part[size]) for size, part in by_size(rows).items()} == expected
 
@@ -172,9 +172,9 @@ def test_a_variant_runs_only_where_it_changes_something_and_has_a_baseline_like_
     assert "zero start" not in variants("sine", training={"start": "zeros"})
     assert variants("sine", pin="authors")["protocol"]["pinned"] == {}
     assert variants("adult", pin="authors")["zero start"]["pinned"]
-    assert variants("adult")["zero start"]["screened_by"] == "paper"
+    assert variants("adult")["zero start"]["searched_by"] == "paper"
     other = variants("adult", **ablations({"other": {"methods": "step"}}))["other"]
-    assert other["screened_by"] == other["arm"]
+    assert other["searched_by"] == other["arm"]
 
 
 def test_a_variant_may_read_another_file_and_is_told_of_a_set_that_is_not_run(tmp_path, capsys):

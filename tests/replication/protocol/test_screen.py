@@ -1,3 +1,5 @@
+"""The grid search, and the choice of the best grid point from its results."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +24,7 @@ def whole():
     return screen(DATA, experiment(), WORK)
 
 
-def test_every_cell_of_every_fold_is_there_and_learns(whole):
+def test_every_grid_point_of_every_fold_is_there_and_learns(whole):
     assert len(whole.drop_duplicates(["method", "log10_gamma", "log10_rate", "fold"])) == 36
     assert set(whole["status"]) == {"done"}
     assert whole.groupby("method")["accuracy"].max().min() > 0.9
@@ -52,7 +54,7 @@ def test_no_held_out_row_is_trained_on(cache_mb):
     assert statuses(train[:1]) == {"diverged"}
 
 
-def test_a_cell_alone_equals_that_cell_in_the_batch(whole):
+def test_a_grid_point_scores_the_same_alone_as_in_the_whole_search(whole):
     work = [Unit("relu", 2, 0.5), Unit("fourier", 1, -1.0)]
     rows = screen(DATA, experiment(log10_rate=[0]), work)
     assert len(rows.merge(whole)) == 2
@@ -78,6 +80,10 @@ def test_an_injected_divergence_is_marked_ranks_last_and_spoils_nothing(whole, m
 
 
 def made_up(accuracies):
+    """Invent the results of a 3 × 3 grid search with two folds.
+
+    `accuracies` maps some (log10_gamma, log10_rate) to the two folds' accuracies. The rest are 0.5.
+    """
     rows = [
         ("toy", "relu", gamma, rate, fold, accuracies.get((gamma, rate), (0.5, 0.5))[fold])
         for gamma in (0, 1, 2)
@@ -88,9 +94,9 @@ def made_up(accuracies):
     return pd.DataFrame(rows, columns=columns)
 
 
-def test_one_diverged_fold_disqualifies_a_cell():
+def test_one_diverged_fold_disqualifies_a_grid_point():
     assert choose(made_up({(1, 1): (1, np.nan), (2, 1): (0.6, 0.5)})) == {"relu": (2, 1)}
-    with pytest.raises(InputError, match="Every cell of toy with relu features diverged"):
+    with pytest.raises(InputError, match="toy with relu features diverged at every grid point"):
         choose(made_up({}).assign(accuracy=np.nan))
 
 
@@ -104,7 +110,7 @@ def test_one_diverged_fold_disqualifies_a_cell():
     ],
 )
 def test_an_edge_is_noticed_where_accuracy_is_still_rising(accuracies, axes):
-    assert rising_edges(made_up({cell: (x, x) for cell, x in accuracies.items()})) == axes
+    assert rising_edges(made_up({point: (x, x) for point, x in accuracies.items()})) == axes
 
 
 def test_noise_seldom_makes_an_edge_rise():

@@ -1,3 +1,5 @@
+"""The trials: training at a chosen grid point, timing, and testing."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -82,7 +84,7 @@ def test_settings_suit_the_size(n_rows, expected):
 
 
 @pytest.mark.parametrize("name", ["adult", "mnist"])
-def test_the_authors_cells_give_their_accuracy(real_data, name):
+def test_the_authors_grid_points_give_their_accuracy(real_data, name):
     settings = config.load(REPO / "config.yaml", {"pin": "authors"})
     data = load(name, folder=real_data / name).standardised()
     rows = run_trials([settings.experiment(name)], [[0]], data=data)

@@ -1,3 +1,5 @@
+"""Loading and validating config.yaml, and the conda environment's list of packages."""
+
 import re
 from importlib.metadata import packages_distributions
 
@@ -15,8 +17,8 @@ def config(text="{}"):
 
 def test_the_defaults_are_the_protocol():
     default = config()
-    cells = sum(len(own.log10_gamma) * len(own.log10_rate) for own in default.datasets.values())
-    assert len(default.methods) * cells * default.folds == 13_320
+    n_points = sum(len(d.log10_gamma) * len(d.log10_rate) for d in default.datasets.values())
+    assert len(default.methods) * n_points * default.folds == 13_320
     assert len(default.methods) * len(default.selected) * default.trials == 140
     assert default.datasets["checkboard"].log10_gamma[-3:] == (2.0, 2.2, 2.4)
     assert default.seed == 0
@@ -56,7 +58,7 @@ def test_the_defaults_are_the_protocol():
         ("families: {relu: {files: [a]}}", "families.relu.files: only a family of your own"),
     ],
 )
-def test_a_fault_is_named(text, message):
+def test_an_invalid_setting_is_named_in_the_error(text, message):
     with pytest.raises(InputError, match=re.escape(message)):
         config(text)
 

@@ -1,4 +1,4 @@
-"""A user's own family and data, through the workflow's jobs."""
+"""A user's own feature classes and data files, run through the workflow's jobs."""
 
 import os
 import shutil
@@ -43,6 +43,11 @@ def harmless():
 
 
 def reading(folder, scale, **entry):
+    """Write a feature class to `folder`, and return the config overrides that select it.
+
+    `scale` is a Python expression, which may read files, by which the class scales its random
+    weights. `entry` adds keys to the class's entry under `families`.
+    """
     (folder / "mine.py").write_text(READER.format(scale))
     family = {"features": f"{folder}/mine.py:Mine", **entry}
     return {"families": {"mine": family}, "methods": "mine"}
@@ -70,7 +75,7 @@ def test_a_family_that_reads_a_file_must_list_it_and_then_follows_it(tmp_path):
         ("harmless()", None),
     ],
 )
-def test_only_what_the_key_misses_is_refused(tmp_path, monkeypatch, scale, refused):
+def test_only_reads_of_undeclared_files_are_refused(tmp_path, monkeypatch, scale, refused):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     (tmp_path / "unseen.py").write_text("SCALE = 1")
     (tmp_path / "w20.txt").write_text("1")
@@ -140,7 +145,7 @@ def test_rebuilding_a_compiled_extension_changes_the_key(tmp_path, line, module)
 
 
 @pytest.mark.slow
-def test_compiled_code_that_the_key_misses_is_refused(tmp_path):
+def test_undeclared_compiled_code_is_refused(tmp_path):
     """One library is linked to, one is loaded by ctypes, and one extension is imported by name."""
     (tmp_path / "lib").mkdir()
     compile_library(tmp_path / "libscale.so", scale_in_c(1))
@@ -151,7 +156,7 @@ def test_compiled_code_that_the_key_misses_is_refused(tmp_path):
     reading(tmp_path, f"{scale} * importlib.import_module('lib.fast').SCALE")
     (tmp_path / "mine.py").write_text("import fast" + (tmp_path / "mine.py").read_text())
     missed = [tmp_path / "lib" / FAST, tmp_path / "lib/plain.so", tmp_path / "libscale.so"]
-    assert f"your code reads {', '.join(map(str, missed))}, where" in errors_of_checking(tmp_path)
+    assert f"your code reads {', '.join(map(str, missed))}, which" in errors_of_checking(tmp_path)
 
 
 @pytest.mark.parametrize("prefix", ["{}/cache", "./cache"])

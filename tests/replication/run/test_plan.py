@@ -1,4 +1,4 @@
-"""Which jobs a config calls for, and what their keys cover."""
+"""Which jobs a config calls for, and which changes alter their keys (hashes)."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ def paths(plan, studies=ALWAYS):
 
 
 def new(before, after):
-    """What a default run would train after a change, as "rule/sets/methods"."""
+    """Return the training jobs of the plan `after` that `before` lacks, as "rule/sets/methods"."""
     changed = set(paths(after)) - set(paths(before))
     return {"/".join(path.split("/")[2:5]) for path in changed if re.search("/.+of.+csv", path)}
 
@@ -105,9 +105,9 @@ def test_no_two_jobs_share_a_path_and_only_small_generated_sets_share_a_job():
     for job in (job for job in jobs if len(job.sets) > 1):
         assert job.cost.seconds <= 65
         assert {other.rule for other in job.inputs["data"]} == {"generate"}
-    screens = [path.split("/")[3] for path in paths(plan) if "/screen/" in path]
-    assert screens.count("sine+strips+square+checkboard") == 1
-    assert screens.count("mnist") > 1
+    searches = [path.split("/")[3] for path in paths(plan) if "/screen/" in path]
+    assert searches.count("sine+strips+square+checkboard") == 1
+    assert searches.count("mnist") > 1
 
 
 def test_a_hundred_times_the_work_is_planned_as_many_jobs():
@@ -142,12 +142,15 @@ def test_two_arms_of_one_name_on_one_set_are_refused(tmp_path, arms):
         Arm.of(name, settings.changed({"training": {"epochs": epochs}}), columns=columns)
         for name, epochs, columns in arms
     ]
-    with pytest.raises(InputError, match=f"Two arms on sine are named '{arms[0].name}'"):
+    with pytest.raises(InputError, match=f"on the data set sine are named '{arms[0].name}'"):
         Planner(settings, tmp_path, None).trials(arms)
 
 
 def explain_groups(**groups):
-    """Overrides with those groups, each given as its set and its stages' numbers of features."""
+    """Return config overrides that define `groups` for the study `explain`.
+
+    Each group is given as (data set, {stage name: number of features}).
+    """
     written = {
         label: {
             "sets": [name],

@@ -8,7 +8,7 @@ from support import REPO
 from randfeat._replication.run.progress import Display, PlannedJob
 
 
-def test_the_share_is_by_time_and_the_pace_is_the_machine_s():
+def test_progress_is_weighted_by_time_and_adapts_to_the_machine_s_speed():
     """Two cores, on which every job takes three times its estimate."""
     seconds = [400, 400, 1000, 1000, 1, 1, 1, 1]
     jobs = {i: PlannedJob(f"job {i}", planned) for i, planned in enumerate(seconds)}

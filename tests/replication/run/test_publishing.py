@@ -1,4 +1,4 @@
-"""The studies that are no arms, through their jobs to the report and its published copy."""
+"""The studies with their own computations, from their jobs to the published report."""
 
 import shutil
 

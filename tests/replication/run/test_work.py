@@ -1,4 +1,4 @@
-"""What a job does around its work, and the one rule for what is current."""
+"""Running a single job, and deciding whether its outputs are up to date."""
 
 import errno
 import os
@@ -35,7 +35,7 @@ def rules_run(plan):
     return [job.rule for job in make(plan, TABLE)]
 
 
-def test_a_new_seed_trains_and_going_back_only_gathers(folder):
+def test_a_new_seed_trains_and_going_back_only_collects(folder):
     before = (folder / TABLE).read_text()
     assert rules_run(plan_of(folder)) == []
     assert rules_run(plan_of(folder, {"seed": 1})) == EVERY_RULE
@@ -94,7 +94,7 @@ def test_a_job_whose_code_was_edited_leaves_no_receipt(folder):
     assert not plan.is_current(job)
 
 
-def test_finished_rows_outlive_their_data_and_are_not_replaced_by_none(tmp_path):
+def test_finished_results_are_kept_when_their_data_files_are_gone(tmp_path):
     overrides, content = covtype_config([])
     overrides |= {"only": "covtype", "data_dir": str(tmp_path)}
     assert made(plan_of(tmp_path, overrides), "trials.csv").empty
@@ -117,7 +117,7 @@ def test_a_study_that_lacked_a_set_is_in_the_report(tmp_path):
 
 
 @pytest.mark.parametrize("dag", [None, SimpleNamespace(), SimpleNamespace(forcefiles=[])])
-def test_without_the_internals_that_the_rule_needs_a_run_stops(dag):
+def test_a_run_stops_if_essential_snakemake_internals_are_missing(dag):
     with pytest.raises(InputError, match="cannot keep its results current"):
         internals.force(SimpleNamespace(dag=dag), ["a"])
     with pytest.raises(InputError, match="cannot keep its results current"):

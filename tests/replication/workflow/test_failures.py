@@ -1,4 +1,4 @@
-"""Crashes, rivals and absent data."""
+"""Crashes, concurrent runs and unavailable data."""
 
 import os
 import shutil
@@ -20,7 +20,7 @@ def wait_for(process, folder, pattern):
 
 
 def start(run, *arguments):
-    """In a process group of its own, which heeds Ctrl-C."""
+    """Start `run` in a new process group in which Ctrl-C (SIGINT) has its default effect."""
     return run.start(
         *arguments,
         start_new_session=True,
@@ -30,7 +30,7 @@ def start(run, *arguments):
 
 @pytest.mark.xdist_group("finished")
 def test_crashes_lose_nothing_and_a_plain_run_resumes(finished, tmp_path):
-    """In a folder of the first release, on one core."""
+    """The run uses one core, in a folder that holds results of the first release."""
     shutil.copytree(RELEASED / "results", tmp_path / "results")
     run = Run(tmp_path, {"only": "sine,strips"})
     before = run.shown()
@@ -47,18 +47,18 @@ def test_crashes_lose_nothing_and_a_plain_run_resumes(finished, tmp_path):
     shutil.rmtree(tmp_path / "logs")
     crash(os.killpg, signal.SIGKILL, "logs/screen/**/*.log").communicate()
     parent = crash(os.kill, signal.SIGKILL, "logs/trials/**/*.log")  # its job lives on
-    screened = {path: rows for path, rows in run.trained().items() if "/screen/" in path}
+    searched = {path: rows for path, rows in run.trained().items() if "/screen/" in path}
     abandoned = tmp_path / f"results/.trials.{parent.pid}.partial.csv"
     abandoned.write_text("half")
     run("collect")
     parent.communicate()
-    assert len(screened) == 1
-    assert screened.items() <= run.trained().items()
+    assert len(searched) == 1
+    assert searched.items() <= run.trained().items()
     assert run.accuracies("sine") == finished.accuracies("sine")
     assert not abandoned.exists()
 
 
-def test_beside_a_run_looking_is_allowed_and_running_is_not(tmp_path):
+def test_during_a_run_a_dry_run_is_allowed_and_a_second_run_is_not(tmp_path):
     shutil.copytree(RELEASED / "results", tmp_path / "results")
     with mirror({"/covtype.data.gz": ["stall"]}) as (host, _):
         overrides = covtype_config([host + "/{file}"])[0] | {"only": "covtype"}
@@ -87,7 +87,7 @@ def test_a_run_with_no_data_at_all_still_reports(tmp_path):
     assert not run.trained()
 
 
-def test_absent_data_is_added_by_the_next_run_and_then_outlives_its_files(tmp_path):
+def test_the_next_run_adds_a_missing_data_set_and_its_results_outlive_its_files(tmp_path):
     answers = {}
     with mirror(answers) as (host, asked):
         overrides, content = covtype_config([host + "/first", host + "/{file}"])
@@ -119,17 +119,18 @@ def test_absent_data_is_added_by_the_next_run_and_then_outlives_its_files(tmp_pa
 
 
 def assert_rows_as_first_released(run):
-    """Two classes with kept features, and seven with features that are computed for each batch.
+    """Check that the accuracies of `run` match those stored from the first release.
 
-    Another processor rounds differently, which may move a few of the rows that are scored.
+    The run covers two classes with cached features, and seven classes with features computed for
+    each batch. Another processor rounds differently, which may change a few predictions.
     """
     for name in ("screen.csv", "trials.csv"):
         promised, ours = pd.read_csv(RELEASED / name), run.table(name)
         assert list(ours)[: promised.shape[1]] == list(promised)
         pd.testing.assert_frame_equal(ours.iloc[:, :5], promised.iloc[:, :5])
-        gaps = (ours["accuracy"] - promised["accuracy"]).abs()
-        assert gaps.median() == 0
-        assert gaps.max() < 0.02
+        differences = (ours["accuracy"] - promised["accuracy"]).abs()
+        assert differences.median() == 0
+        assert differences.max() < 0.02
 
 
 def test_a_broken_family_is_named_before_any_training(tmp_path):

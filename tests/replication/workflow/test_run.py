@@ -24,12 +24,12 @@ def test_the_paper_s_outputs(finished):
         own = screen[(screen.dataset == name) & (screen.method == method)]
         best = own.groupby(["log10_gamma", "log10_rate"]).accuracy.mean().idxmax()
         assert set(zip(rows.log10_gamma, rows.log10_rate, strict=True)) == {best}
-        cell = f"{rows.accuracy.mean():.3f}({rows.accuracy.std(ddof=0):.3f})"
+        entry = f"{rows.accuracy.mean():.3f}({rows.accuracy.std(ddof=0):.3f})"
         for text in (
             finished.printed,
             *(finished.text(f"table1.{s}") for s in ("csv", "md", "tex")),
         ):
-            assert cell in text
+            assert entry in text
     for name in ("figure1", "figure2"):
         assert (finished.folder / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")
         assert (finished.folder / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
@@ -57,7 +57,7 @@ def test_a_pipe_gets_a_line_for_each_finished_job_and_the_logs_keep_the_rest(fin
     assert "rule screen:" not in finished.printed
     assert "rule screen:" in snakemake_log(finished)
     log = next(finished.folder.glob("logs/screen/**/*.log")).read_text()
-    assert "Screening bandwidths: 4 of 8" in log
+    assert "Searching bandwidths: 4 of 8" in log
 
 
 def test_a_replay_on_one_core_takes_the_sum_of_the_jobs(finished, monkeypatch):
@@ -83,7 +83,9 @@ def test_no_more_heavy_jobs_than_cpus(finished):
     assert 1 <= most <= usable_cpus()
 
 
-def test_dates_and_plumbing_train_nothing_and_the_solver_trains_all(finished, tmp_path):
+def test_new_dates_and_plotting_edits_retrain_nothing_and_solver_edits_retrain_all(
+    finished, tmp_path
+):
     run = finished.copy(tmp_path / "run", home=copy_of_checkout(tmp_path / "checkout"))
     for path in [*run.home.rglob("*"), *run.folder.glob("results/jobs/screen/**/*.csv")]:
         os.utime(path, (2**33, 2**33))
@@ -158,7 +160,7 @@ onstart:
     assert not re.search("sweep.csv|rule rf_trials|rule rf_collect:", printed)
 
 
-def test_a_failed_write_or_a_touch_leaves_nothing_that_passes_for_new(finished, tmp_path):
+def test_a_failed_write_or_a_touch_does_not_make_old_results_look_current(finished, tmp_path):
     # Another order of the methods asks for new tables, and the disk fills up as they are written.
     run = finished.copy(tmp_path / "run")
     run.overrides = run.overrides | {"methods": "relu,fourier"}

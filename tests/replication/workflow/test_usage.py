@@ -48,7 +48,7 @@ def test_an_installed_wheel_runs_the_manual_s_example_outside_the_checkout(tmp_p
     assert " of 2 cells agree" in randfeat("verify", "study").stdout
 
 
-def test_a_study_added_as_the_docs_say_runs_with_only_the_internals_that_the_rule_needs(tmp_path):
+def test_a_study_added_as_the_docs_say_runs_with_only_the_essential_snakemake_internals(tmp_path):
     home = copy_of_checkout(tmp_path / "checkout")
     page = (REPO / "docs/architecture.md").read_text(encoding="utf-8")
     page = page.partition("## Adding a study")[2]
@@ -86,7 +86,7 @@ def test_a_study_added_as_the_docs_say_runs_with_only_the_internals_that_the_rul
     assert "cannot keep its results current" in printed
 
 
-def test_the_synthetic_sets_can_be_had_alone_and_open_as_the_docs_say(tmp_path, monkeypatch):
+def test_the_synthetic_sets_can_be_generated_alone_and_open_as_the_docs_say(tmp_path, monkeypatch):
     run = Run(tmp_path, {"only": None})
     run("synthetic_sets")
     folders = sorted(path.parent.name for path in tmp_path.glob("data/*/*.npz"))

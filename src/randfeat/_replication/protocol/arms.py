@@ -1,4 +1,9 @@
-"""An arm is the protocol with some settings changed. The paper's own run is one arm."""
+"""Arms: variations of the paper's experiment, each with some settings changed.
+
+The word is used as in a clinical trial. The paper's unchanged experiment is the arm "paper". Most
+further studies are lists of arms, such as one for each number of features, which `Planner` turns
+into jobs.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,87 +12,110 @@ from typing import Any
 from randfeat._replication.protocol.config import ProtocolSettings
 from randfeat._replication.protocol.settings import PAPER_METHODS
 
+#: The name of the arm that changes no setting.
 PAPER = "paper"
-#: The settings that only a screen heeds.
-_OF_THE_SCREEN = ("subset", "folds", "log10_gamma", "log10_rate")
+#: The settings that affect only the grid search.
+_GRID_SEARCH_SETTINGS = ("subset", "folds", "log10_gamma", "log10_rate")
 
 
 @dataclass(frozen=True)
 class Arm:
-    #: It marks the arm's rows in the jobs' files. No random draw depends on it.
+    """One variation of the paper's experiment: a config, and the data sets and methods to run.
+
+    An arm consists of a grid search over bandwidths and learning rates, followed by trials at the
+    best grid point. A method is a kind of random features, such as "relu" or "fourier".
+    """
+
+    #: The value of the column `arm` in the jobs' results. No random draw depends on the name.
     name: str
     #: The config with the arm's overrides, as `ProtocolSettings.changed` makes and checks it.
     config: ProtocolSettings
+    #: The names of the data sets.
     sets: Sequence[str]
     methods: Sequence[str]
-    #: Whether it has a screen of its own. If not, it runs at the cells of the paper's screen.
+    #: Whether the arm runs a grid search. If not, it uses the grid points that "paper" chose.
     screened: bool = True
-    #: The numbers of its trials, if they are not the config's.
+    #: The numbers of the trials to run. None means 0 to `config.trials` - 1.
     trials: range | None = None
-    #: So many random training rows, if not all. The test part stays whole.
+    #: The number of training rows to sample. None means all. All test rows are always used.
     train_rows: int | None = None
-    #: Whether its trials are timed. If not, only their accuracy is kept.
+    #: Whether the trials are timed. If not, only their accuracy is recorded.
     timed: bool = True
-    #: Further columns of its rows in the study's table, such as {"variant": "50 epochs"}.
+    #: Columns that label the arm's results in the study's table, such as {"variant": "50 epochs"}.
     columns: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, config: ProtocolSettings, **options: Any) -> "Arm":
-        """An arm on the sets and methods that its config selects, unless `options` name others."""
+        """Create an arm that runs the data sets and methods which `config` selects.
+
+        `options` set further fields of the `Arm`, and may replace its `sets` and `methods`.
+        """
         return replace(cls(name, config, config.selected, config.methods), **options)
 
     def split(self) -> Iterator["Arm"]:
-        """The same arm on each set alone, with each group of methods that train together.
+        """Divide this arm (a variation of the experiment) by data set and by group of methods.
 
-        The paper's two do, so that their times are taken in turns. Any other is alone, so that
-        adding or editing it trains nothing else.
+        The paper's two methods, Fourier and ReLU features, stay in one group, so that one process
+        times them alternately. Every other method is a group by itself, so that adding or editing
+        that method retrains no other.
         """
         pair = tuple(method for method in PAPER_METHODS if method in self.methods)
-        groups = [pair] * bool(pair) + [(m,) for m in self.methods if m not in pair]
+        groups = [pair] if pair else []
+        groups += [(method,) for method in self.methods if method not in pair]
         for name in self.sets:
             for methods in groups:
                 yield replace(self, sets=(name,), methods=methods)
 
     @property
     def dataset(self) -> str:
-        """The set of an arm that has been split."""
+        """The name of the only data set, once `Arm.split` has divided the arm by data set."""
         (name,) = self.sets
         return name
 
     @property
     def numbers(self) -> range:
+        """The numbers of the trials to run. A trial's number seeds its random draws."""
         return range(self.config.trials) if self.trials is None else self.trials
 
     @property
     def unpinned(self) -> list[str]:
-        """The methods whose cells come from a screen."""
+        """The methods that need a grid search, as the config does not fix their grid point."""
         return [m for m in self.methods if m not in self.config.pin.get(self.dataset, {})]
 
     @property
     def experiment(self) -> dict[str, Any]:
-        """What a job is told of an arm that has been split: the fields of an `Experiment`."""
+        """The settings that a job needs to run this arm, as keyword arguments of `Experiment`.
+
+        The arm must have a single data set, as it has after `Arm.split`.
+        """
         return self.config.experiment(self.dataset, self.methods) | {
             "arm": self.name,
-            "screened_by": self.name if self.screened else PAPER,
+            "searched_by": self.name if self.screened else PAPER,
             "recipe": self.config.recipe(self.dataset),
             "train_rows": self.train_rows,
             "timed": self.timed,
         }
 
     def effect(self, method: str) -> dict[str, Any]:
-        """All that decides one method's rows. Two arms with the same effect give the same rows."""
+        """Return every setting of this arm (experiment variation) that affects `method`.
+
+        Settings that the method ignores are left out, such as the radius when the weights are not
+        constrained. So two arms for which these dictionaries are equal give identical results, and
+        only one of them needs to be trained.
+        """
         alone = replace(self, name="", methods=(method,), screened=True)
         settings = alone.experiment
         family = settings.pop("families").get(method, {})
         settings |= {"trials": self.numbers, "threads": self.config.threads}
-        own = self.config.datasets[self.dataset]
-        settings["read_from"] = own.file, own.test, own.idx, own.source and own.source.files
+        dataset = self.config.datasets[self.dataset]
+        downloaded = dataset.source.files if dataset.source else None
+        settings["read_from"] = dataset.file, dataset.test, dataset.idx, downloaded
         settings |= {key: value for key, value in family.items() if value}
-        idle: list[str] = []
+        ignored: list[str] = []
         if method != "relu":
-            idle += ["leak"]
+            ignored += ["leak"]
         if settings["constraint"] == "none":
-            idle += ["radius"]
+            ignored += ["radius"]
         if not (self.screened and alone.unpinned):
-            idle += _OF_THE_SCREEN
-        return {key: value for key, value in settings.items() if key not in idle}
+            ignored += _GRID_SEARCH_SETTINGS
+        return {key: value for key, value in settings.items() if key not in ignored}

@@ -1,7 +1,9 @@
-"""What the rules `screen` and `trials` call.
+"""The functions that the Snakemake rules `screen` and `trials` call.
 
-A job gets a list of `experiments`, each of which `Arm.experiment` made. They work on the job's
-`data`, which is one set, or a list of synthetic sets among which `data_index` chooses.
+An experiment is the grid search and the trials of some methods on one data set. A job receives a
+list of `experiments`, each a dictionary of settings from `Arm.experiment`. The job's `data` is
+either one data set or a list of synthetic data sets, from which each experiment's `data_index`
+picks one.
 """
 
 import math
@@ -13,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from randfeat._datasets.dataset import Dataset
-from randfeat._replication.protocol import screen as screening
+from randfeat._replication.protocol import screen as grid_search
 from randfeat._replication.protocol.choice import choose
 from randfeat._replication.protocol.settings import SCREEN, Experiment
 from randfeat._replication.protocol.training import family_of
@@ -24,18 +26,25 @@ _T = TypeVar("_T")
 Experiments: TypeAlias = Sequence[Mapping[str, Any]]
 Data: TypeAlias = Dataset | Sequence[Dataset]
 
-#: About what the paper's screen takes on its real sets; small sets get there by more epochs.
+#: The default number of epochs aims at this number of SGD steps, which is what one fit of the
+#: paper's grid search takes on real data: 5 epochs of 24,000 rows in batches of 200.
 _STEPS = 600
 
 
-def run_screens(
+def run_grid_searches(
     experiments: Experiments, data: Data, piece: Sequence[int] = (0, 1)
 ) -> pd.DataFrame:
-    """The rows of each experiment's screen, or of one piece of it."""
+    """Run the cross-validated grid search of each experiment, and return all the accuracies.
+
+    `experiments` holds the settings of each experiment, and `data` the data set or sets that they
+    use. A long search is divided between jobs: `piece=(i, n)` runs only the i-th of n parts,
+    counting from 0. The result has the columns of screen.csv, and the name of the experiment's
+    `arm`.
+    """
     tables = []
-    for experiment, own_data in set_up(experiments, data):
-        work = share(screening.units(experiment), *piece)
-        tables.append(screening.screen(own_data, experiment, work).assign(arm=experiment.arm))
+    for experiment, dataset in set_up(experiments, data):
+        work = share(grid_search.units(experiment), *piece)
+        tables.append(grid_search.screen(dataset, experiment, work).assign(arm=experiment.arm))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -45,62 +54,85 @@ def run_trials(
     data: Data,
     screen: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """The rows of each experiment's trials that have those numbers, at its chosen cells."""
+    """Train and test each experiment's methods at their chosen bandwidth and learning rate.
+
+    `experiments` holds the settings of each experiment, and `data` the data set or sets that they
+    use. `numbers[i]` lists the trials to run for experiment i; a trial's number seeds its random
+    draws. `screen` holds the results of the grid search, and may be None if the config fixes every
+    grid point. The result has one row for each trial of each method.
+    """
     tables = []
-    for (experiment, own_data), own in zip(set_up(experiments, data), numbers, strict=True):
+    prepared = set_up(experiments, data)
+    for (experiment, dataset), trial_numbers in zip(prepared, numbers, strict=True):
         methods = chosen_methods(experiment, screen)
-        rows = trials(own_data, experiment, methods, own)
+        rows = trials(dataset, experiment, methods, trial_numbers)
         rows["edges"] = [experiment.edges(name, methods[name].cell) for name in rows["method"]]
-        sizes = {"n_features": experiment.n_features, "train_rows": len(own_data.y_train)}
+        sizes = {"n_features": experiment.n_features, "train_rows": len(dataset.y_train)}
         tables.append(rows.assign(arm=experiment.arm, **sizes))
     return pd.concat(tables, ignore_index=True)
 
 
 def chosen_methods(experiment: Experiment, screen: pd.DataFrame | None) -> dict[str, ChosenMethod]:
-    """Each method at its pinned cell, or else at the best of its screen."""
-    cells = dict(experiment.pinned)
+    """Pair each of the experiment's methods with the bandwidth and learning rate to train at.
+
+    That grid point is the one that the config's `pin` fixes, if any. Otherwise it is the best one
+    in `screen`, the table of grid search results.
+    """
+    points = dict(experiment.pinned)
     if screen is not None:
-        own = (screen["arm"] == experiment.screened_by) & (screen["dataset"] == experiment.dataset)
-        unpinned = screen["method"].isin(set(experiment.methods) - set(cells))
-        cells |= choose(screen.loc[own & unpinned, SCREEN])
-    return {m: ChosenMethod(m, family_of(experiment, m), cells[m]) for m in experiment.methods}
+        of_arm = screen["arm"] == experiment.searched_by
+        of_dataset = screen["dataset"] == experiment.dataset
+        unpinned = screen["method"].isin(set(experiment.methods) - set(points))
+        points |= choose(screen.loc[of_arm & of_dataset & unpinned, SCREEN])
+    return {m: ChosenMethod(m, family_of(experiment, m), points[m]) for m in experiment.methods}
 
 
 def set_up(experiments: Experiments, data: Data) -> Iterator[tuple[Experiment, Dataset]]:
-    """Each experiment with all its settings, and the rows that it works on.
+    """Yield each experiment's complete settings together with the data set to train and test on.
 
-    A smaller sample of the training rows is part of each larger one.
+    `experiments` holds dictionaries of settings, whose missing entries get defaults here. `data` is
+    one data set, or a list that each experiment's `data_index` indexes. Synthetic data is
+    standardised. If `train_rows` is set, that number of training rows is sampled, in such a way
+    that a smaller sample is a subset of every larger one.
     """
     for given in experiments:
-        own = data if isinstance(data, Dataset) else data[given["data_index"]]
-        if is_synthetic(recipe := given.get("recipe", {})):  # its file holds the points as drawn
-            own = own.standardised(together=recipe.get("scale_together", False))
-        experiment = with_defaults(given, own)
-        if experiment.train_rows and experiment.train_rows < len(own.y_train):
+        dataset = data if isinstance(data, Dataset) else data[given["data_index"]]
+        recipe = given.get("recipe", {})
+        if is_synthetic(recipe):  # a synthetic data set's file holds unscaled points
+            dataset = dataset.standardised(together=recipe.get("scale_together", False))
+        experiment = with_defaults(given, dataset)
+        if experiment.train_rows and experiment.train_rows < len(dataset.y_train):
             rng = stream(experiment.seed, experiment.dataset, "sweep rows")
-            rows = rng.permutation(len(own.y_train))[: experiment.train_rows]
-            own = replace(own, x_train=own.x_train[rows], y_train=own.y_train[rows])
-        yield experiment, own
+            rows = rng.permutation(len(dataset.y_train))[: experiment.train_rows]
+            dataset = replace(dataset, x_train=dataset.x_train[rows], y_train=dataset.y_train[rows])
+        yield experiment, dataset
 
 
 def is_synthetic(recipe: Mapping[str, Any]) -> bool:
+    """Tell whether `recipe`, the options for loading a data set, describes generated data."""
     return "points" in recipe
 
 
 def share(units: Sequence[_T], number: int, count: int) -> Sequence[_T]:
-    """One of `count` consecutive and nearly equal pieces, which are numbered from 0."""
+    """Cut `units` into `count` nearly equal slices, and return slice `number` (from 0)."""
     return units[len(units) * number // count : len(units) * (number + 1) // count]
 
 
 def default_n_features(n_rows: int) -> int:
+    """Return half the number of training rows, to the nearest 100, within 200 to 2,000."""
     return int(np.clip(round(n_rows / 2, -2), 200, 2000))
 
 
 def with_defaults(given: Mapping[str, Any], data: Dataset) -> Experiment:
-    """The experiment with the settings given, and the rest chosen for the size of `data`."""
+    """Complete the settings `given` for an experiment with defaults that suit `data`.
+
+    The number of features, the batch size and the number of epochs follow from the number of
+    training rows. The grid of bandwidths is placed around 1 / (total variance of the inputs).
+    """
     n_rows = len(data.y_train)
-    screened = min(given.get(key) or n_rows for key in ("subset", "train_rows"))
-    in_fold = screened * (given["folds"] - 1) // given["folds"]
+    n_searched = min(given.get(key) or n_rows for key in ("subset", "train_rows"))
+    in_fold = n_searched * (given["folds"] - 1) // given["folds"]
+    # A twentieth of the rows, but at most the paper's 200, and no more than a fold trains on.
     batch_size = given.get("batch_size") or max(1, min(max(n_rows // 20, 2), 200, in_fold))
     # Squared distances grow with the total variance, so useful bandwidths shrink with it.
     spread = float(data.x_train[:10_000].var(axis=0).sum())

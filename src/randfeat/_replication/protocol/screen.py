@@ -1,4 +1,8 @@
-"""The screen: cross-validated accuracy at every bandwidth and learning rate."""
+"""The grid search: cross-validated accuracy at every bandwidth and learning rate.
+
+The paper calls the grid search the screen, and so do screen.csv and the Snakemake rule `screen`.
+Figure 1 plots the results, and `choice` picks from them the grid point at which the trials run.
+"""
 
 import functools
 import itertools
@@ -18,12 +22,15 @@ from randfeat._replication.protocol import training
 from randfeat._replication.protocol.settings import SCREEN, Experiment
 from randfeat._seeds import stream
 
-#: log10_gamma → the weights of every rate, and their scores on the held-out rows.
+#: Takes log10_gamma, and returns the weights for every learning rate and their held-out scores.
 _Fitter = Callable[[float], tuple[Array, Array]]
 
 
 class Unit(NamedTuple):
-    """The least piece of a screen: all the learning rates at one bandwidth of one fold."""
+    """The smallest task of the grid search: one method, fold and bandwidth, at all learning rates.
+
+    The learning rates are not divided further because one SGD loop trains them all at once.
+    """
 
     method: str
     fold: int
@@ -31,7 +38,11 @@ class Unit(NamedTuple):
 
 
 def units(experiment: Experiment) -> list[Unit]:
-    """The whole screen. A unit's result is the same whichever others run with it."""
+    """List all tasks of the experiment's grid search, one for each method, fold and bandwidth.
+
+    Methods whose grid point the config fixes are skipped. A task's result does not depend on which
+    other tasks run with it, so the list can be divided between jobs freely.
+    """
     return [
         Unit(method, fold, log10_gamma)
         for method in experiment.methods
@@ -42,34 +53,51 @@ def units(experiment: Experiment) -> list[Unit]:
 
 
 def folds(experiment: Experiment, n_rows: int) -> list[tuple[Array, Array]]:
-    """Each fold's training and held-out row numbers, within a random subset of the rows."""
+    """Return the (training, held-out) row indices of each cross-validation fold.
+
+    The folds partition a random sample of at most `experiment.subset` of the `n_rows` training
+    rows.
+    """
     if n_rows < experiment.folds:
-        raise InputError(f"{experiment.dataset} has {n_rows} rows, too few for its folds.")
+        raise InputError(
+            f"The data set {experiment.dataset} has {n_rows} training rows, too few for "
+            f"{experiment.folds}-fold cross-validation. Use more rows or fewer folds."
+        )
     subset = stream(experiment.seed, experiment.dataset, "subset").permutation(n_rows)
     parts = np.array_split(subset[: experiment.subset], experiment.folds)
     return [(np.concatenate(parts[:i] + parts[i + 1 :]), held) for i, held in enumerate(parts)]
 
 
 def screen(data: Dataset, experiment: Experiment, work: Sequence[Unit]) -> pd.DataFrame:
-    """One row for each learning rate of each unit. The test part is not touched."""
+    """Run the grid search tasks in `work`, and return their accuracies on the held-out folds.
+
+    Each task is one method, fold and bandwidth, and yields one row for each learning rate. A fit
+    that diverged has the accuracy NaN. The test rows of `data` are never used.
+    """
     splits, rows = folds(experiment, len(data.y_train)), []
-    steps = track("Screening bandwidths", work)
+    steps = track("Searching bandwidths", work)
     for (method, fold), group in itertools.groupby(steps, lambda unit: unit[:2]):
         fit = _fitter(data, experiment, method, fold, *splits[fold])
         for unit in group:
             scored = training.accuracies(*fit(unit.log10_gamma), data.y_train[splits[fold][1]])
             for log10_rate, accuracy in zip(experiment.grid(method)[1], scored, strict=True):
-                cell = unit.log10_gamma, log10_rate
+                point = unit.log10_gamma, log10_rate
                 status = "diverged" if np.isnan(accuracy) else "done"
-                rows.append((experiment.dataset, method, *cell, fold, accuracy, status))
-        del fit  # or two folds' x·W would be held at once
+                rows.append((experiment.dataset, method, *point, fold, accuracy, status))
+        del fit  # frees this fold's projections x·W before the next fold's are computed
     return pd.DataFrame(rows, columns=SCREEN)
 
 
 def _fitter(
     data: Dataset, experiment: Experiment, method: str, fold: int, train: Array, held: Array
 ) -> _Fitter:
-    """Make a fold's random draws, which all its cells share."""
+    """Return a function that trains one cross-validation fold at a given log10 bandwidth.
+
+    `train` and `held` are the indices of the fold's training and held-out rows. The features,
+    initial weights and batch order are drawn here, once, so that all grid points of the fold share
+    them. The returned function gives the weights for every learning rate, and their held-out
+    scores.
+    """
     rng = stream(experiment.seed, experiment.dataset, "screen", method, fold)
     family = training.family_of(experiment, method)
     drawn = training.draw(experiment, family, rng, data, data.y_train[train])
@@ -80,8 +108,10 @@ def _fitter(
         return functools.partial(_fit_projected, drawn, *projected, log10_rates)
 
     def fit(log10_gamma: float) -> tuple[Array, Array]:
-        fitted = training.fit(drawn, x_train, log10_gamma, log10_rates, experiment.cache_bytes)
-        return fitted[1], training.scores(*fitted, x_held)
+        features, weights = training.fit(
+            drawn, x_train, log10_gamma, log10_rates, experiment.cache_bytes
+        )
+        return weights, training.scores(features, weights, x_held)
 
     return fit
 
@@ -89,10 +119,15 @@ def _fitter(
 def _fit_projected(
     drawn: training.Draw, seen: Array, held: Array, log10_rates: Sequence[float], log10_gamma: float
 ) -> tuple[Array, Array]:
-    """Fit from x·W, which is the same at every bandwidth and so is computed once a fold.
+    """Train at one bandwidth from precomputed projections x·W, and score the held-out rows.
 
-    Each step turns its batch of x·W into features as it fetches it. The processor is waiting for
-    memory then anyway, so this is quicker than storing each bandwidth's features.
+    `seen` and `held` are the projections of the training and the held-out rows on the random
+    weights W of `drawn`. They do not depend on the bandwidth, so they are computed only once for
+    each fold. Returns the trained weights for each learning rate, and their scores on the held-out
+    rows.
+
+    Each SGD step applies the activation to its batch as it fetches the batch. The processor is
+    waiting for memory then anyway, so this is faster than storing the features of each bandwidth.
     """
     features, rates = drawn.features.at(10**log10_gamma), 10.0 ** np.array(log10_rates)
     shared = drawn.targets, drawn.start, rates, drawn.batches, drawn.descent
@@ -104,4 +139,5 @@ def _fit_projected(
 
 @traced()
 def _activate(features: FeatureMap, projected: Array) -> Array:
+    """Turn the projections x·W in `projected` into features, in a compiled TensorFlow graph."""
     return features.activate(projected)

@@ -1,7 +1,7 @@
-"""The settings of one experiment, which config.yaml explains, and the columns of its tables.
+"""The validated settings of one experiment, and the columns of the tables that it produces.
 
-The paper calls its cross-validated grid search the screen. A cell of that grid is a bandwidth
-and a learning rate.
+config.yaml explains each setting. A grid point is one bandwidth γ with one learning rate, both
+given as base-10 logarithms.
 """
 
 from collections.abc import Sequence
@@ -27,11 +27,12 @@ BOUNDARIES = ["dataset", "method", "trial", "boundary"]
 
 #: The methods that the paper compares.
 PAPER_METHODS = ("fourier", "relu")
-#: What the paper's own sets train with, unless the config says otherwise.
+#: The paper's settings for its seven data sets, which apply unless the config overrides them.
 PAPER_TRAINING = {"batch_size": 200, "epochs": 5}
 
-#: A base-10 logarithm whose power float32 can hold.
+#: A base-10 logarithm, bounded so that 10 to its power fits in float32.
 Log10 = Annotated[float, Field(ge=-30, le=30)]
+#: The slope of the ReLU below zero: 0 is the plain ReLU, and -1 the absolute value.
 Leak = Annotated[float, Field(ge=-1, le=1)]
 Folds = Annotated[int, Field(ge=2)]
 #: (log10_gamma, log10_rate).
@@ -39,21 +40,26 @@ GridPoint = tuple[Log10, Log10]
 
 
 class _Range(Settings):
+    """Evenly spaced values from `start` to `stop`, including both ends."""
+
     start: Log10
     stop: Log10
     step: Annotated[float, Field(ge=1e-3)]
 
 
 def _expand_range(grid: Any) -> Any:
+    """Turn a grid from the config, be it a number, list or start/stop/step, into a list."""
     if not isinstance(grid, dict):
         return grid if isinstance(grid, list | tuple) else [grid]
     span = _Range(**grid)
     if span.stop < span.start:
-        raise ValueError(f"stop ({span.stop:g}) is below start ({span.start:g})")
+        raise ValueError(f"stop ({span.stop:g}) is below start ({span.start:g}), so raise stop")
+    # 1e-6 keeps `stop` in the grid despite rounding error, and adding 0.0 turns -0.0 into 0.0.
     count = int((span.stop - span.start) / span.step + 1e-6) + 1
     return [round(span.start + i * span.step, 9) + 0.0 for i in range(count)]
 
 
+#: The values to search for one hyperparameter, sorted and without repeats.
 Grid = Annotated[
     tuple[Log10, ...],
     Field(min_length=1),
@@ -63,6 +69,8 @@ Grid = Annotated[
 
 
 class Training(Settings):
+    """The settings of SGD, which are under the key `training` in config.yaml."""
+
     batch_size: PositiveInt | None
     epochs: PositiveInt | None
     start: Literal["signs", "zeros"]
@@ -72,10 +80,14 @@ class Training(Settings):
 
 
 class FamilySettings(Settings):
-    """An entry of `families`: where the class is, and any grid that replaces the data sets'."""
+    """The config's settings for one family (kind) of random features, under `families`.
+
+    `features` locates a user's class, as in "mine.py:Tanh". `log10_gamma` and `log10_rate`, if
+    given, replace each data set's grid of bandwidths and learning rates for this family.
+    """
 
     features: str | None = None
-    #: Other files that it reads, so that a change to one of them trains it anew.
+    #: Other files that the class reads. A change to any of them retrains this family.
     files: tuple[str, ...] = ()
     log10_gamma: Grid | None = None
     log10_rate: Grid | None = None
@@ -83,16 +95,18 @@ class FamilySettings(Settings):
     @model_validator(mode="before")
     @classmethod
     def _from_text(cls, entry: Any) -> Any:
+        """Accept the shorthand "mine.py:Tanh" for {features: "mine.py:Tanh"}."""
         return {"features": entry} if isinstance(entry, str) else entry
 
 
 class Experiment(Training):
-    """All that decides the screen and the trials of some methods on one data set."""
+    """All the settings for the grid search and the trials of some methods on one data set."""
 
     dataset: str
     seed: int
     methods: tuple[str, ...]
     families: dict[str, FamilySettings] = Field(default_factory=dict)
+    #: The grid point of each method for which the config fixes one, so that no search is needed.
     pinned: dict[str, GridPoint] = Field(default_factory=dict)
     n_features: PositiveInt
     batch_size: PositiveInt
@@ -104,13 +118,15 @@ class Experiment(Training):
     log10_rate: Grid
     cache_mb: int
 
-    # What an `Arm` adds. `screened_by` is the arm whose screen chooses the cells.
+    # The remaining fields come from the `Arm`, the variation of the experiment that is being run.
     arm: str = ""
-    screened_by: str = ""
+    #: The name of the arm whose grid search chooses the grid points.
+    searched_by: str = ""
+    #: The options with which the data set is generated or read.
     recipe: dict[str, Any] = Field(default_factory=dict)
     train_rows: PositiveInt | None = None
     timed: bool = True
-    #: Which of its job's data sets it works on, if the job reads several.
+    #: The position of this experiment's data set among its job's, if the job reads several.
     data_index: int = 0
 
     @property
@@ -118,16 +134,21 @@ class Experiment(Training):
         return self.cache_mb * 10**6
 
     def grid(self, method: str) -> tuple[Sequence[float], Sequence[float]]:
-        """The method's log₁₀ bandwidths and log₁₀ learning rates."""
-        own = self.families.get(method, FamilySettings())
-        return own.log10_gamma or self.log10_gamma, own.log10_rate or self.log10_rate
+        """Return the log₁₀ bandwidths and the log₁₀ learning rates to search for `method`."""
+        family = self.families.get(method, FamilySettings())
+        return family.log10_gamma or self.log10_gamma, family.log10_rate or self.log10_rate
 
-    def edges(self, method: str, cell: GridPoint) -> str:
-        """Where a chosen cell lies on the edge of its grid, as in "highest log10_rate"."""
+    def edges(self, method: str, point: GridPoint) -> str:
+        """Describe which edges of the method's search grid the grid point `point` lies on.
+
+        An example is "lowest log10_gamma, highest log10_rate". The text is empty for an interior
+        point, and for a method whose grid point the config fixes. An optimum on an edge suggests
+        too small a grid.
+        """
         if method in self.pinned:
             return ""
         return ", ".join(
             f"{'lowest' if value == values[0] else 'highest'} {axis}"
-            for axis, values, value in zip(GRID_POINT, self.grid(method), cell, strict=True)
+            for axis, values, value in zip(GRID_POINT, self.grid(method), point, strict=True)
             if len(values) > 1 and value in (values[0], values[-1])
         )

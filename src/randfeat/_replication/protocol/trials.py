@@ -1,4 +1,8 @@
-"""The trials: timed fits on the whole training part, scored on the test part."""
+"""The trials behind Tables 1 and 2: timed fits on all training rows, scored on the test rows.
+
+A trial trains one method at the bandwidth and learning rate that the grid search chose. Trials
+differ only in their random draws, which the trial's number seeds.
+"""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -22,11 +26,12 @@ from randfeat._seeds import stream
 
 
 class ChosenMethod(NamedTuple):
-    """A family of features at its chosen cell."""
+    """A kind of random features, with the bandwidth and learning rate chosen for it."""
 
-    #: The name decides the random draws.
+    #: The method's name, which is part of the seed of its random draws.
     name: str
     family: FeatureFamily
+    #: The chosen grid point, (log10_gamma, log10_rate).
     cell: GridPoint
 
 
@@ -36,15 +41,19 @@ def trials(
     methods: Mapping[str, ChosenMethod],
     numbers: Sequence[int],
 ) -> pd.DataFrame:
-    """One row for each numbered trial of each method, whose key goes in the column `method`.
+    """Train and test each of `methods` once for each trial number in `numbers`.
 
-    The methods alternate, and a different one starts each round, so that a machine whose speed
-    drifts favours none. Beyond the columns of trials.csv, `weight_norm` is the outer weights' final
-    2-norm, and `boundary` holds the predictions across a set in the plane.
+    The result has one row for each fit, and the keys of `methods` fill its column `method`. Besides
+    the columns of trials.csv, it has `weight_norm`, the 2-norm of the trained weights, and
+    `boundary`, the encoded decision boundary if the data has two columns and two classes.
+
+    The methods alternate, and take turns to go first, so that a drift in the machine's speed
+    favours none of them.
     """
     run_one = trial if experiment.timed else untimed_trial
-    for method in methods.values() if experiment.timed else ():
-        warm_up(data, experiment, method)
+    if experiment.timed:
+        for method in methods.values():
+            warm_up(data, experiment, method)
     keys, rows = list(methods), []
     for number in track("Trials", numbers):
         first = number % len(keys)
@@ -56,7 +65,11 @@ def trials(
 def trial(
     data: Dataset, experiment: Experiment, method: ChosenMethod, number: int
 ) -> dict[str, Any]:
-    """One fit, timed from the drawing of its features to its last step, and its test."""
+    """Train `method` on the training rows, test it, and return a row of results for trials.csv.
+
+    `number` seeds the random draws. The training time runs from drawing the features to the last
+    SGD step.
+    """
     wall, cpu = time.perf_counter(), time.process_time()
     features, weights = fit_trial(data, experiment, method, number)
     train_wall, trained = time.perf_counter() - wall, time.process_time()
@@ -85,12 +98,14 @@ def trial(
 def untimed_trial(
     data: Dataset, experiment: Experiment, method: ChosenMethod, number: int
 ) -> dict[str, Any]:
-    """The same fit and its accuracy alone, with each step computing its batch's features.
+    """Train and test `method` without timing it, and return the test accuracy in a row of results.
 
-    On a set in the plane that is quicker than to fetch them: the inputs stay in the processor's
-    cache, and the features do not.
+    `number` seeds the random draws, so the model is the one that `trial` trains. Here each SGD step
+    computes its batch's features. With two input columns that is faster than fetching stored
+    features, because the inputs fit in the processor's cache and the features do not.
     """
-    drawn, (log10_gamma, log10_rate) = draw_trial(data, experiment, method, number), method.cell
+    drawn = draw_trial(data, experiment, method, number)
+    log10_gamma, log10_rate = method.cell
     features, rates = drawn.features.at(10**log10_gamma), 10.0 ** np.array([log10_rate])
     shared = drawn.targets, drawn.start, rates, drawn.batches, drawn.descent
     p = drawn.preconditioner(lambda rows: features(data.x_train[rows]))
@@ -103,7 +118,7 @@ def untimed_trial(
 def draw_trial(
     data: Dataset, experiment: Experiment, method: ChosenMethod, number: int
 ) -> training.Draw:
-    """The random choices of the trial with that number."""
+    """Draw the features, initial weights and batch order of trial `number` of `method`."""
     rng = stream(experiment.seed, experiment.dataset, "trial", method.name, number)
     return training.draw(experiment, method.family, rng, data, data.y_train)
 
@@ -111,26 +126,30 @@ def draw_trial(
 def fit_trial(
     data: Dataset, experiment: Experiment, method: ChosenMethod, number: int
 ) -> tuple[FeatureMap, Array]:
-    """The features and outer weights of the trial with that number."""
-    drawn, (log10_gamma, log10_rate) = draw_trial(data, experiment, method, number), method.cell
+    """Train trial `number` of `method`, and return its feature map and its trained weights."""
+    drawn = draw_trial(data, experiment, method, number)
+    log10_gamma, log10_rate = method.cell
     return training.fit(drawn, data.x_train, log10_gamma, [log10_rate], experiment.cache_bytes)
 
 
 def nonzero_fraction(features: FeatureMap, x: Array) -> float:
+    """Return the fraction of entries that are not zero in the feature matrix of `x`."""
     # NumPy counts booleans many times faster than floats.
     masks = (np.asarray(phi) != 0 for _, phi in design(features, Rows.of(x)).blocks())
     return sum(map(np.count_nonzero, masks)) / (len(x) * features.size)
 
 
 def warm_up(data: Dataset, experiment: Experiment, method: ChosenMethod) -> None:
-    """Trace and compile all that a trial calls, so that none of it is timed.
+    """Compile the TensorFlow code for a trial of `method` now, so that compiling is not timed.
 
-    Compiling takes the real shapes, but no more than one slab of steps.
+    Compilation depends on the shapes of the arrays, so the real data is used, but at most
+    `sgd.SLAB_STEPS` steps are taken.
     """
     drawn = training.draw(experiment, method.family, np.random.default_rng(0), data, data.y_train)
     if sgd.can_keep(len(data.y_train), experiment.n_features, experiment.cache_bytes):
         matrix = design(drawn.features, Rows.of(data.x_train))
-        for block in (slice(matrix.step), slice(1)):  # after two shapes, one trace serves all
+        # Once TensorFlow has seen two heights of block, it traces a graph for any height.
+        for block in (slice(matrix.step), slice(1)):
             matrix.take(block)
         shared = drawn.targets, drawn.start, np.ones(1), drawn.batches, drawn.descent
         zero_features = replace(matrix, take=lambda rows: 0.0).tensor()

@@ -1,7 +1,8 @@
-"""All that we use of Snakemake beyond its documented interface.
+"""Every use of Snakemake's undocumented internals, kept in one place because they may change.
 
-No result can be trusted without `force` and `uses_conda`, so if a later Snakemake has changed what
-they use, the run stops. The rest are conveniences, which give their fallback and let the run go on.
+Without `force` and `uses_conda`, outdated results could pass for current ones, so the run stops if
+either fails. The other functions are conveniences: if they fail, they return a fallback value and
+the run goes on. The argument `workflow` is always Snakemake's `Workflow` object.
 """
 
 import functools
@@ -16,11 +17,16 @@ from randfeat._replication.run.progress import Display, PlannedJob
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+#: A routine message of Snakemake's that has no event type, and so is recognised by its text.
 _SELECTING = "Select jobs to execute..."
 
 
 def force(workflow: Any, files: Iterable[str]) -> None:
-    """Have those files made anew, as `--forcerun` would. An input function calls it."""
+    """Make Snakemake rebuild `files`, as `--forcerun` would.
+
+    This must be called while Snakemake builds its graph of jobs, that is, from a rule's input
+    function.
+    """
     try:
         workflow.dag.forcefiles |= set(files)
     except Exception as error:
@@ -28,6 +34,7 @@ def force(workflow: Any, files: Iterable[str]) -> None:
 
 
 def uses_conda(workflow: Any) -> bool:
+    """Tell whether Snakemake was asked to run the jobs in a conda environment."""
     try:
         from snakemake.settings.types import DeploymentMethod
 
@@ -38,12 +45,14 @@ def uses_conda(workflow: Any) -> bool:
 
 def _unsupported(error: Exception) -> InputError:
     return InputError(
-        f"with this version of Snakemake, randfeat cannot keep its results current ({error}). "
-        "Install the one in envs/pins.txt."
+        "randfeat cannot keep its results current with this version of Snakemake, whose "
+        f"internals have changed ({error}). Install the version listed in envs/pins.txt."
     )
 
 
 def _or_else(fallback: Any) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
+    """Make a decorator that turns any exception of a function into the return value `fallback`."""
+
     def decorate(function: Callable[_P, _R]) -> Callable[_P, _R]:
         @functools.wraps(function)
         def tolerant(*args: _P.args, **kwargs: _P.kwargs) -> _R:
@@ -59,33 +68,41 @@ def _or_else(fallback: Any) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
 
 @_or_else(os.environ.get("PWD", "."))
 def typed_in(workflow: Any) -> str:
-    """The folder where the command was typed, which `--directory` has left."""
+    """Return the folder in which the user ran `snakemake`, before `--directory` changed it."""
     return str(workflow.rundir)
 
 
 @_or_else(True)
 def is_main_process(workflow: Any) -> bool:
-    """False in a job on a cluster, which reads the Snakefile too."""
+    """Tell whether this is the Snakemake that the user started, and not a cluster job's.
+
+    On a cluster every job starts another Snakemake process, which reads the Snakefile too.
+    """
     return bool(workflow.is_main_process)
 
 
 @_or_else(frozenset())
 def targets(workflow: Any) -> frozenset[str]:
-    """The rules and files on the command line."""
+    """Return the rule names and files that the `snakemake` command line asks for."""
     return frozenset(map(str, workflow.dag_settings.targets))
 
 
 @_or_else(None)
 def rule_name(rules: Any, name: str) -> str | None:
-    """What one of our rules is called, which a parent workflow may have changed."""
+    """Return the name under which Snakemake knows randfeat's rule `name`.
+
+    The two differ if another workflow imports randfeat's as a module and renames its rules. `rules`
+    is the Snakefile's global of that name.
+    """
     return str(rules._rules[name].rule.name)
 
 
 @_or_else(None)
 def overlook_dates(workflow: Any, files: Iterable[str]) -> None:
-    """Have those files count as equally old, so that a copy with other dates trains nothing.
+    """Make Snakemake treat `files` as equally old, so that modification times cause no rerun.
 
-    `ancient` would not do: Snakemake then skips a job that is due downstream of one that runs.
+    Otherwise merely copying a results folder could retrain everything. Snakemake's `ancient` flag
+    is no substitute: with it, a job is skipped even when a job that it depends on runs again.
     """
     from snakemake.io import Mtime
 
@@ -95,7 +112,10 @@ def overlook_dates(workflow: Any, files: Iterable[str]) -> None:
 
 @functools.cache
 def _overlook_date_of_script() -> None:
-    """Or a new clone or installation would train everything anew."""
+    """Make Snakemake ignore the modification time of the script that runs every job.
+
+    Otherwise a fresh clone or installation would retrain everything.
+    """
     from snakemake import jobs
 
     date_of = jobs.get_script_mtime
@@ -104,7 +124,10 @@ def _overlook_date_of_script() -> None:
 
 @_or_else(None)
 def default_limit(workflow: Any, resource: str, amount: int) -> int | None:
-    """Limit a resource to `amount` unless `--resources` has, and return the limit that holds."""
+    """Cap the Snakemake `resource` at `amount`, unless the user set it with `--resources`.
+
+    Returns the limit that is then in force.
+    """
     if resource not in workflow.global_resources:
         workflow.register_resource(resource, amount)
     limit = workflow.global_resources[resource]
@@ -113,9 +136,10 @@ def default_limit(workflow: Any, resource: str, amount: int) -> int | None:
 
 @_or_else(None)
 def show_progress(workflow: Any) -> Display | None:
-    """Put our display in place of the listing of jobs, unless the user asked for other output.
+    """Replace Snakemake's messages about each job with a progress display, and return it.
 
-    The log file has a handler of its own, and so keeps everything.
+    Returns None and changes nothing if the user chose another kind of output, such as `--quiet` or
+    `--verbose`. Snakemake's log file still receives every message.
     """
     from snakemake.logging import logger
 
@@ -134,6 +158,7 @@ def show_progress(workflow: Any) -> Display | None:
 
 
 def _title(rule: str, wildcards: Mapping[str, str] | None) -> str:
+    """Name a job for the progress display from its rule and wildcards, as in "trials sine relu"."""
     words = {"study": rule, **(wildcards or {})}
     shown = (value for name, value in words.items() if name != "key")
     return " ".join(word for word in shown if word not in ("1of1", "none", "several"))
@@ -141,7 +166,11 @@ def _title(rule: str, wildcards: Mapping[str, str] | None) -> str:
 
 @_or_else(True)
 def _divert(display: Display, record: Any) -> bool:
-    """Send the comings and goings of jobs to the display, and let all other messages through."""
+    """Filter Snakemake's log, passing the starts and ends of jobs to the progress `display`.
+
+    Returns whether the log `record` should still be printed, which is False for routine job
+    messages.
+    """
     from snakemake_interface_logger_plugins.common import LogEvent
 
     event = getattr(record, "event", None)

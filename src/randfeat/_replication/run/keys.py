@@ -1,10 +1,13 @@
-"""The one rule for what is current.
+"""Deciding which results are up to date, by content and never by modification time.
 
-A job's key is a digest of all that decides its result. A job that ends writes a receipt under its
-key, with the checksums of its outputs and inputs. Its files are current if there is a receipt for
-today's key and they still match it. Otherwise they are made anew.
+A job's key is a hash of everything that determines its result: its arguments, its code, the
+versions of the libraries, and the keys of the jobs that it depends on. A job that succeeds writes a
+receipt, a JSON file named after its key, with the checksums of its outputs and inputs. The outputs
+are current (up to date) if there is a receipt for the job's present key and the files still match
+it. Otherwise the job runs again.
 
-A job that trains has its key in its output's path too, so going back to a seed finds the old rows.
+A training job also has its key in its output's path, so returning to an earlier seed or setting
+finds the earlier results.
 """
 
 import hashlib
@@ -20,20 +23,24 @@ from randfeat._files import file_digest, write_text
 from randfeat._replication.protocol.job import Job
 from randfeat._replication.run import sources
 
-#: The libraries whose versions decide the numbers.
+#: The libraries whose versions can affect the numerical results.
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "tensorflow")
-#: The outputs of the rules that do not train, and of those that do.
+#: The output path of each rule that does not train. These must match workflow/rules/.
 _PATHS = {
     "generate": "data/{dataset}/{part}.{key}.npz",
     "download": "data/jobs/download/{dataset}/{key}.sha256",
     "prepare": "data/jobs/prepare/{dataset}/{key}.npz",
     "check_family": "results/jobs/check_family/{methods}/{key}.csv",
 }
+#: The output path of every rule that trains.
 _ROWS = "results/jobs/{rule}/{dataset}/{methods}/{key}/{part}.csv"
 
 
 class Keys:
-    """Today's keys. Each is worked out when it is first asked for."""
+    """Computes and caches each job's key, a hash of everything that determines the job's result.
+
+    `versions` maps the numerical libraries to their versions, which are part of every key.
+    """
 
     def __init__(self, versions: Mapping[str, str]) -> None:
         self._versions = versions
@@ -41,6 +48,7 @@ class Keys:
         self._checksums: dict[Path, str] = {}
 
     def key(self, job: Job) -> str:
+        """Hash the job's arguments, code, user files, library versions and upstream jobs."""
         if job not in self._keys:
             self._keys[job] = digest(
                 [job.rule, job.function, job.sets, job.methods, job.part, job.threads],
@@ -53,8 +61,10 @@ class Keys:
         return self._keys[job]
 
     def files(self, job: Job) -> dict[str, str]:
-        """The checksums of a job's code and of the user's files that it reads."""
-        modules = [job.function.partition(":")[0], *["randfeat._core.runtime"] * bool(job.threads)]
+        """Map the path of each source file and user file that `job` depends on to its checksum."""
+        modules = [job.function.partition(":")[0]]
+        if job.threads:  # `work` starts TensorFlow for such a job
+            modules.append("randfeat._core.runtime")
         paths = sorted({path for module in modules for path in sources.our_code(module)})
         paths += sorted({path for spec in job.users_code for path in sources.users_code(spec)})
         paths += job.users_files
@@ -62,6 +72,7 @@ class Keys:
         return {str(path): self._checksums[path] for path in paths}
 
     def outputs(self, job: Job) -> list[str]:
+        """Return the paths of the files that `job` writes, relative to the run's folder."""
         if job.outputs is not None:
             return list(job.outputs)
         sets, methods = ("+".join(map(slug, names)) or "none" for names in (job.sets, job.methods))
@@ -70,13 +81,19 @@ class Keys:
 
 
 class Receipts:
-    """The receipts of the run in the folder `root`. Paths start there, and each is read once."""
+    """Reads and writes receipts: records of the checksums of a finished job's inputs and outputs.
+
+    A receipt is filed under the job's key, a hash of everything that determines the job's result.
+    All paths are relative to `root`, the run's folder. Checksums are cached, so create a new
+    instance to see later changes to the files.
+    """
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._checksums: dict[str, str | None] = {}
 
     def write(self, key: str, outputs: Iterable[str], inputs: Iterable[str]) -> None:
+        """Record the checksums of the files of the finished job whose hash is `key`."""
         files = {"outputs": outputs, "inputs": inputs}
         receipt = {
             role: {path: file_digest(self._root / path) for path in paths}
@@ -85,21 +102,31 @@ class Receipts:
         write_text(self._path(key), json.dumps(receipt, indent=1) + "\n")
 
     def has_outputs(self, key: str) -> bool:
-        """Whether the outputs are those that the job with this key made."""
+        """Tell whether the job whose hash is `key` has finished, and its outputs are unchanged."""
         outputs = self._read(key, "outputs")
         return bool(outputs) and all(self._checksum(p) == noted for p, noted in outputs.items())
 
     def is_current(self, key: str) -> bool:
-        """An input may have been deleted since. An empty one stood for data that was absent."""
+        """Tell whether the job whose hash is `key` is up to date, and so need not run again.
+
+        Its outputs must match their recorded checksums, and so must any of its inputs that still
+        exist. A job that read or wrote an empty file is never up to date: such a file marks a data
+        set that was unavailable, and the next run should try again.
+        """
         inputs = self._read(key, "inputs")
-        noted = [*inputs.values(), *self._read(key, "outputs").values()]
+        recorded = [*inputs.values(), *self._read(key, "outputs").values()]
+        of_empty_file = hashlib.sha256().hexdigest()
         return (
             self.has_outputs(key)
-            and hashlib.sha256().hexdigest() not in noted
+            and of_empty_file not in recorded
             and all(self._checksum(path) in (inputs[path], None) for path in inputs)
         )
 
     def _read(self, key: str, role: str) -> dict[str, str]:
+        """Return the checksums recorded for the job `key`, by path, or {} if there is no record.
+
+        `role` is "inputs" or "outputs".
+        """
         try:
             return json.loads(self._path(key).read_bytes())[role]
         except (FileNotFoundError, ValueError):
@@ -116,20 +143,28 @@ class Receipts:
 
 
 def _layout(files: Sequence[Path]) -> list[str]:
-    """Where files lie within the folder that holds them all, which may itself be moved."""
+    """Return the paths of `files` relative to their deepest common folder.
+
+    Hashing these paths detects a file that moves within the folder, but lets the whole folder move.
+    """
     return [os.path.relpath(file, os.path.commonpath(files)) for file in files]
 
 
 def is_absent(path: Path) -> bool:
-    """Whether a job's output stands for data that could not be had."""
+    """Tell whether `path` is an empty file, which a job writes when its data set is unavailable."""
     return path.exists() and path.stat().st_size == 0
 
 
 def library_versions(environment: Path | None = None) -> dict[str, str]:
-    """Those that a conda environment's file asks for, or else those that are installed here."""
+    """Return the versions of the numerical libraries, which can affect the results.
+
+    They are read from the conda file `environment` if one is given, and are otherwise those
+    installed.
+    """
     if environment is None:
         return {name: version(name) for name in LIBRARIES}
     text = environment.read_text(encoding="utf-8")
+    # Matches list entries such as "- numpy==2.1" and "- conda-forge::scipy>=1.14  # comment".
     asked = re.findall(r"^\s*-\s*['\"]?(?:\S+::)?([\w-]+)\s*=*([^#\n]*)", text, re.MULTILINE)
     return {
         name.lower(): rest.strip() for name, rest in asked if name.lower().startswith(LIBRARIES)
@@ -137,10 +172,14 @@ def library_versions(environment: Path | None = None) -> dict[str, str]:
 
 
 def digest(*parts: Any) -> str:
-    """Twelve hexadecimal digits for anything that JSON can hold."""
+    """Hash JSON-serialisable values to twelve hexadecimal digits."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def slug(name: str) -> str:
-    """A name as part of a path. The key beside it keeps the path unique."""
+    """Make `name` safe for use in a file path, by replacing special characters and shortening it.
+
+    Different names may give the same text. Paths stay unique because they also contain the job's
+    hash.
+    """
     return re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:40] or "-"

@@ -1,4 +1,7 @@
-"""Showing how far a run is: the jobs that are running, the share done, and the time left."""
+"""The progress display of a run: the running jobs, the fraction done, and the time left.
+
+`internals.show_progress` feeds it with Snakemake's log events.
+"""
 
 import shutil
 import threading
@@ -6,19 +9,29 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, TextIO
 
-#: Until jobs of so many estimated seconds have ended, the estimates count more than the clock.
+#: The machine's speed is estimated as if this many seconds of work had already run exactly as
+#: planned. It is a round number that stops the first short jobs from swaying the estimate.
 _PRIOR_SECONDS = 20
-_BAR = 16
+#: The width of the progress bar, in characters.
+_BAR_WIDTH = 16
+#: Returns the cursor to the start of the line, and erases the line.
+_ERASE_LINE = "\r\033[K"
 
 
 class PlannedJob(NamedTuple):
+    """A job's title in the progress display, and its estimated duration."""
+
     title: str
-    #: An estimate. Only its size relative to the others' needs to be right.
+    #: The estimated duration. Only the ratios between jobs need to be right.
     seconds: float
 
 
 class Display:
-    """Prints a line for each job that ends. On a terminal it also keeps a line of status."""
+    """Prints a line for each job that finishes and, on a terminal, keeps a progress bar up to date.
+
+    `jobs` maps Snakemake's job ids to their titles and estimated durations. The methods `started`,
+    `finished` and `failed` each take such an id.
+    """
 
     def __init__(
         self,
@@ -53,8 +66,9 @@ class Display:
             self._running.pop(job, None)
 
     def clear(self) -> None:
-        """Make room for another message."""
-        self._write("\r\033[K" * self._live)
+        """Erase the progress bar from the terminal, so that another message can be printed."""
+        if self._live:
+            self._write(_ERASE_LINE)
 
     def close(self) -> None:
         with self._lock:
@@ -62,13 +76,18 @@ class Display:
             self.clear()
 
     def estimate(self) -> tuple[float, float]:
-        """The share of the work that is done, and the seconds left at the pace so far."""
+        """Return the fraction of the work that is done, and the estimated seconds left.
+
+        Jobs are weighted by their planned durations, which are rescaled by how long the finished
+        jobs really took. A running job counts as at most 95% done.
+        """
         ended = sum(self._jobs[job].seconds for job in self._took)
         slowness = (sum(self._took.values()) + _PRIOR_SECONDS) / (ended + _PRIOR_SECONDS)
         now, done, longest = self._clock(), ended, 0.0
         for job, began in self._running.items():
             planned = self._jobs[job].seconds
-            done += (part := min((now - began) / slowness, 0.95 * planned))
+            part = min((now - began) / slowness, 0.95 * planned)
+            done += part
             longest = max(longest, slowness * (planned - part))
         total = sum(job.seconds for job in self._jobs.values())
         at_this_pace = (now - self._began) * (total - done) / done if done else 0.0
@@ -76,16 +95,19 @@ class Display:
 
     def _summary(self) -> str:
         share, left = self.estimate()
-        return f"{share:4.0%}" + (f", about {_duration(left)} left" if 0.03 < share < 1 else "")
+        if 0.03 < share < 1:
+            return f"{share:4.0%}, about {_duration(left)} left"
+        return f"{share:4.0%}"
 
     def _refresh(self) -> None:
+        """Redraw the progress bar twice a second until the display is closed."""
         while not self._over.wait(0.5):
             with self._lock:
                 if self._running and not self._over.is_set():
-                    bar = ("#" * round(_BAR * self.estimate()[0])).ljust(_BAR, "-")
+                    bar = ("#" * round(_BAR_WIDTH * self.estimate()[0])).ljust(_BAR_WIDTH, "-")
                     titles = ", ".join(self._jobs[job].title for job in self._running)
                     line = f"[{bar}] {self._summary()} | {titles}"
-                    self._write("\r\033[K" + line[: shutil.get_terminal_size().columns - 1])
+                    self._write(_ERASE_LINE + line[: shutil.get_terminal_size().columns - 1])
 
     def _write(self, text: str) -> None:
         self._stream.write(text)

@@ -1,4 +1,9 @@
-"""Refusing a user's code that reads a file which its key does not cover."""
+"""Detecting files that a user's code reads without declaring them.
+
+A job runs again when a file that it is known to depend on changes (see `keys`). If a user's class
+read some other file, editing that file would leave outdated results in place. So `work` runs such a
+job inside `only_reading`.
+"""
 
 import functools
 import importlib.util
@@ -16,18 +21,23 @@ from randfeat._errors import InputError
 from randfeat._home import PACKAGE
 from randfeat._replication.run.sources import is_installed
 
+#: Folders of the operating system, whose files a user's code may read without declaring them.
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/System")
 
 
 @contextmanager
 def only_reading(files: Collection[str]) -> Iterator[None]:
-    """Fail if the user's code among `files` opens, imports or loads any other file of the user's.
+    """Raise `InputError` if user code in the `with` block reads a file that is not in `files`.
 
-    Python reports each file that it opens, and each compiled module or library that it loads. Linux
-    also lists the libraries that those link to. Any other file that is opened in C goes unseen.
+    `files` are the job's declared dependencies, and the Python files among them that are not
+    randfeat's count as user code. Files of the system and of installed libraries may always be
+    read, as may files that the user code wrote itself.
+
+    Python's audit hooks report each file that Python opens and each compiled module that it loads,
+    and Linux also lists linked libraries. Any other file that C code opens goes undetected.
     """
-    covered = {Path(file).resolve() for file in files}
-    users_code = {path for path in covered if path.suffix == ".py" and PACKAGE not in path.parents}
+    declared = {Path(file).resolve() for file in files}
+    users_code = {path for path in declared if path.suffix == ".py" and PACKAGE not in path.parents}
     read: set[Path] = set()
     written: set[Path] = set()
 
@@ -45,17 +55,22 @@ def only_reading(files: Collection[str]) -> Iterator[None]:
     finally:
         _listeners().remove(note)
     read |= _libraries_loaded_from({path.parent for path in users_code})
-    if others := sorted(filter(_is_the_users, read - written - covered)):
+    if others := sorted(filter(_is_the_users, read - written - declared)):
         raise InputError(
-            f"your code reads {', '.join(map(str, others))}, where a change would go unnoticed. "
-            "List it under `files` in the family's or transformer's entry of the config, as in "
+            f"your code reads {', '.join(map(str, others))}, which the config does not list, so "
+            "results would not be recomputed after an edit there. List it under `files` in the "
+            "config's entry for your feature class or transformer, as in "
             f'{{features: "mine.py:Mine", files: ["{others[0]}"]}}.'
         )
 
 
 @functools.cache
 def _listeners() -> list[Callable[[Any, int], None]]:
-    """Functions that get the name and flags of each file that Python opens or loads."""
+    """Return the list of callbacks that are told of each file that Python opens or loads.
+
+    Append a function to receive each file's name and its `os.open` flags. The first call installs
+    the audit hook behind this.
+    """
     listeners: list[Callable[[Any, int], None]] = []
 
     def hook(event: str, details: tuple[Any, ...]) -> None:
@@ -76,7 +91,11 @@ def _listeners() -> list[Callable[[Any, int], None]]:
 
 
 def _is_asked_by(code: Collection[Path], frame: FrameType | None) -> bool:
-    """Whether that code is among the callers, other than by importing a library or by a warning."""
+    """Tell whether one of the source files in `code` is on the call stack that ends at `frame`.
+
+    The search stops at an import of any other module, and at `linecache`, which reads source lines
+    for warnings. Files that are opened for those purposes are not attributed to `code`.
+    """
     while frame:
         path = Path(frame.f_code.co_filename)
         if not path.name.startswith("<") and path.resolve() in code:
@@ -88,7 +107,7 @@ def _is_asked_by(code: Collection[Path], frame: FrameType | None) -> bool:
 
 
 def _source_of(name: str) -> str:
-    """The source of bytecode in __pycache__ or under PYTHONPYCACHEPREFIX, or else `name`."""
+    """Return the path of the .py file if `name` is cached bytecode (.pyc), and otherwise `name`."""
     if name.endswith(".pyc"):
         with suppress(ValueError):
             return importlib.util.source_from_cache(name)
@@ -96,7 +115,10 @@ def _source_of(name: str) -> str:
 
 
 def _libraries_loaded_from(folders: Collection[Path]) -> set[Path]:
-    """The shared libraries in those folders that this process has loaded, if the system says."""
+    """Return the shared libraries (.so) in `folders` that this process has loaded.
+
+    The set is empty on systems other than Linux.
+    """
     if not psutil.LINUX:
         return set()
     mapped = (Path(region.path) for region in psutil.Process().memory_maps())
@@ -104,5 +126,6 @@ def _libraries_loaded_from(folders: Collection[Path]) -> set[Path]:
 
 
 def _is_the_users(path: Path) -> bool:
+    """Tell whether `path` is a file that is not part of the system, a library or randfeat."""
     elsewhere = any(path.is_relative_to(str(folder)) for folder in (*_SYSTEM, PACKAGE))
     return path.is_file() and not (elsewhere or is_installed(path))

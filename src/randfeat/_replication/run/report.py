@@ -1,4 +1,9 @@
-"""The record of a run: the studies' tables and figures under fixed captions, and its drawing."""
+"""Drawing a run's figures, writing its report, and publishing its results.
+
+The report, report.md and report.html, shows each study's tables and figures under fixed captions. A
+"drawing" is anything that is made from the result tables without training: a figure, a set of
+summary tables, or the report.
+"""
 
 import base64
 import itertools
@@ -26,7 +31,11 @@ from randfeat._replication.studies.verdicts import report as verdicts
 
 
 def draw_one(root: str, name: str, studies: Collection[str], style: Mapping[str, Any]) -> None:
-    """What the rules that draw call: make one drawing from the tables of those studies."""
+    """Make the figure, summary table or report called `name`, for a Snakemake rule.
+
+    `root` is the run's folder, `studies` names the studies whose results may be shown, and `style`
+    holds the fields of `FigureStyle`.
+    """
     run = RunFolder(
         Path(root, "results"), Path(root, "figures"), studies, style=FigureStyle(**style)
     )
@@ -34,23 +43,33 @@ def draw_one(root: str, name: str, studies: Collection[str], style: Mapping[str,
 
 
 def draw(run: RunFolder, names: Collection[str] | None = None) -> None:
-    """Make the figures, summaries or report that have those names, or else all."""
+    """Make the figures, summary tables and report of the results in `run`.
+
+    `names` selects some of them, such as "figure1" or "report". None makes all.
+    """
     drawings: dict[str, Callable[[RunFolder], None]] = {}
     for study in run.studies:
         drawings |= getattr(STUDIES[study].report, "DRAWINGS", {})
     if "paper" in run.studies:
-        drawings["report"] = write  # last, since its page holds the figures
+        drawings["report"] = write  # last, because the HTML page embeds the figures
     for name, drawing in drawings.items():
         if names is None or name in names:
             drawing(run)
 
 
 def publish(root: str, studies: Collection[str]) -> None:
-    """Replace the published results of those studies, and leave the others' as they are."""
+    """Copy the results of `studies` to results/published in the run's folder, `root`.
+
+    Their figures and the published report are redrawn. The published results of other studies are
+    left as they are. Raises `InputError` unless the run covered every data set.
+    """
     run = RunFolder(Path(root, "results"), Path(root, "figures"), studies)
     for record in map(run.provenance, studies):
         if record["not_run"] or (record["datasets"] and record["config"]["only"]):
-            raise InputError("Only a run of every data set can be published.")
+            raise InputError(
+                "Only a run of every data set can be published, and this run left some out. "
+                "Run again with all the data files present and without the config key `only`."
+            )
     results, names = run.results / "published", {"report"}
     for name in studies:
         for file in (*STUDIES[name].tables, provenance_name(name)):
@@ -60,14 +79,17 @@ def publish(root: str, studies: Collection[str]) -> None:
     figures = (figure for name in published.studies for figure in STUDIES[name].figures)
     names.update(name for name in figures if not (published.figures / f"{name}.png").exists())
     draw(published, names)
-    (results / "report.html").unlink(missing_ok=True)  # megabytes that repeat the figures
+    (results / "report.html").unlink(missing_ok=True)  # large, and only repeats the figures
 
 
 def write(run: RunFolder) -> None:
+    """Write report.md, report.html and verdicts.csv from the result tables in `run`."""
     results, sections = run.paper, {}
-    for module in (study.report for name, study in STUDIES.items() if name in run.studies):
-        if shown := [text for each in module.exhibits(run) if (text := _markdown(each, run))]:
-            sections[module.TITLE] = shown
+    for name, study in STUDIES.items():
+        if name in run.studies:
+            texts = [_markdown(exhibit, run) for exhibit in study.report.exhibits(run)]
+            if any(texts):
+                sections[study.report.TITLE] = [text for text in texts if text]
     markdown = _template("report.md.j2").render(
         settings=tables.settings(results),
         claims=verdicts.claims(run) if results.sets_as_in_the_paper else [],
@@ -82,11 +104,14 @@ def write(run: RunFolder) -> None:
 
 
 def _markdown(exhibit: Exhibit, run: RunFolder) -> str:
-    """A table without rows is left out."""
+    """Render `exhibit`, a table or the name of a figure, as Markdown with its caption.
+
+    A table without rows gives the empty string.
+    """
     if isinstance(exhibit, TextTable):
         return exhibit.without_empty_columns().markdown() if exhibit.rows else ""
     caption = (CAPTIONS / f"{exhibit}.rst").read_text(encoding="utf-8").strip()
-    # Either folder may be a link, out of which ".." leads elsewhere.
+    # Resolve both folders first: if one is a symbolic link, ".." would lead somewhere else.
     folder = Path(os.path.relpath(run.figures.resolve(), run.results.resolve()))
     return f"{caption}\n\n![{exhibit}]({quote(folder.as_posix())}/{exhibit}.png)\n"
 
@@ -104,12 +129,15 @@ def _template(name: str) -> jinja2.Template:
 
 
 def _anchor(heading: str) -> str:
-    """As GitHub names a heading."""
+    """Return the link target that GitHub generates for a Markdown heading."""
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
 def _page(markdown: str, figures: Path) -> str:
-    """A page that holds its figures, so that it can be sent as one file."""
+    """Convert the report's `markdown` to a self-contained HTML page.
+
+    The images are read from the folder `figures` and embedded, so the page can be sent as one file.
+    """
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     tokens = parser.parse(markdown)
     for token, following in itertools.pairwise(tokens):
@@ -129,6 +157,7 @@ def _page(markdown: str, figures: Path) -> str:
 
 
 def _further_provenance(run: RunFolder) -> TextTable:
+    """Tabulate the end time, seed, commit and processor of each optional study in `run`."""
     records = {name: run.provenance(name) for name in run.studies if name not in ALWAYS}
     rows = [
         [
@@ -144,11 +173,12 @@ def _further_provenance(run: RunFolder) -> TextTable:
 
 
 def _short(commit: str | None) -> str:
-    """Its first ten digits, and "-dirty" if it has that."""
+    """Abbreviate a git commit hash to ten digits, keeping any "-dirty" suffix."""
     return commit[:10] + commit[40:] if commit else "not run from a checkout"
 
 
 def _provenance(record: dict[str, Any]) -> TextTable:
+    """Tabulate a run's time, machine, versions and data checksums, from its provenance.json."""
     machine = "{cpu}, {cpus} CPUs, {memory_gb} GB, {system}".format_map(record)
     rows = [
         ["finished", record["finished"]],

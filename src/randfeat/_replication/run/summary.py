@@ -1,4 +1,4 @@
-"""What a run prints of its results as it ends."""
+"""The summary of results that is printed at the end of a successful run."""
 
 import sys
 from pathlib import Path
@@ -12,6 +12,11 @@ from randfeat._tidy import read_csv
 
 
 def print_results(folder: Path, *, with_verdicts: bool) -> None:
+    """Print Table 1 (test accuracies) and any warnings, from the results in `folder`.
+
+    If `with_verdicts` is true and some data set ran with the paper's settings, also print whether
+    each of the paper's claims holds.
+    """
     results = Results.load(folder)
     say("\nTable 1. Test accuracy, mean(standard deviation)\n")
     say(tables.with_paper(results).text())

@@ -1,4 +1,8 @@
-"""A job's process: read its inputs, call its function, and write what it returns."""
+"""Running one job in its process: read the inputs, call the function, and write the result.
+
+Every Snakemake rule calls `main` through workflow/scripts/work.py. A job is described by its
+"order", the dictionary that `Plan.order` builds.
+"""
 
 import os
 import sys
@@ -25,7 +29,10 @@ from randfeat._tidy import read_csv, write_csv
 
 
 def main(order: Mapping[str, Any], log: str) -> NoReturn:
-    """Do the job, with its errors and progress sent to its log. `Plan.order` wrote the order."""
+    """Run one job, with its errors and progress written to the file `log`, and exit the process.
+
+    `order` is the job's description from `Plan.order`: its function, arguments, inputs and outputs.
+    """
     with Path(log).open("w") as file:
         os.dup2(file.fileno(), sys.stderr.fileno())
     status = 1
@@ -36,14 +43,20 @@ def main(order: Mapping[str, Any], log: str) -> NoReturn:
     except Exception as error:
         if isinstance(error, InputError | OSError | MemoryError):
             what = Path(order["root"], *order["outputs"][:1])
-            say(f"Error in making {what}: {error}")  # first, since a full disk's log takes nothing
+            # Print to the terminal first, since writing to the log fails if the disk is full.
+            say(f"Error in making {what}: {error}")
         traceback.print_exc()
     print(f"{time.process_time():.1f} CPU seconds, {peak_memory() / 1e6:.0f} MB", file=sys.stderr)
     sys.stdout.flush()
-    os._exit(status)  # without the second that TensorFlow takes to unload
+    os._exit(status)  # skips the second that TensorFlow takes to shut down
 
 
 def work(order: Mapping[str, Any]) -> None:
+    """Read a job's inputs, call its function, write its output, and record that it has finished.
+
+    `order` is the job's description from `Plan.order`. If the job's data set is unavailable, an
+    empty output file is written instead, unless the job has already finished in an earlier run.
+    """
     root, key = Path(order["root"]), order["key"]
     receipts, upstream = Receipts(root), [root / path for path in order["upstream"]]
     for path in upstream:  # Snakemake fails a job whose input is dated in the future
@@ -51,7 +64,7 @@ def work(order: Mapping[str, Any]) -> None:
             os.utime(path)
 
     if not order["writes_by_itself"] and any(map(is_absent, upstream)):
-        if not receipts.has_outputs(key):  # what was finished outlives its data
+        if not receipts.has_outputs(key):  # keep finished results even if their data is gone
             write_text(root / order["outputs"][0], "")
         return
     with unchanged(order["files"]):
@@ -68,9 +81,10 @@ def work(order: Mapping[str, Any]) -> None:
 
 @contextmanager
 def unchanged(files: Mapping[str, str]) -> Iterator[None]:
-    """Fail unless those files have those checksums throughout the block.
+    """Raise `InputError` if any of `files` is modified before or during the `with` block.
 
-    What an edited file gave would otherwise be filed under the key of the original.
+    `files` maps each path to the checksum that it had when the run was planned. Without this check,
+    results computed from an edited file would be recorded as coming from the original.
     """
     dates = {path: Path(path).stat().st_mtime_ns for path in files}
     _refuse([path for path, checksum in files.items() if file_digest(Path(path)) != checksum])
@@ -79,13 +93,21 @@ def unchanged(files: Mapping[str, str]) -> Iterator[None]:
 
 
 def _refuse(changed: list[str]) -> None:
+    """Raise an `InputError` that names the first of the `changed` files, if there are any."""
     if changed:
         what = "the code" if changed[0].endswith(tuple(all_suffixes())) else "the data"
-        raise InputError(f"{what} has changed since this run began: {changed[0]}. Start it again.")
+        raise InputError(
+            f"{what} has changed since this run began: {changed[0]} was modified. "
+            "Run the same command again to use the new version."
+        )
 
 
 def _read(paths: Sequence[Path]) -> Dataset | list[Dataset] | pd.DataFrame | None:
-    """One set or several, or the rows of some jobs, or None if there is nothing to read."""
+    """Load the output files of upstream jobs: .npz files as data sets, CSV files as one table.
+
+    Several .npz files give a list. Empty files, which mark unavailable data, are skipped, and None
+    is returned if no file remains.
+    """
     if not (paths := [path for path in paths if not is_absent(path)]):
         return None
     if paths[0].suffix == ".npz":
@@ -104,6 +126,6 @@ def _write(path: Path, result: Dataset | pd.DataFrame | str) -> None:
 
 
 def _log_progress(stage: str, done: int, total: int | None) -> None:
-    """Write about twenty lines for each stage."""
+    """Log that `done` of the `total` steps of `stage` are finished, about twenty times in all."""
     if total and done % max(1, total // 20) == 0:
         print(f"{stage}: {done} of {total}, {time.process_time():.0f} s", file=sys.stderr)
