@@ -1,7 +1,8 @@
-"""All that the replication uses of the tool for tables: a user's file as a data set for a study.
+"""The functions through which the replication reads a user's file as a data set for a study.
 
-Checking the config needs only `ReadOptions` and `Task`. So the functions import the reader when
-they are called, and planning a run does not wait for it to load.
+The replication imports nothing else from `_tabular`. Checking the config needs only `ReadOptions`
+and `Task`, so the functions import the reader when they are called, and planning a run does not
+wait for it to load.
 """
 
 from collections.abc import Mapping
@@ -28,7 +29,12 @@ def read_file(
     seed: int,
     test: str | None = None,
 ) -> Dataset:
-    """Read a user's file, split it, and encode its columns."""
+    """Read a user's file as a classification data set, split and encoded, and print the notes.
+
+    `target` names the column to predict, `task` is detected if it is None, and `read` holds the
+    fields of `ReadOptions`. The test rows come from the file `test`, or else are held out with
+    `seed`.
+    """
     from randfeat._tabular.reading.labelled import load_training
     from randfeat._tabular.reading.split import split
 
@@ -47,7 +53,11 @@ def read_coded_rows(
     read: Mapping[str, Any] | None,
     test: str | None = None,
 ) -> "CodedRows":
-    """Read all rows of a user's files, for a study that splits and encodes them itself."""
+    """Read all rows of a user's files, for a study that splits and encodes them itself.
+
+    `target` names the column to predict, `task` is detected if it is None, and `read` holds the
+    fields of `ReadOptions`. The rows of the file `test`, if one is given, follow those of `file`.
+    """
     from randfeat._tabular.reading.coded import coded_rows
     from randfeat._tabular.reading.labelled import load_training
 
@@ -57,11 +67,14 @@ def read_coded_rows(
 
 
 def own_dataset(parts: "EncodedTable") -> Dataset:
-    """The columns stay as the table's encoder scaled them."""
+    """Wrap a user's encoded table as a `Dataset` for the paper's study, with no further scaling.
+
+    A regression table raises an InputError, because that study compares classifiers.
+    """
     if parts.task != "classification":
         raise InputError(
-            "The paper's study compares classifiers, and this target reads as a quantity. "
-            "If its values are classes, give the task as classification; otherwise use "
+            "The paper's study compares classifiers, but this file's target was read as numeric. "
+            "If its values are classes, set the task to classification; for regression, use "
             "`randfeat compare`."
         )
     return Dataset.of(parts.x_train, parts.y_train, parts.x_test, parts.y_test)

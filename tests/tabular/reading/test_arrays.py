@@ -1,11 +1,13 @@
-"""NumPy's .npz files."""
+"""NumPy's .npz files are read as tables."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from randfeat._errors import InputError
-from randfeat._tabular.reading.split import load_split
+from randfeat._tabular.reading.labelled import load_training
+from randfeat._tabular.reading.options import ReadOptions
+from randfeat._tabular.reading.split import split
 
 rng = np.random.default_rng(0)
 IMAGES = (rng.random((90, 3, 4)) * np.arange(20, 260, 20).reshape(3, 4)).astype(np.uint8)
@@ -22,10 +24,14 @@ def save(tmp_path):
     return save
 
 
+def read_and_split(path, target, test=None):
+    return split(load_training(path, target, ReadOptions(), None), test, 0, ReadOptions())
+
+
 def test_keras_files_keep_their_test_part_and_pixels_share_a_scale(save):
     y = LABELS[:, None]
     path = save(x_train=IMAGES[:70], y_train=y[:70], x_test=IMAGES[70:], y_test=y[70:])
-    data = load_split(path, None)
+    data = read_and_split(path, None)
     flat = IMAGES.reshape(90, 12)
     expected = (flat - flat[:70].mean(axis=0)) / np.sqrt(flat[:70].var(axis=0).mean())
     np.testing.assert_allclose(np.r_[data.x_train, data.x_test], expected, atol=1e-5)
@@ -37,14 +43,14 @@ def test_keras_files_keep_their_test_part_and_pixels_share_a_scale(save):
 )
 def test_x_and_y_equal_the_same_table_as_csv(save, tmp_path, y):
     pd.DataFrame(X, columns=list("abcd")).assign(y=LABELS).to_csv(tmp_path / "a.csv", index=False)
-    ours, theirs = load_split(save(x=X, y=y), None), load_split(tmp_path / "a.csv", "y")
+    ours, theirs = read_and_split(save(x=X, y=y), None), read_and_split(tmp_path / "a.csv", "y")
     assert ours.classes == theirs.classes
     for part in ("x_train", "x_test", "y_train", "y_test"):
         np.testing.assert_array_equal(getattr(ours, part), getattr(theirs, part))
 
 
 def test_many_numbered_classes_of_images_are_classes(save):
-    assert len(load_split(save(x=IMAGES, y=np.arange(90) % 30), None).classes) == 30
+    assert len(read_and_split(save(x=IMAGES, y=np.arange(90) % 30), None).classes) == 30
 
 
 @pytest.mark.parametrize(
@@ -64,4 +70,4 @@ def test_many_numbered_classes_of_images_are_classes(save):
 )
 def test_the_cause_is_named(save, arrays, message):
     with pytest.raises(InputError, match=message):
-        load_split(save(**arrays), None)
+        read_and_split(save(**arrays), None)

@@ -13,7 +13,9 @@ from support import gzipped
 from randfeat import _machine
 from randfeat._errors import InputError
 from randfeat._tabular.reading import limits
-from randfeat._tabular.reading.split import load_split
+from randfeat._tabular.reading.labelled import load_training
+from randfeat._tabular.reading.options import ReadOptions
+from randfeat._tabular.reading.split import split
 
 ROWS = "".join(f"{i * 7 % 23}.5,{'ab'[i % 2]}\n" for i in range(20))
 GOOD = ("size,label\n" + ROWS).encode()
@@ -59,18 +61,22 @@ BAD = [
 ]
 
 
+def read_and_split(path, target, test=None):
+    return split(load_training(path, target, ReadOptions(), None), test, 0, ReadOptions())
+
+
 @pytest.mark.parametrize(("content", "message"), BAD, ids=[message for _, message in BAD])
 def test_the_cause_is_named(tmp_path, content, message):
     (path := tmp_path / "bad.csv").write_bytes(content)
     with pytest.raises(InputError, match=message):
-        load_split(path, "label")
+        read_and_split(path, "label")
 
 
 def test_an_archive_is_not_unpacked_beyond_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(_machine, "usable_memory", lambda: 100_000)
     (path := tmp_path / "big.gz").write_bytes(gzipped(GOOD * 1000))
     with pytest.raises(InputError, match=r"reading big\.gz needs about"):
-        load_split(path, "label")
+        read_and_split(path, "label")
 
 
 PIECES = [
@@ -94,7 +100,7 @@ def test_a_mangled_file_is_read_or_refused(tmp_path_factory, base, edits):
         base = base[:at] + piece.encode("latin-1") + base[at + 1 :]
     (path := tmp_path_factory.getbasetemp() / "mangled").write_bytes(base)
     with contextlib.suppress(InputError):
-        data = load_split(path, "last", test=path)
+        data = read_and_split(path, "last", test=path)
         assert np.isfinite(data.x_train).all()
         assert len(data.x_train) == len(data.y_train) >= 10
 
@@ -108,14 +114,14 @@ def test_a_damaged_npz_file_is_called_so(tmp_path, save, place):
     content[int(place * len(content))] ^= 1
     path.write_bytes(content)
     with pytest.raises(InputError, match="is damaged"):
-        load_split(path, None)
+        read_and_split(path, None)
 
 
 @pytest.mark.parametrize("form", [GOOD, GOOD.strip(), b"A title\n\n" + GOOD + b"\n\n"])
 def test_the_limit_counts_rows_of_data(tmp_path, monkeypatch, form):
     (path := tmp_path / "a.csv").write_bytes(form)
     monkeypatch.setitem(limits.MOST, "rows", 20)
-    load_split(path, "label")
+    read_and_split(path, "label")
     monkeypatch.setitem(limits.MOST, "rows", 19)
     with pytest.raises(InputError, match="has 20 rows, and the limit is 19"):
-        load_split(path, "label")
+        read_and_split(path, "label")

@@ -13,7 +13,7 @@ import pytest
 from randfeat._errors import InputError
 from randfeat._tabular.reading.labelled import load_training
 from randfeat._tabular.reading.options import ReadOptions
-from randfeat._tabular.reading.split import load_split
+from randfeat._tabular.reading.split import split
 
 N = 240
 rng = np.random.default_rng(0)
@@ -37,7 +37,8 @@ def values(path, name="x", **options):
 
 
 def encoded(path, test=None, **options):
-    return load_split(path, "y", test=test or path, options=ReadOptions(**options))
+    options = ReadOptions(**options)
+    return split(load_training(path, "y", options, None), test or path, 0, options)
 
 
 def distinct_rows(x):
@@ -60,13 +61,13 @@ def test_a_missing_code_is_matched_in_the_target(write):
     assert len(encoded(write(x=NOISE, y=[*EVEN[1:], -9.0]), missing=["-9"]).y_train) == N - 1
 
 
-def test_common_spellings_of_a_gap_stay_apart_and_rare_ones_join(write):
+def test_common_spellings_of_a_missing_value_stay_apart_and_rare_ones_join(write):
     x = encoded(write(x=["null", *["EU", "NA", "", "N/A"] * 60])).x_train
     assert distinct_rows(x) == 4
     np.testing.assert_array_equal(x[0], x[3])
 
 
-def test_a_lone_spelling_of_a_gap_matches_a_blank(write):
+def test_a_lone_spelling_of_a_missing_value_matches_a_blank(write):
     data = encoded(write(x=["p", "q", "NA"]), write("b.csv", x=["p", "q", ""]))
     np.testing.assert_array_equal(data.x_test, data.x_train)
 
@@ -110,7 +111,7 @@ def test_a_date_gives_its_calendar_parts(write):
 
 
 @pytest.mark.parametrize("step", ["7D", "MS"])
-def test_a_part_that_never_varies_or_comes_round_is_no_input(write, step):
+def test_a_part_that_never_varies_or_repeats_is_no_input(write, step):
     days = pd.date_range("2023-01-02", periods=8, freq=step).strftime("%Y-%m-%d")
     assert encoded(write(x=days)).x_train.shape[1] == 1
 
@@ -194,15 +195,15 @@ def test_symbols_survive_each_encoding(tmp_path, encoding, word):
     assert values(tmp_path / "a")[0] == word
 
 
-@pytest.mark.parametrize("slips", [[99999], [-999, 500, 1e12], [999] * 8])
-def test_a_few_extreme_cells_are_named_and_clipped(write, slips):
-    data = encoded(write(x=[*slips, *EVEN[len(slips) :]], z=NOISE, y=np.sin(EVEN)))
-    assert data.x_train[len(slips) :, 0].std() > 0.5
+@pytest.mark.parametrize("outliers", [[99999], [-999, 500, 1e12], [999] * 8])
+def test_a_few_outliers_are_named_and_clipped(write, outliers):
+    data = encoded(write(x=[*outliers, *EVEN[len(outliers) :]], z=NOISE, y=np.sin(EVEN)))
+    assert data.x_train[len(outliers) :, 0].std() > 0.5
     assert np.abs(data.x_train[:, 0]).max() < 8
-    assert f"line 2 ('x' is {slips[0]})" in " ".join(data.notes)
+    assert f"line 2 ('x' is {outliers[0]})" in " ".join(data.notes)
 
 
-def test_an_extreme_target_is_named_and_left_as_written(write):
+def test_an_outlying_target_is_named_and_left_as_written(write):
     data = encoded(write(x=NOISE, y=[99999, *EVEN[1:]]))
     assert data.y_train.max() == data.y_test.max() == 99999
     assert "line 2 ('y' is 99999)" in " ".join(data.notes)

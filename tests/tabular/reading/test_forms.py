@@ -20,7 +20,7 @@ from randfeat._tabular.reading.header import Expected
 from randfeat._tabular.reading.labelled import load_training
 from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.read import read_table
-from randfeat._tabular.reading.split import load_split
+from randfeat._tabular.reading.split import split
 
 rng = np.random.default_rng(0)
 FRAME = pd.DataFrame(
@@ -135,10 +135,14 @@ def save(path, content):
     return path
 
 
+def read_and_split(path, target, test=None):
+    return split(load_training(path, target, ReadOptions(), None), test, 0, ReadOptions())
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_same_split_as_the_clean_file(tmp_path, form):
-    clean = load_split(save(tmp_path / "clean.csv", text()), "churn")
-    other = load_split(
+    clean = read_and_split(save(tmp_path / "clean.csv", text()), "churn")
+    other = read_and_split(
         save(tmp_path / "other", FORMS[form]), "last" if "no header" in form else "churn"
     )
     assert other.classes == clean.classes == ("no", "yes")
@@ -148,7 +152,7 @@ def test_same_split_as_the_clean_file(tmp_path, form):
 
 @pytest.mark.parametrize("form", [form for form in FORMS if "index" not in form])
 def test_a_test_file_may_have_another_form(tmp_path, form):
-    data = load_split(
+    data = read_and_split(
         save(tmp_path / "clean.csv", text()), "churn", test=save(tmp_path / "other", FORMS[form])
     )
     np.testing.assert_array_equal(data.x_test, data.x_train)
@@ -171,16 +175,16 @@ def test_libsvm_equals_csv(tmp_path, zero_based):
     sparse, dense = tmp_path / "a.svm", tmp_path / "a.csv"
     dump_svmlight_file(x, y, str(sparse), zero_based=zero_based, comment="a remark")
     pd.DataFrame(x, columns=list("abcd")).assign(label=y).to_csv(dense, index=False)
-    expected = load_split(dense, "label", test=dense)
+    expected = read_and_split(dense, "label", test=dense)
     for train, test in ((sparse, sparse), (sparse, dense), (dense, sparse)):
-        data = load_split(train, "label", test=test)
+        data = read_and_split(train, "label", test=test)
         np.testing.assert_allclose(data.x_test, expected.x_test, atol=1e-6)
         assert data.classes == ("-1", "1")
 
 
 def test_libsvm_keeps_labels_as_spelt_and_absent_columns_as_zero(tmp_path):
     train = save(tmp_path / "a", "+1 1:1 3:1\n-1 2:1\n" * 5 + "1 1:1\n")
-    data = load_split(train, None, test=save(tmp_path / "b", "-1 2:1\n+1\n"))
+    data = read_and_split(train, None, test=save(tmp_path / "b", "-1 2:1\n+1\n"))
     assert data.classes == ("-1", "+1")
     assert data.x_test.tolist() == [[0, 1, 0], [0, 0, 0]]
 

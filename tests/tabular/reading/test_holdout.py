@@ -10,7 +10,7 @@ from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.split import split
 
 rng = np.random.default_rng(0)
-#: The target tells the rows apart.
+#: Every row has a different target, so a test can recognise a row by its target.
 FRAME = pd.DataFrame(rng.normal(size=(200, 3)).round(4), columns=["a", "b", "y"])
 
 
@@ -31,13 +31,13 @@ def notes(data):
 
 
 @pytest.mark.parametrize("label", [None, False, "Unnamed: 0", "X", "...1", "level_0", "rownames"])
-def test_row_numbers_with_gaps_are_no_input(hold, label):
+def test_filtered_row_numbers_are_no_input(hold, label):
     data = hold(FRAME[FRAME["a"] > 0], index=True, index_label=label)
     assert data.x_train.shape[1] == 2
     assert "Left out as identifiers" in notes(data)
 
 
-def test_row_numbers_with_gaps_and_no_header_are_no_input(tmp_path):
+def test_filtered_row_numbers_with_no_header_are_no_input(tmp_path):
     FRAME[FRAME["a"] > 0].to_csv(tmp_path / "a.csv", header=False)
     data = load_training(tmp_path / "a.csv", "last", ReadOptions(), None)
     assert list(data.columns) == ["column2", "column3"]
@@ -58,7 +58,7 @@ def test_a_near_copy_of_the_target_gets_a_warning(hold):
 
 
 @pytest.mark.parametrize("rows", [rng.integers(200, size=200), np.arange(1000) % 50])
-def test_copies_are_held_out_together(hold, rows):
+def test_duplicate_rows_are_held_out_together(hold, rows):
     data = hold(FRAME.iloc[rows].assign(id=np.arange(len(rows))))
     assert not set(data.y_train) & set(data.y_test)
     assert len(data.y_test) / len(rows) == pytest.approx(0.2, abs=0.05)
@@ -85,7 +85,7 @@ def test_rows_that_are_equal_by_chance_are_split_like_any_others(hold):
     assert {*map(tuple, data.x_test)} == {*map(tuple, data.x_train)}
 
 
-def test_chance_repeats_in_related_columns_are_no_copies_but_a_bootstrap_is(hold):
+def test_chance_repeats_in_related_columns_are_not_duplicates_but_a_bootstrap_is(hold):
     rng = np.random.default_rng(1)
     cells = 3 * rng.normal(size=(3000, 1)) + rng.normal(size=(3000, 6))
     frame = pd.DataFrame(cells.round(), columns=list("abcdef")).assign(y=lambda f: f["a"] > 0)
@@ -103,7 +103,7 @@ def test_inputs_that_occur_with_several_targets_repeat_by_chance(hold):
     assert "equal another" not in notes(hold(frame))
 
 
-def test_a_test_file_with_copies_gets_a_warning(hold):
+def test_a_test_file_with_duplicates_of_training_rows_gets_a_warning(hold):
     assert "50% of the held-out rows equal a training row" in notes(hold(FRAME[:150], FRAME[100:]))
     assert "equal a training row" not in notes(hold(FRAME[:150], FRAME[150:]))
 

@@ -1,4 +1,4 @@
-"""What cells, columns and targets are taken to mean."""
+"""How cells are parsed, and how the kinds of the columns and the task are detected."""
 
 import os
 import re
@@ -11,7 +11,7 @@ import pytest
 from randfeat._errors import InputError
 from randfeat._tabular.reading.labelled import load_training
 from randfeat._tabular.reading.options import ReadOptions
-from randfeat._tabular.reading.split import load_split
+from randfeat._tabular.reading.split import split
 
 N = 60
 NOISE = np.random.default_rng(0).normal(size=N).round(2)
@@ -35,6 +35,10 @@ def write(tmp_path):
 
 def load(path, task=None, **options):
     return load_training(path, "y", ReadOptions(**options), task)
+
+
+def read_and_split(path, test=None, seed=0, **options):
+    return split(load(path, **options), test, seed, ReadOptions(**options))
 
 
 def first(path, count, **options):
@@ -143,7 +147,7 @@ def test_identifiers_are_left_out_with_a_notice(write):
         (range(30), ()),
     ],
 )
-def test_classes_are_spelt_as_in_the_file_and_quantities_have_none(write, cells, classes):
+def test_classes_are_spelt_as_in_the_file_and_regression_has_none(write, cells, classes):
     data = load(write(y=list(cells), x=NOISE))
     assert data.schema.classes == classes
     assert data.schema.task == ("classification" if classes else "regression")
@@ -160,7 +164,7 @@ def test_the_task_and_the_missing_labels_can_be_overridden(write):
 def test_statistics_come_from_the_training_rows_alone(write):
     train = write(x=[1, 2, 3, 10, ""], flag=[0, 0, 1], colour=["red", "red", "blue"])
     test = write("b.csv", 2, colour=["green", ""], flag=[1, ""], x=[20, "?"])
-    data = load_split(train, "y", test=test)
+    data = read_and_split(train, test=test)
     mean, deviation = 4, np.std([1, 2, 3, 10])
     expected = [[(20 - mean) / deviation, 0, 1, 0, 0], [(2.5 - mean) / deviation, 1, 0, 0, 1]]
     np.testing.assert_allclose(data.x_test, expected, rtol=1e-6)
@@ -169,22 +173,22 @@ def test_statistics_come_from_the_training_rows_alone(write):
 
 def test_held_out_rows_are_a_fifth_of_each_class_and_shape_no_statistic(write):
     path = write(y=["a"] * 49 + ["b"] * 10 + ["c"], x=np.sin(np.arange(N)))
-    data = load_split(path, "y", seed=3)
+    data = read_and_split(path, seed=3)
     assert np.bincount(data.y_test).tolist() == [10, 2]
     np.testing.assert_allclose([data.x_train.mean(), data.x_train.std()], [0, 1], atol=1e-6)
-    assert not np.array_equal(data.x_test, load_split(path, "y", seed=4).x_test)
+    assert not np.array_equal(data.x_test, read_and_split(path, seed=4).x_test)
 
 
 def test_rare_and_unseen_levels_share_an_input(write):
     levels = [f"c{i}" for i in range(150)] * 6 + ["once"]
     test = write("b.csv", 2, x=["once", "never"])
-    data = load_split(write(rows=len(levels), x=levels), "y", test=test)
+    data = read_and_split(write(rows=len(levels), x=levels), test=test)
     assert data.x_test.tolist() == [[0] * 150 + [1]] * 2
     assert "rare or unseen in training, in 'x' (2 rows: 'once', 'never')" in " ".join(data.notes)
 
 
 def test_a_rarely_lit_pixel_is_not_blown_up(write):
-    data = load_split(write(rows=2000, x=[3] + [0] * 1999), "y", test=write("b.csv", 1, x=[6]))
+    data = read_and_split(write(rows=2000, x=[3] + [0] * 1999), test=write("b.csv", 1, x=[6]))
     assert data.x_train.max() == pytest.approx(1, abs=0.01)  # standardising gives 45
     assert data.x_test.max() == pytest.approx(2, abs=0.01)
 
@@ -194,13 +198,13 @@ def test_a_test_file_may_have_lost_zeros_and_case(write):
     test = write(
         "b.csv", y=["1", "2.0"], ZIP=["7", "12"], Member=["1", "FALSE"], on=["false", "TRUE"]
     )
-    data = load_split(train, "y", test=test)
+    data = read_and_split(train, test=test)
     np.testing.assert_array_equal(data.x_test, data.x_train)
     np.testing.assert_array_equal(data.y_test, data.y_train)
 
 
 def test_a_label_unseen_in_training_follows_the_others(write):
-    data = load_split(write(x=NOISE), "y", test=write("b.csv", 2, y=["b", "aa"], x=[1]))
+    data = read_and_split(write(x=NOISE), test=write("b.csv", 2, y=["b", "aa"], x=[1]))
     assert (data.classes, data.y_test.tolist()) == (("a", "b", "aa"), [1, 2])
 
 
@@ -208,14 +212,15 @@ def test_the_publishers_adult_files():
     folder = Path(os.environ.get("RANDFEAT_DATA", "")) / "adult"
     if not (folder / "adult.test").exists():
         pytest.skip("RANDFEAT_DATA does not hold adult")
-    data = load_split(folder / "adult.data", "last", test=folder / "adult.test")
+    training = load_training(folder / "adult.data", "last", ReadOptions(), None)
+    data = split(training, folder / "adult.test", 0, ReadOptions())
     assert data.classes == ("<=50K", ">50K")
     assert np.bincount(data.y_train).tolist() == [24720, 7841]
     assert np.bincount(data.y_test).tolist() == [12435, 3846]
 
 
 def notes_on(path, **options):
-    return " ".join(load_split(path, "y", options=ReadOptions(**options)).notes)
+    return " ".join(read_and_split(path, **options).notes)
 
 
 @pytest.mark.parametrize("column", ["x", "y"])
@@ -254,7 +259,7 @@ def test_the_words_that_make_a_measurement_labels_are_named(write):
 
 def test_na_among_codes_is_a_level_and_a_blank_is_not_it(write):
     train = write(rows=301, x=["", *["US", "US", "EU", "NA"] * 75])
-    data = load_split(train, "y", test=write("b.csv", 3, x=["NA", "", "US"]))
+    data = read_and_split(train, test=write("b.csv", 3, x=["NA", "", "US"]))
     assert data.x_test.tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 1]]
     assert " ".join(data.notes).count("imputed 1 missing value") == 2
     assert "imputed 76 missing values" in notes_on(train, missing=["NA"])
@@ -262,13 +267,13 @@ def test_na_among_codes_is_a_level_and_a_blank_is_not_it(write):
 
 def test_na_among_codes_may_come_back_from_pandas_as_a_blank(write):
     test = write("b.csv", 2, x=["NA", ""])
-    data = load_split(write(x=["US", "US", "EU", "NA"]), "y", test=test)
+    data = read_and_split(write(x=["US", "US", "EU", "NA"]), test=test)
     assert data.x_test.tolist() == [[0, 1, 0]] * 2
 
 
 def test_a_level_of_few_rows_has_its_own_input(write):
     path = write(rows=300, x=[f"shop{i}" for i in range(100)])
-    assert len(np.unique(load_split(path, "y", test=path).x_train, axis=0)) == 100
+    assert len(np.unique(read_and_split(path, test=path).x_train, axis=0)) == 100
 
 
 def test_numbers_with_a_unit_get_a_note(write):

@@ -1,4 +1,4 @@
-"""A file to predict for is read as the training file was, and all that is doubtful is said."""
+"""A file to predict for is read as the training file was, and anything doubtful is reported."""
 
 import openpyxl
 import pytest
@@ -67,7 +67,7 @@ def test_conventions_are_remembered(read, row, options, new, value):
     assert values["x"] == [value]
 
 
-def test_a_convention_that_the_new_delimiter_speaks_against_needs_the_flag(read):
+def test_a_convention_that_the_new_delimiter_contradicts_needs_the_flag(read):
     with pytest.raises(InputError, match="two ways; pass --decimal"):
         read("x;z;y\n" + lines("{a},5;{a};{y}"), "x,z\n1.234,1\n")
 
@@ -151,11 +151,11 @@ def test_libsvm_indices_that_training_lacked(read):
         read(training, "p 0:5 1:6\n")
 
 
-def test_gaps_unseen_levels_and_far_values_are_named(read):
+def test_missing_values_unseen_levels_and_far_values_are_named(read):
     _, notes = read(SHOPS, "shop,a,b\nnorth,20,\nwest,99999,\nsüd,45,\n-,-,\n?,-,\n")
     assert "8 missing values, in 'shop', 'a', 'b' (every row)" in notes
     assert "unseen in training, in 'shop' (2 rows: 'west', '-')" in notes
-    assert "clipped at its fence: line 3 ('a' is 99999)." in notes
+    assert "clipped to a less extreme value: line 3 ('a' is 99999)." in notes
     assert "extrapolated: line 4 ('a' is 45)." in notes
     assert "1 row (from line 6) with every input missing" in notes
 
@@ -164,7 +164,9 @@ def test_a_batch_looks_only_at_its_own_levels(read, monkeypatch):
     read(SHOPS, "shop,a,b\n" + lines("s{n},1,1", 1000))
     sizes, match = [], encoding.match_levels
     monkeypatch.setattr(
-        encoding, "match_levels", lambda texts, own: sizes.append(len(texts)) or match(texts, own)
+        encoding,
+        "match_levels",
+        lambda texts, known: sizes.append(len(texts)) or match(texts, known),
     )
     read.model.encoder.transform(read.inputs.columns, range(10))
     assert sizes == [10]

@@ -1,4 +1,8 @@
-"""The parts of a date that a target may depend on, as inputs."""
+"""Calendar features: the time of day, weekday, day of month and day of year of a date.
+
+A target often depends on these cycles, which a model cannot easily learn from a count of days. So
+the encoder adds them as extra inputs for each column of dates.
+"""
 
 from typing import Literal, TypeAlias
 
@@ -7,13 +11,18 @@ import numpy as np
 from randfeat._tabular.reading.table import Array
 
 Part: TypeAlias = Literal["time of day", "weekday", "day of month", "day of year"]
-#: After how many days each part comes round again.
+#: The length of each feature's cycle, in days.
 _PERIODS: dict[Part, int] = {"time of day": 1, "weekday": 7, "day of month": 31, "day of year": 365}
+#: The number of input columns that `part_inputs` makes for each feature.
 WIDTHS: dict[Part, int] = {"time of day": 3, "weekday": 7, "day of month": 1, "day of year": 3}
 
 
 def useful_parts(days: Array) -> list[Part]:
-    """Those that come round twice in these dates, and vary: a series of Mondays has no weekday."""
+    """Choose the calendar features that are worth adding for these dates (days since 1970).
+
+    A feature is chosen if the dates span at least two of its cycles and it varies among them. For
+    example, a series of Mondays gets no weekday feature.
+    """
     days = np.unique(days)
     monthly = np.diff(days).min() >= 28  # then the weekday and the day vary only by accident
     parts: list[Part] = ["day of year"] if monthly else list(_PERIODS)
@@ -21,9 +30,11 @@ def useful_parts(days: Array) -> list[Part]:
 
 
 def part_inputs(days: Array, part: Part) -> list[Array]:
-    """A weekday is one-hot. Any other part is a number of about unit variance.
+    """Encode one calendar feature of the dates (days since 1970) as a list of input columns.
 
-    The time of day and the day of the year wrap round smoothly, so they get a sine and cosine too.
+    The weekday is one-hot. Any other feature is its position in the cycle, scaled to about unit
+    variance. The time of day and the day of the year wrap round smoothly, so they also get the sine
+    and cosine of that position.
     """
     phase = _phase(days, part)
     if part == "weekday":
@@ -33,12 +44,15 @@ def part_inputs(days: Array, part: Part) -> list[Array]:
 
 
 def _phase(days: Array, part: Part) -> Array:
-    """That part of each date, from 0 up to 1. Weeks start on Monday."""
+    """Return how far each date (days since 1970) is through the cycle `part`, in [0, 1).
+
+    Weeks start on Monday.
+    """
     whole = np.floor(days).astype(np.int64)
     if part == "time of day":
         return days - whole
     if part == "weekday":
-        return (whole + 3) % 7 / 7
+        return (whole + 3) % 7 / 7  # 1970-01-01 was a Thursday
     months = whole.astype("datetime64[D]").astype("datetime64[M]")
     in_month = (whole - months.astype("datetime64[D]").astype(np.int64)) / 31
     # By month and day, so that a holiday has the same phase in a leap year.

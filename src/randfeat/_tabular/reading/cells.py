@@ -1,4 +1,10 @@
-"""What a table's cells mean. A value with two readings is settled by evidence, never guessed."""
+"""Parsing a table's cells as numbers, dates or durations.
+
+Some texts are ambiguous: 1,234 depends on the decimal mark, and 01/02/2024 on the order of day and
+month. Such a choice is a *convention*, and a column's values under one convention are a *reading*.
+This module computes every reading, and picks one from evidence in the file, the user's options and
+the training file. Without evidence it raises an error rather than guess.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,51 +16,74 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from randfeat._tabular.reading import dates, numbers
-from randfeat._tabular.reading.missing import AMONG_FIGURES, UNCALCULATED, is_missing
+from randfeat._tabular.reading.missing import AMONG_NUMBERS, UNCALCULATED, missing_mask
 from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.table import Array, Column, Table, mask
 
-#: The distinct values of a column under each convention; NaN where they cannot be read so.
+#: Maps each decimal mark or date order to a column's distinct values as parsed with it. A value
+#: that does not parse is NaN.
 Readings = dict[str, Array]
+#: The number of distinct values that a quick check looks at: a round number that bounds its time.
 _SAMPLE = 1000
 
 
 @dataclass(frozen=True)
 class Cells:
-    """All results have one entry for each distinct value of the column."""
+    """A parser of one table's columns as numbers, dates or durations.
+
+    Its methods return one entry for each distinct value of a column, not for each row. Index the
+    result with `column.codes` to get the rows.
+    """
 
     table: Table
     options: ReadOptions
-    #: How the training file was read, and each of its columns' decimal mark or order of dates.
+    #: The options that the training file was read with, if this table is a later file.
     usual: ReadOptions = field(default_factory=ReadOptions)
+    #: The decimal mark or date order that each column had in the training file.
     learnt: dict[str, str] = field(default_factory=dict)
-    #: The same for this file's columns, filled in as they are read.
+    #: The decimal mark or date order of each column of this table, filled in as it is parsed.
     conventions: dict[str, str] = field(default_factory=dict)
     #: Whether times are converted to UTC, and periods count from 1970, as older models expect.
     absolute_times: bool = False
 
-    def is_missing(self, column: Column, spellings: frozenset[str] = AMONG_FIGURES) -> Array:
+    def missing_mask(self, column: Column, spellings: frozenset[str] = AMONG_NUMBERS) -> Array:
+        """Return a mask of the column's distinct values that stand for a missing value.
+
+        `spellings` are the lower-case texts that count as missing, besides those given to
+        --missing. A spreadsheet formula with no stored result raises an InputError.
+        """
         if self.table.sheet and (formulas := mask(pc.equal(column.values, UNCALCULATED))).any():
             problem = "stands for a formula that was never calculated; save the file from Excel"
             raise self.table.fault(column, formulas, f"{problem} or LibreOffice")
-        return is_missing(column, spellings, self.options)
+        return missing_mask(column, spellings, self.options)
 
     def number_readings(self, column: Column) -> Readings:
+        """Parse the column's distinct values as numbers, once for each decimal mark.
+
+        The keys are "point" and, for a column of text, "comma". A value that does not parse is NaN.
+        """
         if self.absolute_times and (frequency := self.table.periods.get(column.name)):
             periods = pd.PeriodIndex(column.texts().to_pylist(), freq=frequency)
             return {"point": np.where(periods.isna(), np.nan, periods.asi8)}
         if not column.is_text:
             values = column.values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-            return {"point": np.where(self.is_missing(column), np.nan, values)}
+            return {"point": np.where(self.missing_mask(column), np.nan, values)}
         point, comma = numbers.both_readings(self._texts(column))
         return {"point": point, "comma": comma}
 
     def date_readings(self, column: Column) -> Readings:
+        """Parse the column's distinct values as days since 1970, once for each date order.
+
+        The keys are "dmy", "mdy" and "ymd". A value that does not parse is NaN.
+        """
         readings = dates.readings(self._texts(column), utc=self.absolute_times)
         return {str(order): days for order, days in readings.items()}
 
     def durations(self, column: Column) -> Array:
-        """In seconds, which is how the readers of Parquet and DataFrames give them."""
+        """Parse the column's distinct values as durations in seconds, with NaN where missing.
+
+        The unit is seconds because the readers of Parquet files and DataFrames give durations so.
+        """
         if not column.is_text:
             return self.numbers(column)
         seconds = 86_400 * dates.durations(self._texts(column))
@@ -62,11 +91,16 @@ class Cells:
         return seconds
 
     def numbers(self, column: Column, readings: Readings | None = None) -> Array:
-        """NaN where missing. Anything else that is not a finite number is an error."""
+        """Parse the column's distinct values as numbers, with NaN where they are missing.
+
+        `readings` is the result of `number_readings`, if the caller has it already. A value that is
+        not a finite number, or whose decimal mark cannot be determined, raises an InputError.
+        """
         readings = readings or self.number_readings(column)
         self._require(column, readings, "a number")
 
         def evidence() -> Iterator[set[str]]:
+            """Yield the decimal marks that each source of evidence supports, strongest first."""
             plain = set() if mask(pc.match_substring(column.texts(), ",")).any() else {"point"}
             delimiter = self.table.delimiter
             yield plain if self.table.has_points else set()
@@ -75,27 +109,35 @@ class Cells:
                 yield self._decimal_marks
             # Where the decimal mark is a comma, spreadsheets separate cells with semicolons.
             if marks := self._as_in_training(column, self.usual.decimal, {"point", "comma"}):
-                changed = delimiter != self.usual.delimiter
-                yield marks | {{";": "comma", ",": "point"}.get(delimiter or "", "") * changed}
+                if delimiter != self.usual.delimiter and delimiter in (";", ","):
+                    marks = marks | {"comma" if delimiter == ";" else "point"}
+                yield marks
             elif delimiter != ";":
                 yield plain
 
-        fix = "can be read in two ways; pass --decimal point or --decimal comma"
-        values = self._settle(column, readings, evidence(), fix)
+        fix = (
+            "has a separator that may mark decimals or thousands, so it can be read "
+            "in two ways; pass --decimal point or --decimal comma"
+        )
+        values = self._choose_reading(column, readings, evidence(), fix)
         if (infinite := ~(np.abs(values) < 1e150) & ~np.isnan(values)).any():
             problem = "is infinite" if np.isinf(values[infinite]).all() else "is too large"
             raise self.table.fault(column, infinite, f"{problem}; correct it or empty the cell")
         return values
 
     def dates(self, column: Column, readings: Readings | None = None) -> Array:
-        """Days since 1970, NaN where missing."""
+        """Parse the column's distinct values as days since 1970, with NaN where missing.
+
+        `readings` is the result of `date_readings`, if the caller has it already. A value that is
+        not a date, or whose order of day and month cannot be determined, raises an InputError.
+        """
         readings = dict(readings or self.date_readings(column))
         self._require(column, readings, "a date")
         known = readable(readings)
         others = [order for order in ("dmy", "mdy") if not np.isnan(readings[order][known]).any()]
         usual_orders = self._as_in_training(column, self.usual.date_order, set(readings))
         given = {self.options.date_order} if self.options.date_order else usual_orders
-        if others and given != {"ymd"}:  # rare with a year of two digits
+        if others and given != {"ymd"}:  # a two-digit year rarely comes first
             del readings["ymd"]
 
         def evidence() -> Iterator[set[str]]:
@@ -103,31 +145,48 @@ class Cells:
             yield self._date_orders
             yield usual_orders
 
-        fix = "can be read in two ways; pass --date-order dmy or --date-order mdy"
+        fix = (
+            "can be read in two ways; pass --date-order dmy if the day comes first, "
+            "or --date-order mdy if the month does"
+        )
         if not any((~np.isnan(days[known])).all() for days in readings.values()):
             usual = min(readings.values(), key=lambda days: np.isnan(days).sum())
-            problem = "has day and month in another order than the rest; write all dates alike"
+            problem = (
+                "has its day and month in another order than the column's other dates; "
+                "write all dates in one format"
+            )
             raise self.table.fault(column, known & np.isnan(usual), problem)
-        return self._settle(column, readings, evidence(), fix)
+        return self._choose_reading(column, readings, evidence(), fix)
 
     def _texts(self, column: Column) -> pa.Array:
-        return pc.if_else(self.is_missing(column), "nan", column.texts())
+        """Return the column's distinct values as text, with "nan" for the missing ones."""
+        return pc.if_else(self.missing_mask(column), "nan", column.texts())
 
     def _require(self, column: Column, readings: Readings, what: str) -> None:
-        if (stray := ~readable(readings) & ~self.is_missing(column)).any():
+        """Raise an InputError if a value is not missing and is NaN in every one of `readings`.
+
+        `what` names the expected type in the message, such as "a number".
+        """
+        if (stray := ~readable(readings) & ~self.missing_mask(column)).any():
             raise self.table.fault(
                 column,
                 stray,
-                f"is not {what}; correct it, pass it to --missing, "
-                "or train with the column as --categorical or --drop",
+                f"is not {what}; correct it, pass it to --missing if it means a missing value, "
+                "or pass the column to --categorical or --drop when you train",
             )
 
-    def _settle(
+    def _choose_reading(
         self, column: Column, readings: Readings, evidence: Iterator[set[str]], fix: str
     ) -> Array:
-        """The column's own values decide first, then each further piece of evidence."""
-        if len(fitting := _fitting(readings)) == 1:
-            return readings[self._keep(column, fitting.pop())]
+        """Choose among the ways to parse a column, and return its parsed distinct values.
+
+        `readings` maps each convention (a decimal mark or a date order) to the values that it
+        gives. If only one convention parses the whole column, or all agree, that decides. Otherwise
+        `evidence` yields sets of conventions, strongest first, and the first set that holds exactly
+        one candidate decides. If none does, an InputError is raised with the advice `fix`.
+        """
+        if len(fitting := _consistent_conventions(readings)) == 1:
+            return readings[self._record_convention(column, fitting.pop())]
         readings = {name: readings[name] for name in fitting} or readings
         lowest = np.fmin.reduce(list(readings.values()))
         unclear = lowest < np.fmax.reduce(list(readings.values()))
@@ -135,51 +194,69 @@ class Cells:
             return lowest
         for conventions in evidence:
             if len(chosen := conventions & set(readings)) == 1:
-                return np.where(unclear, readings[self._keep(column, chosen.pop())], lowest)
+                return np.where(
+                    unclear, readings[self._record_convention(column, chosen.pop())], lowest
+                )
         raise self.table.fault(column, unclear, fix)
 
-    def _keep(self, column: Column, convention: str) -> str:
-        """Stored numbers say nothing of how their owner writes numbers as text."""
+    def _record_convention(self, column: Column, convention: str) -> str:
+        """Record the column's decimal mark or date order for use on later files, and return it.
+
+        A decimal point is recorded only for text files. Numbers that a workbook or Parquet file
+        stores in binary do not show how the user would write them.
+        """
         if convention != "point" or (self.table.unit == "line" and column.is_text):
             self.conventions[column.name] = convention
         return convention
 
     def _as_in_training(self, column: Column, given: str | None, among: set[str]) -> set[str]:
-        """The convention of this column, or else the one given, or else those of the others."""
+        """Return the conventions out of `among` that the training file suggests for a column.
+
+        A convention is a decimal mark or a date order. The one that this column had in training
+        comes first. Failing that, it is `given`, the option that the user passed in training, and
+        failing that, the conventions of the training file's other columns.
+        """
         own = {self.learnt.get(column.name, "")} & among
         return own or ({given} if given else among & set(self.learnt.values()))
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
-        return self._proven(self.number_readings)
+        return self._proven_conventions(self.number_readings)
 
     @cached_property
     def _date_orders(self) -> set[str]:
-        return self._proven(self.date_readings, ignore="ymd")
+        return self._proven_conventions(self.date_readings, ignore="ymd")
 
-    def _proven(self, read: Callable[[Column], Readings], ignore: str = "") -> set[str]:
-        """The conventions that some column leaves no doubt about, and did not have in training."""
+    def _proven_conventions(self, read: Callable[[Column], Readings], ignore: str = "") -> set[str]:
+        """Return the decimal marks or date orders that some column of this table proves.
+
+        `read` parses a column under each convention, and the convention `ignore` is left out. A
+        column proves a convention if no other parses all of its sampled values. A column that had
+        that convention in training is no evidence that the file has changed, so it is not counted.
+        """
         proven: set[str] = set()
         for column in self.table.columns:
             if column.is_text and UNCALCULATED not in column.values[:_SAMPLE].to_pylist():
                 part = sample(column)
                 readings = {name: values for name, values in read(part).items() if name != ignore}
-                fitting = _fitting(readings)
-                if len(fitting) == 1 and (readable(readings) | self.is_missing(part)).all():
+                fitting = _consistent_conventions(readings)
+                if len(fitting) == 1 and (readable(readings) | self.missing_mask(part)).all():
                     proven |= fitting - {self.learnt.get(column.name, "")}
         return proven
 
 
 def readable(readings: Readings) -> Array:
+    """Return a mask of the values that parse (are not NaN) in at least one of the `readings`."""
     return np.logical_or.reduce([~np.isnan(values) for values in readings.values()])
 
 
 def sample(column: Column) -> Column:
-    """The first distinct values, once each."""
+    """Return a column of the first 1,000 distinct values, one row each, for quick checks."""
     values = column.values[:_SAMPLE]
     return Column(column.name, values, np.arange(len(values)))
 
 
-def _fitting(readings: Readings) -> set[str]:
+def _consistent_conventions(readings: Readings) -> set[str]:
+    """Return the keys of `readings` that parse every value that any of the readings parses."""
     known = readable(readings)
     return {name for name, values in readings.items() if not np.isnan(values[known]).any()}

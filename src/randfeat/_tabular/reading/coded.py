@@ -1,7 +1,8 @@
-"""A table's rows as a matrix of codes, for a comparison that makes many splits of them.
+"""A table's rows as a matrix of integer codes, for a comparison that splits them many times.
 
-Each split must learn its own medians, levels and scales from its training rows. So the comparison
-gets the rows in a form in which nothing has been learnt yet, with a transformer that encodes them.
+A code is the position of a row's value among the distinct values of its column. Each split must
+learn its medians, levels and scales from its training rows alone. So the comparison gets the codes,
+in which nothing has been learnt yet, and a transformer that it fits on each split.
 """
 
 from collections.abc import Sequence
@@ -20,9 +21,10 @@ from randfeat._tabular.reading.table import Array
 
 
 class CodeEncoder(TransformerMixin, BaseEstimator):
-    """`Encoder` as a scikit-learn transformer of a matrix of codes.
+    """A scikit-learn transformer that imputes, scales and one-hot encodes a table's columns.
 
-    Entry (i, j) of that matrix is the position of row i's value in `columns[j].values`.
+    It wraps `Encoder`. Its input X holds integer codes: entry (i, j) is the position of row i's
+    value in `columns[j].values`. If `pixels` is true, all numeric columns share one scale.
     """
 
     def __init__(self, columns: Sequence[Typed], pixels: bool) -> None:
@@ -44,7 +46,11 @@ class CodeEncoder(TransformerMixin, BaseEstimator):
 
 
 class CodedRows(NamedTuple):
-    """The rows as codes, their targets, and the transformer that encodes those codes."""
+    """A table's rows before any preprocessing has been fitted to them.
+
+    `x[i, j]` is the position of row i's value among the distinct values of column j, `y` holds the
+    targets, and `encoder` is an unfitted transformer that turns `x` into a model's inputs.
+    """
 
     x: Array
     y: Array
@@ -52,7 +58,11 @@ class CodedRows(NamedTuple):
 
 
 def coded_rows(data: LabelledTable, test: Path | None, options: ReadOptions) -> CodedRows:
-    """The rows of the training file, followed by those of any test file."""
+    """Return the rows of the training file `data`, then those of any test file, as integer codes.
+
+    `test` is the test file's path, and `options` say how to read it. If it is None, the test part
+    of the training file is used, if there is one.
+    """
     parts = [data]
     if test := test or data.test:
         encoder = Encoder.unscaled(list(data.columns.values()), np.arange(len(data.y)))
@@ -63,10 +73,11 @@ def coded_rows(data: LabelledTable, test: Path | None, options: ReadOptions) -> 
 
 
 def codes_of(*parts: LabelledTable) -> tuple[Array, list[Typed]]:
-    """The matrix of codes for the rows of all the parts, and the columns that explain the codes.
+    """Stack the tables' rows as a matrix of integer codes, and return it with its columns.
 
-    Only columns that every part has are used. Equal values get equal codes, however they were
-    spelt and in whichever part, so two rows are equal exactly when their codes are.
+    Entry (i, j) is the position of row i's value in `columns[j].values`. Only columns that every
+    table has are used. Equal values get equal codes, however they were spelt and in whichever
+    table, so two rows are duplicates exactly when their codes are equal.
     """
     codes, columns = [], []
     for name in [name for name in parts[0].columns if all(name in p.columns for p in parts)]:
@@ -75,8 +86,8 @@ def codes_of(*parts: LabelledTable) -> tuple[Array, list[Typed]]:
         values, first, position = np.unique(all_values, return_index=True, return_inverse=True)
         position = position.astype(np.min_scalar_type(len(values)))
         ends = np.cumsum([len(piece.values) for piece in pieces])
-        of_piece = zip(np.split(position, ends[:-1]), pieces, strict=True)
-        codes.append(np.concatenate([own[piece.codes] for own, piece in of_piece]))
+        recodings = zip(np.split(position, ends[:-1]), pieces, strict=True)
+        codes.append(np.concatenate([new_codes[piece.codes] for new_codes, piece in recodings]))
         is_missing = np.concatenate([piece.is_missing for piece in pieces])[first]
         columns.append(Typed(name, pieces[0].kind, values, position[:0], is_missing))
     return np.column_stack(codes), columns

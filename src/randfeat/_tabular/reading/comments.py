@@ -1,4 +1,4 @@
-"""The block of `#` comments above a table, which may have any length.
+"""Telling the `#` comments above a table from its header and rows, for `delimited`.
 
 Not every line that starts with `#` is a comment. NumPy writes its header as "# x y", a header may
 start with "#id", and a row with "#N/A" or with a colour such as "#ff0000".
@@ -8,7 +8,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from randfeat._tabular.reading.header import Expected, filled, is_figure, is_word, locate
+from randfeat._tabular.reading.header import (
+    Expected,
+    count_filled,
+    is_word,
+    locate_table,
+    looks_numeric,
+)
 from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.table import name_key
 
@@ -17,7 +23,7 @@ _PLAIN = re.compile(r'\s*(#( |$)|"# .*")')
 
 
 def is_plain_comment(line: str) -> bool:
-    """Whether it starts as no row of data does."""
+    """Return whether the line starts with "# " or is only "#", which no row of data does."""
     return bool(_PLAIN.match(line))
 
 
@@ -26,13 +32,16 @@ def may_be_comment(line: str) -> bool:
 
 
 def fits_the_columns(cells: list[str], rows: Sequence[list[str]], width: int) -> bool:
-    """Whether a line has as many cells as those rows, and no word above a column of numbers."""
+    """Return whether a line's `cells` could be one more row of the table sampled in `rows`.
+
+    They could if there are `width` of them, and no word stands in a column of numbers.
+    """
     if len(cells) != width:
         return False
     for j in range(1 if width > 1 else 0, width):  # "#12" may stand above 13
         if is_word(cells[j]):
             column = [row[j] for row in rows if j < len(row)]
-            if not any(map(is_word, column)) and any(map(is_figure, column)):
+            if not any(map(is_word, column)) and any(map(looks_numeric, column)):
                 return False
     return True
 
@@ -45,20 +54,28 @@ def is_the_header(
     *,
     is_spaced: bool,
 ) -> bool:
-    """Whether the last comment, cut into one cell for each column, names the rows below it."""
+    """Return whether the last comment line above a table is really the table's header.
+
+    `cells` is that line split at the delimiter, and `rows` are the first rows below it. `expected`
+    holds the column names that the caller looks for. `is_spaced` says that the delimiter is a
+    space.
+    """
     if options.header is False or not any(letter.isalpha() for cell in cells for letter in cell):
         return False
     if count_names(cells, expected) > count_names(rows[0], expected):
         return True
-    if not (expected.header or options.header) or filled(cells) < len(cells) - 1:
+    if not (expected.header or options.header) or count_filled(cells) < len(cells) - 1:
         return False
-    # In a table of words nothing marks a header. Any sentence can be cut at its spaces, so there
-    # the first row is taken for the header, and with another delimiter the comment is.
-    has_its_own = locate(rows, None, replace(expected, header=is_spaced))[1]
-    return not has_its_own and locate([cells, *rows], options.header, expected) == (0, True)
+    # In a table of words alone, nothing shows which line is the header. With spaces as delimiter,
+    # any sentence splits into cells, so the first row is preferred. Otherwise the comment is.
+    rows_have_header = locate_table(rows, None, replace(expected, header=is_spaced))[1]
+    return not rows_have_header and locate_table([cells, *rows], options.header, expected) == (
+        0,
+        True,
+    )
 
 
 def count_names(cells: list[str], expected: Expected) -> int:
-    """How many of the expected names those cells hold, with or without a leading `#`."""
+    """Count the column names of `expected` that occur in `cells`, ignoring a leading `#`."""
     keys = {name_key(name) for cell in cells for name in (cell, cell.removeprefix("#"))}
     return sum(name_key(name) in keys for name in expected.names if is_word(name))

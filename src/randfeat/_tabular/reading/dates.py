@@ -1,4 +1,8 @@
-"""Dates and times, as days since 1970. A time alone is a fraction of a day, as a duration is."""
+"""Parsing texts as dates and times, in days since 1970-01-01.
+
+A time without a date becomes a fraction of a day, and a duration becomes a number of days. Where
+the order of day and month is ambiguous, every order is computed, and `cells` chooses one.
+"""
 
 import warnings
 from typing import Literal, TypeAlias
@@ -18,7 +22,7 @@ _ZONE = r"Z|UTC|GMT|[-+]\d\d(?::?\d\d)?"
 _THEN_TIME = rf"(?:(?:T|,? +){_TIME} ?(?:{_ZONE})?)?"
 _ZONED = rf"(?i)(?P<time>\d(?:T|,? +){_TIME}) ?(?P<zone>{_ZONE})$"
 _DURATION = r"^(?:(-?\d+) days?,? \+?)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$"
-#: Other spellings of an ISO date: 20240131, and pandas's weeks, which count from their first day.
+#: Rewrites as an ISO date both 20240131 and pandas's weeks, which are dated by their first day.
 _RESPELT = {
     r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:\.0)?$": r"\1-\2-\3",
     r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$": r"\1",
@@ -30,17 +34,19 @@ _WORDED = (
     rf"(?:[a-z]{{3,9}},? )?(?:{_DAY}[- /]?{_MONTH},?[- /]?|{_MONTH} {_DAY},? )"
     rf"(?:\d\d){{1,2}}{_THEN_TIME}|{_MONTH}[- ]\d{{4}}"
 )
-_FIGURES = (
+#: A date such as 01/02/2024 or 1.2.2024, whose order of day and month is not evident.
+_ALL_DIGITS = (
     rf"(?i)^(\d\d?)([-/]|\.(?=\d\d?\.\d{{4}}|\d\d\.\d\d))(\d\d?)\2(\d{{4}}|\d\d)({_THEN_TIME})$"
 )
-#: Tried before the general parser, which takes one value at a time and is far slower.
+#: These formats are tried before pandas's general parser, which is far slower.
 _COMMON = ("%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p", "%d-%b-%Y", "%d %b %Y")
 
 
 def readings(cells: pa.Array, *, utc: bool) -> dict[DateOrder, Array]:
-    """Each text's value under each order of day, month and year; NaN where it has none.
+    """Parse texts as days since 1970, once for each order of day, month and year.
 
-    A time with a zone keeps the hour and the day that are written, unless `utc` is set.
+    A text that is not a date in some order is NaN there. A time with a time zone keeps the hour and
+    day that are written, unless `utc` is true, which converts it to UTC.
     """
     for pattern, iso in (_RESPELT | ({} if utc else {_ZONED: r"\1"})).items():
         if mask(pc.match_substring_regex(cells, pattern)).any():  # far quicker than replacing
@@ -52,7 +58,7 @@ def readings(cells: pa.Array, *, utc: bool) -> dict[DateOrder, Array]:
     if (rest := np.isnan(certain)).any():
         certain[rest] = durations(cells.filter(rest))
     found: dict[DateOrder, Array] = {order: certain.copy() for order in ("dmy", "mdy", "ymd")}
-    parts = texts[texts.str.match(r"\d\d?[-/.]\d\d?[-/.]\d\d")].str.extract(_FIGURES).dropna()
+    parts = texts[texts.str.match(r"\d\d?[-/.]\d\d?[-/.]\d\d")].str.extract(_ALL_DIGITS).dropna()
     if len(parts):
         first, mark, second, third, time = (parts[group] for group in range(5))
         for order, year, month, day in (
@@ -60,6 +66,7 @@ def readings(cells: pa.Array, *, utc: bool) -> dict[DateOrder, Array]:
             ("mdy", third, first.where(mark != "."), second),  # nobody writes month.day.year
             ("ymd", first.where(third.str.len() == 2), second, third),
         ):
+            # As in strptime, the two-digit years 69 to 99 are 1969 to 1999.
             century = np.where(year.fillna("") < "69", "20", "19")
             year = year.where(year.fillna("").str.len() == 4, century.astype(object) + year)
             valid = month.str.zfill(2).between("01", "12").fillna(False)
@@ -69,7 +76,7 @@ def readings(cells: pa.Array, *, utc: bool) -> dict[DateOrder, Array]:
 
 
 def durations(cells: pa.Array) -> Array:
-    """In days, for texts such as "61:16:00" and "2 days, 13:16:00"; NaN for any other."""
+    """Parse texts such as "61:16:00" and "2 days, 13:16:00" as days. Any other text gives NaN."""
     days = np.full(len(cells), np.nan)
     if (found := mask(pc.match_substring_regex(cells, _DURATION))).any():
         parts = cells.filter(found).to_pandas().str.extract(_DURATION).astype(float).fillna(0)
@@ -78,7 +85,10 @@ def durations(cells: pa.Array) -> Array:
 
 
 def clock(cells: pa.Array) -> Clock | None:
-    """Whether the times are all in UTC or have other offsets. None if they have no zone."""
+    """Return "UTC" if every time zone in the texts is UTC, and "local time" if any is not.
+
+    Return None if no text has a time zone.
+    """
     zones = pc.struct_field(pc.extract_regex(cells, _ZONED), "zone").drop_null()
     if not len(zones):
         return None
@@ -86,7 +96,9 @@ def clock(cells: pa.Array) -> Clock | None:
 
 
 def _days(texts: pd.Series) -> Array:
-    # pandas 2 ends in 2262, short of the usual 9999-12-31. The calendar repeats in 400 years.
+    """Parse unambiguous date texts as days since 1970, with NaN for those that are not dates."""
+    # pandas 2 has no dates after 2262, yet files often hold 9999-12-31. The calendar repeats every
+    # 400 years (146,097 days), so remote years are shifted into range and the days added back.
     remote = texts.str.match(r"(?:0\d|1[0-7]|2[2-9]|[3-9]\d)\d\d\D", na=False).to_numpy(bool)
     turns = np.zeros(len(texts))
     if remote.any():
@@ -103,6 +115,7 @@ def _days(texts: pd.Series) -> Array:
 
 
 def _parse(texts: pd.Series, form: str) -> Array:
+    """Parse texts in pandas's date format `form` as days since 1970, with NaN where that fails."""
     with warnings.catch_warnings(action="ignore"):
         moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
     since = moments.dt.tz_localize(None).to_numpy("datetime64[us]") - np.datetime64(0, "us")

@@ -1,4 +1,9 @@
-"""From typed columns to a float32 matrix, using statistics of the training rows alone."""
+"""Turning parsed columns into a float32 matrix: imputing, scaling and one-hot encoding.
+
+Every statistic comes from the training rows alone. An *input* is a column of the matrix, and one
+column of the file may give several. A *level* is one value of a categorical column. The classes
+here are saved in model files, so their fields must keep their names.
+"""
 
 import sys
 import warnings
@@ -16,56 +21,69 @@ from randfeat._machine import require_memory
 from randfeat._settings import Settings
 from randfeat._tabular.reading.calendar import WIDTHS, Part, part_inputs, useful_parts
 from randfeat._tabular.reading.kinds import Typed
-from randfeat._tabular.reading.levels import is_true_or_false, match_levels, truth
+from randfeat._tabular.reading.levels import is_true_or_false, match_levels, truth_key
 from randfeat._tabular.reading.table import Array
 from randfeat._validation.fences import Range
 from randfeat._validation.outliers import OutlierWarning
 
-#: A column's commonest levels get an input each, if they occur more than once. A long table keeps
-#: fewer, so that one column fills at most `_MOST_CELLS` of the matrix.
-MOST_LEVELS, _MOST_IF_LONG, _MOST_CELLS = 1000, 100, 20_000_000
+#: Up to `MOST_LEVELS` of a column's commonest levels get an input each. A long table keeps fewer,
+#: so that one column fills at most `_MOST_ENTRIES` entries of the matrix, but always up to
+#: `_MOST_IF_LONG`. These are round numbers that bound the memory.
+MOST_LEVELS, _MOST_IF_LONG, _MOST_ENTRIES = 1000, 100, 20_000_000
+#: Missing values get an indicator input if they are in `_FEWEST_ROWS` training rows, since little
+#: can be learnt from fewer. With under `_SMALL_TABLE` training rows, two are enough.
 _FEWEST_ROWS, _SMALL_TABLE = 5, 200
 
 
 class Scaled(Settings):
-    """A number or a date: (value − centre) / scale, within ±limit."""
+    """How one column of numbers, dates or durations is encoded as a model's inputs.
+
+    A missing value is replaced by `fill`. Outliers are clipped by `range`. The first input is then
+    (value − centre) / scale, kept within ±limit. A missing-value indicator and calendar features
+    may follow it.
+    """
 
     kind: Literal["number", "date", "duration"]
     name: str
     fill: float
     centre: float = 0
     scale: float = Field(default=1, gt=0)
-    #: Far beyond any real value, but keeps the features finite in float32.
+    #: The default is far beyond any real scaled value, but keeps the features finite in float32.
     limit: float = 1e6
-    #: None for pixels, and in models of format 1.
+    #: The training range and the limits for clipping. None for pixels, and in models of format 1.
     range: Range | None = None
-    #: Whether training had only one value or a blank, which is then an answer and no gap.
+    #: Whether every training row was blank or held one fixed value, as with a tick box. A blank
+    #: then means "no" rather than a missing value.
     is_flag: bool = False
     #: Whether a further input is 1 where the value is missing.
     marker: bool = False
-    #: The parts of a date that are further inputs.
+    #: The calendar features, such as the weekday, that are further inputs.
     parts: tuple[Part, ...] = ()
 
     @property
     def width(self) -> int:
+        """The number of matrix columns that this column is encoded as."""
         return 1 + self.marker + sum(WIDTHS[part] for part in self.parts)
 
     @property
     def is_binary(self) -> bool:
+        """Whether the column is neither centred nor scaled, as a column of 0 and 1 is."""
         return (self.centre, self.scale) == (0, 1)
 
     def outliers(self, values: Array) -> tuple[Array, Array]:
-        """Which values lie far outside the training range, and which are clipped."""
+        """Return two masks: the values far outside the training range, and the clipped ones."""
         if self.range:
             return self.range.is_far(values), self.range.is_outlier(values)
         return np.abs(values - self.centre) > 20 * self.scale, np.zeros(len(values), dtype=bool)
 
     def encode(self, column: Typed, rows: Array, out: Array) -> None:
+        """Write the encoded `rows` of the column into `out`, of shape (len(rows), self.width)."""
         values, is_missing, codes = column.distinct(rows)
         values = np.where(is_missing, self.fill, values)
         clipped = self.range.clip(values) if self.range else values
         inputs = [np.clip((clipped - self.centre) / self.scale, -self.limit, self.limit)]
-        inputs += [is_missing] * self.marker
+        if self.marker:
+            inputs.append(is_missing)
         for part in self.parts:
             inputs += [np.where(is_missing, 0, each) for each in part_inputs(values, part)]
         for j, each in enumerate(inputs):
@@ -73,38 +91,53 @@ class Scaled(Settings):
 
 
 class OneHot(Settings):
-    """A category: an input for each level, and one more for all the rare levels."""
+    """How one categorical column is one-hot encoded.
+
+    Each of `levels` gets a column of the matrix. If `pooled` is true, one more column is shared by
+    all rare and unseen values; otherwise such values are encoded as all zeros.
+    """
 
     kind: Literal["category"] = "category"
     name: str
     levels: tuple[str, ...]
     pooled: bool
-    #: The input of a missing value. It has its own level, "", if it was common in training.
+    #: The position in `levels` that a missing value gets: that of "" if missing values were common
+    #: in training, and otherwise usually that of the commonest level.
     fill: int
 
     @model_validator(mode="after")
     def _fill_is_a_level(self) -> Self:
         if not 0 <= self.fill < len(self.levels):
-            raise ValueError("fill is not a level")
+            raise ValueError("`fill` must be a position in `levels`")
         return self
 
     @property
     def width(self) -> int:
+        """The number of matrix columns that this column is encoded as."""
         return len(self.levels) + self.pooled
 
     def positions(self, values: Array, is_missing: Array) -> Array:
-        """The input of each value; -1 if it has none of its own."""
+        """Return each value's position in `self.levels`, or -1 for a rare or unseen value.
+
+        A value that is marked in `is_missing`, and is not a level itself, gets the position `fill`.
+        """
         found = match_levels(values.tolist(), self.levels)
         return np.where(is_missing & (found < 0), self.fill, found)
 
     def encode(self, column: Typed, rows: Array, out: Array) -> None:
+        """Write the one-hot `rows` of the column into `out`, which must start as zeros."""
         values, is_missing, codes = column.distinct(rows)
         positions = self.positions(values, is_missing)[codes]
         hot = np.flatnonzero((positions >= 0) | self.pooled)
-        out[hot, positions[hot]] = 1  # -1 is the last input, the pool
+        out[hot, positions[hot]] = 1  # -1 is the last input, which the rare levels share
 
 
 class Encoder(Settings):
+    """The fitted preprocessing that turns a table's columns into a model's input matrix.
+
+    `inputs` has one entry for each column of the table that is used, in the matrix's order.
+    """
+
     inputs: tuple[Annotated[Scaled | OneHot, Field(discriminator="kind")], ...]
 
     @classmethod
@@ -118,10 +151,11 @@ class Encoder(Settings):
         groups: Array | None = None,
         times: Array | None = None,
     ) -> "Encoder":
-        """Learn the levels, medians, scales and clipping of the columns from those training rows.
+        """Learn the columns' levels, medians, scales and clipping from the training `rows`.
 
-        `y`, `groups` and `times` belong to the same rows, and serve `ColumnScaler`'s validation.
-        Pixels share one scale and are never clipped.
+        `rows` are positions in the columns. `y`, `groups` and `times` have one entry for each of
+        `rows`; `ColumnScaler` uses them to test on held-out rows whether clipping outliers helps.
+        If `pixels` is true, all numeric columns share one scale and none is clipped.
         """
         unscaled = cls.unscaled(columns, rows, pixels=pixels)
         by_name = {column.name: column for column in columns}
@@ -143,21 +177,29 @@ class Encoder(Settings):
 
     @classmethod
     def unscaled(cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False) -> "Encoder":
-        """An encoder that leaves numbers as they are, of the columns that vary in those rows."""
+        """Return an encoder that imputes and one-hot encodes, but does not scale or clip.
+
+        It is fitted to the training `rows`, and leaves out the columns that are constant there. If
+        `pixels` is true, it adds no missing-value indicators.
+        """
         fitted = [
             _one_hot(column, rows) if column.kind == "category" else _number(column, rows, pixels)
             for column in columns
         ]
         if not (inputs := tuple(each for each in fitted if each is not None)):
-            raise InputError("no input column varies in the training rows")
+            raise InputError(
+                "no input column varies in the training rows, so there is nothing to learn from; "
+                "check that the file has other columns than the target and identifiers"
+            )
         return cls(inputs=inputs)
 
     @property
     def width(self) -> int:
+        """The number of columns of the encoded matrix."""
         return sum(each.width for each in self.inputs)
 
     def spans(self) -> Iterator[tuple[Scaled | OneHot, slice]]:
-        """Each column, and where its inputs are in the matrix."""
+        """Yield each table column's encoding, with the slice of matrix columns that it fills."""
         ends = accumulate(each.width for each in self.inputs)
         for each, end in zip(self.inputs, ends, strict=True):
             yield each, slice(end - each.width, end)
@@ -165,6 +207,7 @@ class Encoder(Settings):
     def transform(
         self, columns: Mapping[str, Typed], rows: Array, dtype: type = np.float32
     ) -> Array:
+        """Encode the given `rows` of the columns as a matrix of shape (len(rows), self.width)."""
         require_memory(
             np.dtype(dtype).itemsize * len(rows) * self.width,
             f"a matrix of {len(rows):,} rows and {self.width:,} inputs",
@@ -176,30 +219,36 @@ class Encoder(Settings):
         return matrix
 
 
-def _fewest(rows: Array) -> int:
-    """How many of the rows must share something for it to get an input."""
+def _fewest_missing(rows: Array) -> int:
+    """Return how many of the training `rows` must be missing for that to get an indicator input."""
     return _FEWEST_ROWS if len(rows) >= _SMALL_TABLE else 2
 
 
 def _number(column: Typed, rows: Array, pixels: bool) -> Scaled | None:
-    """How a column of numbers or dates is encoded before its scaling, or None if it is constant."""
+    """Plan the encoding of a numeric or date column from the training `rows`, without scaling.
+
+    Return None if the column is constant there. If `pixels` is true, the column gets no
+    missing-value indicator.
+    """
     values = column.known(rows)
     blanks = len(rows) - len(values)
     fields: dict[str, Any] = {"kind": column.kind, "name": column.name}
     if not len(values) or values.min() == values.max():
-        if min(len(values), blanks) < _fewest(rows):
+        if min(len(values), blanks) < _fewest_missing(rows):
             return None
-        blank = 0 if values[0] else 1  # as in a column of 1 or blank, where 0 means blank too
+        # A blank is read as 0, so that a later file may write 0 for it, unless the value is 0.
+        blank = 0 if values[0] else 1
         scale = max(abs(values[0] - blank), 1e-150)
         return Scaled(**fields, fill=blank, scale=scale, limit=1, is_flag=True)
     if not pixels:
-        fields["marker"] = blanks >= _fewest(rows)
+        fields["marker"] = blanks >= _fewest_missing(rows)
     if column.kind == "date":
         fields["parts"] = useful_parts(values)
     return Scaled(**fields, fill=float(np.median(values)), limit=sys.float_info.max)
 
 
 def _is_numeric(each: Scaled | OneHot) -> TypeGuard[Scaled]:
+    """Return whether the column needs a fitted scale, which categories and flags do not."""
     return isinstance(each, Scaled) and not each.is_flag
 
 
@@ -209,7 +258,10 @@ def _fits_float32(values: Array) -> bool:
 
 
 def _with_statistics(column: Scaled, scaler: ColumnScaler, j: int) -> Scaled:
-    """The column with what the scaler has learnt for its input j. One of 0 and 1 is not centred."""
+    """Return `column` with the centre, scale and clipping that `scaler` learnt for its column j.
+
+    A column that runs from 0 to 1 and that the scaler does not rescale is not centred either.
+    """
     fields = column.model_dump(exclude={"limit"})
     if scaler._fences is not None:
         fields["range"] = scaler._fences.column(j)
@@ -219,38 +271,42 @@ def _with_statistics(column: Scaled, scaler: ColumnScaler, j: int) -> Scaled:
 
 
 def _one_hot(column: Typed, rows: Array) -> OneHot | None:
+    """Choose the levels of a categorical column from the training `rows`.
+
+    Return None if the encoding would be constant, with fewer than two matrix columns.
+    """
     found: Counter[str] = Counter()
     for level, count in zip(column.values, np.bincount(column.codes[rows]), strict=False):
         if count:
             found[level] += int(count)
-    fewest, counts = _fewest(rows), Counter[str]()
+    fewest, counts = _fewest_missing(rows), Counter[str]()
     for level, spelling in _spellings(found, set(column.values[column.is_missing]), fewest).items():
         counts[spelling] += found[level]
     ranked = sorted(counts, key=lambda level: (-counts[level], level))
-    most = min(MOST_LEVELS, max(_MOST_IF_LONG, _MOST_CELLS // len(rows)))
+    most = min(MOST_LEVELS, max(_MOST_IF_LONG, _MOST_ENTRIES // len(rows)))
     common = [level for level in ranked[:most] if counts[level] >= (2 if level else fewest)]
     pooled = bool(set(counts) - set(common) - {""})
     if len(common) + pooled < 2:
         return None
     levels = tuple(sorted(common))
-    # Where training has NA and no blank, a later blank is that NA after a pass through pandas.
+    # pandas rewrites NA as a blank. So if training had NA and no blank, a later blank means NA.
     fill = next(level for level in ("" if "" in counts else "na", *common) if level in levels)
     return OneHot(name=column.name, levels=levels, pooled=pooled, fill=levels.index(fill))
 
 
-def _spellings(counts: Counter[str], is_missing: set[str], fewest: int) -> dict[str, str]:
-    """The level that each text counts as.
+def _spellings(counts: Counter[str], missing: set[str], fewest: int) -> dict[str, str]:
+    """Map each text of a categorical column to the level that it is counted as.
 
-    Spellings of true share a level, as do those of false. Spellings of a gap share "", except
-    that further common ones stay apart: a blank may mean unanswered, and N/A not applicable.
+    `counts` gives each text's number of rows, and `missing` holds the texts that mean a missing
+    value. In a true/false column, all spellings of true share a level, as do those of false.
+    Spellings of a missing value share the level "". But if several of them occur in at least
+    `fewest` rows each, they stay separate: a blank may mean unanswered, and N/A not applicable.
     """
     ranked = sorted(counts, key=lambda level: (-counts[level], level))
-    words = [level for level in ranked if level not in is_missing]
-    key = truth if is_true_or_false(words) else str
+    words = [level for level in ranked if level not in missing]
+    key = truth_key if is_true_or_false(words) else str
     commonest = {key(level): level for level in reversed(words)}
     spellings = {level: commonest[key(level)] for level in words}
-    common = [level for level in ranked if level in is_missing and counts[level] >= fewest]
+    common = [level for level in ranked if level in missing and counts[level] >= fewest]
     apart = common if "" in common else common[1:]
-    return spellings | {
-        level: level if level in apart else "" for level in is_missing & set(counts)
-    }
+    return spellings | {level: level if level in apart else "" for level in missing & set(counts)}

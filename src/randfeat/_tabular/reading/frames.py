@@ -1,4 +1,8 @@
-"""Tables whose columns have types: Parquet files and pandas's DataFrames."""
+"""Reading Parquet files and pandas DataFrames, whose columns already have types.
+
+Numbers are kept as numbers. Other types are turned into text, so that they are parsed exactly as
+they would be in a CSV file.
+"""
 
 import re
 from collections.abc import Collection
@@ -17,6 +21,7 @@ from randfeat._tabular.reading.wording import listed
 
 
 def read_parquet(data: bytes, source: str) -> Table:
+    """Read the bytes of a Parquet file as a table. `source` is the file's name, for messages."""
     import pyarrow.parquet as pq  # slow to load, so only for this format
 
     try:
@@ -30,7 +35,9 @@ def read_parquet(data: bytes, source: str) -> Table:
         }
         dtypes = {each["field_name"]: str(each["numpy_type"]) for each in described}
     except (pa.ArrowException, OSError, KeyError, UnicodeError, JSONDecodeError) as error:
-        raise InputError(f"{source} is a damaged Parquet file: {error}") from error
+        raise InputError(
+            f"{source} is a damaged Parquet file ({error}); copy or save it again"
+        ) from error
     if not rows:
         raise InputError(f"{source} has no rows")
     columns, unreadable, categorical, periods = [], [], [], {}
@@ -47,14 +54,23 @@ def read_parquet(data: bytes, source: str) -> Table:
             unreadable.append(name)
     if not columns:
         raise InputError(f"{source} has no column of numbers, text or dates")
-    notes = [f"{source}: left out {listed(unreadable)} (nested or binary)."] if unreadable else []
+    notes = []
+    if unreadable:
+        notes.append(
+            f"{source}: left out the columns {listed(unreadable)}, because nested or binary "
+            "data cannot be used as inputs."
+        )
     lines = np.arange(1, rows + 1)
     table = Table(source, columns, lines, ["Parquet"], "row", notes=notes)
     return replace(table, categorical=(*categorical,), periods=periods)
 
 
 def read_frame(frame: pd.DataFrame, expected: Collection[str]) -> Table:
-    """Rows count from 0, as for `iloc`. An index with an expected name is a column too."""
+    """Convert a DataFrame to a table, whose messages number the rows from 0, as `iloc` does.
+
+    `expected` holds the column names that a model needs. A level of the index that has one of those
+    names is treated as a column.
+    """
     if not len(frame):
         raise InputError("DataFrame has no rows")
     if levels := [n for n in frame.index.names if n in expected and n not in frame.columns]:
@@ -77,14 +93,18 @@ def read_frame(frame: pd.DataFrame, expected: Collection[str]) -> Table:
 
 
 def _period_texts(cells: pa.ChunkedArray, frequency: str) -> pa.Array:
-    """Such as 2024-01 and 2024Q1. Parquet stores the number of periods since 1970."""
+    """Convert pandas periods, which Parquet stores as counts since 1970, to texts like 2024Q1."""
     ordinals = cells.cast(pa.int64()).fill_null(pd.NaT.value).to_numpy()
     periods = pd.PeriodIndex.from_ordinals(ordinals, freq=frequency)
     return pa.array(periods.astype(str).to_numpy(object), pa.string(), mask=periods.isna())
 
 
 def _plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Numbers stay numbers; the rest is spelt as pandas would write it in a CSV file."""
+    """Convert an Arrow column to either numbers or text.
+
+    Numbers stay numbers, and durations become seconds. Any other type is spelt as pandas would
+    write it in a CSV file.
+    """
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
     if pa.types.is_duration(cells.type):

@@ -1,4 +1,9 @@
-"""From the rows of a text file or a sheet to a table, without what surrounds the data."""
+"""Building a table from the rows of a text file or a spreadsheet.
+
+Files made by people hold more than data: titles above the header, a row of units below it,
+comments, repeated headers, and totals or notes at the end. This module leaves those out, and writes
+a note about each. `delimited` and `workbook` both pass their rows to `assemble`.
+"""
 
 import re
 from array import array
@@ -13,26 +18,27 @@ import pyarrow.compute as pc
 
 from randfeat._errors import InputError
 from randfeat._tabular.reading.header import (
-    HEAD,
+    HEAD_ROWS,
     Expected,
     Record,
+    count_filled,
     counts_columns,
-    extent,
-    filled,
+    filled_width,
     is_second_heading,
     is_word,
-    locate,
+    locate_table,
 )
 from randfeat._tabular.reading.limits import require_readable_size
 from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.table import Column, Table, unique_names
 from randfeat._tabular.reading.wording import counted, listed
 
+#: Rows move to Arrow in batches of about this many cells: a round number that bounds the memory.
 _CELLS_A_BATCH = 1 << 18
-#: Of a very wide table, only this many rows are looked at or collected at a time.
+#: However wide the table is, at least this many rows are examined or collected at a time.
 _FEWEST_ROWS = 12
 #: In fewer rows than this, a last column may be empty by chance.
-_TELLING_ROWS = 5
+_ENOUGH_ROWS = 5
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 _IF_DATA = "if that is data, pass --annotations keep"
@@ -45,16 +51,18 @@ def assemble(
     expected: Expected,
     size: tuple[int, int],
 ) -> Table:
-    """Rows whose cells are all empty are kept; lines with no cells at all are not rows.
+    """Build a table from a file's rows, leaving out titles, units, comments and totals.
 
-    `size` is the file's number of bytes and of lines.
+    `records` yields each row's line number and cells. `source` is the file's name, and `size` its
+    numbers of bytes and of lines, which are checked against the limits. `expected` is what the
+    caller knows about the file in advance. A row of empty cells is kept, and a blank line is not.
     """
     head = _head(records)
-    content = [record for record in head if filled(record[1])]
+    content = [record for record in head if count_filled(record[1])]
     if not content:
         raise InputError(f"{source} is empty")
     require_readable_size(source, size[0], 1, max(len(cells) for _, cells in content))
-    first, named = locate([cells for _, cells in content], options.header, expected)
+    first, named = locate_table([cells for _, cells in content], options.header, expected)
     start, top = content[first]
     body = [cells for _, cells in content[first + named :]]
     names = _names(top, body, source, start) if named else [""] * _usual_width(body)
@@ -63,11 +71,11 @@ def assemble(
     form = ["header" if named else "no header"]
     if first:
         form.append(f"{counted(first, 'line')} above the table skipped")
-    rows = _Rows(source, names, top if named else None, expected, options.annotations)
+    rows = _RowCollector(source, names, top if named else None, expected, options.annotations)
     units: tuple[str, ...] = ()
     if named and len(names) > len(top):
-        what = "took the first column for row names, below {} of header that is one name short"
-        rows.remark(what, start, "if it holds data, name every column")
+        what = "read the first column as row names, because {} of header is one name short"
+        rows.remark(what, start, "if that column holds data, give it a name in the header")
     second_heading = named and is_second_heading(body) and not rows.keeps(*content[first + 1])
     if second_heading:
         start, units = content[first + 1][0], tuple(cell.strip() for cell in body[0])
@@ -75,12 +83,13 @@ def assemble(
         if is_new and not options.annotations:
             raise InputError(
                 f"{source}, line {start}: {listed(filter(is_word, body[0]), 4)} may be a second "
-                "heading that the training file did not have, or a row with words for missing "
-                "values; pass --annotations skip, or pass those words to --missing"
+                "heading, such as units, or a row of data with words for missing values; pass "
+                "--annotations skip to skip the line, or pass those words to --missing to keep it"
             )
-        rows.remark("skipped {} like a second heading, such as units", start, _IF_DATA)
+        rows.remark("skipped {} resembling a second heading, such as units", start, _IF_DATA)
     if not named and counts_columns(top) and expected.could_be_data([], top):
-        rows.remark("kept {} that could be data, though like a header", start, "--header skips it")
+        what = "kept as data {} resembling a header"
+        rows.remark(what, start, "if it is a header, pass --header")
     if not named and not first:  # the data may open with rows of empty cells
         start = next(line for line, cells in head if cells)
     for line, cells in chain(head, records):
@@ -92,37 +101,47 @@ def assemble(
     # Margins and delimiters at the ends of lines leave columns with neither name nor content.
     if named:
         columns = [c for name, c in zip(names, columns, strict=True) if name.strip() or c.is_filled]
-    elif len(body) >= _TELLING_ROWS and not columns[-1].is_filled:
+    elif len(body) >= _ENOUGH_ROWS and not columns[-1].is_filled:
         columns.pop()
-    notes = [
-        f"{source}: {what.format(counted(len(lines), 'line'))} (from line {min(lines)})"
-        + (f"; {advice}." if advice else ".")
-        for (what, advice), lines in rows.remarks.items()
-    ]
+    notes = []
+    for (what, advice), where in rows.remarks.items():
+        note = f"{source}: {what.format(counted(len(where), 'line'))} (from line {min(where)})"
+        notes.append(f"{note}; {advice}." if advice else f"{note}.")
     lines = np.asarray(rows.lines)
     return Table(source, columns, lines, form, named=named, units=units, notes=notes)
 
 
 def _head(records: Iterator[Record]) -> list[Record]:
-    """The first rows, with any blank lines that precede them."""
+    """Consume and return the first rows of `records`, enough to find the header among them."""
     head: list[Record] = []
     rows = cells = 0
     for record in records:
         head.append(record)
-        rows, cells = rows + bool(rows or filled(record[1])), cells + len(record[1])
-        if rows >= HEAD or (rows >= _FEWEST_ROWS and cells > _CELLS_A_BATCH):
+        cells += len(record[1])
+        if rows or count_filled(record[1]):  # blank lines at the top are not counted
+            rows += 1
+        if rows >= HEAD_ROWS or (rows >= _FEWEST_ROWS and cells > _CELLS_A_BATCH):
             break
     return head
 
 
 def _usual_width(rows: list[list[str]]) -> int:
-    """The commonest length, or a greater one if rows often stop short of it."""
+    """Return the table's number of columns, judged from rows that may have been cut short.
+
+    It is the greatest row length that is at least a quarter as common as the commonest length.
+    """
     lengths = Counter(map(len, rows))
     return max(n for n, count in lengths.items() if count >= max(lengths.values()) / 4)
 
 
 def _names(top: list[str], body: list[list[str]], source: str, line: int) -> list[str]:
-    if len(body) > 1 and all(len(row) == len(top) + 1 == extent(row) for row in body):
+    """Return the column names in the header row `top`, given the rows `body` below it.
+
+    R writes no name above its row names, so a header that is one name short gets a blank first name
+    if the first column looks like row names. Otherwise such a header raises an InputError that
+    names the file `source` and the header's `line`.
+    """
+    if len(body) > 1 and all(len(row) == len(top) + 1 == filled_width(row) for row in body):
         labels = [row[0].strip() for row in body]
         numbers = [int(label) for label in labels if label.isdecimal() and len(label) < 12]
         fractions = sum(bool(_FRACTION.fullmatch(label)) for label in labels)
@@ -136,8 +155,12 @@ def _names(top: list[str], body: list[list[str]], source: str, line: int) -> lis
     return [re.sub(r"^# ", "", top[0]), *top[1:]]  # NumPy comments its header out
 
 
-class _Rows:
-    """Collects rows in Arrow batches, which take a tenth of the memory of Python's strings."""
+class _RowCollector:
+    """A collector of a table's data rows that skips repeated headers, comments and footers.
+
+    It stores the rows in Arrow batches, which take a tenth of the memory of Python's strings. The
+    latest rows stay in a list until the file ends, since they may turn out to be a footer.
+    """
 
     def __init__(
         self,
@@ -155,33 +178,38 @@ class _Rows:
         self._pending: list[list[str]] = []
         self._batches: list[pa.Array] = []
         self._batch_rows = max(_FEWEST_ROWS, _CELLS_A_BATCH // self.width)
-        self._footer_rows = min(HEAD, self._batch_rows)
+        self._footer_rows = min(HEAD_ROWS, self._batch_rows)
 
     def keeps(self, line: int, cells: list[str]) -> bool:
-        """Whether a row that looks like units, totals or a note is a row all the same."""
+        """Decide whether to keep as data a row that looks like units, totals or a note.
+
+        --annotations decides if it was given. Otherwise the row is kept, with a note about its
+        `line`, if a trained model could take its `cells` as inputs.
+        """
         if self._annotations:
             return self._annotations == "keep"
         if kept := self._could_be_data(cells):
-            what = "kept {} that could be data, though like a heading or footer"
-            self.remark(what, line, "if it is none, pass --annotations skip")
+            what = "kept as data {} resembling a heading or footer"
+            self.remark(what, line, "if that is not data, pass --annotations skip")
         return kept
 
     def add(self, line: int, cells: list[str]) -> None:
+        """Add the row at `line` of the file, unless it is blank, a comment or a repeated header."""
         if cells == self.header and self.width > 1:
             self.remark("skipped {} repeating the header", line)
             return
         if len(cells) != self.width and self.width > 1:
-            if len(cells) <= 1 and not filled(cells):
+            if len(cells) <= 1 and not count_filled(cells):
                 return
             is_comment = cells[0].startswith("#") and not cells[0][1:2].isalnum()
             if is_comment and self._annotations != "keep":
                 self.remark("skipped {} of comments", line, _IF_DATA)
                 return
         if len(cells) > self.width:
-            if extent(cells) > self.width:
+            if filled_width(cells) > self.width:
                 raise InputError(
-                    f"{self.source}, line {line}: {extent(cells)} cells where the table has "
-                    f"{self.width}; put quotes around a cell that contains the delimiter, "
+                    f"{self.source}, line {line}: {filled_width(cells)} cells where the table has "
+                    f"{self.width} columns; put quotes around a cell that contains the delimiter, "
                     "or pass --delimiter or --skip-rows"
                 )
             cells = cells[: self.width]
@@ -191,50 +219,65 @@ class _Rows:
             self._flush(self._batch_rows)
 
     def finish(self, names: list[str]) -> list[Column]:
+        """Drop any footer, and return the collected rows as columns with the given names."""
         self._drop_footer()
         self._flush(len(self._pending))
         rows = pa.chunked_array(self._batches)
         return [Column.of(name, pc.list_element(rows, j)) for j, name in enumerate(names)]
 
     def remark(self, what: str, line: int, advice: str = "") -> None:
+        """Record `line` for a note to the user. Lines with equal `what` and `advice` share a note.
+
+        `what` says what happened, and has {} where the number of lines goes.
+        """
         self.remarks.setdefault((what, advice), []).append(line)
 
     def _flush(self, count: int) -> None:
+        """Move the oldest `count` pending rows into an Arrow batch, padding any short rows."""
         rows, lines = self._pending[:count], self.lines[len(self.lines) - len(self._pending) :]
         del self._pending[:count]
         for line, cells in zip(lines, rows, strict=False):
             if len(cells) < self.width:
                 if cells:
-                    self.remark("{} with too few cells; the rest count as missing", line)
+                    outcome = "the absent cells are read as missing values"
+                    self.remark("found {} with too few cells", line, outcome)
                 cells += [""] * (self.width - len(cells))
         self._batches.append(pa.array(rows, pa.list_(pa.string())))
 
     def _drop_footer(self) -> None:
+        """Remove the blank lines, totals and notes that follow the last row of data."""
         rows = self._pending
         while rows and not rows[-1]:
             del rows[-1], self.lines[-1]
         end = len(rows)
-        for i in range(len(rows) - 1, max(0, len(rows) - HEAD), -1):
+        for i in range(len(rows) - 1, max(0, len(rows) - HEAD_ROWS), -1):
             if self._is_footer(i) and not self.keeps(self.lines[i - len(rows)], rows[i]):
                 end = i
-            elif filled(rows[i]):
+            elif count_filled(rows[i]):
                 break
-        while 1 < end < len(rows) and not filled(rows[end - 1]):
+        while 1 < end < len(rows) and not count_filled(rows[end - 1]):
             end -= 1
         while len(rows) > end:
             line = self.lines.pop()
-            if filled(rows.pop()):
+            if count_filled(rows.pop()):
                 self.remark("skipped {} of totals or notes below the table", line, _IF_DATA)
 
     def _is_footer(self, i: int) -> bool:
+        """Return whether pending row i looks like a total or a note below the table.
+
+        Its first filled cell must be a word that the rows above do not hold. That word is either
+        "Total" or "Sum", or it stands alone in a row that differs in layout from the rows above.
+        """
         cells = self._pending[i]
         j = next((j for j, cell in enumerate(cells) if cell.strip()), None)
         if self.width == 1 or j is None or not is_word(cells[j]):
             return False
-        above = [row for row in self._pending[max(0, i - 5 * HEAD) : i] if filled(row) > 1]
+        above = [
+            row for row in self._pending[max(0, i - 5 * HEAD_ROWS) : i] if count_filled(row) > 1
+        ]
         if not above or any(cells[j] in row for row in above):
             return False
         if _TOTAL.fullmatch(cells[j].strip()):
             return True
-        set_apart = not filled(self._pending[i - 1]) or len(cells) < self.width
-        return extent(cells) == 1 and (set_apart or not any(is_word(row[0]) for row in above))
+        set_apart = not count_filled(self._pending[i - 1]) or len(cells) < self.width
+        return filled_width(cells) == 1 and (set_apart or not any(is_word(row[0]) for row in above))

@@ -1,4 +1,8 @@
-"""Where a table starts among a file's first rows, and whether it opens with names."""
+"""Finding where a table starts among a file's first rows, and whether it has a header.
+
+The main clue is that a header has words above columns of numbers. Here a cell is *numeric* if it
+looks like a number, date or time, and a *word* if it is neither numeric nor missing.
+"""
 
 import re
 import unicodedata
@@ -8,75 +12,87 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Literal, TypeAlias
 
-from randfeat._tabular.reading.missing import is_usual_gap
+from randfeat._tabular.reading.missing import means_missing
 from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.table import name_key
 
 #: A line number and the cells that start on it.
 Record: TypeAlias = tuple[int, list[str]]
-#: How many rows are looked at.
-HEAD = 200
+#: The number of rows at the top of a file that are examined for its layout: a round number that
+#: bounds the time.
+HEAD_ROWS = 200
 
-_FIGURE = re.compile(r"([<>≤≥]=?)?[-+−($€£¥ ]*([.,]?\d[-\d.,:/+eETZ '’]*|inf)[%)$€£¥ ]*")
+_NUMERIC = re.compile(r"([<>≤≥]=?)?[-+−($€£¥ ]*([.,]?\d[-\d.,:/+eETZ '’]*|inf)[%)$€£¥ ]*")
 
 
 @dataclass(frozen=True)
 class Expected:
-    """What the caller knows about the file."""
+    """What the caller knows about a file before reading it, which helps to detect its layout."""
 
     #: Names that its header should hold.
     names: tuple[str, ...] = ()
     #: Whether to assume a header where the cells do not tell.
     header: bool = True
-    #: Whether one column could be all there is.
+    #: Whether the file may have a single column, as it may for a model with one input.
     may_be_alone: bool = False
     purpose: Literal["training", "test", "prediction"] = "training"
     #: How the training file was read.
     usual: ReadOptions = field(default_factory=ReadOptions)
-    #: Whether a row below the header is the second heading that the training file had too.
+    #: Given the row below the header, tells whether the training file had that row of units too.
     had_heading: Callable[[list[str]], bool] = lambda cells: False
-    #: Given the header, or none, and a row that looks like a heading or a footer: must it be kept?
+    #: Given the header (or []) and a row that looks like a heading or a footer, tells whether the
+    #: row could be one to predict for, and so must be kept.
     could_be_data: Callable[[list[str], list[str]], bool] = lambda names, cells: False
 
 
-def filled(cells: list[str]) -> int:
+def count_filled(cells: list[str]) -> int:
+    """Count the cells that are not blank."""
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def extent(cells: list[str]) -> int:
-    """The number of cells up to the last that is filled."""
+def filled_width(cells: list[str]) -> int:
+    """Return the length of a row without its trailing blank cells."""
     return next((n for n in range(len(cells), 0, -1) if cells[n - 1].strip()), 0)
 
 
-def is_figure(cell: str) -> bool:
-    """Whether it looks like a number, date or time. So does a bound, such as <0.1."""
-    return bool(_FIGURE.fullmatch(unicodedata.normalize("NFKC", cell).strip()))
+def looks_numeric(cell: str) -> bool:
+    """Return whether a cell looks like a number, a date, a time or a bound such as <0.1."""
+    return bool(_NUMERIC.fullmatch(unicodedata.normalize("NFKC", cell).strip()))
 
 
 def is_word(cell: str) -> bool:
-    return not is_figure(cell) and not is_usual_gap(cell)
+    """Return whether a cell is text, rather than a number, a date or a missing value."""
+    return not looks_numeric(cell) and not means_missing(cell)
 
 
-def locate(rows: list[list[str]], header: bool | None, expected: Expected) -> tuple[int, bool]:
-    """The position of the table's first row among these filled rows, and whether it is a header."""
+def locate_table(
+    rows: list[list[str]], header: bool | None, expected: Expected
+) -> tuple[int, bool]:
+    """Return the position of the table's first row in `rows`, and whether that row is a header.
+
+    `rows` are a file's first rows that are not blank, and may start with titles or comments.
+    `header` is the user's choice of whether there is a header, or None to detect it.
+    """
     rows = [[cell.strip() for cell in row] for row in rows]
-    sizes = Counter(map(filled, rows))
+    sizes = Counter(map(count_filled, rows))
     usual = max(sizes, key=lambda size: (sizes[size], size))
     if usual == 1 and sizes[1] < 0.9 * len(rows):
         usual = 2
-    full = [i for i, row in enumerate(rows) if filled(row) > usual / 2 and not _is_remark(row)]
+    full = [
+        i for i, row in enumerate(rows) if count_filled(row) > usual / 2 and not _is_remark(row)
+    ]
     full = full or [0]
     if header is not False and (named := _naming_row(rows, full, expected)) is not None:
         return named, True
     first = full[0]
-    for later in _widening(rows):  # a line such as "Exported,2024-05-01" can pass for a row
-        words, figures = _above_figures(rows[later:]) if later > first else (0, 0)
-        if words and not figures and not expected.could_be_data([], rows[later]):
+    for later in _widening_rows(rows):  # a line such as "Exported,2024-05-01" can pass for a row
+        words, numbers = _count_above_numbers(rows[later:]) if later > first else (0, 0)
+        if words and not numbers and not expected.could_be_data([], rows[later]):
             first = later
     if header is None:
         header = _is_header(rows[first:], expected.header)
         header = header and (expected.header or not expected.could_be_data([], rows[first]))
-    if not header:  # rows with many gaps are still data
+    if not header:  # rows with many missing values are still data
         while first and len(above := rows[first - 1]) >= len(rows[first]):
             if _is_remark(above) or (_is_title(above) and not expected.could_be_data([], above)):
                 break
@@ -84,80 +100,98 @@ def locate(rows: list[list[str]], header: bool | None, expected: Expected) -> tu
     return first, header
 
 
-def _widening(rows: list[list[str]]) -> list[int]:
-    """The rows that are fuller than all before them."""
-    most = list(accumulate(map(filled, rows), max, initial=0))
+def _widening_rows(rows: list[list[str]]) -> list[int]:
+    """Return the positions of the rows that have more filled cells than every earlier row."""
+    most = list(accumulate(map(count_filled, rows), max, initial=0))
     return [i for i in range(len(rows)) if most[i + 1] > most[i]]
 
 
 def _naming_row(rows: list[list[str]], full: list[int], expected: Expected) -> int | None:
-    """The early row that holds most of the expected names."""
+    """Return the position of the early row that holds the most expected column names, or None.
+
+    `full` holds the positions of the rows with enough filled cells to belong to the table.
+    """
     wanted = {name_key(name) for name in expected.names}
     if len(wanted) == 1:  # a lone number is a column's position
-        wanted = {name for name in wanted if not is_figure(name)}
+        wanted = {name for name in wanted if not looks_numeric(name)}
     scores = {}
-    for i in sorted({*range(full[:8][-1] + 1), *_widening(rows)}):
+    for i in sorted({*range(full[:8][-1] + 1), *_widening_rows(rows)}):
         keys = [name_key(cell) for cell in rows[i]]
         hits = list({key: j for j, key in enumerate(keys) if key in wanted}.values())
-        if len(hits) < filled(rows[i]) and not any(is_word(rows[i][j]) for j in hits):
-            continue  # data, among which are numbers that are names too
+        if len(hits) < count_filled(rows[i]) and not any(is_word(rows[i][j]) for j in hits):
+            continue  # a row of data in which some numbers happen to equal column names
         if hits and (len(hits) > max(1, len(wanted) / 2) or not _recurs(rows[i:], hits[0])):
-            scores[i] = (len(hits), filled(rows[i]))
+            scores[i] = (len(hits), count_filled(rows[i]))
     best = max(scores, key=scores.__getitem__, default=None)
-    if best is None or (best > full[0] and filled(rows[best]) < filled(rows[full[0]])):
+    if best is None or (best > full[0] and count_filled(rows[best]) < count_filled(rows[full[0]])):
         return None
     return best
 
 
 def is_second_heading(rows: list[list[str]]) -> bool:
-    """Whether the row below a header holds units or descriptions."""
+    """Return whether `rows[0]`, the row just below the header, holds units or descriptions.
+
+    It does if it has no number, has words above columns of numbers, and none of its cells is
+    repeated further down its column.
+    """
     rows = [[cell.strip() for cell in row] for row in rows]
-    if len(rows) < 10 or any(map(is_figure, rows[0])):
+    if len(rows) < 10 or any(map(looks_numeric, rows[0])):
         return False
-    top, words = rows[0], _above_figures(rows)[0]
-    if not (words > 1 or 1 == words == filled(top) < len(top)):  # else it may be a row with a slip
+    top, words = rows[0], _count_above_numbers(rows)[0]
+    # One word among other filled cells may be a typo in a row of data.
+    is_lone_unit = words == 1 and count_filled(top) == 1 and len(top) > 1
+    if words <= 1 and not is_lone_unit:
         return False
     return not any(_recurs(rows, j) for j in range(len(top)))
 
 
 def _is_header(rows: list[list[str]], default: bool) -> bool:
+    """Return whether `rows[0]` looks like a header for the rows below it.
+
+    `default` is the answer when nothing shows either way, as in a table of words alone.
+    """
     top = rows[0]
-    words, figures = _above_figures(rows)
-    if words and (words >= figures or default):
+    words, numbers = _count_above_numbers(rows)
+    if words and (words >= numbers or default):
         return True
     recurring = [_recurs(rows, j) for j, cell in enumerate(top[:200]) if cell]
     if counts_columns(top) and not all(recurring) and top not in rows[1:]:
         return True
-    return default and not any(map(is_figure, top)) and not any(recurring)
+    return default and not any(map(looks_numeric, top)) and not any(recurring)
 
 
 def counts_columns(row: list[str]) -> bool:
-    """Years, or the 0, 1, 2, … that pandas writes for unnamed columns."""
-    cells = [cell for cell in row if is_figure(cell)]
+    """Return whether a row's numbers are consecutive years, or 0, 1, 2, …, as in a header.
+
+    pandas writes 0, 1, 2, … as the header of unnamed columns.
+    """
+    cells = [cell for cell in row if looks_numeric(cell)]
     if len(cells) < 3 or not re.fullmatch(r"0|(19|20)\d\d", cells[0]):
         return False
     return cells == [str(int(cells[0]) + n) for n in range(len(cells))]
 
 
-def _above_figures(rows: list[list[str]]) -> tuple[int, int]:
-    """How many words, and how many figures, the first row has above columns of figures."""
-    words = figures = 0
+def _count_above_numbers(rows: list[list[str]]) -> tuple[int, int]:
+    """Count the words, and the numbers, that `rows[0]` has above columns of numbers."""
+    words = numbers = 0
     for j, cell in enumerate(rows[0]):
-        below = [row[j] for row in rows[1:30] if j < len(row) and not is_usual_gap(row[j])]
-        if below and all(map(is_figure, below)):
+        below = [row[j] for row in rows[1:30] if j < len(row) and not means_missing(row[j])]
+        if below and all(map(looks_numeric, below)):
             words += is_word(cell)
-            figures += is_figure(cell)
-    return words, figures
+            numbers += looks_numeric(cell)
+    return words, numbers
 
 
 def _recurs(rows: list[list[str]], j: int) -> bool:
+    """Return whether cell j of `rows[0]` occurs again in column j of a different row."""
     top = rows[0]
     return bool(top[j]) and any(row[j : j + 1] == [top[j]] and row != top for row in rows[1:])
 
 
 def _is_remark(row: list[str]) -> bool:
+    """Return whether a row starts with "# " or "// " and then several words, as a comment does."""
     return row[0].startswith(("# ", "// ")) and " " in row[0].lstrip("#/ ")
 
 
 def _is_title(row: list[str]) -> bool:
-    return extent(row) == 1 and is_word(row[0])
+    return filled_width(row) == 1 and is_word(row[0])

@@ -1,4 +1,8 @@
-"""Which rows to hold out, so that their score is the score on new rows."""
+"""Choosing the rows of a user's file to test on, when there is no separate test file.
+
+The held-out rows should be as new to the model as future rows will be. So they are the latest rows
+if there is a time column, and neither a group nor a set of duplicate rows is divided.
+"""
 
 import numpy as np
 
@@ -6,42 +10,61 @@ from randfeat._errors import InputError
 from randfeat._tabular.reading.coded import codes_of
 from randfeat._tabular.reading.labelled import LabelledTable
 from randfeat._tabular.reading.table import Array
+from randfeat._tabular.reading.wording import counted
 from randfeat._validation import splits
 from randfeat._validation.duplicates import equal_rows_message, originals, row_hashes, share_seen
 
+#: The share of rows to test on: the customary 80/20 split.
 HELD_OUT = 0.2
 
 
 def held_out(
     data: LabelledTable, rng: np.random.Generator
 ) -> tuple[Array, Array | None, list[str]]:
-    """Whether each row is held out, the groups that were kept whole, and notes on the choice."""
+    """Choose about a fifth of the rows as a test set.
+
+    Return a mask of the held-out rows, each row's group, and notes for the user. With --time the
+    latest rows are held out, and the groups are None. With --group whole groups are held out. With
+    neither, a row and its duplicates form a group.
+    """
     groups, classes = data.groups, data.y if data.schema.classes else None
     codes, _ = codes_of(data)
     if data.times is not None:
         held = splits.latest(data.times, HELD_OUT)
-        notes = [f"Held out the latest {held.sum():,} rows."]
+        notes = [f"Held out the latest {held.sum():,} rows for testing."]
     elif data.groups is not None:
         held = splits.held_out(rng, data.groups, HELD_OUT, classes)
-        sizes = len(np.unique(data.groups[held])), data.groups.max() + 1
-        notes = ["Held out {:,} of {:,} groups whole.".format(*sizes)]
+        n_held, n_groups = len(np.unique(data.groups[held])), data.groups.max() + 1
+        notes = [f"Held out all the rows of {n_held:,} of the {n_groups:,} groups for testing."]
     else:
         groups = originals(codes.__getitem__, data.y[:, None])
         held = splits.held_out(rng, groups, HELD_OUT, classes)
         count = np.count_nonzero(groups != np.arange(len(groups)))
-        notes = [f"Rows that equal another ({count:,}) are held out only with it."] if count else []
+        notes = []
+        if count:
+            notes.append(
+                f"Found {counted(int(count), 'duplicate row')}; rows that equal another are kept "
+                "together, either all for training or all for testing."
+            )
     if np.ptp(data.y[~held]) == 0:
-        raise InputError("the rows that are not held out all have the same target; pass --test")
-    return held, groups, notes + _on_equal_rows(codes, data.y, held)
+        raise InputError(
+            "after rows are held out for testing, the training rows all have the same target; "
+            "add rows with other targets, or give a separate test file with --test"
+        )
+    return held, groups, notes + _on_duplicate_rows(codes, data.y, held)
 
 
 def on_test_file(data: LabelledTable, test: LabelledTable) -> list[str]:
-    """A warning if many rows of a test file equal a row of the training file."""
+    """Return a warning if many rows of `test` duplicate a row of the training file `data`."""
     y = np.concatenate([data.y, test.y])
-    return _on_equal_rows(codes_of(data, test)[0], y, np.arange(len(y)) >= len(data.y))
+    return _on_duplicate_rows(codes_of(data, test)[0], y, np.arange(len(y)) >= len(data.y))
 
 
-def _on_equal_rows(codes: Array, y: Array, held: Array) -> list[str]:
+def _on_duplicate_rows(codes: Array, y: Array, held: Array) -> list[str]:
+    """Return a warning if many rows in the mask `held` duplicate a training row.
+
+    Two rows are duplicates if both their inputs, given as integer `codes`, and their `y` are equal.
+    """
     hashes = row_hashes(codes, y)
     message = equal_rows_message(share_seen(hashes[~held], hashes[held]))
     return [f"warning: {message}"] if message else []

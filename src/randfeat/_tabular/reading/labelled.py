@@ -1,4 +1,9 @@
-"""A file's rows that have a target, with their columns typed."""
+"""Loading a training or test file as parsed input columns and a vector of targets.
+
+`load_training` reads the file, drops the rows without a target, detects the task and each column's
+kind, and records those decisions in a `Schema`. `load_test` applies a schema to another file.
+Nothing is imputed or scaled yet; `encoder` does that once the rows are split.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -24,7 +29,7 @@ from randfeat._tabular.reading.kinds import (
     parse,
 )
 from randfeat._tabular.reading.matching import find_columns
-from randfeat._tabular.reading.missing import is_missing
+from randfeat._tabular.reading.missing import missing_mask
 from randfeat._tabular.reading.options import ReadOptions, Task
 from randfeat._tabular.reading.read import read_table
 from randfeat._tabular.reading.schema import Schema, parse_like
@@ -32,28 +37,35 @@ from randfeat._tabular.reading.table import Array, Column, Table, mask, match_na
 from randfeat._tabular.reading.wording import counted, listed, quoted
 from randfeat._validation.fences import Range
 
+#: The fewest rows with a target that are accepted: a round number that leaves some to hold out.
 FEWEST_ROWS = 10
 _QUOTED_NUMBER = r"^'\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*'$"
 
 
 @dataclass(frozen=True)
 class LabelledTable:
+    """The rows of a file that have a target, as parsed input columns and targets `y`."""
+
     schema: Schema
     columns: dict[str, Typed]
-    #: Positions in `schema.classes`, or float64 quantities.
+    #: Each row's position in `schema.classes`, or its float64 target in regression.
     y: Array
-    #: Where the rows are in the file, and the notes on it. Its cells are gone.
+    #: The file's name, each row's line number, and the notes. Its columns are dropped.
     origin: Table
     #: The columns that a LIBSVM file never sets.
     unset: list[str] = field(default_factory=list)
-    #: The file, if it holds a test part as well.
+    #: The training file's path if it also holds a test part, as a Keras .npz file does.
     test: Path | None = None
-    #: Each row's group, numbered from 0, and its time.
+    #: Each row's group under --group, and the rank of its time under --time, both from 0.
     groups: Array | None = None
     times: Array | None = None
 
     def notes_on_values(self, encoder: Encoder) -> list[str]:
-        """The cells and targets that are missing, unseen, extreme or like a code."""
+        """Return notes for the user on doubtful values in this table, given the fitted `encoder`.
+
+        They report missing values, unseen categories, outliers, and numbers such as −9999 that may
+        stand for a missing value.
+        """
         table, columns, name = self.origin, self.columns, self.schema.target
         notes = remarks.on_cells(table, columns, encoder)
         if not self.schema.classes:
@@ -64,7 +76,7 @@ class LabelledTable:
         return notes + remarks.on_codes(table, columns)
 
     def notes_on_logarithms(self) -> list[str]:
-        """The positive targets that are so small that their logarithm is extreme."""
+        """Return a warning about positive targets so small that their logarithms are outliers."""
         lower = np.exp(Range.of(np.log(self.y[self.y > 0])).lower) if self.y.any() else 0
         values = np.where(self.y > 0, self.y, np.nan)
         target = Typed(self.schema.target, "number", values, np.arange(len(values)), self.y == 0)
@@ -80,7 +92,13 @@ def load_training(
     group: str | None = None,
     time: str | None = None,
 ) -> LabelledTable:
-    """`group` and `time` name the columns that decide which rows may validate which."""
+    """Read a training file, and parse its target and input columns.
+
+    `target` is the name or number of the column to predict; it may be None for LIBSVM and .npz
+    files. If `task` is None, it is detected from the target. `group` names a column whose groups of
+    rows must not be divided between training and testing. `time` names a column by which the latest
+    rows are held out. At most one of the two may be given.
+    """
     if group is not None and time is not None:
         raise InputError("give --group or --time, not both")
     table = read_table(path, options, Expected((target,) if target else ()))
@@ -89,7 +107,7 @@ def load_training(
     notes += _unmatched_codes(table, options)
     name = _target_name(table, target)
     absent = targets.unlabelled(Cells(table, options), table.find(name))
-    table = _with_target(table, table.find(name), absent)
+    table = _drop_unlabelled(table, table.find(name), absent)
     if len(table) < FEWEST_ROWS:
         raise InputError(
             f"{table.source} has too few rows: {len(table)} with a target, "
@@ -102,8 +120,11 @@ def load_training(
     classes: tuple[str, ...] = ()
     if task == "classification":
         classes, y = targets.labels(cells, column, notes)
-    elif np.ptp(y := targets.quantities(cells, column)) == 0:
-        raise InputError(f"{quoted(name)} has the same value in every row of {table.source}")
+    elif np.ptp(y := targets.numeric_values(cells, column)) == 0:
+        raise InputError(
+            f"the target {quoted(name)} has the same value in every row of {table.source}, "
+            "so there is nothing to predict; check --target"
+        )
     groups = None if group is None else _ranks(cells, group, "--group", name)
     instants = replace(cells, absolute_times=True, conventions={})
     times = None if time is None else _ranks(instants, time, "--time", name)
@@ -131,14 +152,18 @@ def load_training(
         target_range=None if classes else Range.of(y),
         second_heading=bool(table.units),
         units=table.units,
-        clocks={c.name: own for c in dated if (own := clock(c.texts()))},
+        clocks={c.name: zone for c in dated if (zone := clock(c.texts()))},
     )
     test = path if table.has_test else None
     return LabelledTable(schema, inputs, y, replace(table, columns=[]), unset, test, groups, times)
 
 
 def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions) -> LabelledTable:
-    """Held-out rows from a file of their own, which may be saved in another way."""
+    """Read a test file, and parse its columns as the training file's were parsed.
+
+    `schema` describes the training file, and `encoder` says which columns the model needs. The test
+    file may have another format, and its columns may be in another order.
+    """
     cells = schema.read(path, options, encoder, "test")
     found = find_columns(schema, cells, encoder, target=True)
     if schema.group and cells.table.named:
@@ -146,32 +171,40 @@ def load_test(path: Path, schema: Schema, encoder: Encoder, options: ReadOptions
         found |= {name: cells.table.columns[j] for name, j in places.items()}
     table = replace(cells.table, columns=list(found.values()))
     absent = targets.unlabelled_like(cells, found[schema.target], schema.classes)
-    table = _with_target(table, found[schema.target], absent)
+    table = _drop_unlabelled(table, found[schema.target], absent)
     if not len(table):
-        raise InputError(f"{table.source} has no row with a value of {quoted(schema.target)}")
+        raise InputError(
+            f"{table.source} has no row with a value of the target {quoted(schema.target)}; "
+            "a test file needs the true targets"
+        )
     cells, found = replace(cells, table=table), dict(zip(found, table.columns, strict=True))
     if schema.task == "classification":
         classes, y = targets.labels_like(cells, found[schema.target], schema.classes, table.notes)
         schema = schema.model_copy(update={"classes": classes})
     else:
-        y = targets.quantities(cells, found[schema.target])
+        y = targets.numeric_values(cells, found[schema.target])
     groups = found[schema.group].codes if schema.group in found else None
     inputs = parse_like(cells, found, encoder)
     return LabelledTable(schema, inputs, y, replace(table, columns=[]), groups=groups)
 
 
 def _refuse_single_quotes(table: Table, options: ReadOptions) -> None:
-    """Numbers in single quotes would be read as text, with a level for each."""
+    """Raise an InputError if a column holds numbers in single quotes, such as '1.5'.
+
+    They would otherwise be read as text, with a category for each number.
+    """
     as_text = {table.find(name).name for name in (*options.categorical, *options.drop)}
     for column in (column for column in table.columns if column.name not in as_text):
         if column.is_text:
             is_quoted = mask(pc.match_substring_regex(column.texts(), _QUOTED_NUMBER))
             if is_quoted.sum() > max(2, len(is_quoted) / 2):
                 problem = "is a number in single quotes; save the file with double quotes or none"
-                raise table.fault(column, is_quoted, f"{problem}, or pass --categorical")
+                advice = "or pass the column to --categorical"
+                raise table.fault(column, is_quoted, f"{problem}, {advice}")
 
 
 def _target_name(table: Table, target: str | None) -> str:
+    """Return the name of the column that the user's --target, a name or a number, refers to."""
     if table.target and target in (None, "last", "-1", "y"):
         return table.target
     if target is None:
@@ -180,12 +213,16 @@ def _target_name(table: Table, target: str | None) -> str:
     if f"{name} (2)" in table.names and not target.isdigit():
         raise InputError(
             f"{table.source} has two columns named {quoted(name)}; "
-            "rename one, or give the target's number"
+            "rename one, or give --target the column's number"
         )
     return name
 
 
-def _with_target(table: Table, column: Column, absent: Array) -> Table:
+def _drop_unlabelled(table: Table, column: Column, absent: Array) -> Table:
+    """Return the table without the rows that have no target, and add a note that counts them.
+
+    `column` is the target, and `absent` marks which of its distinct values are missing.
+    """
     without = absent[column.codes]
     if without.any() and (count := int((without & ~table.empty_rows()).sum())):
         spellings = [text for text in column.texts().filter(absent).to_pylist() if text]
@@ -195,15 +232,26 @@ def _with_target(table: Table, column: Column, absent: Array) -> Table:
 
 
 def _unmatched_codes(table: Table, options: ReadOptions) -> Iterator[str]:
+    """Yield a warning for each value given to --missing that occurs nowhere in the table."""
     for code in filter(str.strip, options.missing):
         alone = options.model_copy(update={"missing": (code,)})
-        filled = ((c, mask(pc.not_equal(c.texts(), ""))) for c in table.columns)
-        if not any((is_missing(column, frozenset(), alone) & own).any() for column, own in filled):
-            yield f"warning: --missing {quoted(code)} matches no cell of {table.source}."
+        matches = (
+            missing_mask(column, frozenset(), alone) & mask(pc.not_equal(column.texts(), ""))
+            for column in table.columns
+        )
+        if not any(match.any() for match in matches):
+            yield (
+                f"warning: --missing {quoted(code)} matches no cell of {table.source}; "
+                "check its spelling."
+            )
 
 
 def _ranks(cells: Cells, name: str, flag: str, target: str) -> Array:
-    """Each row's rank among the values of the column for --group or --time."""
+    """Return each row's rank among the distinct values of the column `name`. Ties share a rank.
+
+    `flag` is "--group" or "--time", whichever named the column. The column must not be `target`,
+    and must have no missing values and at least three distinct ones.
+    """
     column = cells.table.find(name)
     if column.name == target:
         raise InputError(f"{flag} needs another column than the target, {quoted(target)}")
@@ -212,18 +260,24 @@ def _ranks(cells: Cells, name: str, flag: str, target: str) -> Array:
     elif (typed := infer(cells, column)).kind == "category":  # such as the months 01 to 12
         is_date = readable(cells.date_readings(sample(column))).any()
         typed = parse(cells, column, "date" if is_date else "number", binary=False)
-    if (blank := typed.values == "" if typed.kind == "category" else typed.is_missing).any():
-        raise cells.table.fault(column, blank, f"is missing, and {flag} needs it in every row")
+    blank = typed.values == "" if typed.kind == "category" else typed.is_missing
+    if blank.any():
+        problem = f"is missing, and {flag} needs a value in every row; fill it in or delete the row"
+        raise cells.table.fault(column, blank, problem)
     values, ranks = np.unique(typed.values, return_inverse=True)
     if len(values) < 3:
         raise InputError(
-            f"{flag} needs three different values, and {quoted(column.name)} has fewer"
+            f"{flag} needs a column with at least three different values, "
+            f"and {quoted(column.name)} has only {len(values)}"
         )
     return ranks[typed.codes]
 
 
 def _inputs(cells: Cells, target: str, unused: set[str]) -> tuple[dict[str, Typed], list[str]]:
-    """The columns to learn from, and the names of those left out as identifiers."""
+    """Parse the input columns. Return them by name, with the names of the ID columns left out.
+
+    The column `target`, the columns in `unused` and those given to --drop are not inputs.
+    """
     table, options, notes = cells.table, cells.options, cells.table.notes
     dropped = {target, *unused, *(table.find(name).name for name in options.drop)}
     forced: dict[str, Callable[[Cells, Column], Typed]]
@@ -238,13 +292,13 @@ def _inputs(cells: Cells, target: str, unused: set[str]) -> tuple[dict[str, Type
         and (is_identifier(c) or is_row_number(c, table))
     ]
     if table.image or (len(columns) == 1 and columns[0].kind == "number"):
-        identifiers = []  # a lone 1, 2, 3, … is what the target is a function of
+        identifiers = []  # a pixel is no ID, and nor is the only input, even if it counts 1, 2, 3
     if identifiers:
-        advice = "--numeric or --categorical keeps one"
+        advice = "to use such a column as an input, pass it to --numeric or --categorical"
         notes.append(f"Left out as identifiers: {listed(identifiers)} ({advice}).")
     left_out = set(identifiers)
     kept = {column.name: column for column in columns if column.name not in left_out}
     if not kept:
-        why = f" but identifiers ({listed(identifiers)})" if identifiers else ""
+        why = f" except identifiers ({listed(identifiers)})" if identifiers else ""
         raise InputError(f"{table.source} has no column to predict {quoted(target)} from{why}")
     return kept, identifiers

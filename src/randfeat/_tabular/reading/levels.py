@@ -1,4 +1,8 @@
-"""Recognising a category or label that another program has spelt differently."""
+"""Matching a category or class label with its other spellings.
+
+A file that has passed through a spreadsheet or pandas may have 7 for 007, 1.0 for 1, or TRUE for
+True. A *level* is one value of a categorical column in the training file.
+"""
 
 import re
 import unicodedata
@@ -10,18 +14,22 @@ import numpy as np
 from randfeat._tabular.reading.table import ESCAPED_CONTROL, Array
 
 _PLAIN_TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
-#: These mean true and false only where all the levels do: F is also female, and N north.
+#: These mean true and false only in a column of nothing else, since F is also female, and N north.
 _TRUTH = dict.fromkeys(["1", "t", "y", "on", ".true", "wahr", "ja", "vrai", "oui"], "1")
 _TRUTH |= dict.fromkeys(["0", "f", "n", "off", ".false", "falsch", "nein", "faux", "non"], "0")
 
 
 def tidy(text: str) -> str:
-    """One spelling for texts that look the same."""
+    """Normalise a text's Unicode form and whitespace, so that texts that look alike are equal."""
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
-def loose(text: str) -> str:
-    """What survives a spreadsheet: no case, leading zeros, ".0" or final full stop."""
+def loose_key(text: str) -> str:
+    """Return a key for comparing texts that ignores the changes a spreadsheet may make.
+
+    It ignores case, leading zeros, a trailing ".0" and a final full stop. True and yes become "1",
+    and false and no become "0".
+    """
     text = tidy(ESCAPED_CONTROL.sub(" ", text)).casefold().removesuffix(".")
     text = re.sub(r'^="(.*)"$|^\'(.*)$', r"\1\2", text)
     if re.fullmatch(r"[-+]?\d{1,25}([.,]\d{1,25})?", text):
@@ -29,24 +37,31 @@ def loose(text: str) -> str:
     return _PLAIN_TRUTH.get(text, text)
 
 
-def truth(text: str) -> str:
-    """As `loose`, but "1" or "0" for every usual spelling of true or false."""
-    return _TRUTH.get(text := loose(text), text)
+def truth_key(text: str) -> str:
+    """Return "1" or "0" for any usual spelling of true or false, or else the normalised text."""
+    return _TRUTH.get(text := loose_key(text), text)
 
 
 def is_true_or_false(texts: Collection[str]) -> bool:
-    """Whether the texts spell nothing else. Several letters alone may be any code."""
+    """Return whether every text is a spelling of true or of false, and both occur.
+
+    Three or more single letters, such as T, F and N, do not count, since they may be any code.
+    """
     letters = len(texts) > 2 and all(len(text) == 1 and text.isalpha() for text in texts)
     return (
         not letters
-        and all(truth(text) in ("0", "1") for text in texts)
-        and (len({truth(text) for text in texts}) == 2)
+        and all(truth_key(text) in ("0", "1") for text in texts)
+        and (len({truth_key(text) for text in texts}) == 2)
     )
 
 
 def match_levels(texts: Sequence[str], levels: Sequence[str]) -> Array:
-    """Each text's position among the levels: as spelt, else the only one like it, else -1."""
-    key: Callable[[str], str] = truth if is_true_or_false({*levels} - {""}) else loose
+    """Return each text's position in the known categories `levels`, or -1 if it has none.
+
+    An exact match comes first. Otherwise a text matches a level that differs only in spelling (7
+    and 007, TRUE and true), provided that exactly one level does.
+    """
+    key: Callable[[str], str] = truth_key if is_true_or_false({*levels} - {""}) else loose_key
     exact = {level: position for position, level in enumerate(levels)}
     alike: dict[str, int] = {}
     for position, level in enumerate(levels):

@@ -1,4 +1,7 @@
-"""LIBSVM text: a label, then `index:value` for each value that is not zero."""
+"""Reading LIBSVM's sparse text format as a table.
+
+Each line holds a label, and then `index:value` for each value that is not zero.
+"""
 
 import io
 import re
@@ -19,6 +22,7 @@ _LINE = re.compile(rb"(?:[^\s:]+\s+)?%s(?:\s+%s)*+" % (_PAIR, _PAIR))
 
 
 def is_libsvm(data: bytes) -> bool:
+    """Return whether most of the first lines have LIBSVM's form, and are not times like 12:30."""
     lines = [line for _, line in islice(_lines(data), 50)]
     matches = sum(bool(_LINE.fullmatch(line)) for line in lines)
     bare = sum(bool(re.fullmatch(rb"[-+.\d]+", line)) for line in lines)  # rows of zeros
@@ -27,21 +31,28 @@ def is_libsvm(data: bytes) -> bool:
 
 
 def read_libsvm(data: bytes, source: str, *, labelled: bool) -> Table:
-    """A column for each index up to the greatest, from 0 if that occurs and otherwise from 1."""
+    """Read LIBSVM text as a table: the label, then a column for each index up to the greatest.
+
+    The indices start at 0 if that index occurs, and otherwise at 1. `source` is the file's name,
+    for messages. `labelled` says that the labels will be used, so a line may not have several.
+    """
     require_readable_size(source, 2 * len(data), data.count(b"\n"))
     numbers, labels, pairs = [], [], []
     for number, line in _lines(data):
         label = b"" if b":" in (first := line.split(None, 1)[0]) else first
         if labelled and b"," in label:
-            raise InputError(f"{source}, line {number}: several labels, and a model predicts one")
+            raise InputError(
+                f"{source}, line {number}: several labels are separated by commas, but a model "
+                "predicts only one; keep one label on each line"
+            )
         numbers.append(number)
         labels.append(label.decode())
         pairs.append(line[len(label) :])
-    if (matrix := _parse(pairs)) is None:  # scikit-learn's errors name no line
+    if (matrix := _parse(pairs)) is None:  # scikit-learn's errors name no line, so bisect for it
         fault = bisect_left(range(len(pairs)), True, key=lambda i: _parse(pairs[: i + 1]) is None)
         raise InputError(
-            f"{source}, line {numbers[fault]}: not LIBSVM, which is a label and then "
-            "index:number pairs with rising indices"
+            f"{source}, line {numbers[fault]}: not LIBSVM format, unlike the file's first lines; "
+            "write a label and then index:number pairs with increasing indices"
         )
     rows, width = matrix.shape
     widest = matrix.tocoo().row[matrix.indices.argmax()] if matrix.nnz else 0
@@ -62,13 +73,17 @@ def read_libsvm(data: bytes, source: str, *, labelled: bool) -> Table:
 
 
 def _lines(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Yield the number and content of each line that is not blank once `#` comments are removed."""
     for number, found in enumerate(re.finditer(rb"([^#\r\n]*)[^\r\n]*(?:\r\n?|\n|$)", data), 1):
         if line := found[1].strip():
             yield number, line
 
 
 def _parse(pairs: list[bytes]) -> Any:
-    """A sparse matrix, or None. The labels are kept from scikit-learn, which makes "+1" 1.0."""
+    """Parse lines of `index:value` pairs as a sparse matrix, or return None if one is malformed.
+
+    The lines come without their labels, because scikit-learn would turn the label "+1" into 1.0.
+    """
     from sklearn.datasets import load_svmlight_file  # takes a second, so only for this format
 
     text = b"".join(b"0 %s\n" % line for line in pairs)

@@ -1,4 +1,8 @@
-"""Finding a training file's columns again in another file: by name, position or index."""
+"""Finding the training file's columns in a file to test or predict on.
+
+Columns are matched by name if both files have a header, by index in a LIBSVM file, and otherwise by
+position. A wrong match would silently give wrong predictions, so a doubtful one is refused.
+"""
 
 from dataclasses import replace
 
@@ -18,8 +22,15 @@ from randfeat._tabular.reading.wording import counted, listed, quoted
 def find_columns(
     schema: Schema, cells: Cells, encoder: Encoder, *, target: bool = False
 ) -> dict[str, Column]:
-    """The encoder's columns: by name, or by position if either file has no names."""
-    table, needed = cells.table, [each.name for each in encoder.inputs] + [schema.target] * target
+    """Find the columns that `encoder` needs in the new table `cells.table`.
+
+    Return them under the names that they had in the training file, which `schema` describes. They
+    are matched by name, or by position if either file has no header. If `target` is true, the
+    target column is needed too.
+    """
+    table, needed = cells.table, [each.name for each in encoder.inputs]
+    if target:
+        needed.append(schema.target)
     if table.sparse:
         return _find_sparse(schema, cells, encoder, needed)
     if table.target:
@@ -29,12 +40,13 @@ def find_columns(
         if name in found and (theirs := clock(found[name].texts())) not in (None, ours):
             table.notes.append(
                 f"warning: {table.source} has {quoted(name)} in {theirs}, and training had it "
-                f"in {ours}; hours are taken as written, so write both files alike."
+                f"in {ours}; the hours are not converted, so use one time zone in both files."
             )
     return found
 
 
 def _find_in_table(schema: Schema, cells: Cells, needed: list[str]) -> dict[str, Column]:
+    """Find the training columns `needed` in a table, by name if possible and else by position."""
     table = cells.table
     by_name = match_names(schema.columns, table.names) if table.named else {}
     if table.named and (schema.named or set(needed) <= set(by_name)):
@@ -57,77 +69,104 @@ def _find_in_table(schema: Schema, cells: Cells, needed: list[str]) -> dict[str,
 def _find_in_order(
     schema: Schema, table: Table, needed: list[str], target: int | None
 ) -> dict[str, Column]:
+    """Match a table's columns with the training file's by position, and key them by those names.
+
+    The table must have all the training file's columns, though it may lack the target unless that
+    is among the `needed` names. `target` is the target's position in the table, if its header names
+    it.
+    """
     everything = list(schema.columns)
     if target is not None:
         everything = schema.inputs
         everything.insert(target, schema.target)
     elif schema.sparse and table.named and len(table.columns) == len(everything):
         raise InputError(
-            f"{table.source} has one column more than the model's inputs; "
-            f"name the target {quoted(schema.target)}, as it is in a LIBSVM file"
+            f"{table.source} has one column more than the model has inputs; if that column is "
+            f"the target, name it {quoted(schema.target)} in the header"
         )
     for names in (everything, schema.inputs):
         if len(names) == len(table.columns) and set(needed) <= set(names):
             lacks = "" if names is everything else f", without the target {quoted(schema.target)}"
             table.notes.append(
                 f"{table.source}: columns are matched by position, "
-                f"and taken for {listed(names)}{lacks}."
+                f"and read as the training file's {listed(names)}{lacks}."
             )
             return dict(zip(names, table.columns, strict=True))
     raise InputError(
         f"{table.source} has {counted(len(table.columns), 'column')} where the training file "
         f"had {len(schema.columns)} with the target, and without a header in both they can "
-        "only be matched by position"
+        "only be matched by position; give the training file's columns, in the same order"
     )
 
 
 def _refuse_shift(schema: Schema, cells: Cells, found: dict[str, Column]) -> None:
-    """Refuse cells in the place of an identifier or of the labels that cannot be such.
+    """Raise an InputError if columns that were matched by position seem to be misaligned.
 
-    Fractions cannot. Nor can repeats, if the file may lack the identifier and not the target.
+    `found` maps the training file's column names to the new file's columns. One sign is fractions
+    where training had an ID or class labels. Another is repeated values where training had an ID,
+    if the new file may have omitted the ID column rather than the target.
     """
     others = [name for name in schema.columns if name not in schema.identifiers]
     may_lack_identifier = schema.target not in found and len(others) == len(found)
     if may_lack_identifier and schema.classes:
         labels = cells.table.columns[others.index(schema.target)].texts().to_pylist()
         may_lack_identifier = bool((match_levels(labels, schema.classes) >= 0).all())
-    for name in found.keys() & {*schema.identifiers, *([schema.target] if schema.classes else [])}:
+    checked = set(schema.identifiers)
+    if schema.classes:
+        checked.add(schema.target)
+    for name in found.keys() & checked:
         column = found[name]
         numbers = np.fmax.reduce(list(cells.number_readings(column).values()))
         strange = numbers > np.floor(numbers)
         if name == schema.target:
             strange &= match_levels(column.texts().to_pylist(), schema.classes) < 0
         elif may_lack_identifier and len(column.values) > 1:
-            strange |= (column.counts() > 1) & ~cells.is_missing(column)
+            strange |= (column.counts() > 1) & ~cells.missing_mask(column)
         if column.counts()[strange].sum() > len(column.codes) / 2:
             what = "the labels" if name == schema.target else "an identifier"
-            problem = f"is where training had {what}, so the columns seem to have shifted"
+            problem = (
+                f"is in the position where the training file had {what}, "
+                "so the columns seem to have shifted"
+            )
             advice = "give all the training file's inputs in order, or name them in a header"
             raise cells.table.fault(column, strange, f"{problem}; {advice}")
 
 
 def _find_arrays(schema: Schema, table: Table, needed: list[str]) -> dict[str, Column]:
+    """Match the columns of an .npz file with the training file's, checking the shape of a row.
+
+    The file must have a y if the target is among the `needed` names.
+    """
     inputs = [column for column in table.columns if column.name != table.target]
     theirs, ours = table.image or (len(inputs),), schema.image or (len(schema.inputs),)
-    if np.prod(theirs) != np.prod(ours) or (len(theirs) > 1 < len(ours) and theirs != ours):
-        raise InputError(f"{table.source} has rows of shape {theirs}; training had {ours}")
+    both_images = len(theirs) > 1 and len(ours) > 1
+    if np.prod(theirs) != np.prod(ours) or (both_images and theirs != ours):
+        raise InputError(
+            f"{table.source} has rows of shape {theirs}, but the model was trained on rows of "
+            f"shape {ours}; save the rows in that shape"
+        )
     if schema.target in needed and len(inputs) == len(table.columns):
-        raise InputError(f"{table.source} has no y to go with its x")
+        raise InputError(f"{table.source} has no y array of targets for its x; add one to test on")
     return dict(zip([*schema.inputs, schema.target], table.columns, strict=False))
 
 
 def _find_sparse(
     schema: Schema, cells: Cells, encoder: Encoder, needed: list[str]
 ) -> dict[str, Column]:
-    """LIBSVM counts from 0 or from 1, and a file does not say which."""
+    """Match the indices of a LIBSVM file with the training columns `needed`.
+
+    A LIBSVM file may count from 0 or from 1, and does not say which. The first index is taken from
+    --first-index, or deduced from the range of indices; if it is unclear, an InputError is raised.
+    A column whose index never occurs is all zeros.
+    """
     table, given = cells.table, cells.options.first_index
     (label, *inputs), names = table.columns, schema.inputs
     first = int(not inputs or inputs[0].name != "column0")
     base = int(names[0] != "column0") if schema.sparse else first
     unclear = first < base or (len(inputs) > len(names) and not schema.sparse)
     if first != base and len(inputs) == len(names):
-        # Counted as in training, it never sets one end's index. That is no chance if most
-        # training rows set it, as a median other than 0 shows.
+        # If the file counts as training did, none of its rows sets the first (or last) input.
+        # That is implausible if most training rows set it, as a nonzero median shows.
         end = names[0 if first else -1]
         unclear = not any(each.name == end and each.fill for each in encoder.inputs)
         base = base if unclear else first
@@ -136,14 +175,17 @@ def _find_sparse(
     elif unclear:
         raise InputError(
             f"{table.source} has the indices {first} to {first + len(inputs) - 1}, and "
-            f"training had {counted(len(names), 'input')}, from {base}; it is unclear whether "
-            "they count alike, so pass --first-index 0 or --first-index 1"
+            f"training had {counted(len(names), 'input')}, from {base}; to say which index "
+            "of this file is the first input, pass --first-index 0 or --first-index 1"
         )
     if first < base:
         table.notes.append(f"{table.source}: ignored the index 0, which training never had.")
         inputs, first = inputs[1:], base
     if not schema.sparse or names[0] != f"column{base}":
-        table.notes.append(f"{table.source}: index {base} is taken for {quoted(names[0])}.")
+        table.notes.append(
+            f"{table.source}: index {base} is taken for the model's first input, "
+            f"{quoted(names[0])}; if that is wrong, pass --first-index."
+        )
     if (last := first + len(inputs) - 1) >= base + len(names):
         unseen = f"the indices from {base + len(names)} to {last}, which training never had"
         table.notes.append(f"{table.source}: ignored {unseen}.")

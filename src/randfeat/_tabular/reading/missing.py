@@ -1,4 +1,8 @@
-"""The ways in which people write that a value is missing."""
+"""Recognising missing values, which people write as a blank, ?, NA, #N/A and in many other ways.
+
+Whether a text means a missing value depends on its column: "none" does among numbers, but is an
+ordinary category among words. So there are three sets of spellings, each within the next.
+"""
 
 import re
 
@@ -10,41 +14,49 @@ from randfeat._tabular.reading.numbers import both_readings
 from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.table import Array, Column, mask
 
-#: Missing wherever they occur. All spellings are in lower case.
+#: These mean a missing value wherever they occur. All spellings are in lower case.
 CERTAIN = frozenset({"", "?", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"})
 CERTAIN |= {"#spill!", "#calc!", "#field!", "#blocked!", "#connect!", "#busy!", "#getting_data"}
-#: Missing in an input, but possibly a label: NA is also North America.
+#: These mean a missing value in an input, but may be a class label: NA is also North America.
 LIKELY = CERTAIN | {"na", "n/a", "n.a.", "nan", "null", "<na>", "nat", r"\n"}
-#: Missing among numbers and dates, but a level like any other among words.
-AMONG_FIGURES = LIKELY | {"none", "nil", "missing", "-", "--", "–", "—", ".", "..", "-nan"}
-#: So is a spreadsheet's error in any language, such as #WERT!, #¡VALOR! or #N/D.
+#: These mean a missing value among numbers and dates. Among words, the added ones are categories.
+AMONG_NUMBERS = LIKELY | {"none", "nil", "missing", "-", "--", "–", "—", ".", "..", "-nan"}
+#: A spreadsheet's error in any language (#WERT!, #¡VALOR!, #N/D) is missing among numbers too.
 _ERROR = r"^#(?:[^\s#a-z]+[!?]|NV|N/[A-Z]|Н/Д)$"
-#: Stands for a workbook's formula that has no stored value. That is an error, not a gap.
+#: Stands for a workbook's formula that has no stored result. Using it raises an error.
 UNCALCULATED = "#UNCALCULATED!"
 
 
-def is_usual_gap(cell: str) -> bool:
+def means_missing(cell: str) -> bool:
+    """Return whether a cell would mean a missing value in a column of numbers, as "" or NA do."""
     text = cell.strip()
-    return text.lower() in AMONG_FIGURES or bool(re.match(_ERROR, text))
+    return text.lower() in AMONG_NUMBERS or bool(re.match(_ERROR, text))
 
 
 def is_na_code(column: Column) -> Array:
-    """Which values are an NA in the company of codes such as EU, where it is one of them."""
+    """Return a mask of the column's distinct values that are "NA" used as a real code.
+
+    "NA" is taken for a code, such as North America, if the column has other codes such as "EU".
+    """
     texts = column.texts()
     is_na = mask(pc.equal(texts, "NA"))
     if not is_na.any():
         return is_na
     codes = mask(pc.match_substring_regex(texts, "^[A-Z]{2,5}$"))
     words = texts.filter(codes).to_pylist()
-    return is_na & any(word.lower() not in AMONG_FIGURES | {"true", "false"} for word in words)
+    return is_na & any(word.lower() not in AMONG_NUMBERS | {"true", "false"} for word in words)
 
 
-def is_missing(column: Column, spellings: frozenset[str], options: ReadOptions) -> Array:
-    """Which of the column's distinct values are missing."""
+def missing_mask(column: Column, spellings: frozenset[str], options: ReadOptions) -> Array:
+    """Return a mask of the column's distinct values that stand for a missing value.
+
+    These are blanks, the lower-case `spellings` except those in `options.not_missing`, and the
+    values in `options.missing`.
+    """
     if not column.is_text and not options.missing:
         return mask(column.values.is_null(nan_is_null=True))
     lower = pc.utf8_lower(texts := column.texts())
-    if spellings is AMONG_FIGURES:
+    if spellings is AMONG_NUMBERS:
         spellings |= set(lower.filter(pc.match_substring_regex(texts, _ERROR)).to_pylist())
     words = spellings - {text.strip().lower() for text in options.not_missing}
     words |= {"", *(text.strip().lower() for text in options.missing)}
@@ -58,7 +70,11 @@ def is_missing(column: Column, spellings: frozenset[str], options: ReadOptions) 
 
 
 def _values(texts: pa.Array, options: ReadOptions) -> Array:
-    """A text with two readings takes the decimal mark of the others, or else the one given."""
+    """Parse texts as numbers without raising an error, with NaN for those that are not numbers.
+
+    An ambiguous text such as 1,234 takes the decimal mark that parses more of the texts. In a tie
+    it takes `options.decimal`, or else the point.
+    """
     point, comma = both_readings(texts)
     lead = np.isnan(point).sum() - np.isnan(comma).sum()
     if lead > 0 or (lead == 0 and options.decimal == "comma"):

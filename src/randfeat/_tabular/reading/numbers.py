@@ -1,4 +1,7 @@
-"""Numbers as people write them: 1,234.5, 1.234,5, 1 234, €12, 5% and (3)."""
+"""Parsing numbers as people write them: 1,234.5, 1.234,5, 1 234, €12, 5% and (3).
+
+Each text is parsed with both a decimal point and a decimal comma, and `cells` chooses one.
+"""
 
 from contextlib import suppress
 
@@ -9,6 +12,8 @@ import pyarrow.compute as pc
 from randfeat._tabular.reading.table import Array, mask
 
 _CURRENCY = r"(?:(?:US|R|C|A)?\p{Sc}|USD|EUR|GBP|CHF)"
+#: Replacements, applied in order, that strip currency and % signs, turn (3) and 3- into -3, and
+#: turn spaces or apostrophes between thousands into underscores.
 _TIDY = [
     (r'^="(.*)"$|^\'(.*)$', r"\1\2"),  # what keeps a spreadsheet from converting a cell
     ("[−–]", "-"),
@@ -20,7 +25,10 @@ _TIDY = [
 
 
 def both_readings(texts: pa.Array) -> tuple[Array, Array]:
-    """Each text's value with a decimal point, and with a decimal comma; NaN where it has none."""
+    """Parse the texts twice: with a decimal point, and with a decimal comma.
+
+    A text that is not a number with that decimal mark is NaN in that array.
+    """
     with suppress(pa.ArrowInvalid):
         return _plain(texts, ".")
     if not mask(pc.match_substring(texts, ".")).any():
@@ -34,7 +42,11 @@ def both_readings(texts: pa.Array) -> tuple[Array, Array]:
 
 
 def _plain(texts: pa.Array, mark: str) -> tuple[Array, Array]:
-    """Bare numbers, by far the commonest case: with `mark` as decimal mark, and as grouping."""
+    """Parse bare numbers twice: with `mark` as the decimal mark, and as the thousands separator.
+
+    This is the fast path for by far the commonest case. It raises ArrowInvalid if a text is
+    anything but a bare number.
+    """
     values = pc.replace_substring(texts, mark, ".").cast(pa.float64()).to_numpy()
     marked = mask(pc.match_substring(texts, mark))
     grouped = mask(pc.match_substring_regex(texts, rf"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"))
@@ -44,7 +56,8 @@ def _plain(texts: pa.Array, mark: str) -> tuple[Array, Array]:
 
 
 def _read(texts: pa.Array, mark: str, grouping: str) -> Array:
-    lakhs = r"|(,\d\d)+,\d{3}" if grouping == "," else ""
+    """Parse texts with the decimal `mark` and thousands separator `grouping`; NaN on failure."""
+    lakhs = r"|(,\d\d)+,\d{3}" if grouping == "," else ""  # Indian grouping: 12,34,567
     whole = rf"(\d+|[1-9]\d{{0,2}}(([{grouping}_]\d{{3}})+{lakhs}))"
     pattern = rf"^[-+]?(({whole}([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?|inf|infinity|∞)$"
     texts = pc.if_else(pc.match_substring_regex(texts, pattern, ignore_case=True), texts, "nan")

@@ -1,4 +1,4 @@
-"""How to read a user's table. Whatever is left unset is worked out from the file."""
+"""The user's options for reading a table, which the command line and config.yaml share."""
 
 from typing import Literal, TypeAlias
 
@@ -14,7 +14,10 @@ DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space":
 
 
 class ReadOptions(Settings):
-    """Shared by the command line and config.yaml."""
+    """Options for reading a table, such as its delimiter and its codes for missing values.
+
+    An option that is left unset is detected from the file.
+    """
 
     model_config = ConfigDict(coerce_numbers_to_str=True)  # YAML reads `drop: [3]` as a number
 
@@ -28,12 +31,12 @@ class ReadOptions(Settings):
     date_order: DateOrder | None = None
     #: What to do with rows that look like units, comments, totals or notes.
     annotations: Literal["keep", "skip"] | None = None
-    #: The index that stands for training's first input, in a LIBSVM file to test or predict on.
+    #: In a LIBSVM file to test or predict on, the index of the model's first input.
     first_index: int | None = Field(default=None, ge=0, le=1)
     #: Further spellings of a missing value, and usual ones that are to be taken literally.
     missing: tuple[str, ...] = ()
     not_missing: tuple[str, ...] = ()
-    #: Columns, by name or by number from 1.
+    #: Columns to leave out, to read as categories and to read as numbers, by name or number from 1.
     drop: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()

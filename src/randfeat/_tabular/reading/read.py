@@ -1,4 +1,8 @@
-"""Reading a table in whichever format it has. The content decides, not the suffix."""
+"""The first step of reading: from a file's path to a table of cells that are not yet parsed.
+
+This module decompresses the file, detects its format and text encoding from the content (never from
+the suffix), and calls that format's reader.
+"""
 
 import codecs
 import io
@@ -28,7 +32,9 @@ from randfeat._tabular.reading.wording import counted, listed
 from randfeat._tabular.reading.workbook import read_workbook
 
 _ZIP = b"PK\x03\x04"
+#: Members of a zip archive that are not the table: folders, hidden files and documentation.
 _NO_TABLE = re.compile(r"(?i)/$|(^|/)(\.|__MACOSX|readme|licen[cs]e)|\.(md|pdf|html?|names)$")
+#: How some unsupported formats start, so that the error can name the format.
 _OTHER_FORMATS = {
     "an old-style (xls) or password-protected workbook": rb"\xd0\xcf\x11\xe0",
     "a PDF document": rb"%PDF-",
@@ -36,11 +42,16 @@ _OTHER_FORMATS = {
     "XML or HTML": rb"<\?xml|<!doctype|<html",
     "ARFF": rb"(\xef\xbb\xbf)?(\s|%[^\r\n]*[\r\n])*+@relation\s",
 }
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+#: A byte order mark proves the encoding, so it overrides --encoding.
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def read_table(path: Path, options: ReadOptions, expected: Expected) -> Table:
-    """The file's cells. The first of the table's notes says how it was read."""
+    """Read a file in any supported format as a table of cells that are not yet parsed.
+
+    `expected` is what the caller knows about the file in advance, such as the names of columns that
+    it should have. The first of the table's notes tells the user how the file was read.
+    """
     try:
         require_readable_size(path.name, path.stat().st_size)
         data = path.read_bytes()
@@ -55,7 +66,11 @@ def read_table(path: Path, options: ReadOptions, expected: Expected) -> Table:
 
 
 def _unpack(data: bytes, source: str) -> tuple[bytes, list[str]]:
-    """The uncompressed content, and its members if it is a workbook or holds arrays."""
+    """Decompress a file's bytes, and return the content with a list of archive members.
+
+    A workbook or .npz file is itself a zip archive, so it is returned whole, with the names of its
+    members. For any other content the list is empty. `source` names the file in errors.
+    """
     content = io.BytesIO()
     try:
         with xopen(io.BytesIO(data), "rb", threads=0) as stream:
@@ -76,13 +91,20 @@ def _unpack(data: bytes, source: str) -> tuple[bytes, list[str]]:
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each kind of compression has errors of its own
-        raise InputError(f"{source} is damaged or cut short: {error}") from error
+        raise InputError(
+            f"{source} is damaged or cut short ({error}); copy or save it again"
+        ) from error
 
 
 def _skip_like_training(
     parse: Callable[[ReadOptions], Table], options: ReadOptions, expected: Expected
 ) -> Table:
-    """The lines that training skipped are skipped if the header follows them, or if they must."""
+    """Read a file with `parse`, deciding whether the training file's --skip-rows applies to it.
+
+    If training had a header, the lines are skipped only if that header follows them. If it had
+    none, they are skipped only if the file cannot be read otherwise. A --skip-rows in `options`
+    overrides this.
+    """
     if options.skip_rows or not (skip := expected.usual.skip_rows):
         return parse(options)
     skipping = options.model_copy(update={"skip_rows": skip})
@@ -97,14 +119,20 @@ def _skip_like_training(
     except InputError:
         return parse(skipping)
     if table.lines[0] <= skip:
-        note = f"{table.source}: read from the top, though training had --skip-rows {skip}."
-        table.notes.append(note)
+        table.notes.append(
+            f"{table.source}: read from the top, though training had --skip-rows {skip}; "
+            "pass that option again if this file's first lines are not data."
+        )
     return table
 
 
 def _parse(
     data: bytes, members: list[str], source: str, options: ReadOptions, expected: Expected
 ) -> Table:
+    """Detect the format of the uncompressed `data`, and read it with that format's reader.
+
+    `members` lists the files inside it if it is a zip archive, as workbooks and .npz files are.
+    """
     if members and members[0].endswith(".npy"):
         return read_arrays(data, source, training=expected.purpose == "training")
     if members:
@@ -124,15 +152,21 @@ def _parse(
 
 
 def _as_utf8(data: bytes, source: str, given: str | None, usual: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8, and the encoding that it was in. `usual` is the training file's."""
+    """Convert a text file's bytes to UTF-8, and return them with the name of the old encoding.
+
+    `given` is the user's --encoding. Without it, the Unicode encodings are tried first, and then
+    `usual`, the training file's encoding, or else Windows-1252.
+    """
     text, encoding = "\0", given or ""
-    if given and not data.startswith(_MARKS):
+    if given and not data.startswith(_BYTE_ORDER_MARKS):
         with suppress(UnicodeError):
             text = data.decode(given)
     else:
-        # The first that fits wins. The library's ranking, made for prose, reads "°C" as "Â°C".
+        # The first encoding that fits is used. charset_normalizer's ranking, which is made for
+        # prose, would read "°C" as "Â°C".
         order = ["utf_8", "utf_16", "utf_32", iana_name(usual or "cp1252", strict=False)]
-        order += ["utf_16_le", "utf_16_be"] * (b"\0" in data)
+        if b"\0" in data:
+            order += ["utf_16_le", "utf_16_be"]
         found = from_bytes(data, cp_isolation=order, threshold=math.inf, preemptive_behaviour=False)
         for match in sorted(found, key=lambda match: order.index(match.encoding)):
             if "\0" not in str(match) and re.search("[\r\n]|^[ -~]*$", str(match)):
@@ -149,11 +183,14 @@ def _as_utf8(data: bytes, source: str, given: str | None, usual: str | None) -> 
 
 
 def _refuse_mixture(data: bytes, source: str) -> None:
-    """UTF-8 with a few stray bytes passes for Windows-1252, with every accent garbled."""
+    """Raise an InputError if the bytes are UTF-8 except for a few invalid ones.
+
+    Such a file would otherwise be read as Windows-1252, with every accent garbled.
+    """
     text = data.decode(errors="replace")
     if len(re.findall(r"[^\0-\x7f\ufffd]", text)) >= text.count("\ufffd") > 0:
         line = len(text[: text.index("\ufffd") + 1].splitlines())
         raise InputError(
-            f"{source}, line {line}: not UTF-8, though the rest is; "
-            "save the file in one encoding, or pass --encoding"
+            f"{source}, line {line}: not UTF-8, though the rest is, so the file mixes encodings; "
+            "save it in one encoding, or pass --encoding"
         )

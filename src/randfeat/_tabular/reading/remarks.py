@@ -1,4 +1,8 @@
-"""What a user should be told about a file's values."""
+"""Notes and warnings for the user about the values in a file.
+
+Each `on_…` function checks one thing, such as outliers or a leaked target, and returns a list of
+messages, which is empty if there is nothing to say. None of them changes the data.
+"""
 
 import re
 from collections import Counter
@@ -10,22 +14,27 @@ import numpy as np
 from randfeat._tabular.reading.encoder import Encoder, OneHot, Scaled
 from randfeat._tabular.reading.kinds import ID_NAME, Typed
 from randfeat._tabular.reading.table import Array, Table
-from randfeat._tabular.reading.wording import counted, listed, quoted, some
+from randfeat._tabular.reading.wording import counted, first_few, listed, quoted
 from randfeat._validation.fences import Range
 
-#: Some cells: each column with the rows in question.
-Marked: TypeAlias = list[tuple[Typed, Array]]
+#: Values to report: each column, with the positions of the rows in question.
+MarkedRows: TypeAlias = list[tuple[Typed, Array]]
 
 _SUBJECT_NAME = re.compile(
     r"(?i)(subject|subj|patient|participant|speaker|person|respondent|user|customer)"
     r"[\W_]*(id|number|num|n[or]\.?|code|name)?"
 )
+#: The number of rows that the check for leakage sorts: a round number that bounds its time.
 _SAMPLE = 5000
+#: The units of Unix time in one second: seconds, milliseconds, microseconds and nanoseconds.
 _SUBSECONDS = (1, 1e3, 1e6, 1e9)
 
 
 def on_inputs(columns: Mapping[str, Typed], encoder: Encoder, idle: list[str]) -> list[str]:
-    """What became of the columns. Those in `idle` were never read."""
+    """Return notes on which columns `encoder` uses and leaves out, and on any like Unix times.
+
+    `idle` names further columns to report as left out, which are not in `columns`.
+    """
     kinds = Counter(each.kind for each in encoder.inputs)
     used = {each.name for each in encoder.inputs}
     parts = [counted(kinds["number"], "numeric column")] if kinds["number"] else []
@@ -34,7 +43,10 @@ def on_inputs(columns: Mapping[str, Typed], encoder: Encoder, idle: list[str]) -
             parts.append(f"{counted(len(names), f'{noun} column')} ({listed(names, 4)})")
     notes = [f"Inputs: {', '.join(parts)}; {encoder.width:,} after encoding."]
     if idle := [name for name in columns if name not in used] + idle:
-        notes.append(f"Left out as constant, empty or all rare levels: {listed(idle)}.")
+        notes.append(
+            "Left out these columns, which are constant, empty or hold only rare categories: "
+            f"{listed(idle)}."
+        )
     if stamps := [name for name, column in columns.items() if _is_like_unix_time(column)]:
         notes.append(
             f"{listed(stamps)} looks like a time counted from 1970, but is read as a number; "
@@ -44,24 +56,32 @@ def on_inputs(columns: Mapping[str, Typed], encoder: Encoder, idle: list[str]) -
 
 
 def on_codes(table: Table, columns: Mapping[str, Typed]) -> list[str]:
-    """Warn of numbers such as −9999 that may stand for a missing value."""
+    """Return a warning about numbers such as −9999 that may stand for a missing value."""
     found = [
         f"{code:.15g} in {quoted(name)} ({counted(count, 'row')})"
         for name, column in columns.items()
         if column.kind == "number" and not table.image
-        for code, count in _codes(column.values[column.codes][~column.is_missing[column.codes]])
+        for code, count in _suspected_codes(
+            column.values[column.codes][~column.is_missing[column.codes]]
+        )
     ]
-    advice = "if it is a code for no value, pass it to --missing"
-    warning = f"warning: {table.source} has {some(found)}, far from all other values; {advice}."
+    advice = "if such a number is a code for a missing value, pass it to --missing"
+    warning = (
+        f"warning: {table.source} has {first_few(found)}, far from all other values; {advice}."
+    )
     return [warning] if found else []
 
 
 def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> list[str]:
-    """The cells that the encoder does not take as they are, or has seen nothing like."""
+    """Return notes on the input values that `encoder` changes or has not seen in training.
+
+    They report imputed missing values, rare or unseen categories, clipped outliers, and numbers far
+    outside the training range. `columns` are the parsed columns of `table`.
+    """
     imputed: dict[str, int] = {}
     unseen: list[str] = []
-    extreme: Marked = []
-    far: Marked = []
+    clipped: MarkedRows = []
+    far: MarkedRows = []
     for each in encoder.inputs:
         column = columns[each.name]
         is_missing = column.is_missing
@@ -74,51 +94,67 @@ def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> li
                 unseen.append(f"{quoted(each.name)} ({counted(rows, 'row')}: {levels})")
         else:
             outside, beyond = each.outliers(column.values)
-            extreme.append((column, _rows(column, beyond)))
+            clipped.append((column, _rows(column, beyond)))
             far.append((column, _rows(column, outside & ~beyond)))
-        if not (isinstance(each, Scaled) and each.is_flag) and (
-            count := _rows(column, is_missing).size
-        ):
+        is_flag = isinstance(each, Scaled) and each.is_flag
+        if not is_flag and (count := _rows(column, is_missing).size):
             imputed[each.name] = count
     notes = []
     if imputed:
-        every = " (every row)"
-        where = [quoted(name) + every * (n == len(table)) for name, n in imputed.items()]
-        notes.append(f"imputed {counted(sum(imputed.values()), 'missing value')}, in {some(where)}")
+        where = [
+            f"{quoted(name)} (every row)" if count == len(table) else quoted(name)
+            for name, count in imputed.items()
+        ]
+        notes.append(
+            f"imputed {counted(sum(imputed.values()), 'missing value')}, in {first_few(where)}"
+        )
     if unseen:
-        notes.append(f"levels that were rare or unseen in training, in {some(unseen)}")
-    notes += _places(table, extreme, "cell", "far outside the usual range, clipped at its fence")
-    notes += _places(table, far, "cell", "far outside the training range, so extrapolated")
+        notes.append(
+            f"found categories that were rare or unseen in training, in {first_few(unseen)}; "
+            "the model cannot tell them apart"
+        )
+    what = "far outside the column's usual range, so clipped to a less extreme value"
+    notes += _describe_places(table, clipped, "value", what)
+    what = "far outside the training range, where predictions are extrapolated"
+    notes += _describe_places(table, far, "value", what)
     return [f"{table.source}: {note}." for note in notes]
 
 
-def on_kept_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> list[str]:
-    """The training file's cells that stand apart from their column, and yet are not clipped."""
-    cells: Marked = []
+def on_unclipped_outliers(
+    table: Table, columns: Mapping[str, Typed], encoder: Encoder
+) -> list[str]:
+    """Return a note on the outliers in the training file's inputs that `encoder` does not clip."""
+    cells: MarkedRows = []
     for each in encoder.inputs:
         if isinstance(each, Scaled) and each.range:
             column = columns[each.name]
             apart = Range.of(column.known(np.arange(len(table)))).is_outlier(column.values)
             cells.append((column, _rows(column, apart & ~each.range.is_outlier(column.values))))
-    what = "far outside the usual range, but kept, since clipping gains nothing"
-    return [f"{table.source}: {note}." for note in _places(table, cells, "cell", what)]
+    what = "far outside the column's usual range, but used as written, as clipping did not help"
+    return [f"{table.source}: {note}." for note in _describe_places(table, cells, "value", what)]
 
 
 def on_outlying_targets(table: Table, target: Typed, usual: Range) -> list[str]:
-    """Warn of the numeric targets outside the `usual` range, which may outweigh all others."""
+    """Return a warning about the numeric targets that are outliers for the range `usual`.
+
+    A few such targets can dominate a least-squares fit.
+    """
     marked = [(target, _rows(target, usual.is_outlier(target.values)))]
     advice = (
         "They are used as written. If they are errors, correct them or pass them to --missing, "
         "which leaves their rows out."
     )
-    places = _places(table, marked, "target", "far from all the others")
+    places = _describe_places(table, marked, "target", "far from all the others")
     return [f"warning: {table.source} has {place}. {advice}" for place in places]
 
 
 def on_leaks(columns: Mapping[str, Typed], y: Array, *, classes: bool) -> list[str]:
-    """Warn of an input that nearly gives the target away.
+    """Return a warning about any column that alone predicts `y` almost perfectly (target leakage).
 
-    In the order of such a column, each row has about the same target as the next.
+    A sample of the rows is sorted by each column, and neighbouring rows' targets are compared. If
+    `classes` is true, a column is suspect if the class changes under 8% as often as in a random
+    order, not counting the changes that any order has. Otherwise it is suspect if the mean squared
+    difference of the targets' ranks is under 1% of that in a random order.
     """
     rows = np.random.default_rng(0).permutation(len(y))[:_SAMPLE]
     y, counts = np.unique(y[rows], return_inverse=True, return_counts=True)[1:]
@@ -133,29 +169,39 @@ def on_leaks(columns: Mapping[str, Typed], y: Array, *, classes: bool) -> list[s
             suspect = changes < 0.08 * (len(y) - counts @ counts / len(y) - (len(counts) - 1))
         else:
             suspect = np.mean(np.diff(ranks[order]) ** 2) < 0.01 * 2 * ranks.var()
-        leaks += [name] * bool(suspect)
-    advice = "--drop a column that is not known when you predict, or the score is too good"
+        if suspect:
+            leaks.append(name)
+    advice = (
+        "if such a column is not known when you predict, the score is too optimistic, "
+        "so pass the column to --drop"
+    )
     warning = f"warning: the target nearly follows from {listed(leaks)} alone; {advice}."
     return [warning] if leaks else []
 
 
 def on_subjects(table: Table, target: str) -> list[str]:
-    """Warn of a column that seems to name subjects with several rows each."""
+    """Return a warning if a column, other than `target`, is named like an ID and has repeats.
+
+    A random split then puts one subject's rows, such as a patient's visits, in both the training
+    and the test set, so the score does not apply to new subjects.
+    """
     for column in table.columns:
         named = ID_NAME.search(column.name) or _SUBJECT_NAME.fullmatch(column.name)
         if named and column.name != target and 10 <= len(column.values) <= len(table) / 1.5:
             return [
-                f"warning: rows share their {quoted(column.name)}, so the score is that on known "
-                "ones; to score new ones, pass the column to the --group of `fit` or `compare`."
+                f"warning: several rows share each value of {quoted(column.name)}, so one subject "
+                "may be in both the training and the test rows; to measure the score on new "
+                "subjects, pass that column to the --group option of `fit` or `compare`."
             ]
     return []
 
 
-def _codes(values: Array) -> Iterator[tuple[float, int]]:
-    """The least or greatest value, with its count, if it recurs and stands apart from the rest.
+def _suspected_codes(values: Array) -> Iterator[tuple[float, int]]:
+    """Yield the minimum or maximum, with its count, if it looks like a code for a missing value.
 
-    It does if the gap is wider than the rest's range, or if it is −99… and the rest are positive.
-    Among a few different values, only one made of nines counts.
+    It must be nonzero and occur at least three times. It must also be further from the other values
+    than their range is wide, or be like −999 while no other value is negative. If there are fewer
+    than ten other distinct values, only a number made of nines counts.
     """
     for end in (values.min(), values.max()) if values.size else ():
         rest = values[values != end]
@@ -168,25 +214,31 @@ def _codes(values: Array) -> Iterator[tuple[float, int]]:
 
 
 def _is_like_unix_time(column: Typed) -> bool:
-    """Whether all are seconds, or a finer unit, from 1970 to some moment from 2001 to 2039."""
+    """Return whether all of a column's numbers could be Unix times from 2001 to 2039.
+
+    The unit may be seconds, milliseconds, microseconds or nanoseconds.
+    """
     if column.kind != "number" or len(values := column.values[~column.is_missing]) < 10:
         return False
     return any(1e9 <= values.min() / unit <= values.max() / unit < 2.2e9 for unit in _SUBSECONDS)
 
 
 def _rows(column: Typed, marked: Array) -> Array:
-    """The rows whose value is marked."""
+    """Return the indices of the rows whose value is set in `marked`, a mask of `column.values`."""
     return np.flatnonzero(marked[column.codes] if marked.any() else [])
 
 
-def _places(table: Table, cells: Marked, noun: str, what: str) -> list[str]:
-    """A sentence that counts the cells and names the first few, if there are any."""
+def _describe_places(table: Table, cells: MarkedRows, noun: str, what: str) -> list[str]:
+    """Return a phrase such as "2 values <what>: line 3 ('x' is 99), …" in a list, or else [].
+
+    `cells` pairs each column with the rows to report, and `noun` is the word for what is counted.
+    Only the first six are named, by their place in `table`.
+    """
     places = []
-    for row, column in sorted(
-        ((row, column) for column, rows in cells for row in rows[:6]), key=lambda cell: cell[0]
-    )[:6]:
+    earliest = [(row, column) for column, rows in cells for row in rows[:6]]
+    for row, column in sorted(earliest, key=lambda place: place[0])[:6]:
         value = column.values[column.codes[row]]
         shown = np.datetime64(int(value), "D") if column.kind == "date" else f"{value:.8g}"
         places.append(f"{table.unit} {table.lines[row]} ({quoted(column.name)} is {shown})")
     total = sum(len(rows) for _, rows in cells)
-    return [f"{counted(total, noun)} {what}: {some(places, total=total)}"] if total else []
+    return [f"{counted(total, noun)} {what}: {first_few(places, total=total)}"] if total else []

@@ -1,4 +1,8 @@
-"""Reading another file in the way that the training file was read."""
+"""What a model remembers of its training file, so that later files are read consistently with it.
+
+A file to predict on may be too short to show its layout or its decimal mark. The `Schema` supplies
+them. It is saved in model files, so its fields must keep their names.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -24,40 +28,44 @@ from randfeat._validation.fences import Range
 
 
 class Schema(Settings):
-    """What a model remembers of its training file."""
+    """A description of a model's training file: its columns, its target and how it was read."""
 
     #: Every column in order, the target and those left out included.
     columns: tuple[str, ...]
+    #: Whether the file had a header.
     named: bool
+    #: Whether the file was in LIBSVM format.
     sparse: bool
     target: str
     task: Task
-    #: Spelt as in the file; empty for regression.
+    #: The class labels as spelt in the file. Empty for regression.
     classes: tuple[str, ...]
+    #: The values that were given to --missing and --not-missing.
     missing: tuple[str, ...]
     not_missing: tuple[str, ...]
     #: The shape of a row, if its inputs are an image's pixels.
     image: tuple[int, ...] = ()
-    #: The columns that were left out because they name rows.
+    #: The columns that were left out as IDs or row numbers.
     identifiers: tuple[str, ...] = ()
     #: The options that the file was read with, given or found.
     reading: ReadOptions = ReadOptions()
     #: Each column's decimal mark or order of dates, where it had one.
     conventions: dict[str, str] = Field(default_factory=dict)
-    #: The ordinary values of a regression's target. None in older models.
+    #: The range of a numeric target, without its outliers. None in older models.
     target_range: Range | None = None
     #: The column given to --group.
     group: str | None = None
     #: Whether the file had a row of units below its header. None in older models.
     second_heading: bool | None = None
-    #: That row's cells. Empty in older models.
+    #: The cells of the row of units. Empty in older models.
     units: tuple[str, ...] = ()
-    #: The clock of each column of times with a zone. None in older models, which convert to UTC.
+    #: Whether each column of times with a time zone was in UTC or in local time. None in older
+    #: models, which convert all times to UTC.
     clocks: dict[str, Clock] | None = None
 
     @property
     def inputs(self) -> list[str]:
-        """Every column but the target."""
+        """The names of all the training file's columns except the target."""
         return [name for name in self.columns if name != self.target]
 
     def read(
@@ -67,41 +75,53 @@ class Schema(Settings):
         encoder: Encoder,
         purpose: Literal["test", "prediction"],
     ) -> Cells:
-        """Read another file as the training file was read, unless it shows itself to differ."""
+        """Read a file to test or predict on, and return a parser of its table.
+
+        The training file's layout and number formats are assumed, unless the new file or `options`
+        show otherwise. `encoder` says which columns the model needs.
+        """
         alone = purpose == "prediction" and len(encoder.inputs) == 1
-        names = ((encoder.inputs[0].name,) if alone else self.columns) if self.named else ()
+        names: tuple[str, ...] = ()
+        if self.named:
+            names = (encoder.inputs[0].name,) if alone else self.columns
         expected = Expected(names, self.named, alone, purpose, self.reading, self._had_heading)
         if self.reading.annotations == "keep" and not options.annotations:
             options = options.model_copy(update={"annotations": "keep"})
         if purpose == "prediction":
-            could_be_data = partial(self._could_be_data, encoder, self._with_gaps(options))
+            could_be_data = partial(self._could_be_data, encoder, self._with_missing_codes(options))
             expected = replace(expected, could_be_data=could_be_data)
         return self.cells(read_table(path, options, expected), options)
 
     def cells(self, table: Table, options: ReadOptions) -> Cells:
-        """Another table, with what training has settled about the meaning of its cells."""
-        own = match_names(self.columns, table.names) if table.named else {}
-        learnt = {table.columns[j].name: self.conventions.get(name, "") for name, j in own.items()}
-        options, learnt = self._with_gaps(options), self.conventions | learnt
+        """Return a parser of `table` that knows how the training file wrote its values.
+
+        It knows the decimal marks, the date orders and the codes for missing values.
+        """
+        places = match_names(self.columns, table.names) if table.named else {}
+        learnt = {
+            table.columns[j].name: self.conventions.get(name, "") for name, j in places.items()
+        }
+        options, learnt = self._with_missing_codes(options), self.conventions | learnt
         return Cells(table, options, self.reading, learnt, absolute_times=self.clocks is None)
 
     def _had_heading(self, cells: list[str]) -> bool:
-        """Whether the training file had a second heading too, with most of these cells."""
+        """Return whether the training file had a row of units that held most of these `cells`."""
         known = [cell.strip() in self.units for cell in cells if cell.strip()]
         return bool(self.second_heading) and (not self.units or 2 * sum(known) > len(known))
 
-    def _with_gaps(self, options: ReadOptions) -> ReadOptions:
-        """The options, with training's spellings of a missing value added."""
+    def _with_missing_codes(self, options: ReadOptions) -> ReadOptions:
+        """Return `options` with the --missing and --not-missing values of training added."""
         missing, literal = self.missing + options.missing, self.not_missing + options.not_missing
         return options.model_copy(update={"missing": missing, "not_missing": literal})
 
     def _could_be_data(
         self, encoder: Encoder, options: ReadOptions, names: list[str], row: list[str]
     ) -> bool:
-        """Whether a row that looks like a heading, a total or a note could be one to predict for.
+        """Return whether a `row` that looks like a heading, total or note could be a row of inputs.
 
-        It could not if it has a word or an extreme number where a figure belongs, or if it is
-        too short and has no known level.
+        It could not if a numeric column of `encoder` gets a word or a value far outside the
+        training range, or if the row is too short and holds no known category. `names` is the
+        file's header, or empty if it has none.
         """
         order = self.columns if len(row) >= len(self.columns) else self.inputs
         places = match_names(self.columns, unique_names(names)) if names and self.named else {}
@@ -116,10 +136,9 @@ class Schema(Settings):
                 column = Column.of(each.name, pa.array([row[j]]))
                 mark = "comma" if self.conventions.get(each.name) == "comma" else "point"
                 settled = options.model_copy(update={"decimal": mark, "date_order": "dmy"})
+                parser = Cells(Table("", [column], np.ones(1), []), settled)
                 try:
-                    cell = _parse_as(
-                        Cells(Table("", [column], np.ones(1), []), settled), column, each
-                    )
+                    cell = _parse_as(parser, column, each)
                 except InputError:
                     return False
                 if each.outliers(cell.values)[0].any():
@@ -128,10 +147,14 @@ class Schema(Settings):
 
 
 def parse_like(cells: Cells, found: dict[str, Column], encoder: Encoder) -> dict[str, Typed]:
-    """The encoder's inputs, each read as the kind that it had in training."""
+    """Parse a new file's columns as the kinds (number, date, category) that they had in training.
+
+    `found` maps the names of the columns that `encoder` needs to the new file's columns.
+    """
     return {each.name: _parse_as(cells, found[each.name], each) for each in encoder.inputs}
 
 
 def _parse_as(cells: Cells, column: Column, like: Scaled | OneHot) -> Typed:
+    """Parse `column` with the kind and name of the training column that `like` encodes."""
     typed = parse(cells, column, like.kind, binary=isinstance(like, Scaled) and like.is_binary)
     return replace(typed, name=like.name)

@@ -1,4 +1,4 @@
-"""A user's file as training and held-out matrices."""
+"""The last step of reading: dividing a loaded table into encoded training and test matrices."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,46 +10,39 @@ from randfeat._seeds import stream
 from randfeat._tabular.reading import remarks
 from randfeat._tabular.reading.encoder import Encoder
 from randfeat._tabular.reading.holdout import held_out, on_test_file
-from randfeat._tabular.reading.labelled import LabelledTable, load_test, load_training
+from randfeat._tabular.reading.labelled import LabelledTable, load_test
 from randfeat._tabular.reading.options import ReadOptions, Task
 from randfeat._tabular.reading.table import Array
 
 
 @dataclass(frozen=True)
 class EncodedTable:
+    """A user's table as training and test matrices, ready for a model."""
+
     x_train: Array
     x_test: Array
-    #: Positions in `classes` (int64), or quantities (float64).
+    #: Positions in `classes` (int64), or numeric targets (float64).
     y_train: Array
     y_test: Array
-    #: Spelt as in the file. Labels that only a test file has come last. Empty for regression.
+    #: The labels as spelt in the file, with those of only the test file last. Empty for regression.
     classes: tuple[str, ...]
     task: Task
-    #: How the files were read, a sentence each.
+    #: Notes and warnings for the user on how the files were read.
     notes: list[str]
     encoder: Encoder
     #: The group and the time of each training row, if the user named such a column.
     groups: Array | None = None
     times: Array | None = None
-    #: The group of each held-out row. A row and its copies are one too.
+    #: The group of each held-out row. A row and its duplicates count as a group too.
     test_groups: Array | None = None
 
 
-def load_split(
-    path: Path,
-    target: str | None,
-    *,
-    test: Path | None = None,
-    seed: int = 0,
-    options: ReadOptions | None = None,
-    task: Task | None = None,
-) -> EncodedTable:
-    """Read, hold rows out (those of `test`, or else a fifth), and encode."""
-    options = options or ReadOptions()
-    return split(load_training(path, target, options, task), test, seed, options)
-
-
 def split(data: LabelledTable, test: Path | None, seed: int, options: ReadOptions) -> EncodedTable:
+    """Divide `data` into training and test rows, and encode both with the training statistics.
+
+    The test rows come from the file `test`, which is read with `options`, or else from the test
+    part of an .npz file. With neither, about a fifth of the rows are held out, chosen with `seed`.
+    """
     rows, test = np.arange(len(data.y)), test or data.test
     schema, notes = data.schema, list(data.origin.notes)
     held, whole = np.zeros(len(rows), dtype=bool), None
@@ -60,7 +53,7 @@ def split(data: LabelledTable, test: Path | None, seed: int, options: ReadOption
     encoder = fit_encoder(data, train_rows)
     notes += remarks.on_inputs(data.columns, encoder, data.unset)
     notes += data.notes_on_values(encoder)
-    notes += remarks.on_kept_cells(data.origin, data.columns, encoder)
+    notes += remarks.on_unclipped_outliers(data.origin, data.columns, encoder)
     notes += remarks.on_leaks(data.columns, data.y, classes=bool(schema.classes))
     other = data
     if test is not None:
@@ -83,7 +76,7 @@ def split(data: LabelledTable, test: Path | None, seed: int, options: ReadOption
 
 
 def fit_encoder(data: LabelledTable, rows: Array) -> Encoder:
-    """The encoder that those training rows give."""
+    """Fit the imputation, scaling and one-hot encoding to the given training `rows` of `data`."""
     return Encoder.fit(
         list(data.columns.values()),
         rows,

@@ -1,4 +1,7 @@
-"""The column to predict: which rows have a value, what the task is, and the labels."""
+"""Parsing the target column: finding missing targets, detecting the task, and listing the classes.
+
+The functions named `…_like` read a test file consistently with the training file's classes.
+"""
 
 import re
 from collections import Counter
@@ -8,7 +11,13 @@ import numpy as np
 from randfeat._errors import InputError
 from randfeat._tabular.reading.cells import Cells, readable
 from randfeat._tabular.reading.kinds import as_numbers, words_among_numbers
-from randfeat._tabular.reading.levels import is_true_or_false, loose, match_levels, tidy, truth
+from randfeat._tabular.reading.levels import (
+    is_true_or_false,
+    loose_key,
+    match_levels,
+    tidy,
+    truth_key,
+)
 from randfeat._tabular.reading.limits import require_within
 from randfeat._tabular.reading.missing import CERTAIN, LIKELY, is_na_code
 from randfeat._tabular.reading.options import Task
@@ -18,9 +27,13 @@ from randfeat._validation.task import MOST_NUMBERED_CLASSES, holds_classes
 
 
 def unlabelled(cells: Cells, column: Column) -> Array:
-    """Which distinct values mean that the row has no target."""
-    certain = cells.is_missing(column, CERTAIN)
-    possible = cells.is_missing(column)
+    """Return a mask of the target column's distinct values that mean that the target is missing.
+
+    Blanks and spreadsheet errors always do. Words such as "NA" and "none" may be real class labels,
+    so they are judged by the column's other values.
+    """
+    certain = cells.missing_mask(column, CERTAIN)
+    possible = cells.missing_mask(column)
     if (possible == certain).all():
         return certain
     texts = np.array(column.texts().to_pylist(), dtype=object)
@@ -29,26 +42,32 @@ def unlabelled(cells: Cells, column: Column) -> Array:
         return certain
     if as_numbers(cells, column) is not None and len(others) > MOST_NUMBERED_CLASSES:
         return possible
-    likely = cells.is_missing(column, LIKELY)
+    likely = cells.missing_mask(column, LIKELY)
     if as_numbers(cells, column) is not None or is_true_or_false(others.tolist()):
         return likely
-    # Among words, NA is a label if it has company such as EU, or is as common as labels are.
+    # Among words, NA is a label beside codes such as EU, or if half as common as the average label.
     counts = column.counts()
     label = is_na_code(column) | (counts >= 0.5 * counts[~possible].mean())
     return certain | (likely & ~label)
 
 
 def unlabelled_like(cells: Cells, column: Column, classes: tuple[str, ...]) -> Array:
-    """The same for a test file, in which the training file's labels stay labels."""
+    """Return a mask of the distinct values of a test file's target that mean it is missing.
+
+    A value that matches one of the training `classes` is never missing. `classes` is empty for
+    regression.
+    """
     if not classes:
-        return cells.is_missing(column)
-    return cells.is_missing(column, LIKELY) & (
-        match_levels(column.texts().to_pylist(), classes) < 0
-    )
+        return cells.missing_mask(column)
+    looks_missing = cells.missing_mask(column, LIKELY)
+    return looks_missing & (match_levels(column.texts().to_pylist(), classes) < 0)
 
 
 def infer_task(cells: Cells, column: Column) -> tuple[Task, str]:
-    """The task, and the reason for it."""
+    """Decide from the target column whether the task is classification or regression.
+
+    Return the task and a phrase that gives the user the reason, such as "has two values".
+    """
     readings = as_numbers(cells, column)
     if readings is None or not readable(readings).any() or column.name in cells.table.categorical:
         return "classification", "holds labels"
@@ -64,52 +83,71 @@ def infer_task(cells: Cells, column: Column) -> tuple[Task, str]:
     return "regression", f"holds {len(values):,} different numbers"
 
 
-def quantities(cells: Cells, column: Column) -> Array:
+def numeric_values(cells: Cells, column: Column) -> Array:
+    """Parse the target column for regression, and return one number for each row."""
     readings = cells.number_readings(column)
     if (words := ~readable(readings)).any():
         problem = "is not a number, which regression needs; correct it or pass it to --missing"
         raise cells.table.fault(column, words, problem)
     values = cells.numbers(column, readings)
     if (huge := np.abs(values) > 1e30).any():
-        raise cells.table.fault(column, huge, "is too large; rescale the target")
+        raise cells.table.fault(
+            column, huge, "is too large a target; divide the column by a power of ten"
+        )
     return values[column.codes]
 
 
 def labels(cells: Cells, column: Column, notes: list[str]) -> tuple[tuple[str, ...], Array]:
-    """The classes as spelt, numbers in their order before words, and each row's class."""
+    """Parse the target column for classification. Return the classes and each row's class index.
+
+    The classes are spelt as in the file. Numbers come first, in numeric order, and then words.
+    Messages for the user are appended to `notes`.
+    """
     texts = column.texts().to_pylist()
     values = np.fmin.reduce(list(cells.number_readings(column).values()))
     if np.isinf(values).any() and not np.isnan(values).any():
         raise cells.table.fault(column, np.isinf(values), "is infinite; correct it or empty it")
     # Among whole numbers, 1, +1 and 1.0 are one class. Codes such as 01 and 1.10 are not numbers.
     whole = all(re.fullmatch(r"[-+]?(0|[1-9]\d*)([.,]0{1,2})?", text) for text in texts)
-    key = loose if whole else truth if is_true_or_false(texts) else tidy
+    if whole:
+        key = loose_key
+    elif is_true_or_false(texts):
+        key = truth_key
+    else:
+        key = tidy
     spelling: dict[str, str] = {}
     for i in np.argsort(-column.counts(), kind="stable"):
         spelling.setdefault(key(texts[i]), texts[i])
     order = dict(zip(texts, np.nan_to_num(values, nan=np.inf), strict=True))
     classes = tuple(sorted(spelling.values(), key=lambda text: (order[text], text)))
-    where = f"{quoted(column.name)} in {cells.table.source}"
+    where = f"the target {quoted(column.name)} in {cells.table.source}"
     if words := words_among_numbers(cells, column):
-        words = f"is mostly numbers, but has {words}; for regression, correct such cells or pass "
-        words += "them to --missing"
-        notes.append(f"warning: {quoted(column.name)} {words}.")
+        words = (
+            f"is mostly numbers, but has {words}, so it is read as classes; "
+            "for regression, correct those cells or pass them to --missing"
+        )
+        notes.append(f"warning: the target {quoted(column.name)} {words}.")
     if len(classes) == 1:
         raise InputError(f"{where} has only one class, {quoted(classes[0])}; two are needed")
     if len(classes) > len(column.codes) / 2:
+        advice = f"it {words}" if words else "check that --target names the right column"
         raise InputError(
-            f"{where} has {len(classes):,} classes in {counted(len(column.codes), 'row')}, too few "
-            f"rows a class to learn from; {f'it {words}' if words else 'is it the right target?'}"
+            f"{where} has {len(classes):,} classes in {counted(len(column.codes), 'row')}, "
+            f"which is too few rows per class to learn from; {advice}"
         )
     require_within(where, classes=len(classes))
-    if key is truth and (others := sorted({*texts} - {*classes})):
-        notes.append(f"Took {listed(others)} for other spellings of {listed(classes)}.")
-    alike = Counter(map(loose, classes))
-    if twins := [label for label in classes if alike[loose(label)] > 1]:
-        notes.append(f"Labels that look alike are kept as different classes: {listed(twins)}.")
-    if gap_like := [label for label in classes if label.lower() in LIKELY]:
+    if key is truth_key and (others := sorted({*texts} - {*classes})):
+        notes.append(f"Read {listed(others)} as other spellings of the classes {listed(classes)}.")
+    alike = Counter(map(loose_key, classes))
+    if twins := [label for label in classes if alike[loose_key(label)] > 1]:
         notes.append(
-            f"{listed(gap_like)} is taken as a class; if it is none, pass it to --missing."
+            f"Labels that look alike are kept as different classes: {listed(twins)}; "
+            "if they are one class, spell them identically."
+        )
+    if like_missing := [label for label in classes if label.lower() in LIKELY]:
+        notes.append(
+            f"The label {listed(like_missing)} is read as a class; "
+            "if it means a missing target, pass it to --missing."
         )
     positions = {key(label): position for position, label in enumerate(classes)}
     return classes, np.array([positions[key(text)] for text in texts])[column.codes]
@@ -118,18 +156,31 @@ def labels(cells: Cells, column: Column, notes: list[str]) -> tuple[tuple[str, .
 def labels_like(
     cells: Cells, column: Column, classes: tuple[str, ...], notes: list[str]
 ) -> tuple[tuple[str, ...], Array]:
-    """A test file's labels. Those that training never saw follow the known classes."""
+    """Parse a test file's target column. Return all the classes and each row's class index.
+
+    The training `classes` keep their indices, and labels that training never saw follow them.
+    Messages for the user are appended to `notes`.
+    """
     texts = column.texts().to_pylist()
     positions = match_levels(texts, classes)
     if (positions < 0).all():
-        problem = f"is none of the training labels ({listed(classes)}), nor is any other"
+        problem = (
+            f"is none of the training labels ({listed(classes)}), nor is any other value in this "
+            "column; spell the labels as in the training file"
+        )
         raise cells.table.fault(column, positions < 0, problem)
     source = cells.table.source
     pairs = list(zip(texts, positions, strict=True))
     if respelt := {text: classes[i] for text, i in pairs if i >= 0 and text != classes[i]}:
-        notes.append(f"{source}: took {listed(respelt)} for {listed(respelt.values())}.")
+        notes.append(
+            f"{source}: read the labels {listed(respelt)} as the training file's "
+            f"{listed(respelt.values())}."
+        )
     if unseen := sorted({text for text, i in pairs if i < 0}):
         rows = counted(int(column.counts()[positions < 0].sum()), "row")
-        notes.append(f"{source}: {rows} with a label unseen in training ({listed(unseen)}).")
+        notes.append(
+            f"{source}: {rows} with a label unseen in training ({listed(unseen)}), "
+            "which the model can never predict."
+        )
     classes += tuple(unseen)
     return classes, np.where(positions < 0, match_levels(texts, classes), positions)[column.codes]

@@ -1,4 +1,8 @@
-"""Excel workbooks."""
+"""Reading Excel (xlsx) workbooks.
+
+This module chooses a sheet and turns its cells into text. `grid` then finds the header and builds
+the table, as it does for a CSV file.
+"""
 
 import io
 import re
@@ -11,7 +15,7 @@ from typing import Any, TypeAlias
 from randfeat._errors import InputError
 from randfeat._tabular.reading.comments import is_plain_comment
 from randfeat._tabular.reading.grid import assemble
-from randfeat._tabular.reading.header import HEAD, Expected, Record, is_figure
+from randfeat._tabular.reading.header import HEAD_ROWS, Expected, Record, looks_numeric
 from randfeat._tabular.reading.missing import UNCALCULATED
 from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.table import ESCAPED_CONTROL, Table, match_names, name_key
@@ -19,18 +23,24 @@ from randfeat._tabular.reading.wording import counted, listed, quoted
 
 #: The filled cells, by row and then by column, both counted from 1.
 Filled: TypeAlias = dict[int, dict[int, str]]
-#: A sheet may span this many cells, or else 50 times as many as it fills.
+#: The rectangle around a sheet's filled cells may hold this many cells, or else 50 times the number
+#: that are filled. These round numbers keep one stray cell from using up the memory.
 _SMALL_SPAN = 2_000_000
 
 
 def read_workbook(data: bytes, source: str, options: ReadOptions, expected: Expected) -> Table:
+    """Read one sheet of an xlsx file's bytes as a table.
+
+    `source` is the file's name, for messages. Unless `options.sheet` is given, the sheet is chosen
+    by the column names in `expected`.
+    """
     import openpyxl  # slow to load, so only for this format
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheet = _choose(book.worksheets, source, options.sheet, expected)
-            rows, stored = _filled(sheet)
+            sheet = _choose_sheet(book.worksheets, source, options.sheet, expected)
+            rows, stored = _filled_cells(sheet)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
@@ -57,8 +67,12 @@ def _is_comment(cells: dict[int, str]) -> bool:
     return len(cells) == 1 and is_plain_comment(*cells.values())
 
 
-def _choose(sheets: list[Any], source: str, wanted: str | None, expected: Expected) -> Any:
-    """The sheet asked for, or a visible one with the expected names: training's, or the first."""
+def _choose_sheet(sheets: list[Any], source: str, wanted: str | None, expected: Expected) -> Any:
+    """Return the sheet `wanted` (a title or a number from 1), or else the likeliest to hold data.
+
+    The preferences are, in order: a visible sheet, the most expected column names, the title of the
+    training file's sheet, rows with several cells, and any content. Ties go to the first.
+    """
     titles = [sheet.title for sheet in sheets]
     if wanted is not None:
         numbers = {str(position + 1): position for position in range(len(sheets))}
@@ -69,7 +83,7 @@ def _choose(sheets: list[Any], source: str, wanted: str | None, expected: Expect
     names = {name_key(name) for name in expected.names}
 
     def merit(sheet: Any) -> tuple[bool, int, bool, bool, bool]:
-        rows = [row.values() for row in _filled(sheet, HEAD)[0].values()]
+        rows = [row.values() for row in _filled_cells(sheet, HEAD_ROWS)[0].values()]
         found = max((len(names & set(map(name_key, row))) for row in rows[:20]), default=0)
         tabular = sum(len(row) > 1 for row in rows) > 5
         usual = sheet.title == expected.usual.sheet and bool(rows)
@@ -78,11 +92,14 @@ def _choose(sheets: list[Any], source: str, wanted: str | None, expected: Expect
     return max(sheets, key=merit) if len(sheets) > 1 else sheets[0]
 
 
-def _filled(sheet: Any, most_rows: int | None = None) -> tuple[Filled, bool]:
-    """The cells, and whether some stored number, such as 1.234, looks like grouped thousands.
+def _filled_cells(sheet: Any, most_rows: int | None = None) -> tuple[Filled, bool]:
+    """Return the text of a sheet's filled cells by row and column, from up to `most_rows` rows.
 
-    openpyxl's public readers make an object of each empty cell, or else hide merged ranges and
-    formulas. The parser beneath them does neither.
+    Also return whether the sheet stores a number such as 1.234, whose text could be mistaken for
+    1234 with a thousands separator. A merged cell is repeated in each row that it spans.
+
+    This uses openpyxl's private parser, because its public readers either make an object of each
+    empty cell, or hide merged ranges and formulas.
     """
     from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
@@ -113,7 +130,7 @@ def _filled(sheet: Any, most_rows: int | None = None) -> tuple[Filled, bool]:
     for span in parser.merged_cells.mergeCell if parser.merged_cells else ():
         if text := rows.get(span.min_row, {}).get(span.min_col, ""):
             # Words that span columns are a title, a heading or a note, and stay in the first.
-            across = is_figure(text) and len(rows[span.min_row]) > 1
+            across = looks_numeric(text) and len(rows[span.min_row]) > 1
             columns = range(span.min_col, (span.max_col if across else span.min_col) + 1)
             for line in range(span.min_row, min(span.max_row, last) + 1):
                 rows.setdefault(line, {}).update(dict.fromkeys(columns, text))
@@ -121,7 +138,11 @@ def _filled(sheet: Any, most_rows: int | None = None) -> tuple[Filled, bool]:
 
 
 def _records(rows: Filled, source: str) -> Iterator[Record]:
-    """The rectangle that holds the filled cells."""
+    """Yield the number and cells of each row of the smallest rectangle around the filled cells.
+
+    This empties `rows` as it goes. A stray cell far from the others, which would make the rectangle
+    huge, raises an InputError that names the file `source`.
+    """
     from openpyxl.utils import get_column_letter
 
     if not rows:
@@ -140,6 +161,7 @@ def _records(rows: Filled, source: str) -> Iterator[Record]:
 
 
 def _text(value: Any) -> str:
+    """Convert a spreadsheet cell's value to the text that a CSV file would hold."""
     if value is None:
         return ""
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
