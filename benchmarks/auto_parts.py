@@ -18,7 +18,7 @@ from scipy import stats
 from benchmarks import panel
 from randfeat._auto import members, stacking
 from randfeat._auto.boxes import Boxes
-from randfeat._auto.candidates import some_rows
+from randfeat._auto.candidates import sample_rows
 from randfeat._auto.ranks import Ranks
 from randfeat._auto.resampling import ResampledBoxes
 from randfeat._auto.validation import Validation
@@ -33,7 +33,7 @@ EVERYTHING = ("column weights", *MEMBERS)
 
 def _random_boxes(self: Any, rng: Any, sample: Any, problem: Any) -> tuple[Boxes, np.ndarray]:
     """Replace `ResampledBoxes._resample` with one random draw of box features, and zero outputs."""
-    boxes = Boxes.draw(rng, some_rows(rng, sample.rows), self.columns, self.size)
+    boxes = Boxes.draw(rng, sample_rows(rng, sample.rows), self.columns, self.size)
     return boxes, np.zeros(problem.targets.shape)
 
 
@@ -91,7 +91,7 @@ def _without(part: str, data: EncodedTable, kept: dict[tuple[str, str], Any]) ->
             kept[step, stage] = compute(), time.process_time() - began
         return kept[step, stage][0]
 
-    def propose(name: str, given: members.Given) -> Any:
+    def propose(name: str, given: members.TuningInputs) -> Any:
         candidate = once(name, "tuning", lambda: MEMBERS[name](given))
         names[candidate.name] = name
         return candidate

@@ -41,6 +41,8 @@ def run(repeats: int) -> TextTable:
     seconds, score = by_scikit_learn(*repeated.parts[0])
     rows = [[name, f"{own:.1f}", f"{r2:.3f}"] for name, own, r2 in ours.itertuples()]
     ratio = seconds / ours.loc["fourier", "seconds"]
-    rows.append(["RBFSampler and RidgeCV", f"{seconds:.1f}, {ratio:.0f} × fourier's", f"{score:.3f}"])
+    rows.append(
+        ["RBFSampler and RidgeCV", f"{seconds:.1f}, {ratio:.0f} × fourier's", f"{score:.3f}"]
+    )
     caption = f"One tuned fit to {DATASET} with N = {SIZE:,}."
     return TextTable(["map", "CPU seconds", "R² on the first repeat"], rows, caption)

@@ -25,7 +25,7 @@ from sklearn.pipeline import make_pipeline
 
 from randfeat._presentation.table import TextTable
 from randfeat._tabular.models import fitting
-from randfeat._tabular.models.model import outliers_already_named
+from randfeat._tabular.models.model import silence_outlier_warnings
 from randfeat._tabular.reading.labelled import load_training
 from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.split import EncodedTable, split
@@ -141,7 +141,7 @@ METHODS: dict[str, Callable[[EncodedTable], Any]] = {
 }
 
 
-@outliers_already_named()
+@silence_outlier_warnings()
 def measure(method: str, data: EncodedTable, frame: Any) -> Result:
     """Tune and fit the model `METHODS[method]` on the training rows, and test it.
 

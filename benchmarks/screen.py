@@ -6,7 +6,7 @@ from sklearn.model_selection import GridSearchCV
 from benchmarks import peers
 from benchmarks.common import REAL, dataset, experiment, race
 from randfeat._presentation.table import TextTable
-from randfeat._replication.protocol.screen import Unit, folds, screen
+from randfeat._replication.protocol.screen import SearchTask, folds, screen
 
 #: To save time, scikit-learn runs only at the authors' γ and at these offsets from their log10
 #: learning rate. Its time is then scaled up to the whole grid.
@@ -34,7 +34,7 @@ def _one(name: str, repeats: int) -> list[list[str]]:
     model, kept = peers.sklearn_model(data, settings, (gamma, rate)), {}
 
     def ours() -> float:
-        rows = screen(data, settings, [Unit("fourier", 0, g) for g in settings.log10_gamma])
+        rows = screen(data, settings, [SearchTask("fourier", 0, g) for g in settings.log10_gamma])
         return rows[(rows.log10_gamma == gamma) & rows.log10_rate.isin(rates)].accuracy.max()
 
     def grid_search() -> float:
@@ -48,7 +48,7 @@ def _one(name: str, repeats: int) -> list[list[str]]:
         fitted = (model.set_params(**point)[1].fit(kept["train"], y[train]) for point in points)
         return np.max([sgd.score(kept["held"], y[held]) for sgd in fitted])
 
-    screen(data, settings, [Unit("fourier", 0, gamma)])  # warm-up
+    screen(data, settings, [SearchTask("fourier", 0, gamma)])  # warm-up
     timed = race({f.__name__: f for f in (ours, grid_search, features, descents)}, repeats)
     n_gammas = len(settings.log10_gamma)
     scale = n_gammas * len(settings.log10_rate) / len(points)

@@ -24,7 +24,7 @@ _ROWS, _ENTRIES = 10_000, 2**22
 TUNING_FEATURES = 400
 
 
-def some_rows(rng: np.random.Generator, rows: Rows) -> Array:
+def sample_rows(rng: np.random.Generator, rows: Rows) -> Array:
     """Return a random sample of at most 10,000 rows as a dense matrix, in random order.
 
     A very wide table gives fewer rows, to bound memory.
@@ -72,7 +72,7 @@ class Candidate(NamedTuple):
         features.
         """
         size = self.size if self.activation == "linear" else min(self.size, TUNING_FEATURES)
-        drawn = self.draw(rng, some_rows(rng, sample.rows), self.columns, size)
+        drawn = self.draw(rng, sample_rows(rng, sample.rows), self.columns, size)
         matrix = self.features(drawn, sample.rows).whole()
         validated = validate_ridge(matrix, sample, sample.splits(sample.folds(rng)))
         variance = matrix.var(axis=0, dtype=np.float64).sum() or 1
@@ -87,7 +87,7 @@ class Candidate(NamedTuple):
         mask `validated` selects. By default no row is selected.
         """
         validated = np.zeros(len(problem), bool) if validated is None else validated
-        sample = some_rows(rng, problem.rows)
+        sample = sample_rows(rng, problem.rows)
         weights, biases = self.draw(rng, sample, self.columns, self.size)
         partition = Partition.of(rng, problem.rows, self.columns, self.depth)
         regions = partition.regions(problem.rows)
@@ -109,7 +109,7 @@ class Candidate(NamedTuple):
                 continue
             part, asked = problem[index], validated[index]
             member.limits[region] = limits_of(part.targets)
-            x = some_rows(rng, part.rows) if self.depth else sample
+            x = sample_rows(rng, part.rows) if self.depth else sample
             # With equal targets or equal inputs, a fit would only follow rounding errors.
             if (part.targets == part.targets[0]).all() or (self.depth and (x == x[0]).all()):
                 mean = np.average(part.targets, axis=0, weights=part.weights)

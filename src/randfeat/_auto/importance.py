@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from randfeat._auto import draws
-from randfeat._auto.candidates import TUNING_FEATURES, Candidate, some_rows
+from randfeat._auto.candidates import TUNING_FEATURES, Candidate, sample_rows
 from randfeat._auto.validation import Validation
 from randfeat._core.backend import Array
 from randfeat._core.design import row_blocks
@@ -32,7 +32,7 @@ def column_weights(validation: Validation, size: int) -> Array:
     Otherwise the columns get about equal weights.
     """
     rng, sample = stream(validation.seed, "column weights"), validation.ranked(validation.sample)
-    x = some_rows(rng, sample.rows)[:1000]
+    x = sample_rows(rng, sample.rows)[:1000]
     # These weights are 1, except that a constant or rarely set column gets less.
     equal = np.sqrt(x.std(axis=0) / draws.spreads(x)) + 1e-6
     few, size = partial(draws.few_columns, sizes=(1, 2, 3)), min(size, TUNING_FEATURES)

@@ -13,7 +13,7 @@ import numpy as np
 from randfeat._auto import draws
 from randfeat._auto.bandwidths import local_metric
 from randfeat._auto.boxes import Boxes
-from randfeat._auto.candidates import Candidate, some_rows
+from randfeat._auto.candidates import Candidate, sample_rows
 from randfeat._auto.regions import Partition
 from randfeat._auto.resampling import ResampledBoxes
 from randfeat._auto.validation import TUNING_ROWS, Validation
@@ -28,7 +28,7 @@ REGION_BYTES, REGION_WORK = 160 * 10**6, 1.6e12
 _MOST_DRAWS = 8
 
 
-class Given(NamedTuple):
+class TuningInputs(NamedTuple):
     """The data and settings from which each kind of model in `features="auto"` is tuned."""
 
     validation: Validation
@@ -40,14 +40,14 @@ class Given(NamedTuple):
     scalings: dict[str, Array]
 
 
-def linear(given: Given) -> Candidate:
+def linear(given: TuningInputs) -> Candidate:
     """Tune a ridge model on the input columns, or on the 2 · `given.size` most important ones."""
     size = min(2 * given.size, len(given.column_weights))
     plain = Candidate("linear", "linear", draws.plain_columns, given.column_weights, size)
     return given.validation.tuned(plain)
 
 
-def boxes(given: Given) -> Candidate:
+def boxes(given: TuningInputs) -> Candidate:
     """Tune a model on box features, which are soft versions of rules such as "x₁ > 2 and x₄ < 0".
 
     The model uses the logistic loss if there are two classes, and otherwise the squared loss.
@@ -58,7 +58,7 @@ def boxes(given: Given) -> Candidate:
     return given.validation.tuned(ResampledBoxes(*arguments, ranked=True, logistic=binary))
 
 
-def fourier(given: Given) -> Candidate:
+def fourier(given: TuningInputs) -> Candidate:
     """Tune a model on cosines of a few columns each, choosing the best of five frequencies."""
 
     def at(frequency: float) -> Candidate:
@@ -71,14 +71,14 @@ def fourier(given: Given) -> Candidate:
     return given.validation.tuned(*map(at, (1.5, 4, 16, 64, 256)))
 
 
-def regions(given: Given) -> Candidate:
+def regions(given: TuningInputs) -> Candidate:
     """Tune a model that cuts the input space into regions and fits ReLU features in each.
 
     The steps choose how the features are drawn, a scale for each column, the numbers of features
     and of regions, the number of random partitions to average, and the ridge penalty.
     """
     validation, rng = given.validation, stream(given.validation.seed, "regions")
-    spreads = draws.spreads(some_rows(rng, validation.ranked(validation.sample).rows))
+    spreads = draws.spreads(sample_rows(rng, validation.ranked(validation.sample).rows))
     metric = given.column_weights / spreads
     best = validation.tuned(
         Candidate("regions", "relu", draws.all_columns, metric, given.size, ranked=True),
@@ -93,7 +93,7 @@ def regions(given: Given) -> Candidate:
 
     # The more directions the rows vary in, the more rows and features a region gets. That number
     # of directions is the participation ratio (Σλ)² / Σλ² of the covariance's eigenvalues λ.
-    x = some_rows(rng, problem.rows)[:500] * best.columns
+    x = sample_rows(rng, problem.rows)[:500] * best.columns
     gram = (x - x.mean(axis=0)) @ (x - x.mean(axis=0)).T
     directions = np.trace(gram) ** 2 / (np.sum(gram**2) or 1)
     (n, outputs), width = problem.targets.shape, len(metric)
@@ -140,7 +140,7 @@ def _with_local_penalty(validation: Validation, candidate: Candidate) -> Candida
     return candidate._replace(penalty=float(penalty / 2))
 
 
-MEMBERS: dict[str, Callable[[Given], Candidate]] = {
+MEMBERS: dict[str, Callable[[TuningInputs], Candidate]] = {
     "linear": linear,
     "boxes": boxes,
     "Fourier": fourier,

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from randfeat._auto.boxes import Boxes
-from randfeat._auto.candidates import Candidate, some_rows
+from randfeat._auto.candidates import Candidate, sample_rows
 from randfeat._auto.model import Member, limits_of
 from randfeat._auto.regions import Partition
 from randfeat._core.backend import Array
@@ -90,7 +90,7 @@ class ResampledBoxes(Candidate):
         are log-odds for the rows of `problem`, from which the final fit starts. Under the squared
         loss they are not needed.
         """
-        x, half = some_rows(rng, sample.rows), (self.size + 1) // 2
+        x, half = sample_rows(rng, sample.rows), (self.size + 1) // 2
         boxes, scores = Boxes.draw(rng, x, self.columns, half), np.zeros(sample.targets.shape)
         for rounds_left in reversed(range(_ROUNDS)):
             fitted, features = boxes, kept_if_small(boxes.features(sample.rows))

@@ -11,9 +11,9 @@ import numpy as np
 from scipy import optimize, special
 
 from randfeat._auto import draws
-from randfeat._auto.candidates import Candidate, some_rows
+from randfeat._auto.candidates import Candidate, sample_rows
 from randfeat._auto.importance import column_weights
-from randfeat._auto.members import MEMBERS, Given, fourier
+from randfeat._auto.members import MEMBERS, TuningInputs, fourier
 from randfeat._auto.model import Blend, Trend, logit_terms
 from randfeat._auto.validation import Fitted, Validation
 from randfeat._core.backend import Array
@@ -66,7 +66,7 @@ def fit_blend(
         members = validation.fit(only, validation.problem).members
         return Blend(validation.ranks, members, np.ones(1), level, units, link), []
 
-    fits = fit_members(Given(validation, size, column_weights(validation, size), scalings))
+    fits = fit_members(TuningInputs(validation, size, column_weights(validation, size), scalings))
     rows = validation.held_out(validation.problem)[0]
     shares, predictions = stack([fit.predictions for fit in fits.values()], rows, level)
     members, weights = [], []
@@ -105,7 +105,7 @@ def _with_time_patterns(
     if not len(earlier):
         return blend
     _, _, low, high = Columns.of(earlier.rows, earlier.weights)
-    x = some_rows(stream(validation.seed, "clocks"), latest.rows)
+    x = sample_rows(stream(validation.seed, "clocks"), latest.rows)
     is_time_like = np.mean((x < low) | (x > high), axis=0) > 0.5
     if not is_time_like.any():
         return blend
@@ -116,7 +116,7 @@ def _with_time_patterns(
         validation.penalty,
     )
     cosines = leave_one_out.fit(
-        fourier(Given(leave_one_out, size, 1.0 * is_time_like, {})), leave_one_out.problem
+        fourier(TuningInputs(leave_one_out, size, 1.0 * is_time_like, {})), leave_one_out.problem
     )
     (share,), _ = stack(
         [cosines.predictions], leave_one_out.held_out(leave_one_out.problem)[0], blend.level
@@ -132,7 +132,7 @@ def _with_time_patterns(
     )
 
 
-def fit_members(given: Given) -> dict[str, Fitted]:
+def fit_members(given: TuningInputs) -> dict[str, Fitted]:
     """Tune each kind of model in the ensemble, fit the promising ones, and return them by name.
 
     A kind is skipped if its error in tuning is far above the best. Two are always fitted: the model

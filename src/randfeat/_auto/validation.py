@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from randfeat._auto.candidates import Candidate, some_rows
+from randfeat._auto.candidates import Candidate, sample_rows
 from randfeat._auto.model import Member, bounded
 from randfeat._auto.ranks import Ranks
 from randfeat._core.backend import Array
@@ -52,7 +52,7 @@ class Validation:
     def __init__(self, problem: Problem, seed: int, penalty: float | None = None) -> None:
         """Prepare the training data. A given ridge `penalty` is used in place of tuned ones."""
         self.seed, self.penalty = seed, penalty
-        self.ranks = Ranks.of(some_rows(stream(seed, "ranks"), problem.rows))
+        self.ranks = Ranks.of(sample_rows(stream(seed, "ranks"), problem.rows))
         self._ranked = self.ranks.applied_to(problem.rows)
         if len(problem) * problem.rows.width <= KEPT_ENTRIES and not problem.rows.mostly_zero:
             problem, self._ranked = (

@@ -93,7 +93,7 @@ def compare(
     from randfeat._machine import usable_cpus
     from randfeat._replication import one_table
     from randfeat._replication.protocol.experiment import default_n_features
-    from randfeat._tabular.interface import own_dataset
+    from randfeat._tabular.interface import classification_dataset
     from randfeat._tabular.verdict import compare_families, verdict_text, write_verdict
 
     families = {name: plugins.load_family(spec) for name, spec in specs.items()}
@@ -119,7 +119,9 @@ def compare(
         }
         overrides = {"seed": seed, "trials": trials, "threads": threads or usable_cpus()}
         with console.progress(f"Running the paper's study on {len(parts.y_train):,} rows"):
-            results = _paper_study(own_dataset(parts), files, dataset_settings, overrides, specs)
+            results = _paper_study(
+                classification_dataset(parts), files, dataset_settings, overrides, specs
+            )
         (record,) = results.provenance["config"]["datasets"].values()
         record |= {key: name for key, name in (("group", group), ("time", time)) if name}
 

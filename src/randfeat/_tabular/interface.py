@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from randfeat._tabular.reading.coded import CodedRows
     from randfeat._tabular.reading.split import EncodedTable
 
-__all__ = ["ReadOptions", "Task", "own_dataset", "read_coded_rows", "read_file"]
+__all__ = ["ReadOptions", "Task", "classification_dataset", "read_coded_rows", "read_file"]
 
 
 def read_file(
@@ -43,7 +43,7 @@ def read_file(
     parts = split(labelled, test_file, seed, options)
     for note in parts.notes:
         say(note)
-    return own_dataset(parts)
+    return classification_dataset(parts)
 
 
 def read_coded_rows(
@@ -66,7 +66,7 @@ def read_coded_rows(
     return coded_rows(labelled, Path(test) if test else None, options)
 
 
-def own_dataset(parts: "EncodedTable") -> Dataset:
+def classification_dataset(parts: "EncodedTable") -> Dataset:
     """Wrap a user's encoded table as a `Dataset` for the paper's study, with no further scaling.
 
     A regression table raises an InputError, because that study compares classifiers.

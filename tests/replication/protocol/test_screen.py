@@ -12,7 +12,7 @@ from randfeat._core import sgd
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
 from randfeat._replication.protocol.choice import choose
-from randfeat._replication.protocol.screen import Unit, folds, screen, units
+from randfeat._replication.protocol.screen import SearchTask, folds, screen, units
 from randfeat._replication.studies.paper.tables import rising_edges
 
 DATA = load("sine", points=700).standardised()
@@ -47,7 +47,7 @@ def test_no_held_out_row_is_trained_on(cache_mb):
         x = DATA.x_train.copy()
         x[poisoned] = np.nan
         data = replace(DATA, x_train=x, x_test=DATA.x_test * np.nan)
-        rows = screen(data, experiment(cache_mb=cache_mb), [Unit("fourier", 0, 0.5)])
+        rows = screen(data, experiment(cache_mb=cache_mb), [SearchTask("fourier", 0, 0.5)])
         return set(rows["status"])
 
     assert statuses(np.setdiff1d(np.arange(630), train)) == {"done"}
@@ -55,7 +55,7 @@ def test_no_held_out_row_is_trained_on(cache_mb):
 
 
 def test_a_grid_point_scores_the_same_alone_as_in_the_whole_search(whole):
-    work = [Unit("relu", 2, 0.5), Unit("fourier", 1, -1.0)]
+    work = [SearchTask("relu", 2, 0.5), SearchTask("fourier", 1, -1.0)]
     rows = screen(DATA, experiment(log10_rate=[0]), work)
     assert len(rows.merge(whole)) == 2
 

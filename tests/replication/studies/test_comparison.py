@@ -12,9 +12,9 @@ from randfeat._datasets.registry import load
 from randfeat._errors import InputError
 from randfeat._home import DEFAULTS
 from randfeat._replication.run import config as configs
+from randfeat._replication.run.plan import all_upstream
 from randfeat._replication.studies.comparison import compute, plan, report
 from randfeat._replication.studies.folder import RunFolder
-from randfeat._replication.run.plan import all_upstream
 from randfeat._tidy import write_csv
 
 EXAMPLE = REPO / "examples/own-method"

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import dump_svmlight_file
 from support import gzipped
 
-from randfeat._tabular.reading.cells import Cells
+from randfeat._tabular.reading.cells import CellParser
 from randfeat._tabular.reading.header import Expected
 from randfeat._tabular.reading.labelled import load_training
 from randfeat._tabular.reading.options import ReadOptions
@@ -253,5 +253,5 @@ def test_what_is_written_is_read(
     assert cells_of(table.columns[1]) == [row[1] for row in rows]
     for j in (0, 2):
         column = table.columns[j]
-        values = Cells(table, options).numbers(column)[column.codes]
+        values = CellParser(table, options).numbers(column)[column.codes]
         np.testing.assert_array_equal(values, np.array([row[j] for row in rows], dtype=float))

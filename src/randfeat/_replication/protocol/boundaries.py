@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 _SIDE = 120
 
 
-def grid_points(x: NDArray) -> NDArray:
+def lattice_points(x: NDArray) -> NDArray:
     """Return a square lattice of points that spans the range of the two columns of `x`.
 
     The result has one point in each row, ordered left to right and then bottom to top.

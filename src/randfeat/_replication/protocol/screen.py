@@ -26,7 +26,7 @@ from randfeat._seeds import stream
 _Fitter = Callable[[float], tuple[Array, Array]]
 
 
-class Unit(NamedTuple):
+class SearchTask(NamedTuple):
     """The smallest task of the grid search: one method, fold and bandwidth, at all learning rates.
 
     The learning rates are not divided further because one SGD loop trains them all at once.
@@ -37,14 +37,14 @@ class Unit(NamedTuple):
     log10_gamma: float
 
 
-def units(experiment: Experiment) -> list[Unit]:
+def units(experiment: Experiment) -> list[SearchTask]:
     """List all tasks of the experiment's grid search, one for each method, fold and bandwidth.
 
     Methods whose grid point the config fixes are skipped. A task's result does not depend on which
     other tasks run with it, so the list can be divided between jobs freely.
     """
     return [
-        Unit(method, fold, log10_gamma)
+        SearchTask(method, fold, log10_gamma)
         for method in experiment.methods
         if method not in experiment.pinned
         for fold in range(experiment.folds)
@@ -68,7 +68,7 @@ def folds(experiment: Experiment, n_rows: int) -> list[tuple[Array, Array]]:
     return [(np.concatenate(parts[:i] + parts[i + 1 :]), held) for i, held in enumerate(parts)]
 
 
-def screen(data: Dataset, experiment: Experiment, work: Sequence[Unit]) -> pd.DataFrame:
+def screen(data: Dataset, experiment: Experiment, work: Sequence[SearchTask]) -> pd.DataFrame:
     """Run the grid search tasks in `work`, and return their accuracies on the held-out folds.
 
     Each task is one method, fold and bandwidth, and yields one row for each learning rate. A fit

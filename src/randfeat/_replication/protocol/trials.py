@@ -90,7 +90,7 @@ def trial(
         "weight_norm": np.linalg.norm(weights),
     }
     if data.x_train.shape[1] == 2 and data.n_classes == 2:
-        on_grid = training.scores(features, weights, boundaries.grid_points(data.x_train))
+        on_grid = training.scores(features, weights, boundaries.lattice_points(data.x_train))
         row["boundary"] = boundaries.pack(decode(on_grid))
     return row
 

@@ -16,7 +16,7 @@ from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.regressor import RandomFeaturesRegressor
 from randfeat._estimators.state import Model, export_state
 from randfeat._machine import require_memory
-from randfeat._tabular.models.model import TableModel, outliers_already_named
+from randfeat._tabular.models.model import TableModel, silence_outlier_warnings
 from randfeat._tabular.models.scale import TargetScale, log_target
 from randfeat._tabular.reading.labelled import LabelledTable
 from randfeat._tabular.reading.options import Task
@@ -166,7 +166,7 @@ def _fit(
     `times` has a value for each row, and makes the tuning validate on whole groups or on the latest
     rows.
     """
-    with outliers_already_named():
+    with silence_outlier_warnings():
         estimator.fit(x, log_target(y) if logarithm else y, groups=groups, times=times)
         # A model file with NaN or infinite weights could not be loaded again.
         if not all(np.isfinite(array).all() for array in export_state(estimator)[1].values()):

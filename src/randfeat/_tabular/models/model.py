@@ -16,12 +16,12 @@ from randfeat._core.design import Rows
 from randfeat._estimators.state import Model
 from randfeat._progress import listening, track
 from randfeat._tabular.models.scale import TargetScale
-from randfeat._tabular.reading.cells import Cells
+from randfeat._tabular.reading.cells import CellParser
 from randfeat._tabular.reading.encoder import Encoder
-from randfeat._tabular.reading.kinds import Typed
+from randfeat._tabular.reading.kinds import TypedColumn
 from randfeat._tabular.reading.matching import find_columns
 from randfeat._tabular.reading.options import ReadOptions
-from randfeat._tabular.reading.remarks import on_cells
+from randfeat._tabular.reading.remarks import on_input_values
 from randfeat._tabular.reading.schema import Schema, parse_like
 from randfeat._tabular.reading.table import Array, Table
 from randfeat._tabular.reading.wording import counted, listed
@@ -38,7 +38,7 @@ class ParsedTable:
     """A table to predict for: the `table` as read, and the model's input `columns`, parsed."""
 
     table: Table
-    columns: dict[str, Typed]
+    columns: dict[str, TypedColumn]
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class TableModel:
                 table.notes.append(f"{table.source}: predicted for {rows} too; {advice}.")
         return self.inputs(cells)
 
-    def inputs(self, cells: Cells) -> ParsedTable:
+    def inputs(self, cells: CellParser) -> ParsedTable:
         """Find the model's input columns among a table's `cells`, and parse them as in training.
 
         Anything that the user should check, such as missing values or unseen categories, is
@@ -87,7 +87,7 @@ class TableModel:
         found = find_columns(self.schema, cells, self.encoder)
         columns = parse_like(cells, found, self.encoder)
         table = cells.table
-        table.notes.extend(on_cells(table, columns, self.encoder))
+        table.notes.extend(on_input_values(table, columns, self.encoder))
         # Find rows that hold text but no usable input, such as dashes in a row of units.
         # With a single input that is an ordinary missing value, which has its note already.
         unfilled = ~table.empty_rows() & (len(columns) > 1)
@@ -102,7 +102,9 @@ class TableModel:
         table.notes.extend(self.notes_on_range(table.source, columns, len(table)))
         return ParsedTable(table, columns)
 
-    def notes_on_range(self, source: str, columns: Mapping[str, Typed], n_rows: int) -> list[str]:
+    def notes_on_range(
+        self, source: str, columns: Mapping[str, TypedColumn], n_rows: int
+    ) -> list[str]:
         """Return a warning if many rows lie outside a column's training range, or else [].
 
         It applies only to a model with `features="auto"`, which extrapolates linearly there.
@@ -121,7 +123,9 @@ class TableModel:
         )
         return [warning] if names else []
 
-    def batches(self, columns: Mapping[str, Typed], n_rows: int) -> Iterator[tuple[Array, Array]]:
+    def batches(
+        self, columns: Mapping[str, TypedColumn], n_rows: int
+    ) -> Iterator[tuple[Array, Array]]:
         """Encode the parsed `columns` of a table with `n_rows` rows, in batches to save memory.
 
         Yields each batch's row numbers and its encoded matrix, in the table's order.
@@ -147,12 +151,12 @@ class TableModel:
 
     def _call(self, method: str, x: Array) -> Array:
         """Call the estimator's `method` on `x`, without progress reports or outlier warnings."""
-        with listening(None), outliers_already_named():
+        with listening(None), silence_outlier_warnings():
             return getattr(self.estimator, method)(x)
 
 
 @contextmanager
-def outliers_already_named() -> Iterator[None]:
+def silence_outlier_warnings() -> Iterator[None]:
     """Silence the estimators' warnings about outliers and extrapolation within a `with` block.
 
     An estimator can name only positions in the encoded matrix. The commands report these problems

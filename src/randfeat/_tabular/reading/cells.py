@@ -28,7 +28,7 @@ _SAMPLE = 1000
 
 
 @dataclass(frozen=True)
-class Cells:
+class CellParser:
     """A parser of one table's columns as numbers, dates or durations.
 
     Its methods return one entry for each distinct value of a column, not for each row. Index the

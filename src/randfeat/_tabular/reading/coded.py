@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from randfeat._tabular.reading.encoder import Encoder
-from randfeat._tabular.reading.kinds import Typed
+from randfeat._tabular.reading.kinds import TypedColumn
 from randfeat._tabular.reading.labelled import LabelledTable, load_test
 from randfeat._tabular.reading.options import ReadOptions
 from randfeat._tabular.reading.table import Array
@@ -27,7 +27,7 @@ class CodeEncoder(TransformerMixin, BaseEstimator):
     value in `columns[j].values`. If `pixels` is true, all numeric columns share one scale.
     """
 
-    def __init__(self, columns: Sequence[Typed], pixels: bool) -> None:
+    def __init__(self, columns: Sequence[TypedColumn], pixels: bool) -> None:
         self.columns = columns
         self.pixels = pixels
 
@@ -41,7 +41,7 @@ class CodeEncoder(TransformerMixin, BaseEstimator):
     def transform(self, X: Array) -> Array:
         return self.encoder_.transform(self._columns_of(X), np.arange(len(X)))
 
-    def _columns_of(self, codes: Array) -> dict[str, Typed]:
+    def _columns_of(self, codes: Array) -> dict[str, TypedColumn]:
         return {c.name: replace(c, codes=codes[:, j]) for j, c in enumerate(self.columns)}
 
 
@@ -72,7 +72,7 @@ def coded_rows(data: LabelledTable, test: Path | None, options: ReadOptions) -> 
     return CodedRows(x, y, CodeEncoder(columns, bool(data.schema.image)))
 
 
-def codes_of(*parts: LabelledTable) -> tuple[Array, list[Typed]]:
+def codes_of(*parts: LabelledTable) -> tuple[Array, list[TypedColumn]]:
     """Stack the tables' rows as a matrix of integer codes, and return it with its columns.
 
     Entry (i, j) is the position of row i's value in `columns[j].values`. Only columns that every
@@ -89,5 +89,5 @@ def codes_of(*parts: LabelledTable) -> tuple[Array, list[Typed]]:
         recodings = zip(np.split(position, ends[:-1]), pieces, strict=True)
         codes.append(np.concatenate([new_codes[piece.codes] for new_codes, piece in recodings]))
         is_missing = np.concatenate([piece.is_missing for piece in pieces])[first]
-        columns.append(Typed(name, pieces[0].kind, values, position[:0], is_missing))
+        columns.append(TypedColumn(name, pieces[0].kind, values, position[:0], is_missing))
     return np.column_stack(codes), columns

@@ -20,7 +20,7 @@ from randfeat._estimators.scaler import ColumnScaler
 from randfeat._machine import require_memory
 from randfeat._settings import Settings
 from randfeat._tabular.reading.calendar import WIDTHS, Part, part_inputs, useful_parts
-from randfeat._tabular.reading.kinds import Typed
+from randfeat._tabular.reading.kinds import TypedColumn
 from randfeat._tabular.reading.levels import is_true_or_false, match_levels, truth_key
 from randfeat._tabular.reading.table import Array
 from randfeat._validation.fences import Range
@@ -76,7 +76,7 @@ class Scaled(Settings):
             return self.range.is_far(values), self.range.is_outlier(values)
         return np.abs(values - self.centre) > 20 * self.scale, np.zeros(len(values), dtype=bool)
 
-    def encode(self, column: Typed, rows: Array, out: Array) -> None:
+    def encode(self, column: TypedColumn, rows: Array, out: Array) -> None:
         """Write the encoded `rows` of the column into `out`, of shape (len(rows), self.width)."""
         values, is_missing, codes = column.distinct(rows)
         values = np.where(is_missing, self.fill, values)
@@ -124,7 +124,7 @@ class OneHot(Settings):
         found = match_levels(values.tolist(), self.levels)
         return np.where(is_missing & (found < 0), self.fill, found)
 
-    def encode(self, column: Typed, rows: Array, out: Array) -> None:
+    def encode(self, column: TypedColumn, rows: Array, out: Array) -> None:
         """Write the one-hot `rows` of the column into `out`, which must start as zeros."""
         values, is_missing, codes = column.distinct(rows)
         positions = self.positions(values, is_missing)[codes]
@@ -143,7 +143,7 @@ class Encoder(Settings):
     @classmethod
     def fit(
         cls,
-        columns: Sequence[Typed],
+        columns: Sequence[TypedColumn],
         rows: Array,
         y: Any,
         *,
@@ -176,7 +176,9 @@ class Encoder(Settings):
         return cls(inputs=tuple(scaled.get(each.name, each) for each in unscaled.inputs))
 
     @classmethod
-    def unscaled(cls, columns: Sequence[Typed], rows: Array, *, pixels: bool = False) -> "Encoder":
+    def unscaled(
+        cls, columns: Sequence[TypedColumn], rows: Array, *, pixels: bool = False
+    ) -> "Encoder":
         """Return an encoder that imputes and one-hot encodes, but does not scale or clip.
 
         It is fitted to the training `rows`, and leaves out the columns that are constant there. If
@@ -205,7 +207,7 @@ class Encoder(Settings):
             yield each, slice(end - each.width, end)
 
     def transform(
-        self, columns: Mapping[str, Typed], rows: Array, dtype: type = np.float32
+        self, columns: Mapping[str, TypedColumn], rows: Array, dtype: type = np.float32
     ) -> Array:
         """Encode the given `rows` of the columns as a matrix of shape (len(rows), self.width)."""
         require_memory(
@@ -224,7 +226,7 @@ def _fewest_missing(rows: Array) -> int:
     return _FEWEST_ROWS if len(rows) >= _SMALL_TABLE else 2
 
 
-def _number(column: Typed, rows: Array, pixels: bool) -> Scaled | None:
+def _number(column: TypedColumn, rows: Array, pixels: bool) -> Scaled | None:
     """Plan the encoding of a numeric or date column from the training `rows`, without scaling.
 
     Return None if the column is constant there. If `pixels` is true, the column gets no
@@ -270,7 +272,7 @@ def _with_statistics(column: Scaled, scaler: ColumnScaler, j: int) -> Scaled:
     return Scaled(**fields)
 
 
-def _one_hot(column: Typed, rows: Array) -> OneHot | None:
+def _one_hot(column: TypedColumn, rows: Array) -> OneHot | None:
     """Choose the levels of a categorical column from the training `rows`.
 
     Return None if the encoding would be constant, with fewer than two matrix columns.

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pyarrow.compute as pc
 
-from randfeat._tabular.reading.cells import Cells, Readings, readable, sample
+from randfeat._tabular.reading.cells import CellParser, Readings, readable, sample
 from randfeat._tabular.reading.dates import durations
 from randfeat._tabular.reading.levels import tidy, truth_key
 from randfeat._tabular.reading.missing import LIKELY, is_na_code
@@ -36,7 +36,7 @@ _ENOUGH_ROWS = 10
 
 
 @dataclass(frozen=True)
-class Typed:
+class TypedColumn:
     """A column whose cells have been parsed as numbers, dates, durations or categories.
 
     Row i holds `values[codes[i]]`, which is a text for a category and a float for any other kind.
@@ -72,7 +72,7 @@ class Typed:
         return self.values[used], self.is_missing[used], codes
 
 
-def parse(cells: Cells, column: Column, kind: Kind, *, binary: bool = True) -> Typed:
+def parse(cells: CellParser, column: Column, kind: Kind, *, binary: bool = True) -> TypedColumn:
     """Parse a column as the given `kind`, with `cells` as the parser of its table.
 
     If `binary` is true, a numeric column may also hold words such as TRUE and no, read as 1 and 0.
@@ -80,11 +80,13 @@ def parse(cells: Cells, column: Column, kind: Kind, *, binary: bool = True) -> T
     if kind == "category":
         values = np.array([_level(text) for text in column.texts().to_pylist()], dtype=object)
         values[cells.missing_mask(column, frozenset())] = ""
-        return Typed(column.name, kind, values, column.codes, cells.missing_mask(column, LIKELY))
+        return TypedColumn(
+            column.name, kind, values, column.codes, cells.missing_mask(column, LIKELY)
+        )
     if kind == "duration":
-        return Typed.of(column, kind, cells.durations(column))
+        return TypedColumn.of(column, kind, cells.durations(column))
     if kind == "date":
-        return Typed.of(column, kind, cells.dates(column))
+        return TypedColumn.of(column, kind, cells.dates(column))
     readings = cells.number_readings(column)
     if binary and column.is_text:
         words = ~readable(readings) & ~cells.missing_mask(column)
@@ -93,10 +95,10 @@ def parse(cells: Cells, column: Column, kind: Kind, *, binary: bool = True) -> T
             texts = column.texts().filter(words).to_pylist()
             meant[words] = [{"0": 0, "1": 1}.get(truth_key(text), np.nan) for text in texts]
             readings = {mark: np.fmin(found, meant) for mark, found in readings.items()}
-    return Typed.of(column, kind, cells.numbers(column, readings))
+    return TypedColumn.of(column, kind, cells.numbers(column, readings))
 
 
-def infer(cells: Cells, column: Column) -> Typed:
+def infer(cells: CellParser, column: Column) -> TypedColumn:
     """Detect whether a column holds numbers, dates, durations or categories, and parse it.
 
     If a column that looks numeric is read as categories, a note in `cells.table.notes` says why.
@@ -104,14 +106,14 @@ def infer(cells: Cells, column: Column) -> Typed:
     if column.name in cells.table.categorical:
         return infer_levels(cells, column)
     if (readings := as_numbers(cells, column)) is not None:
-        numbers = Typed.of(column, "number", cells.numbers(column, readings))
+        numbers = TypedColumn.of(column, "number", cells.numbers(column, readings))
         return parse(cells, column, "date") if _is_compact_date(cells, column, numbers) else numbers
     if readable(cells.date_readings(sample(column))).any():
         days, missing = durations(column.texts()), cells.missing_mask(column)
         if ((days < 0) | (days > 1)).any() and _mostly_parses({"": days}, column, missing):
             return parse(cells, column, "duration")  # no time of day is that large
         if _mostly_parses(readings := cells.date_readings(column), column, missing):
-            return Typed.of(column, "date", cells.dates(column, readings))
+            return TypedColumn.of(column, "date", cells.dates(column, readings))
     if words := words_among_numbers(cells, column):
         cells.table.notes.append(
             f"The column {quoted(column.name)} is mostly numbers but is read as text, "
@@ -128,7 +130,7 @@ def infer(cells: Cells, column: Column) -> Typed:
     return infer_levels(cells, column)
 
 
-def infer_levels(cells: Cells, column: Column) -> Typed:
+def infer_levels(cells: CellParser, column: Column) -> TypedColumn:
     """Parse a column of the training file as categories.
 
     "NA" normally means a missing value, but beside codes such as "EU" it is kept as a category.
@@ -142,7 +144,7 @@ def infer_levels(cells: Cells, column: Column) -> Typed:
     return replace(typed, is_missing=typed.is_missing & ~code)
 
 
-def as_numbers(cells: Cells, column: Column) -> Readings | None:
+def as_numbers(cells: CellParser, column: Column) -> Readings | None:
     """Parse a column under each decimal mark, or return None if it is not a numeric column.
 
     It is not numeric if it has too many words, or holds codes with leading zeros such as 007.
@@ -157,7 +159,7 @@ def as_numbers(cells: Cells, column: Column) -> Readings | None:
     return readings if _mostly_parses(readings, column, cells.missing_mask(column)) else None
 
 
-def is_row_number(column: Typed, table: Table) -> bool:
+def is_row_number(column: TypedColumn, table: Table) -> bool:
     """Return whether a column of `table` looks like the row index that pandas or R saves.
 
     The numbers need not be consecutive, since rows may have been filtered, shuffled or repeated.
@@ -182,7 +184,7 @@ def is_row_number(column: Typed, table: Table) -> bool:
     return bool((values >= 0).all() and np.isin(np.floor(values), values).all())
 
 
-def is_identifier(column: Typed) -> bool:
+def is_identifier(column: TypedColumn) -> bool:
     """Return whether a column looks like an ID, which is of no use for prediction.
 
     Text is an ID if over 80% of its rows have a value that occurs only once. Whole numbers are an
@@ -222,7 +224,7 @@ def _mostly_parses(readings: Readings, column: Column, missing: Array) -> bool:
     return bool(good.sum() > 10 and (share >= 0.95 or (stray.sum() <= 3 and share >= 0.5)))
 
 
-def _is_compact_date(cells: Cells, column: Column, numbers: Typed) -> bool:
+def _is_compact_date(cells: CellParser, column: Column, numbers: TypedColumn) -> bool:
     """Return whether all the parsed `numbers` of a column are dates written like 20240131."""
     known = numbers.values[~numbers.is_missing]
     if cells.table.target or not known.size or known.min() < 19e6 or known.max() > 21e6:
@@ -230,14 +232,14 @@ def _is_compact_date(cells: Cells, column: Column, numbers: Typed) -> bool:
     return bool((readable(cells.date_readings(column)) | numbers.is_missing).all())
 
 
-def _example_with_unit(cells: Cells, column: Column) -> str | None:
+def _example_with_unit(cells: CellParser, column: Column) -> str | None:
     """Return the first cell if all are numbers with one unit, like "63.9 kg", or else None."""
     texts = column.texts().filter(~cells.missing_mask(column))
     units = pc.struct_field(pc.extract_regex(texts, r"^[-+]?\d[\d.,]* ?(?P<u>[^\d\s.,]\S*)$"), "u")
     return texts[0].as_py() if not units.null_count and len(units.unique()) == 1 else None
 
 
-def words_among_numbers(cells: Cells, column: Column) -> str:
+def words_among_numbers(cells: CellParser, column: Column) -> str:
     """List, for a message, the first few non-numeric values of a mostly numeric column.
 
     Return "" if the column has no such values, or is not mostly numeric.

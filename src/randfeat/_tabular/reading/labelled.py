@@ -16,12 +16,12 @@ import pyarrow.compute as pc
 from randfeat._errors import InputError
 from randfeat._tabular.reading import remarks
 from randfeat._tabular.reading import target as targets
-from randfeat._tabular.reading.cells import Cells, readable, sample
+from randfeat._tabular.reading.cells import CellParser, readable, sample
 from randfeat._tabular.reading.dates import clock
 from randfeat._tabular.reading.encoder import Encoder
 from randfeat._tabular.reading.header import Expected
 from randfeat._tabular.reading.kinds import (
-    Typed,
+    TypedColumn,
     infer,
     infer_levels,
     is_identifier,
@@ -47,7 +47,7 @@ class LabelledTable:
     """The rows of a file that have a target, as parsed input columns and targets `y`."""
 
     schema: Schema
-    columns: dict[str, Typed]
+    columns: dict[str, TypedColumn]
     #: Each row's position in `schema.classes`, or its float64 target in regression.
     y: Array
     #: The file's name, each row's line number, and the notes. Its columns are dropped.
@@ -67,9 +67,9 @@ class LabelledTable:
         stand for a missing value.
         """
         table, columns, name = self.origin, self.columns, self.schema.target
-        notes = remarks.on_cells(table, columns, encoder)
+        notes = remarks.on_input_values(table, columns, encoder)
         if not self.schema.classes:
-            target = Typed(name, "number", self.y, np.arange(len(self.y)), np.isnan(self.y))
+            target = TypedColumn(name, "number", self.y, np.arange(len(self.y)), np.isnan(self.y))
             usual = self.schema.target_range or Range.of(self.y)
             notes += remarks.on_outlying_targets(table, target, usual)
             columns = {name: target} | columns
@@ -79,7 +79,9 @@ class LabelledTable:
         """Return a warning about positive targets so small that their logarithms are outliers."""
         lower = np.exp(Range.of(np.log(self.y[self.y > 0])).lower) if self.y.any() else 0
         values = np.where(self.y > 0, self.y, np.nan)
-        target = Typed(self.schema.target, "number", values, np.arange(len(values)), self.y == 0)
+        target = TypedColumn(
+            self.schema.target, "number", values, np.arange(len(values)), self.y == 0
+        )
         return remarks.on_outlying_targets(self.origin, target, Range(lower, lower, np.inf, np.inf))
 
 
@@ -106,14 +108,14 @@ def load_training(
     notes = table.notes
     notes += _unmatched_codes(table, options)
     name = _target_name(table, target)
-    absent = targets.unlabelled(Cells(table, options), table.find(name))
+    absent = targets.unlabelled(CellParser(table, options), table.find(name))
     table = _drop_unlabelled(table, table.find(name), absent)
     if len(table) < FEWEST_ROWS:
         raise InputError(
             f"{table.source} has too few rows: {len(table)} with a target, "
             f"and at least {FEWEST_ROWS} are needed"
         )
-    cells, column = Cells(table, options), table.find(name)
+    cells, column = CellParser(table, options), table.find(name)
     if task is None:
         task, reason = targets.infer_task(cells, column)
         notes.append(f"Task: {task}, since {quoted(name)} {reason} (--task overrides this).")
@@ -246,7 +248,7 @@ def _unmatched_codes(table: Table, options: ReadOptions) -> Iterator[str]:
             )
 
 
-def _ranks(cells: Cells, name: str, flag: str, target: str) -> Array:
+def _ranks(cells: CellParser, name: str, flag: str, target: str) -> Array:
     """Return each row's rank among the distinct values of the column `name`. Ties share a rank.
 
     `flag` is "--group" or "--time", whichever named the column. The column must not be `target`,
@@ -273,14 +275,16 @@ def _ranks(cells: Cells, name: str, flag: str, target: str) -> Array:
     return ranks[typed.codes]
 
 
-def _inputs(cells: Cells, target: str, unused: set[str]) -> tuple[dict[str, Typed], list[str]]:
+def _inputs(
+    cells: CellParser, target: str, unused: set[str]
+) -> tuple[dict[str, TypedColumn], list[str]]:
     """Parse the input columns. Return them by name, with the names of the ID columns left out.
 
     The column `target`, the columns in `unused` and those given to --drop are not inputs.
     """
     table, options, notes = cells.table, cells.options, cells.table.notes
     dropped = {target, *unused, *(table.find(name).name for name in options.drop)}
-    forced: dict[str, Callable[[Cells, Column], Typed]]
+    forced: dict[str, Callable[[CellParser, Column], TypedColumn]]
     forced = {table.find(name).name: partial(parse, kind="number") for name in options.numeric}
     forced |= {table.find(name).name: infer_levels for name in options.categorical}
     columns = [forced.get(c.name, infer)(cells, c) for c in table.columns if c.name not in dropped]

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from randfeat._errors import InputError
-from randfeat._tabular.reading.cells import Cells
+from randfeat._tabular.reading.cells import CellParser
 from randfeat._tabular.reading.dates import clock
 from randfeat._tabular.reading.encoder import Encoder
 from randfeat._tabular.reading.levels import match_levels
@@ -20,7 +20,7 @@ from randfeat._tabular.reading.wording import counted, listed, quoted
 
 
 def find_columns(
-    schema: Schema, cells: Cells, encoder: Encoder, *, target: bool = False
+    schema: Schema, cells: CellParser, encoder: Encoder, *, target: bool = False
 ) -> dict[str, Column]:
     """Find the columns that `encoder` needs in the new table `cells.table`.
 
@@ -45,7 +45,7 @@ def find_columns(
     return found
 
 
-def _find_in_table(schema: Schema, cells: Cells, needed: list[str]) -> dict[str, Column]:
+def _find_in_table(schema: Schema, cells: CellParser, needed: list[str]) -> dict[str, Column]:
     """Find the training columns `needed` in a table, by name if possible and else by position."""
     table = cells.table
     by_name = match_names(schema.columns, table.names) if table.named else {}
@@ -99,7 +99,7 @@ def _find_in_order(
     )
 
 
-def _refuse_shift(schema: Schema, cells: Cells, found: dict[str, Column]) -> None:
+def _refuse_shift(schema: Schema, cells: CellParser, found: dict[str, Column]) -> None:
     """Raise an InputError if columns that were matched by position seem to be misaligned.
 
     `found` maps the training file's column names to the new file's columns. One sign is fractions
@@ -151,7 +151,7 @@ def _find_arrays(schema: Schema, table: Table, needed: list[str]) -> dict[str, C
 
 
 def _find_sparse(
-    schema: Schema, cells: Cells, encoder: Encoder, needed: list[str]
+    schema: Schema, cells: CellParser, encoder: Encoder, needed: list[str]
 ) -> dict[str, Column]:
     """Match the indices of a LIBSVM file with the training columns `needed`.
 

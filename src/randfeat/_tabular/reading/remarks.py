@@ -12,13 +12,13 @@ from typing import TypeAlias
 import numpy as np
 
 from randfeat._tabular.reading.encoder import Encoder, OneHot, Scaled
-from randfeat._tabular.reading.kinds import ID_NAME, Typed
+from randfeat._tabular.reading.kinds import ID_NAME, TypedColumn
 from randfeat._tabular.reading.table import Array, Table
 from randfeat._tabular.reading.wording import counted, first_few, listed, quoted
 from randfeat._validation.fences import Range
 
 #: Values to report: each column, with the positions of the rows in question.
-MarkedRows: TypeAlias = list[tuple[Typed, Array]]
+MarkedRows: TypeAlias = list[tuple[TypedColumn, Array]]
 
 _SUBJECT_NAME = re.compile(
     r"(?i)(subject|subj|patient|participant|speaker|person|respondent|user|customer)"
@@ -30,7 +30,7 @@ _SAMPLE = 5000
 _SUBSECONDS = (1, 1e3, 1e6, 1e9)
 
 
-def on_inputs(columns: Mapping[str, Typed], encoder: Encoder, idle: list[str]) -> list[str]:
+def on_inputs(columns: Mapping[str, TypedColumn], encoder: Encoder, idle: list[str]) -> list[str]:
     """Return notes on which columns `encoder` uses and leaves out, and on any like Unix times.
 
     `idle` names further columns to report as left out, which are not in `columns`.
@@ -55,7 +55,7 @@ def on_inputs(columns: Mapping[str, Typed], encoder: Encoder, idle: list[str]) -
     return notes
 
 
-def on_codes(table: Table, columns: Mapping[str, Typed]) -> list[str]:
+def on_codes(table: Table, columns: Mapping[str, TypedColumn]) -> list[str]:
     """Return a warning about numbers such as −9999 that may stand for a missing value."""
     found = [
         f"{code:.15g} in {quoted(name)} ({counted(count, 'row')})"
@@ -72,7 +72,9 @@ def on_codes(table: Table, columns: Mapping[str, Typed]) -> list[str]:
     return [warning] if found else []
 
 
-def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> list[str]:
+def on_input_values(
+    table: Table, columns: Mapping[str, TypedColumn], encoder: Encoder
+) -> list[str]:
     """Return notes on the input values that `encoder` changes or has not seen in training.
 
     They report imputed missing values, rare or unseen categories, clipped outliers, and numbers far
@@ -121,7 +123,7 @@ def on_cells(table: Table, columns: Mapping[str, Typed], encoder: Encoder) -> li
 
 
 def on_unclipped_outliers(
-    table: Table, columns: Mapping[str, Typed], encoder: Encoder
+    table: Table, columns: Mapping[str, TypedColumn], encoder: Encoder
 ) -> list[str]:
     """Return a note on the outliers in the training file's inputs that `encoder` does not clip."""
     cells: MarkedRows = []
@@ -134,7 +136,7 @@ def on_unclipped_outliers(
     return [f"{table.source}: {note}." for note in _describe_places(table, cells, "value", what)]
 
 
-def on_outlying_targets(table: Table, target: Typed, usual: Range) -> list[str]:
+def on_outlying_targets(table: Table, target: TypedColumn, usual: Range) -> list[str]:
     """Return a warning about the numeric targets that are outliers for the range `usual`.
 
     A few such targets can dominate a least-squares fit.
@@ -148,7 +150,7 @@ def on_outlying_targets(table: Table, target: Typed, usual: Range) -> list[str]:
     return [f"warning: {table.source} has {place}. {advice}" for place in places]
 
 
-def on_leaks(columns: Mapping[str, Typed], y: Array, *, classes: bool) -> list[str]:
+def on_leaks(columns: Mapping[str, TypedColumn], y: Array, *, classes: bool) -> list[str]:
     """Return a warning about any column that alone predicts `y` almost perfectly (target leakage).
 
     A sample of the rows is sorted by each column, and neighbouring rows' targets are compared. If
@@ -213,7 +215,7 @@ def _suspected_codes(values: Array) -> Iterator[tuple[float, int]]:
             yield end, count
 
 
-def _is_like_unix_time(column: Typed) -> bool:
+def _is_like_unix_time(column: TypedColumn) -> bool:
     """Return whether all of a column's numbers could be Unix times from 2001 to 2039.
 
     The unit may be seconds, milliseconds, microseconds or nanoseconds.
@@ -223,7 +225,7 @@ def _is_like_unix_time(column: Typed) -> bool:
     return any(1e9 <= values.min() / unit <= values.max() / unit < 2.2e9 for unit in _SUBSECONDS)
 
 
-def _rows(column: Typed, marked: Array) -> Array:
+def _rows(column: TypedColumn, marked: Array) -> Array:
     """Return the indices of the rows whose value is set in `marked`, a mask of `column.values`."""
     return np.flatnonzero(marked[column.codes] if marked.any() else [])
 

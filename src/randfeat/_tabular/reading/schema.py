@@ -15,11 +15,11 @@ from pydantic import Field
 
 from randfeat._errors import InputError
 from randfeat._settings import Settings
-from randfeat._tabular.reading.cells import Cells
+from randfeat._tabular.reading.cells import CellParser
 from randfeat._tabular.reading.dates import Clock
 from randfeat._tabular.reading.encoder import Encoder, OneHot, Scaled
 from randfeat._tabular.reading.header import Expected
-from randfeat._tabular.reading.kinds import Typed, parse
+from randfeat._tabular.reading.kinds import TypedColumn, parse
 from randfeat._tabular.reading.levels import match_levels
 from randfeat._tabular.reading.options import ReadOptions, Task
 from randfeat._tabular.reading.read import read_table
@@ -74,7 +74,7 @@ class Schema(Settings):
         options: ReadOptions,
         encoder: Encoder,
         purpose: Literal["test", "prediction"],
-    ) -> Cells:
+    ) -> CellParser:
         """Read a file to test or predict on, and return a parser of its table.
 
         The training file's layout and number formats are assumed, unless the new file or `options`
@@ -92,7 +92,7 @@ class Schema(Settings):
             expected = replace(expected, could_be_data=could_be_data)
         return self.cells(read_table(path, options, expected), options)
 
-    def cells(self, table: Table, options: ReadOptions) -> Cells:
+    def cells(self, table: Table, options: ReadOptions) -> CellParser:
         """Return a parser of `table` that knows how the training file wrote its values.
 
         It knows the decimal marks, the date orders and the codes for missing values.
@@ -102,7 +102,7 @@ class Schema(Settings):
             table.columns[j].name: self.conventions.get(name, "") for name, j in places.items()
         }
         options, learnt = self._with_missing_codes(options), self.conventions | learnt
-        return Cells(table, options, self.reading, learnt, absolute_times=self.clocks is None)
+        return CellParser(table, options, self.reading, learnt, absolute_times=self.clocks is None)
 
     def _had_heading(self, cells: list[str]) -> bool:
         """Return whether the training file had a row of units that held most of these `cells`."""
@@ -136,7 +136,7 @@ class Schema(Settings):
                 column = Column.of(each.name, pa.array([row[j]]))
                 mark = "comma" if self.conventions.get(each.name) == "comma" else "point"
                 settled = options.model_copy(update={"decimal": mark, "date_order": "dmy"})
-                parser = Cells(Table("", [column], np.ones(1), []), settled)
+                parser = CellParser(Table("", [column], np.ones(1), []), settled)
                 try:
                     cell = _parse_as(parser, column, each)
                 except InputError:
@@ -146,7 +146,9 @@ class Schema(Settings):
         return known
 
 
-def parse_like(cells: Cells, found: dict[str, Column], encoder: Encoder) -> dict[str, Typed]:
+def parse_like(
+    cells: CellParser, found: dict[str, Column], encoder: Encoder
+) -> dict[str, TypedColumn]:
     """Parse a new file's columns as the kinds (number, date, category) that they had in training.
 
     `found` maps the names of the columns that `encoder` needs to the new file's columns.
@@ -154,7 +156,7 @@ def parse_like(cells: Cells, found: dict[str, Column], encoder: Encoder) -> dict
     return {each.name: _parse_as(cells, found[each.name], each) for each in encoder.inputs}
 
 
-def _parse_as(cells: Cells, column: Column, like: Scaled | OneHot) -> Typed:
+def _parse_as(cells: CellParser, column: Column, like: Scaled | OneHot) -> TypedColumn:
     """Parse `column` with the kind and name of the training column that `like` encodes."""
     typed = parse(cells, column, like.kind, binary=isinstance(like, Scaled) and like.is_binary)
     return replace(typed, name=like.name)

@@ -9,7 +9,7 @@ from collections import Counter
 import numpy as np
 
 from randfeat._errors import InputError
-from randfeat._tabular.reading.cells import Cells, readable
+from randfeat._tabular.reading.cells import CellParser, readable
 from randfeat._tabular.reading.kinds import as_numbers, words_among_numbers
 from randfeat._tabular.reading.levels import (
     is_true_or_false,
@@ -26,7 +26,7 @@ from randfeat._tabular.reading.wording import counted, listed, quoted
 from randfeat._validation.task import MOST_NUMBERED_CLASSES, holds_classes
 
 
-def unlabelled(cells: Cells, column: Column) -> Array:
+def unlabelled(cells: CellParser, column: Column) -> Array:
     """Return a mask of the target column's distinct values that mean that the target is missing.
 
     Blanks and spreadsheet errors always do. Words such as "NA" and "none" may be real class labels,
@@ -51,7 +51,7 @@ def unlabelled(cells: Cells, column: Column) -> Array:
     return certain | (likely & ~label)
 
 
-def unlabelled_like(cells: Cells, column: Column, classes: tuple[str, ...]) -> Array:
+def unlabelled_like(cells: CellParser, column: Column, classes: tuple[str, ...]) -> Array:
     """Return a mask of the distinct values of a test file's target that mean it is missing.
 
     A value that matches one of the training `classes` is never missing. `classes` is empty for
@@ -63,7 +63,7 @@ def unlabelled_like(cells: Cells, column: Column, classes: tuple[str, ...]) -> A
     return looks_missing & (match_levels(column.texts().to_pylist(), classes) < 0)
 
 
-def infer_task(cells: Cells, column: Column) -> tuple[Task, str]:
+def infer_task(cells: CellParser, column: Column) -> tuple[Task, str]:
     """Decide from the target column whether the task is classification or regression.
 
     Return the task and a phrase that gives the user the reason, such as "has two values".
@@ -83,7 +83,7 @@ def infer_task(cells: Cells, column: Column) -> tuple[Task, str]:
     return "regression", f"holds {len(values):,} different numbers"
 
 
-def numeric_values(cells: Cells, column: Column) -> Array:
+def numeric_values(cells: CellParser, column: Column) -> Array:
     """Parse the target column for regression, and return one number for each row."""
     readings = cells.number_readings(column)
     if (words := ~readable(readings)).any():
@@ -97,7 +97,7 @@ def numeric_values(cells: Cells, column: Column) -> Array:
     return values[column.codes]
 
 
-def labels(cells: Cells, column: Column, notes: list[str]) -> tuple[tuple[str, ...], Array]:
+def labels(cells: CellParser, column: Column, notes: list[str]) -> tuple[tuple[str, ...], Array]:
     """Parse the target column for classification. Return the classes and each row's class index.
 
     The classes are spelt as in the file. Numbers come first, in numeric order, and then words.
@@ -154,7 +154,7 @@ def labels(cells: Cells, column: Column, notes: list[str]) -> tuple[tuple[str, .
 
 
 def labels_like(
-    cells: Cells, column: Column, classes: tuple[str, ...], notes: list[str]
+    cells: CellParser, column: Column, classes: tuple[str, ...], notes: list[str]
 ) -> tuple[tuple[str, ...], Array]:
     """Parse a test file's target column. Return all the classes and each row's class index.
 
