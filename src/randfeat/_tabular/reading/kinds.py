@@ -50,7 +50,7 @@ class TypedColumn:
     is_missing: Array
 
     @classmethod
-    def of(cls, column: Column, kind: Kind, numbers: Array) -> "Typed":
+    def of(cls, column: Column, kind: Kind, numbers: Array) -> "TypedColumn":
         """Make a parsed column from `numbers`, one for each distinct value of `column`."""
         return cls(column.name, kind, numbers, column.codes, np.isnan(numbers))
 
