@@ -1,4 +1,7 @@
-"""Every study, in the order of the report. Its name is its target and its key in config.yaml."""
+"""The list of all studies, in the order in which the report shows them.
+
+A study's name is also its Snakemake target and, if it has settings, its key in config.yaml.
+"""
 
 from pkgutil import resolve_name
 
@@ -22,10 +25,11 @@ _PLANS = {
 STUDIES: dict[str, Study] = {
     name: resolve_name(f"randfeat._replication.studies.{plan}") for name, plan in _PLANS.items()
 }
-#: These are part of every run. The report shows any other if it is asked for or current.
+#: The studies that are part of every run. The report shows any other study if the command line
+#: asks for it, or if its stored results are up to date.
 ALWAYS = ("paper", "verdicts")
 
 
 def table_files(study: str) -> list[str]:
-    """All that collecting a study's rows writes."""
+    """The paths of a study's result tables and provenance file, relative to the run's folder."""
     return [f"results/{name}" for name in (*STUDIES[study].tables, provenance_name(study))]

@@ -1,4 +1,4 @@
-"""What the workflow needs to know of a study: its jobs, and the files that they lead to."""
+"""What the workflow needs to know about a study: its jobs, and the files that they produce."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,33 +12,38 @@ from randfeat._replication.studies.settings import BaseStudySettings
 
 @dataclass(frozen=True)
 class Study:
-    """A study's plan.py defines this as `STUDY`.
+    """The description of one study: how to plan its jobs, and which tables and figures it writes.
 
-    Beside it, report.py defines `TITLE`, `exhibits(run)`, which yields the tables and the names of
-    the figures that the report shows, and `DRAWINGS` if there are figures or summaries.
+    Each study's plan.py defines an instance named `STUDY`. The report.py in the same folder defines
+    `TITLE`, the heading of the study's section in the report, and `exhibits(run)`, which yields
+    that section's tables and the names of its figures. If the study has figures or summary tables,
+    report.py also defines `DRAWINGS`, which maps their names to the functions that write them.
     """
 
-    #: The whole config and the planner → where the rows of each table come from.
+    #: Takes the whole config and the planner, and returns the jobs that produce each table.
     plan: Callable[[Any, Planner], Mapping[str, TableRows]]
-    #: The files under results/ that hold its rows, with their columns. None keeps all.
+    #: The files under results/ that hold the study's rows, with their columns. None keeps all columns.
     tables: Mapping[str, Sequence[str] | None]
     #: The names of its figures, each drawn as .png and .pdf.
     figures: Sequence[str] = ()
-    #: Further files under results/ that are made from its rows, by the name of their drawing.
+    #: Summary files under results/ that are computed from `tables`, by their key in `DRAWINGS`.
     summaries: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    #: Its key in config.yaml, if it has one.
+    #: The class that validates the study's key in config.yaml, if it has one.
     settings: type[BaseStudySettings] | None = None
-    #: A study that its target runs too, and whose figures then show the rows of both.
+    #: The name of another study that runs whenever this one does, and whose figures show both.
     extends: str | None = None
 
     @property
     def report(self) -> ModuleType:
-        """Imported on demand, since drawing needs libraries that planning can do without."""
+        """The study's report.py module.
+
+        It is imported on demand, since it needs plotting libraries that planning the jobs does not.
+        """
         return import_module(f"{self.plan.__module__.rpartition('.')[0]}.report")
 
     @property
     def drawings(self) -> dict[str, list[str]]:
-        """The files that each of its drawings makes."""
+        """The paths of the files to write for each of the study's figures and summary tables."""
         figures = {name: [f"figures/{name}.png", f"figures/{name}.pdf"] for name in self.figures}
         summaries = self.summaries.items()
         return {name: [f"results/{file}" for file in files] for name, files in summaries} | figures

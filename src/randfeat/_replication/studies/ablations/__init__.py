@@ -1,1 +1,1 @@
-"""What changes when one choice of the protocol does."""
+"""How accuracy and training time change when one choice in the paper's protocol is changed."""

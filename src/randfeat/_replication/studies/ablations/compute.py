@@ -1,4 +1,4 @@
-"""The timing of ReLU against activations that have no zeros."""
+"""The job that times ReLU against leaky ReLUs, to see whether its zeros make it faster."""
 
 from collections.abc import Sequence
 
@@ -16,12 +16,16 @@ def time_leaks(
     data: Data,
     screen: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Trials of the methods, in turns with ReLU's own draws under each named leak."""
+    """Run `n_trials` timed trials of each method, and of leaky versions of ReLU, taking turns.
+
+    `leaks` holds pairs of a name and a slope for negative inputs. Each leaky version has the same
+    random draws as ReLU, and the hyperparameters that the grid search `screen` chose for ReLU.
+    """
     tables = []
-    for experiment, own_data in set_up(experiments, data):
+    for experiment, dataset in set_up(experiments, data):
         methods = chosen_methods(experiment, screen)
         relu = methods["relu"]
         for label, leak in leaks:
             methods[label] = relu._replace(family=relu.family._with_leak(leak))
-        tables.append(trials(own_data, experiment, methods, range(n_trials))[TRIALS])
+        tables.append(trials(dataset, experiment, methods, range(n_trials))[TRIALS])
     return pd.concat(tables)

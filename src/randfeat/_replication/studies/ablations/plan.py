@@ -1,4 +1,4 @@
-"""An arm for each variant, and the timing of other activations and of sparse products."""
+"""The jobs of `ablations`: the protocol's variants, and timings of leaky and sparse ReLU fits."""
 
 import sys
 from collections.abc import Iterator
@@ -19,18 +19,28 @@ from randfeat._settings import Settings, require_known
 
 
 class Timing(Settings):
+    """The key `ablations.timing` of config.yaml: the sizes of the two timing experiments."""
+
     datasets: tuple[str, ...]
+    #: The number of full fits with each activation.
     trials: PositiveInt
+    #: The name of each leaky ReLU to time, and its slope for negative inputs.
     leaks: dict[str, Leak]
+    #: The shares of zero features at which sparse matrix products are timed against dense ones.
     zeros: tuple[Annotated[float, Field(gt=0, lt=1)], ...]
+    #: The number of rounds of that timing, and the number of training rows in each round.
     rounds: PositiveInt
     rows: PositiveInt
 
 
-class StudySettings(BaseStudySettings):
+class AblationsSettings(BaseStudySettings):
+    """The key `ablations` of config.yaml."""
+
+    #: The data sets on which each variant gets a new grid search.
     screened: tuple[str, ...]
+    #: The data sets on which the variants keep the main experiment's hyperparameters.
     at_chosen_cell: tuple[str, ...]
-    #: Name → overrides of the config; null drops a variant.
+    #: Each variant's name and its overrides of the config. None (null in YAML) drops the variant.
     variants: dict[str, dict[str, Any] | None]
     timing: Timing
 
@@ -39,25 +49,28 @@ class StudySettings(BaseStudySettings):
         require_known("ablations.at_chosen_cell", self.at_chosen_cell, config.datasets)
         require_known("ablations.timing.datasets", self.timing.datasets, config.datasets)
         if BASELINE in self.variants:
-            raise ValueError(f"ablations.variants.{BASELINE}: that name is the baseline's")
+            raise ValueError(f"ablations.variants.{BASELINE}: that name is the baseline's, which runs without "
+                "changes, so give this variant another name")
         for label, overrides in self.variants.items():
             config.changed(overrides or {}, f"ablations.variants.{label}.")
 
 
 def variant_arms(config: Any) -> Iterator[Arm]:
-    own = config.ablations
-    variants = Variants(config, own.screened, own.at_chosen_cell)
+    """Yield the arms (versions of the protocol to run) of the baseline and of every variant."""
+    settings = config.ablations
+    variants = Variants(config, settings.screened, settings.at_chosen_cell)
     yield from variants.baseline()
-    for label, overrides in own.variants.items():
+    for label, overrides in settings.variants.items():
         if overrides is not None:
             yield from (arms := variants.arms(label, overrides))
             if not arms:
-                print(f"Note: the variant {label!r} changes nothing in this run.", file=sys.stderr)
+                print(f"Note: the variant {label!r} under ablations.variants changes nothing for "
+                    "this run's data sets and methods, so it is skipped.", file=sys.stderr)
 
 
 def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
-    own = config.ablations.timing
-    sets = [name for name in config.selected if name in own.datasets]
+    timing = config.ablations.timing
+    sets = [name for name in config.selected if name in timing.datasets]
     timed = [arm for arm in replace(planner.paper, sets=sets).split() if "relu" in arm.methods]
     return {
         "ablations.csv": planner.trials(variant_arms(config)),
@@ -65,18 +78,18 @@ def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
             "ablations",
             "randfeat._replication.studies.ablations.compute:time_leaks",
             timed,
-            lambda arm: Costs(arm).trials(own.trials * (1 + len(own.leaks) / 2)),
-            leaks=list(own.leaks.items()),
-            n_trials=own.trials,
+            lambda arm: Costs(arm).trials(timing.trials * (1 + len(timing.leaks) / 2)),
+            leaks=list(timing.leaks.items()),
+            n_trials=timing.trials,
         ),
         "sparse.csv": planner.at_chosen_points(
             "ablations",
             "randfeat._replication.studies.ablations.sparse:time_products",
             timed,
-            lambda arm: Costs(arm).trials(4 * own.rounds * len(own.zeros), own.rows),
-            zeros=sorted(set(own.zeros)),
-            rounds=own.rounds,
-            n_rows=own.rows,
+            lambda arm: Costs(arm).trials(4 * timing.rounds * len(timing.zeros), timing.rows),
+            zeros=sorted(set(timing.zeros)),
+            rounds=timing.rounds,
+            n_rows=timing.rows,
         ),
     }
 
@@ -85,5 +98,5 @@ SPARSE = ["dataset", "zeros", "product", "round", "rows", "train_cpu_seconds", "
 STUDY = Study(
     plan,
     {"ablations.csv": ["variant", *TRIALS], "timing.csv": TRIALS, "sparse.csv": SPARSE},
-    settings=StudySettings,
+    settings=AblationsSettings,
 )

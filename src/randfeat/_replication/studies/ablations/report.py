@@ -1,4 +1,4 @@
-"""The ablations' section of the report."""
+"""The report's tables of the ablations: accuracy by variant, and two timing experiments."""
 
 from collections.abc import Callable, Iterator
 
@@ -23,60 +23,74 @@ def exhibits(run: RunFolder) -> Iterator[Exhibit]:
 
 
 def variants(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
-    """Accuracy by variant and method. A star marks a change from the protocol beyond the noise."""
+    """Tabulate test accuracy for each method and variant of the protocol, by data set.
+
+    `rows` is the table ablations.csv, and `label` gives a method's display name. A star marks an
+    accuracy that differs significantly from the unchanged protocol's.
+    """
     names = list(rows["dataset"].unique())
     accuracy = dict(
         iter(rows.set_index("trial").groupby(["variant", "method", "dataset"])["accuracy"])
     )
 
-    def cell(variant: str, method: str, name: str) -> str:
+    def entry(variant: str, method: str, name: str) -> str:
         if (ours := accuracy.get((variant, method, name))) is None:
             return ""
-        # Trials with one number share their random draws, so they are compared in pairs.
+        # Trials with the same number share their random draws, so they are compared in pairs.
         change = intervals.mean((ours - accuracy.get((BASELINE, method, name), ours)).dropna())
         return summary(ours) + ("*" if change.low > 0 or change.high < 0 else "")
 
     order = {name: i for i, name in enumerate(dict.fromkeys([BASELINE, *rows["variant"]]))}
     pairs = sorted({key[:2] for key in accuracy}, key=lambda pair: (pair[1], order[pair[0]]))
-    body = [[label(m), v, *(cell(v, m, name) for name in names)] for v, m in pairs]
+    body = [[label(m), v, *(entry(v, m, name) for name in names)] for v, m in pairs]
     caption = (
-        "Test accuracy when one choice of the protocol changes. The sets under `screened` are "
-        "screened anew for each variant, and the others keep the protocol's cell. A star marks a "
-        "difference from the protocol whose interval, over paired trials, excludes zero; part of "
-        "it may be the screen's luck. An empty cell is a variant that does not touch that set."
+        "Test accuracy when one choice of the protocol changes. The data sets under "
+        "`ablations.screened` get a new grid search for each variant, and the others keep the "
+        "hyperparameters of Table 1. A star marks a difference from the unchanged protocol whose "
+        "interval, over paired trials, excludes zero; part of it may be luck in the grid search. "
+        "An entry is empty if the variant does not affect that data set."
     )
     return TextTable(["method", "variant", *names], body, caption)
 
 
 def timing(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
-    """The time and accuracy of full fits with each activation."""
+    """Tabulate the training time and accuracy of each activation, from the table timing.csv."""
     columns = ("nonzero_fraction", "train_cpu_seconds", "accuracy")
     body = [
         [name, label(method), *(summary(trials[column]) for column in columns)]
         for (name, method), trials in rows.groupby(["dataset", "method"], sort=False)
     ]
     header = ["dataset", "activation", "non-zero features", "CPU seconds", "accuracy"]
-    caption = "Full fits with activations that have no zeros, at ReLU's cell and timed in turns."
+    caption = (
+        "Full fits with ReLU and with activations that have no zeros, timed in turns. The "
+        "variants of ReLU use the hyperparameters that were chosen for ReLU."
+)
     return TextTable(header, body, caption)
 
 
 def sparse_ratios(rows: pd.DataFrame) -> dict[tuple[str, float], tuple[Interval, str]]:
-    """For each set and share of zeros: the faster sparse fit's time ÷ the dense, and its name."""
+    """Compare the training time with sparse matrix products to the time with dense ones.
+
+    `rows` is the table sparse.csv. For each (data set, share of zero features), the result holds an
+    interval for sparse time ÷ dense time with the faster of SciPy and TensorFlow, and that
+    library's name.
+    """
     found = {}
-    for key, own in rows.groupby(["dataset", "zeros"], sort=False):
-        seconds = own.pivot(index="round", columns="product", values="train_cpu_seconds")
+    for key, fits in rows.groupby(["dataset", "zeros"], sort=False):
+        seconds = fits.pivot(index="round", columns="product", values="train_cpu_seconds")
         ratios = [(intervals.ratio(seconds[p], seconds["dense"]), n) for p, n in _LIBRARIES.items()]
         found[key] = min(ratios)
     return found
 
 
 def sparse_products(rows: pd.DataFrame) -> TextTable:
-    cells = {key: f"{r.text('.2f')}, {name}" for key, (r, name) in sparse_ratios(rows).items()}
+    entries = {key: f"{r.text('.2f')}, {name}" for key, (r, name) in sparse_ratios(rows).items()}
     names = list(rows["dataset"].unique())
-    body = [[f"{100 * z:g}%", *(cells[name, z] for name in names)] for z in rows["zeros"].unique()]
+    body = [[f"{100 * z:g}%", *(entries[name, z] for name in names)] for z in rows["zeros"].unique()]
     caption = (
-        "The time of a fit that skips ReLU's zeros, over that of the dense fit, with an interval "
-        "over the rounds. It takes the faster of two sparse products, and includes the conversion. "
-        "The biases are moved to give each share of zeros; ReLU's own is 50%."
+        "The time of a fit that skips ReLU's zeros, divided by the time of the dense fit, with "
+        "an interval over the rounds. Each entry uses the faster of two libraries' sparse "
+        "products, and includes converting the features to a sparse matrix. The biases are "
+        "shifted to give each share of zeros; without a shift it is 50%."
     )
     return TextTable(["zeros", *names], body, caption)

@@ -1,7 +1,8 @@
-"""Fits that skip ReLU's zeros, timed against the protocol's dense ones.
+"""Time SGD with sparse matrix products, which skip ReLU's zeros, against the usual dense SGD.
 
-Each computes its features densely, since only x·W can tell which are zero, and converts them once
-for all epochs. That is the kindest case for a sparse product.
+The paper attributes ReLU's speed to its zeros, and this measures whether using them could pay.
+Every fit first computes its features densely, since only the product x·W can tell which are zero. A
+sparse fit converts them once for all epochs, which is the most favourable case for it.
 """
 
 import time
@@ -32,19 +33,24 @@ def time_products(
     data: Data,
     screen: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Time ReLU's fit with each kind of product, in random order, at each share of zeros."""
+    """Time ReLU fits with dense and with sparse matrix products, and return a row for each fit.
+
+    Each of the `rounds` rounds draws `n_rows` random rows and new features. For each share in
+    `zeros`, it shifts the biases until that share of the features is zero, and times the fits in
+    random order. `screen` holds the results of the grid search, which give the hyperparameters.
+    """
     rows = []
-    for experiment, own_data in set_up(experiments, data):
+    for experiment, dataset in set_up(experiments, data):
         _, family, (log10_gamma, log10_rate) = chosen_methods(experiment, screen)["relu"]
         for number in track("Sparse fits", range(-1, rounds)):  # round −1 warms up
             rng = stream(experiment.seed, experiment.dataset, "sparse fits", number)
-            few = own_data.sample(rng, max(n_rows, experiment.batch_size))
-            drawn = training.draw(experiment, family._with_leak(0), rng, own_data, few.y_train)
+            sample = dataset.sample(rng, max(n_rows, experiment.batch_size))
+            drawn = training.draw(experiment, family._with_leak(0), rng, dataset, sample.y_train)
             drawn = drawn._replace(features=drawn.features.at(10**log10_gamma))
             for share in zeros if number >= 0 else zeros[-1:]:
-                thinned = with_zeros(drawn, few.x_train, share)
-                matrix = design(thinned.features, Rows.of(few.x_train))
-                nonzero = nonzero_fraction(thinned.features, few.x_train)
+                thinned = with_zeros(drawn, sample.x_train, share)
+                matrix = design(thinned.features, Rows.of(sample.x_train))
+                nonzero = nonzero_fraction(thinned.features, sample.x_train)
                 for product in rng.permutation(list(FITS)):
                     began = time.process_time()
                     FITS[product](matrix, thinned, 10**log10_rate)
@@ -57,7 +63,10 @@ def time_products(
 
 
 def with_zeros(drawn: Draw, x: Array, share: float) -> Draw:
-    """The same ReLU features, with all biases moved alike until that share of them is zero on x."""
+    """Copy the ReLU features in `drawn`, shifted so that `share` of their values are zero.
+
+    All biases move by the same amount, which is estimated on the first 1,000 rows of `x`.
+    """
     features = drawn.features
     z = x[:1000] @ features.weights + features.shift * features.biases
     biases = features.biases - np.quantile(z, share) / features.shift
@@ -65,13 +74,21 @@ def with_zeros(drawn: Draw, x: Array, share: float) -> Draw:
 
 
 def dense_fit(features: Design, drawn: Draw, rate: float) -> Array:
-    """The protocol's own steps. Like the two below, it returns the weights (outputs, N)."""
+    """Train by the protocol's SGD with dense products, and return the weights (outputs, features).
+
+    `drawn` holds the targets, the initial weights and the batches; `rate` is the learning rate.
+    """
     shared = drawn.targets, drawn.start, np.array([rate]), drawn.batches, drawn.descent
     return sgd.descend(features.tensor(), *shared)[0]
 
 
 def scipy_fit(features: Design, drawn: Draw, rate: float) -> Array:
-    """All in NumPy, since a call to TensorFlow at each step would cost more than the step."""
+    """Train by SGD with SciPy's sparse products, and return the weights (outputs, features).
+
+    `drawn` holds the targets, the initial weights and the batches; `rate` is the learning rate. The
+    loss gradients are written out in NumPy, since a call to TensorFlow at each step would cost more
+    than the step.
+    """
     matrix, weights = compressed(features), drawn.start.T.astype(np.float32, order="C")
     loss, radius, constraint, _ = drawn.descent
     for rows in drawn.batches:
@@ -88,6 +105,7 @@ def scipy_fit(features: Design, drawn: Draw, rate: float) -> Array:
 
 
 def tensorflow_fit(features: Design, drawn: Draw, rate: float) -> Array:
+    """Train by SGD with TensorFlow's sparse products, and return the weights (outputs, features)."""
     matrix = compressed(features)
     entries = matrix.data, matrix.indices.astype(np.int64), matrix.indptr.astype(np.int64)
     start, step_size = drawn.start.astype(np.float32), scalar(rate / drawn.batches.shape[1])
@@ -104,7 +122,10 @@ FITS: dict[str, Callable[[Design, Draw, float], Array]] = {
 
 
 def compressed(features: Design) -> sparse.csr_array:
-    """The features' non-zero entries, found through a mask: faster than SciPy's own conversion."""
+    """Convert the feature matrix to compressed sparse row (CSR) format.
+
+    The non-zero entries are found through a boolean mask, which is faster than SciPy's conversion.
+    """
     blocks = []
     for _, block in features.blocks():
         phi = np.asarray(block)
@@ -127,15 +148,21 @@ def _sparse_loop(
     batches: Tensor,
     descent: sgd.Descent,
 ) -> Tensor:
+    """Run projected SGD on a sparse feature matrix as one TensorFlow graph; return the weights.
+
+    `values`, `columns` and `row_starts` are the matrix in CSR format. `start` holds the initial
+    weights, each row of `batches` the row numbers of one step, and `descent` the loss and the
+    constraint on the weights.
+    """
     by_row = [
         tf.RaggedTensor.from_row_splits(a, row_starts, validate=False) for a in (values, columns)
     ]
     shape = tf.cast([tf.shape(batches)[1], tf.shape(start)[1]], tf.int64)
 
     def step(i: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
-        own_values, own_columns = (tf.gather(ragged, batches[i]) for ragged in by_row)
-        places = tf.stack([own_columns.value_rowids(), own_columns.values], axis=1)
-        phi = tf.SparseTensor(places, own_values.values, shape)
+        batch_values, batch_columns = (tf.gather(ragged, batches[i]) for ragged in by_row)
+        places = tf.stack([batch_columns.value_rowids(), batch_columns.values], axis=1)
+        phi = tf.SparseTensor(places, batch_values.values, shape)
         scores = tf.transpose(tf.sparse.sparse_dense_matmul(phi, tf.transpose(weights)))
         gradient = GRADIENTS[descent.loss](
             scores[None], tf.transpose(tf.gather(targets, batches[i]))

@@ -1,4 +1,9 @@
-"""From a variant's overrides to its arms. Each of its settings takes effect, or is refused."""
+"""Turn each variant under `ablations.variants` into the arms that run it.
+
+A variant is a named set of overrides of the config, and an arm is the protocol with such changes on
+some data sets and methods. An override that would have no effect is refused, since its results
+would wrongly suggest that the setting does not matter.
+"""
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,23 +20,31 @@ BASELINE = "protocol"
 
 @dataclass(frozen=True)
 class Variants:
+    """Builds the arms (versions of the protocol to run) for each variant in the ablation study."""
+
     config: ProtocolSettings
-    #: The sets that are screened anew for each variant, whatever the config pins, and the others.
+    #: The data sets on which each variant gets a new grid search, even if the config has a `pin`.
     screened: Sequence[str]
+    #: The data sets on which the variants keep the main experiment's hyperparameters.
     at_chosen_cell: Sequence[str]
 
     def baseline(self) -> list[Arm]:
         return self._arms(BASELINE, {})
 
     def arms(self, label: str, overrides: Mapping[str, Any]) -> list[Arm]:
-        """The variant, on the sets and methods whose rows it changes."""
+        """The arms (versions of the protocol to run) of the variant named `label`.
+
+        `overrides` are the variant's changes to the config. Data sets and methods whose results
+        they cannot affect are left out.
+        """
         arms, before = self._arms(label, overrides), _effects(self.baseline())
         self._refuse_idle_settings(label, overrides)
         for name in self._other_sets(overrides):
             if name in self.config.selected:
-                where = "ablations.screened and ablations.at_chosen_cell leave it out"
                 print(
-                    f"Note: the variant {label!r} is not run on {name}: {where}.", file=sys.stderr
+                    f"Note: the variant {label!r} is not run on {name}. To run it there, add "
+                    f"{name} to ablations.screened or ablations.at_chosen_cell.",
+                    file=sys.stderr,
                 )
         changed = (
             replace(a, methods=[m for m in a.methods if a.effect(m) != before.get((a.dataset, m))])
@@ -40,13 +53,15 @@ class Variants:
         return [arm for arm in changed if arm.methods]
 
     def _arms(self, label: str, overrides: Mapping[str, Any]) -> list[Arm]:
+        """Apply a variant's `overrides` to all of the study's data sets, affected or not."""
         base, where = self.config, f"ablations.variants.{label}."
-        kept = {name: cells for name, cells in base.pin.items() if name not in self.screened}
+        kept = {name: points for name, points in base.pin.items() if name not in self.screened}
         config = base.model_copy(update={"pin": kept}).changed(overrides, where)
         arms = []
         for name in base.selected:
             if name in config.selected and name in (*self.screened, *self.at_chosen_cell):
-                # A method has a cell to keep only if the paper's run screens it.
+                # A method can go without a new grid search only if the main experiment searched for
+                # its hyperparameters, or if the variant's config pins them.
                 can_keep = set(base.methods) - set(base.pin.get(name, {}))
                 can_keep |= set(config.pin.get(name, {}))
                 keeping = [m for m in config.methods if m in can_keep and name not in self.screened]
@@ -56,17 +71,18 @@ class Variants:
         return [arm for arm in arms if arm.methods]
 
     def _other_sets(self, overrides: Mapping[str, Any]) -> list[str]:
-        """The sets that a variant names, and that are not the study's."""
+        """The data sets that `overrides` mention but that the ablation study does not include."""
         named = {*_as_mapping(overrides.get("datasets")), *_as_mapping(overrides.get("pin"))}
         if overrides.get("only"):
             named |= set(self.config.changed(overrides).selected)
         return sorted(named - {*self.screened, *self.at_chosen_cell})
 
     def _refuse_idle_settings(self, label: str, overrides: Mapping[str, Any]) -> None:
-        """Refuse a setting without which the variant would give the same rows.
+        """Raise `InputError` if one of the `overrides` of the variant `label` has no effect.
 
-        A variant is written for any run, so it is tried here with both of the paper's methods, and
-        on all of the study's sets and any that it names. It may restate a setting of the config.
+        A variant should be valid whatever a run selects. So it is checked with both of the paper's
+        methods, on all of the study's data sets and any that it mentions. An override that merely
+        repeats the config's value is allowed.
         """
         methods = tuple(dict.fromkeys([*PAPER_METHODS, *self.config.methods]))
         widest = Variants(
@@ -78,7 +94,7 @@ class Variants:
         for key, others in _without_each(overrides):
             try:
                 rest = widest._arms(label, others)
-            except InputError:  # the others need this one, so they are tried as a whole
+            except InputError:  # The other overrides are invalid without this one, so it matters.
                 continue
             if whole and _effects(rest) == _effects(whole) and rest[0].config != whole[0].config:
                 sets = ", ".join(dict.fromkeys(arm.dataset for arm in whole))
@@ -89,6 +105,7 @@ class Variants:
 
 
 def _effects(arms: Sequence[Arm]) -> dict[tuple[str, str], dict[str, Any]]:
+    """Map each (data set, method) in `arms` to all the settings that determine its results."""
     return {(arm.dataset, method): arm.effect(method) for arm in arms for method in arm.methods}
 
 
@@ -97,7 +114,10 @@ def _as_mapping(value: Any) -> Mapping[str, Any]:
 
 
 def _without_each(overrides: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each setting's name, such as "training.epochs" or "training", and the overrides less it."""
+    """Yield each key in the nested `overrides`, with a copy of the overrides that lacks the key.
+
+    Keys are dotted paths at every depth, such as "training.epochs" and "training".
+    """
     for key, value in overrides.items():
         for name, rest in _without_each(_as_mapping(value)):
             yield f"{key}.{name}", {**overrides, key: rest}

@@ -1,4 +1,4 @@
-"""One arm: the paper's trials again, pinned to the preset `authors`."""
+"""The jobs of `authors_cells`: the paper's trials at the hyperparameters in `presets.authors`."""
 
 from randfeat._replication.protocol.arms import Arm
 from randfeat._replication.protocol.config import ProtocolSettings
@@ -8,10 +8,11 @@ from randfeat._replication.studies.study import Study
 
 
 def plan(config: ProtocolSettings, planner: Planner) -> dict[str, TableRows]:
-    cells = config.presets.get("authors", {})
-    pinned = config.changed({"pin": None}).changed({"pin": cells}, "presets.authors: ")
+    """Plan trials at the authors' bandwidth and learning rate for each data set and method."""
+    points = config.presets.get("authors", {})
+    pinned = config.changed({"pin": None}).changed({"pin": points}, "presets.authors: ")
     arms = [
-        Arm("authors", pinned, [name], [m for m in config.methods if m in cells.get(name, {})])
+        Arm("authors", pinned, [name], [m for m in config.methods if m in points.get(name, {})])
         for name in config.selected
     ]
     return {"authors_cells.csv": planner.trials(arms)}

@@ -1,4 +1,4 @@
-"""Table 1 at the authors' cells."""
+"""The report's section that repeats Table 1 at the hyperparameters that the authors chose."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,10 +7,11 @@ from randfeat._replication.studies.folder import Exhibit, RunFolder
 from randfeat._replication.studies.paper import tables
 from randfeat._replication.studies.paper.results import Results
 
-TITLE = "At the authors' cells"
+TITLE = "At the authors' hyperparameters"
 
 
 def results_of(run: RunFolder) -> Results:
+    """The trials at the authors' hyperparameters, as `Results` with an empty grid search."""
     rows, record = run.rows("authors_cells.csv"), run.provenance("authors_cells")
     pin = record["config"]["presets"].get("authors", {})
     config = record["config"] | {"pin": pin, "methods": list(rows["method"].unique())}
@@ -20,7 +21,8 @@ def results_of(run: RunFolder) -> Results:
 def exhibits(run: RunFolder) -> Iterator[Exhibit]:
     if len((results := results_of(run)).trials):
         caption = (
-            "Test accuracy with the same code, data and seed, at the bandwidths and learning rates "
-            "that the authors chose. This tries our training, and not our search."
+            "Test accuracy with the same code, data and seed as in Table 1, but at the "
+            "bandwidths and learning rates that the paper's authors chose. This checks our "
+            "training apart from our grid search."
         )
         yield replace(tables.with_paper(results), caption=caption)

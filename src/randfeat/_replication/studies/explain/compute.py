@@ -1,4 +1,8 @@
-"""The spectra of the features' second moments."""
+"""The job that computes the eigenvalues of the features' second-moment matrix.
+
+The largest eigenvalue limits SGD's learning rate, so a spectrum that falls steeply means slow
+training.
+"""
 
 import numpy as np
 import pandas as pd
@@ -10,19 +14,25 @@ from randfeat._replication.protocol.experiment import Data, Experiments, chosen_
 from randfeat._replication.protocol.settings import Experiment
 from randfeat._replication.protocol.trials import ChosenMethod, draw_trial
 
-#: Eigenvalues are kept at about so many ranks, evenly spaced on a logarithmic scale.
+#: The largest number of eigenvalues to store for a curve, a round number that keeps the table
+#: small. Their ranks are evenly spaced on a logarithmic scale.
 _RANKS = 60
 
 
 def spectra(
     experiments: Experiments, data: Data, screen: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """The eigenvalues of the Σ that would precondition each method's first trial, largest first."""
+    """Tabulate the eigenvalues of Σ = E[φ(x) φ(x)ᵀ] for each method's features φ, largest first.
+
+    The features are those of the method's first trial, at the bandwidth that the grid search
+    `screen` chose. Only a logarithmically spaced selection of ranks is kept, each with the trace of
+    Σ.
+    """
     tables = []
-    for experiment, own_data in set_up(experiments, data):
+    for experiment, dataset in set_up(experiments, data):
         ranks = np.unique(np.geomspace(1, experiment.n_features, _RANKS).round().astype(int))
         for name, method in chosen_methods(experiment, screen).items():
-            values = _eigenvalues(own_data, experiment, method)
+            values = _eigenvalues(dataset, experiment, method)
             columns = {"rank": ranks, "eigenvalue": values[ranks - 1], "trace": values.sum()}
             tables.append(pd.DataFrame({"dataset": experiment.dataset, "method": name} | columns))
     return pd.concat(tables)

@@ -1,4 +1,4 @@
-"""The gap between the paper's methods at each stage, with intervals over the repeats."""
+"""The gap in accuracy between ReLU and Fourier features at each stage of the study `explain`."""
 
 import pandas as pd
 
@@ -12,24 +12,26 @@ COLUMNS = [
 
 
 def gaps(rows: pd.DataFrame) -> pd.DataFrame:
-    """For each set and stage: the mean accuracies, and ReLU's less Fourier's.
+    """Summarise ReLU's accuracy minus Fourier's for each data set and stage, with 95% intervals.
 
-    `change` is that gap less the protocol's, in pairs of one seed. `time_ratio` is the training
-    time over the protocol's. A repeat in which a fit diverged does not count.
+    `rows` is the table explain.csv. A stage is one change to the paper's protocol, and is repeated
+    under several seeds. The column `change` is the stage's gap minus the unchanged protocol's,
+    paired by seed. `time_ratio` is the stage's training time divided by the unchanged protocol's. A
+    repeat in which a fit diverged is left out of the accuracies.
     """
     found = []
-    for name, own in rows[rows["method"].isin(["fourier", "relu"])].groupby("dataset", sort=False):
-        if own["method"].nunique() < 2:
+    for name, trials in rows[rows["method"].isin(["fourier", "relu"])].groupby("dataset", sort=False):
+        if trials["method"].nunique() < 2:
             continue
-        accuracies = own.set_index(["stage", "repeat", "method"])["accuracy"].unstack()
+        accuracies = trials.set_index(["stage", "repeat", "method"])["accuracy"].unstack()
         gap = accuracies["relu"] - accuracies["fourier"]
-        seconds = own.groupby("stage")["train_cpu_seconds"].mean()
-        for stage in own["stage"].unique():
+        seconds = trials.groupby("stage")["train_cpu_seconds"].mean()
+        for stage in trials["stage"].unique():
             means = accuracies.loc[stage].dropna()
             change = (gap[stage] - gap[BASELINE]).dropna() if stage != BASELINE else []
-            both = *intervals.mean(gap[stage].dropna()), *intervals.mean(change)
+            estimates = *intervals.mean(gap[stage].dropna()), *intervals.mean(change)
             ratio = seconds[stage] / seconds[BASELINE]
             found.append(
-                (name, stage, len(means), *means[["fourier", "relu"]].mean(), *both, ratio)
+                (name, stage, len(means), *means[["fourier", "relu"]].mean(), *estimates, ratio)
             )
     return pd.DataFrame(found, columns=COLUMNS)

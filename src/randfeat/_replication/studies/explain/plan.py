@@ -1,4 +1,8 @@
-"""An arm for each stage, set and repeat. The unchanged protocol's repeats are runs of `seeds`."""
+"""The jobs of `explain`: a grid search and one trial for each stage, data set and repeat.
+
+A stage is one change to the paper's protocol. The unchanged protocol, which is the baseline, reuses
+the runs of the study `seeds`.
+"""
 
 import itertools
 from collections.abc import Iterator
@@ -24,16 +28,17 @@ SPECTRA = ["dataset", "method", "rank", "eigenvalue", "trace"]
 
 
 class Group(Settings):
-    """Sets that go through the same stages."""
+    """Data sets that share their stages, where a stage is a named change to the protocol."""
 
     sets: tuple[str, ...]
-    #: Overrides of the config, for all the stages' screens. `each_set` holds for each of the sets.
+    #: Overrides of the config that all stages share, which set up their grid searches. Those under
+    #: the key `each_set` apply to each data set's settings.
     screen: dict[str, Any]
-    #: Name → further overrides; null drops a stage.
+    #: Each stage's name and its further overrides. None (null in YAML) drops the stage.
     stages: dict[str, dict[str, Any] | None]
 
     def overrides(self, stage: str, name: str) -> dict[str, Any]:
-        """What a stage changes in the config, on one set."""
+        """The config overrides of `stage` on the data set `name`, with the shared ones merged in."""
         merged: dict[str, Any] = {}
         for given in (self.screen, self.stages[stage] or {}):
             rest = {key: value for key, value in given.items() if key != "each_set"}
@@ -41,7 +46,9 @@ class Group(Settings):
         return merged
 
 
-class StudySettings(BaseStudySettings):
+class ExplainSettings(BaseStudySettings):
+    """The key `explain` of config.yaml."""
+
     repeats: seeds.Runs
     groups: dict[str, Group | None]
 
@@ -53,7 +60,8 @@ class StudySettings(BaseStudySettings):
             key = f"explain.groups.{label}"
             require_known(f"{key}.sets", group.sets, config.datasets)
             if BASELINE in group.stages:
-                raise ValueError(f"{key}.stages: {BASELINE} is the baseline")
+                raise ValueError(f"{key}.stages: the name {BASELINE} is the baseline's, which runs without "
+                    "changes, so give this stage another name")
             stages = [stage for stage, given in group.stages.items() if given is not None]
             for name, stage in itertools.product(group.sets, stages):
                 if (other := group_of.setdefault((name, stage), label)) != label:
@@ -64,7 +72,11 @@ class StudySettings(BaseStudySettings):
 
 
 def stage_arms(config: Any) -> Iterator[Arm]:
-    """A repeat has one master seed in all its stages, so those of one N draw the same features."""
+    """Yield an arm (the protocol with some settings changed) for each stage, data set and repeat.
+
+    A repeat uses the same master seed in all stages, so stages with equally many features draw the
+    same ones and can be compared in pairs.
+    """
     for label, group in config.explain.groups.items():
         for name in config.selected if group else ():
             if name in group.sets:
@@ -72,20 +84,28 @@ def stage_arms(config: Any) -> Iterator[Arm]:
 
 
 def _arms_on(config: Any, name: str, group: Group, key: str) -> Iterator[Arm]:
+    """Yield an arm (a changed protocol) for each stage and repeat of `group` on data set `name`.
+
+    `key` is the place of the group's stages in config.yaml, for error messages.
+    """
     stages = {stage: given for stage, given in group.stages.items() if given is not None}
     for stage, given in stages.items():
-        # Stages that change the same are one arm, and train once.
+        # Stages with identical overrides share an arm's name, and so are trained only once.
         first = next(other for other in stages if stages[other] == given)
         for repeat in range(config.explain.repeats.on(config, name)):
-            own = {"seed": config.seed + repeat, "pin": None, "trials": 1}
-            changed = config.changed(own | group.overrides(stage, name), f"{key}.{stage}.")
+            per_repeat = {"seed": config.seed + repeat, "pin": None, "trials": 1}
+            changed = config.changed(per_repeat | group.overrides(stage, name), f"{key}.{stage}.")
             columns = {"stage": stage, "repeat": repeat}
             # The prefix keeps a stage called "seed" apart from the baseline's arms.
             yield Arm.of(f"stage {first} {repeat}", changed, sets=[name], columns=columns)
 
 
 def baseline(config: Any, planner: Planner, sets: list[str]) -> TableRows:
-    """The first trial of each of the first runs of `seeds`, from the same jobs."""
+    """Plan the results of the unchanged protocol on the data sets `sets`, to compare changes with.
+
+    Each repeat takes the first trial of one run of the study `seeds`. The two studies share these
+    jobs, so nothing is trained twice.
+    """
     runs, repeats = config.seeds.runs, config.explain.repeats
     enough = seeds.Runs(
         synthetic=max(runs.synthetic, repeats.synthetic), real=max(runs.real, repeats.real)
@@ -120,5 +140,5 @@ STUDY = Study(
     {"explain.csv": COLUMNS, "spectra.csv": SPECTRA},
     figures=("explain", "spectra"),
     summaries={"explain_gaps": ["explain_gaps.csv"]},
-    settings=StudySettings,
+    settings=ExplainSettings,
 )

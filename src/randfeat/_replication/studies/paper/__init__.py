@@ -1,1 +1,1 @@
-"""The experiment of the paper's section 6: the screen, the trials, Tables 1 and 2, the figures."""
+"""The experiment of the paper's section 6: grid search, trials, Tables 1 and 2, and figures."""

@@ -1,4 +1,7 @@
-"""Whether a run agrees with a reference run, allowing for other hardware."""
+"""Check a run against a reference run, as `randfeat verify` does with the published results.
+
+Other hardware rounds differently, so the accuracies need only agree within a tolerance.
+"""
 
 from dataclasses import dataclass
 
@@ -8,24 +11,30 @@ from randfeat._replication.studies.paper.closeness import distance, mean_curve
 from randfeat._replication.studies.paper.results import Results, rows_of
 from randfeat._replication.studies.paper.tables import NOT_RUN, summary
 
-#: How far apart two runs' curves of Figure 1 may lie on average.
+#: The largest mean absolute difference in accuracy at which two runs' curves of Figure 1 agree.
 CURVE_TOLERANCE = 0.03
 
 
 @dataclass(frozen=True)
 class Agreement:
+    """The comparison of a run with a reference run.
+
+    `table` has a row for each data set and method, and `agreeing` is the number of rows that agree.
+    """
+
     table: TextTable
     agreeing: int
 
     @property
     def whole(self) -> bool:
+        """Whether at least one row was compared, and all rows agree."""
         return 0 < self.agreeing == len(self.table.rows)
 
 
 def compare(run: Results, reference: Results) -> Agreement:
-    """One row for each set and method that the run asked for and the reference has."""
+    """Compare the accuracies of each data set and method that `run` and `reference` both list."""
     rows = [
-        [name, run.label(method), *_cell(run, reference, name, method)]
+        [name, run.label(method), *_compare_one(run, reference, name, method)]
         for name in run.datasets
         for method in run.methods
         if len(rows_of(reference.trials, name, method))
@@ -35,7 +44,12 @@ def compare(run: Results, reference: Results) -> Agreement:
     return Agreement(TextTable(header, rows), agreeing)
 
 
-def _cell(run: Results, reference: Results, name: str, method: str) -> list[str]:
+def _compare_one(run: Results, reference: Results, name: str, method: str) -> list[str]:
+    """Compare one data set and method between two runs, as the texts of a table row.
+
+    The texts are both accuracies, their difference, the tolerance, the distance between the curves
+    of accuracy against bandwidth, and the verdict.
+    """
     ours, theirs = (rows_of(r.trials, name, method)["accuracy"] for r in (run, reference))
     if ours.empty:
         return [NOT_RUN, summary(theirs), "", "", "", NOT_RUN]

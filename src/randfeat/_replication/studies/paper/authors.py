@@ -17,11 +17,13 @@ def _steps(start: float, stop: float, step: float = 0.5) -> list[float]:
     return np.arange(start, stop + step / 2, step).round(9).tolist()
 
 
+#: The authors' settings, under the names that config.yaml gives them.
 _EVERY_SET: dict[str, Any] = {"folds": 5, "trials": 10, **PAPER_TRAINING, "max_rows": None}
 _EVERY_SET |= {"file": None, "idx": None}
-#: A record may lack these settings, and then had these values.
+#: The values to assume for these settings if a stored config lacks them.
 _IMPLIED = {"precondition": False, "scale": "each"}
 _TRAINING = {"start": "signs", "constraint": "norm", "leak": 0, **_IMPLIED}
+#: The settings of the four synthetic data sets, whose points lie in the plane.
 _PLANE = {"n_features": 20, "radius": 1000, "subset": 5000, "points": 100_000, "test_fraction": 0.1}
 _PLANE_GRID = {"log10_gamma": _steps(-3.5, 3), "log10_rate": _steps(-3, 2.5)}
 _REAL = {"n_features": 2000, "radius": 10_000, "subset": 30_000, "log10_rate": _steps(-1, 4.5)}
@@ -31,7 +33,8 @@ _SETS: dict[str, Mapping[str, Any]] = {
     **dict.fromkeys(["adult", "mnist"], _REAL | {"log10_gamma": _steps(-7, 1.5)}),
     "covtype": _REAL | {"log10_gamma": _steps(-6, 3.5), "test_fraction": 0.1},
 }
-#: The log₁₀ γ and log₁₀ rate of their trials. The preset `authors` has the same, but can be edited.
+#: The log₁₀ γ and log₁₀ learning rate of the authors' trials. `presets.authors` in config.yaml has
+#: the same values, but a user can edit that, so comparisons with the paper rely on these.
 CELLS: dict[str, dict[str, tuple[float, float]]] = {
     "sine": {"fourier": (0.5, 1.5), "relu": (0.5, 2)},
     "strips": {"fourier": (0.5, 1.5), "relu": (0.5, 1)},
@@ -41,13 +44,13 @@ CELLS: dict[str, dict[str, tuple[float, float]]] = {
     "mnist": {"fourier": (-2.5, 2.5), "relu": (-0.5, 2.5)},
     "covtype": {"fourier": (-0.5, 2), "relu": (2.5, 1.5)},
 }
-#: How the SHA-256 of each of the publishers' files begins.
+#: The first eight digits of the SHA-256 of each original data file, in sorted order.
 _FILES = {
     "adult": ["5b002646", "a2a9044b"],
     "mnist": ["0fa7898d", "65a50cbb", "ba891046", "ff7bcfd4"],
     "covtype": ["0a9371ce"],
 }
-#: The best accuracy over the rates at each bandwidth of the set's grid.
+#: The authors' curves: at each bandwidth of the grid, the best accuracy over the learning rates.
 _CURVES = {
     ("sine", "fourier"): "0.507 0.597 0.888 0.913 0.935 0.942 0.950 0.983 0.988 0.965 0.772 "
     "0.641 0.553 0.528",
@@ -81,16 +84,21 @@ _CURVES = {
 
 
 def curve(name: str, method: str) -> pd.Series | None:
-    """The authors' accuracy by log₁₀ γ, if they ran that method on that set."""
+    """The authors' curve in Figure 1: validation accuracy, indexed by log₁₀ of the bandwidth γ.
+
+    Returns None if they did not run `method` on the data set `name`.
+    """
     if (name, method) not in _CURVES:
         return None
     return pd.Series(map(float, _CURVES[name, method].split()), _SETS[name]["log10_gamma"])
 
 
 def changes(config: Mapping[str, Any], name: str, method: str) -> dict[str, tuple[Any, Any]]:
-    """Where a recorded config departs from the authors' protocol on one of the paper's sets.
+    """Find the settings in which a run differs from the authors', for one data set and method.
 
-    Each key comes with this run's value and the authors'. A pin is left to the caller.
+    `config` is the config stored in the run's provenance, and `name` is one of the paper's data
+    sets. The result maps each differing setting to (this run's value, the authors' value).
+    Hyperparameters fixed with `pin` are not checked.
     """
     theirs = _EVERY_SET | _TRAINING | {**_SETS[name], "source": _FILES.get(name)}
     ours = {**config, **PAPER_TRAINING, **_IMPLIED}
@@ -101,10 +109,10 @@ def changes(config: Mapping[str, Any], name: str, method: str) -> dict[str, tupl
     if method != "relu":
         del theirs["leak"]
     found = {key: (ours.get(key), value) for key, value in theirs.items() if ours.get(key) != value}
+    # A grid that is set for a feature family takes the place of the data set's grid.
     for key, grid in config.get("families", {}).get(method, {}).items():
         if key in ("log10_gamma", "log10_rate") and grid:
             found.pop(key, None)
-            found |= (
-                {f"families.{method}.{key}": (grid, theirs[key])} if grid != theirs[key] else {}
-            )
+            if grid != theirs[key]:
+                found[f"families.{method}.{key}"] = grid, theirs[key]
     return found

@@ -1,4 +1,4 @@
-"""How close a run is to the paper: in each cell of Table 1, and in each curve of Figure 1."""
+"""How close a run is to the paper, in each entry of Table 1 and each curve of Figure 1."""
 
 from typing import NamedTuple
 
@@ -10,11 +10,16 @@ from randfeat._replication.studies.paper.results import Results, rows_of
 from randfeat._validation import intervals
 from randfeat._validation.intervals import Interval
 
+#: The number of trials behind each mean that the paper prints.
 _PAPERS_TRIALS = 10
 
 
 class TableCell(NamedTuple):
-    """Our trials of one set and method, beside the paper's mean and standard deviation."""
+    """One entry of Table 1: the test accuracy of one method on one data set.
+
+    `ours` holds the accuracies of our trials. `mean` and `deviation` are the mean and standard
+    deviation that the paper prints.
+    """
 
     dataset: str
     method: str
@@ -24,8 +29,13 @@ class TableCell(NamedTuple):
 
     @property
     def difference(self) -> Interval:
-        """Ours less the paper's. Welch's interval covers both sides' trials, and neither search."""
-        variance = self.deviation**2 * _PAPERS_TRIALS / (_PAPERS_TRIALS - 1)  # it divides by n
+        """Welch's interval for our mean accuracy minus the paper's.
+
+        It accounts for the variation among our trials and among the paper's, but not for the
+        randomness of either grid search.
+        """
+        # The paper's deviation divides by n, and Welch's formula needs the divisor n − 1.
+        variance = self.deviation**2 * _PAPERS_TRIALS / (_PAPERS_TRIALS - 1)
         return intervals.difference_from(self.ours, self.mean, variance, _PAPERS_TRIALS)
 
     @property
@@ -38,7 +48,10 @@ class TableCell(NamedTuple):
 
 
 def table_cells(results: Results) -> list[TableCell]:
-    """The cells of the paper's Table 1 that a run asked for. One that was not run has no trials."""
+    """The entries of the paper's Table 1 for the data sets and methods that a run was asked for.
+
+    An entry that did not run is included, with no accuracies of ours.
+    """
     return [
         TableCell(name, m, rows_of(results.trials, name, m)["accuracy"].astype(float), *theirs)
         for name in results.datasets
@@ -48,26 +61,36 @@ def table_cells(results: Results) -> list[TableCell]:
 
 
 def comparable_cells(results: Results) -> list[TableCell]:
-    """Those of them that have the paper's settings."""
-    return [cell for cell in table_cells(results) if results.is_as_in_the_paper(*cell[:2])]
+    """The entries of the paper's Table 1 for which the run used the paper's settings."""
+    return [entry for entry in table_cells(results) if results.is_as_in_the_paper(entry.dataset, entry.method)]
 
 
 def mean_curve(results: Results, name: str, method: str) -> pd.Series | None:
-    """A curve of Figure 1, by log₁₀ γ, unless the set and method were not screened."""
+    """A curve of Figure 1: mean validation accuracy at the best learning rate, by log₁₀ γ.
+
+    Returns None if `method` had no grid search on the data set `name`.
+    """
     rows = rows_of(results.screen, name, method)
     return None if rows.empty else curves(rows).mean(axis=1)
 
 
 def distance(ours: pd.Series | None, theirs: pd.Series | None) -> float | None:
-    """The mean distance between two curves at the bandwidths that both have, if there are any."""
+    """The mean absolute difference between two curves of accuracy against bandwidth.
+
+    Only bandwidths that both curves have count. Returns None if they share none, or if a curve is
+    None.
+    """
     if ours is None or theirs is None:
         return None
-    gaps = (ours - theirs).abs().dropna()
-    return float(gaps.mean()) if len(gaps) else None
+    differences = (ours - theirs).abs().dropna()
+    return float(differences.mean()) if len(differences) else None
 
 
 def curve_distances(results: Results) -> dict[tuple[str, str], float]:
-    """For each set and method that we screened as the authors did, how far apart we are."""
-    pairs = [(cell.dataset, cell.method) for cell in comparable_cells(results)]
+    """The mean absolute difference between our curves of accuracy by bandwidth and the authors'.
+
+    The keys are the pairs (data set, method) whose grid search ran with the paper's settings.
+    """
+    pairs = [(entry.dataset, entry.method) for entry in comparable_cells(results)]
     apart = {pair: distance(mean_curve(results, *pair), authors.curve(*pair)) for pair in pairs}
     return {pair: value for pair, value in apart.items() if value is not None}

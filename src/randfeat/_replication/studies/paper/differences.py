@@ -1,4 +1,4 @@
-"""How two methods differ: in accuracy, and in sensitivity to the bandwidth."""
+"""How the methods of one run differ from each other in accuracy and sensitivity to bandwidth."""
 
 import itertools
 
@@ -11,16 +11,25 @@ from randfeat._replication.studies.paper.results import Results, rows_of
 from randfeat._validation import intervals
 from randfeat._validation.intervals import Interval
 
+#: A bandwidth counts as good if its accuracy is within this distance of the best bandwidth's.
 NEAR_BEST = 0.02
 
 
 def accuracy_gap(trials: pd.DataFrame, name: str, first: str, second: str) -> Interval:
-    """The first method's mean test accuracy on a set, less the second's."""
+    """Welch's interval for the mean test accuracy of the method `first` minus that of `second`.
+
+    `trials` is the table trials.csv, of which only the rows of the data set `name` are used.
+    """
     return intervals.difference(*(rows_of(trials, name, m)["accuracy"] for m in (first, second)))
 
 
 def good_decades(screen: pd.DataFrame) -> np.ndarray:
-    """For each fold of one set and method, the decades of γ that score near that fold's best."""
+    """Measure the range of bandwidths γ that work well, in decades (powers of ten), in each fold.
+
+    `screen` holds the grid search of one data set and method. A γ is good if its accuracy is within
+    `NEAR_BEST` of the fold's best, and each good γ adds the grid's spacing there. A small result
+    means a method that is sensitive to γ. The result is empty if the grid has only one γ.
+    """
     if screen["log10_gamma"].nunique() < 2:
         return np.array([])
     folds = curves(screen)
@@ -29,7 +38,7 @@ def good_decades(screen: pd.DataFrame) -> np.ndarray:
 
 
 def pairs(results: Results) -> list[tuple[str, str]]:
-    """Each method with each that is listed before it."""
+    """All pairs of the run's methods, each as (listed later, listed earlier)."""
     return [(later, earlier) for earlier, later in itertools.combinations(results.methods, 2)]
 
 
@@ -41,21 +50,23 @@ def accuracy_table(results: Results) -> TextTable:
         for name in results.trials["dataset"].unique()
     ]
     caption = (
-        "The difference in mean test accuracy at the chosen cells only, with Welch's interval over "
-        "the trials. It leaves out the luck of the screen, so even a copy of a method can seem to "
-        "differ from it. To learn which method is better, run the target `comparison`."
+        "The difference in mean test accuracy at the chosen hyperparameters, with Welch's "
+        "interval over the trials. The interval ignores the randomness of the grid search, so "
+        "even a copy of a method can seem to differ from it. To learn which method is better, "
+        "run the target `comparison`."
     )
     return TextTable(header, rows, caption)
 
 
 def sensitivity_table(results: Results) -> TextTable:
-    def cell(name: str, method: str) -> str:
+    def entry(name: str, method: str) -> str:
         return intervals.mean(good_decades(rows_of(results.screen, name, method))).text(".1f")
 
     screened = results.screen["dataset"].unique()
-    rows = [[name, *(cell(name, m) for m in results.methods)] for name in screened]
+    rows = [[name, *(entry(name, m) for m in results.methods)] for name in screened]
     caption = (
-        f"Sensitivity to the bandwidth: the decades of γ that score within {NEAR_BEST} of a "
-        "method's best, with an interval over the folds. Fewer is more sensitive."
+        "Sensitivity to the bandwidth: the number of decades (powers of ten) of γ at which a "
+        f"method's accuracy is within {NEAR_BEST} of its best, with an interval over the folds. A "
+        "smaller number means a more sensitive method."
     )
     return TextTable(["dataset", *map(results.label, results.methods)], rows, caption)

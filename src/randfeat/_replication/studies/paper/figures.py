@@ -1,4 +1,4 @@
-"""The paper's two figures, the whole screen as heat maps, and the decision boundaries."""
+"""Draw the paper's two figures, heat maps of the grid search, and the decision boundaries."""
 
 import itertools
 from typing import Any
@@ -28,14 +28,17 @@ from randfeat._replication.studies.paper.results import Results, rows_of
 from randfeat._replication.studies.paper.tables import NOT_RUN
 
 _GAMMA = r"$\log_{10}\,\gamma$"
-#: Light and dark, so that the classes differ in grey too.
+#: The colours of the two classes: light and dark, so that they differ in greyscale too.
 _CLASSES = ("#F0B849", "#00507D")
+#: The number of points in a panel of Figure 2, a round number that bounds the file's size.
 _POINTS = 4000
-_SQUARES = 88
-_NONE = "This run has no set in the plane."
+#: The number of histogram bins along each axis, from which the true class boundary is traced.
+_BINS = 88
+_NONE = "This run has no two-dimensional data set."
 
 
 def figure1(results: Results, file: FigureFile) -> None:
+    """Draw the paper's Figure 1: validation accuracy against the bandwidth, for each data set."""
     with file.panels(len(results.datasets), 4, (2.5, 2.3), narrowest=0.6) as axes:
         for ax, name in zip(axes, results.datasets, strict=True):
             _label_axes(ax, name)
@@ -48,10 +51,10 @@ def figure1(results: Results, file: FigureFile) -> None:
 
 
 def figure1_vs_paper(results: Results, file: FigureFile) -> None:
-    """Our curves as lines, and the authors' as open markers."""
+    """Draw our curves of accuracy against bandwidth as lines, and the authors' as open markers."""
     pairs = curve_distances(results)
     names = list(dict.fromkeys(name for name, _ in pairs))
-    empty = "This run screened no set with the paper's settings."
+    empty = "This run has no grid search with the paper's settings."
     with file.panels(len(names), 4, (2.5, 2.3), empty, narrowest=0.6) as axes:
         for name, method in pairs:
             ax, style = axes[names.index(name)], series(results.methods.index(method))
@@ -70,6 +73,7 @@ def _label_axes(ax: Axes, name: str) -> None:
 
 
 def heatmaps(results: Results, file: FigureFile) -> None:
+    """Draw validation accuracy by bandwidth and learning rate, for each data set and method."""
     pairs = list(itertools.product(results.datasets, results.methods))
     columns = len(results.methods) if len(results.methods) > 2 else 4
     with file.panels(len(pairs), columns, (2.6, 2.1), in_twos=len(results.methods) == 2) as axes:
@@ -79,23 +83,28 @@ def heatmaps(results: Results, file: FigureFile) -> None:
             if rows.empty:
                 blank(ax, _why_unscreened(results, name))
             else:
-                both = grid_point_means(results.screen[results.screen["dataset"] == name])[
-                    "accuracy"
-                ]
-                _heatmap(ax, rows, both.min(), both.max())
+                # All methods on a data set share one colour scale.
+                all_methods = results.screen[results.screen["dataset"] == name]
+                accuracies = grid_point_means(all_methods)["accuracy"]
+                _heatmap(ax, rows, accuracies.min(), accuracies.max())
 
 
 def _curve(ax: Axes, folds: pd.DataFrame, name: str, number: int) -> None:
+    """Plot the mean over the columns of `folds` as a line, and their range as a band.
+
+    `name` is the line's label in the legend, and `number` selects its colour and style.
+    """
     style, low, high = series(number), folds.min(axis=1), folds.max(axis=1)
     ax.fill_between(folds.index, low, high, color=style["color"], alpha=0.18, linewidth=0)
     ax.plot(folds.mean(axis=1), label=name, **style)
 
 
 def _why_unscreened(results: Results, name: str) -> str:
-    return NOT_RUN if name in results.provenance["not_run"] else "pinned, not screened"
+    return NOT_RUN if name in results.provenance["not_run"] else "pinned, no grid search"
 
 
 def _heatmap(ax: Axes, rows: pd.DataFrame, low: float, high: float) -> None:
+    """Draw one grid search as a heat map, whose colours span the accuracies `low` to `high`."""
     means = grid_point_means(rows).pivot(
         index="log10_rate", columns="log10_gamma", values="accuracy"
     )
@@ -111,7 +120,10 @@ def _heatmap(ax: Axes, rows: pd.DataFrame, low: float, high: float) -> None:
 
 
 def figure2(results: Results, file: FigureFile) -> None:
-    """The points are generated anew from the run's seed."""
+    """Draw the paper's Figure 2: a scatter plot of each synthetic data set, coloured by class.
+
+    The points are not stored with the results, so they are generated again from the run's seed.
+    """
     names = generated_sets(results)
     with file.panels(len(names), 4, (2.5, 2.6), _NONE, in_twos=True) as axes:
         for ax, name in zip(axes, names, strict=True):
@@ -127,19 +139,22 @@ def figure2(results: Results, file: FigureFile) -> None:
 
 
 def generated_sets(results: Results) -> list[str]:
+    """The names of the run's synthetic data sets."""
     settings = results.provenance["config"]["datasets"]
     return [name for name in results.datasets if name in GENERATORS and settings[name]["points"]]
 
 
 def _generated(results: Results, name: str, **changes: int) -> Dataset:
+    """Generate the run's synthetic data set `name` again. `changes` override its options."""
     config = results.provenance["config"]
-    own = config["datasets"][name]
-    options: dict[str, Any] = {key: own[key] for key in ("points", "cells") if own[key]}
+    settings = config["datasets"][name]
+    options: dict[str, Any] = {key: settings[key] for key in ("points", "cells") if settings[key]}
     options.update(changes)
     return load(name, config["seed"], **options)
 
 
 def boundaries(results: Results, file: FigureFile) -> None:
+    """Draw which class the trials predict across the plane, for each two-dimensional data set."""
     drawn = results.trials.dropna(subset="boundary")
     names = list(drawn["dataset"].unique())
     pairs = [(name, method) for method in results.methods for name in names]
@@ -155,6 +170,7 @@ def boundaries(results: Results, file: FigureFile) -> None:
 
 
 def _votes(ax: Axes, predictions: list[np.ndarray]) -> None:
+    """Colour the plane by the share of `predictions`, one 0/1 image a trial, that say class 1."""
     colours = LinearSegmentedColormap.from_list("classes", _CLASSES)
     ax.imshow(
         np.mean(predictions, axis=0),
@@ -169,10 +185,14 @@ def _votes(ax: Axes, predictions: list[np.ndarray]) -> None:
 
 
 def _true_boundary(ax: Axes, data: Dataset) -> None:
-    """Where the share of class 1 passes a half, in small squares of a large sample."""
+    """Draw the true boundary between the two classes of a large two-dimensional sample.
+
+    The points are counted in small square bins, and the line runs where the share of class 1
+    crosses one half.
+    """
     x = (data.x_train - data.x_train.min(axis=0)) / np.ptp(data.x_train, axis=0)
-    counts = np.histogramdd(x, _SQUARES)[0].T
-    ones = np.histogramdd(x, _SQUARES, weights=data.y_train)[0].T
-    centres, shares = (np.arange(_SQUARES) + 0.5) / _SQUARES, ones / np.maximum(counts, 1)
+    counts = np.histogramdd(x, _BINS)[0].T
+    ones = np.histogramdd(x, _BINS, weights=data.y_train)[0].T
+    centres, shares = (np.arange(_BINS) + 0.5) / _BINS, ones / np.maximum(counts, 1)
     for colour, width in (("white", 1.8), ("black", 0.7)):  # to show on both classes
         ax.contour(centres, centres, shares, [0.5], colors=colour, linewidths=width)

@@ -1,10 +1,11 @@
-"""The paper's experiment is one arm: the protocol as the config has it."""
+"""The jobs of the paper's experiment: the grid search and the trials, as config.yaml sets them."""
 
 from randfeat._replication.protocol.config import ProtocolSettings
 from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.protocol.settings import BOUNDARIES, SCREEN, TRIALS
 from randfeat._replication.studies.study import Study
 
+#: The endings of the files in which each of Tables 1 and 2 is written.
 _FORMS = [".csv", ".md", ".tex", "_tabular.tex"]
 _FORMS += ["_vs_paper.csv", "_vs_paper.md", "_vs_paper_tabular.tex"]
 

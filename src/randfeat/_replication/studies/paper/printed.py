@@ -1,6 +1,6 @@
 """The paper's printed results (arXiv:1810.04374v1), for comparison only."""
 
-#: Set → method → (mean, standard deviation) of the test accuracy.
+#: Data set → method → (mean, standard deviation) of the test accuracy.
 TABLE_1 = {
     "sine": {"fourier": (0.993, 0.007), "relu": (0.984, 0.005)},
     "strips": {"fourier": (0.834, 0.084), "relu": (0.732, 0.006)},
@@ -10,7 +10,7 @@ TABLE_1 = {
     "mnist": {"fourier": (0.937, 0.001), "relu": (0.951, 0.001)},
     "covtype": {"fourier": (0.816, 0.001), "relu": (0.769, 0.002)},
 }
-#: Set → method → mean seconds of training.
+#: Data set → method → mean seconds of training.
 TABLE_2 = {
     "sine": {"fourier": 1.597, "relu": 1.564},
     "strips": {"fourier": 1.598, "relu": 1.565},
@@ -20,7 +20,7 @@ TABLE_2 = {
     "mnist": {"fourier": 70.438, "relu": 69.229},
     "covtype": {"fourier": 125.719, "relu": 112.613},
 }
-#: Section 6's word on ReLU's accuracy beside Fourier's.
+#: How the paper's section 6 describes ReLU's accuracy compared with Fourier's.
 RANKINGS = {
     "adult": "better",
     "mnist": "better",
@@ -33,13 +33,18 @@ RANKINGS = {
 
 
 def similar_within(name: str) -> float:
-    """The largest gap between the methods that counts as similar: the sum of their deviations.
+    """The largest gap in accuracy at which ReLU and Fourier count as similar on a data set.
 
-    On the printed means, this rule gives all seven words of `RANKINGS`.
+    It is the sum of the two standard deviations that the paper prints for the data set `name`.
+    Applied to the paper's means, this rule reproduces the paper's ranking (better, similar or
+    worse) on all seven data sets.
     """
     return sum(deviation for _, deviation in TABLE_1[name].values())
 
 
 def tolerance(deviation: float) -> float:
-    """How far a mean accuracy may lie from a reference with that deviation, and still agree."""
+    """The largest difference at which a mean accuracy still agrees with a reference accuracy.
+
+    `deviation` is the standard deviation of the reference's trials.
+    """
     return 0.01 + 2 * deviation

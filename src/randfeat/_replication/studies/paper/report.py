@@ -1,4 +1,4 @@
-"""The paper's tables and figures, and their part of the report."""
+"""Which of the paper's tables and figures are drawn, and their order in the report."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,13 +22,14 @@ DRAWINGS = {
 
 
 def exhibits(run: RunFolder) -> Iterator[Exhibit]:
+    """Yield the main experiment's tables, and the names of its figures, in the report's order."""
     if (results := run.paper).trials.empty:
         return
-    cells = [cell for cell in comparable_cells(results) if len(cell.ours)]
+    entries = [entry for entry in comparable_cells(results) if len(entry.ours)]
     yield _numbered(1, tables.table1(results))
-    if cells:
+    if entries:
         yield replace(tables.with_paper(results), caption=tables.AGREEMENT)
-        yield tables.differences_from_paper(results, cells)
+        yield tables.differences_from_paper(results, entries)
     if len(results.methods) > 1:
         yield differences.accuracy_table(results)
     yield _numbered(2, tables.table2(results))
@@ -38,7 +39,7 @@ def exhibits(run: RunFolder) -> Iterator[Exhibit]:
         if curve_distances(results):
             yield from ("figure1_vs_paper", tables.distances_from_authors(results))
         yield from (differences.sensitivity_table(results), "heatmaps")
-    yield tables.cells(results)
+    yield tables.chosen_points(results)
     if figures.generated_sets(results):
         yield "figure2"
     if results.trials["boundary"].notna().any():

@@ -1,4 +1,8 @@
-"""A run's results as they are stored: two tidy tables, the boundaries, and their provenance."""
+"""Save and load the results of the paper's experiment, with a record of how they were made.
+
+screen.csv holds the grid search, trials.csv the trials, boundaries.csv the decision boundaries on
+two-dimensional data sets, and provenance.json the config, versions and machine.
+"""
 
 import json
 import platform
@@ -21,30 +25,34 @@ from randfeat._replication.studies.paper import authors
 from randfeat._replication.studies.paper.printed import TABLE_1
 from randfeat._tidy import read_csv, write_csv
 
+#: The version of the files' layout. Results with a higher version are refused.
 FORMAT = 1
 _LIBRARIES = ("randfeat", "tensorflow", "numpy", "scipy", "scikit-learn", "pandas", "snakemake")
 
 
 def rows_of(table: pd.DataFrame, dataset: str, method: str) -> pd.DataFrame:
-    """The rows of one set and method."""
+    """The rows of a results table that belong to one data set and method."""
     return table[(table["dataset"] == dataset) & (table["method"] == method)]
 
 
 def label(method: str) -> str:
-    """A built-in family's label, and otherwise the name as it is."""
+    """The display name of a built-in feature family, such as ReLU. Other names stay as they are."""
     return FAMILIES[method].label if method in FAMILIES else method
 
 
 @dataclass(frozen=True)
 class Results:
+    """The results of the paper's experiment: its grid search, its trials and how it was run."""
+
+    #: The grid search, with a row for each grid point and fold.
     screen: pd.DataFrame
-    #: With the column `boundary`, which is stored in a file of its own.
+    #: A row for each trial. The column `boundary` is stored separately, in boundaries.csv.
     trials: pd.DataFrame
     provenance: dict[str, Any]
 
     @property
     def datasets(self) -> list[str]:
-        """All that were asked for, run or not."""
+        """The names of all data sets that the run was asked for, even those that did not run."""
         return self.provenance["datasets"]
 
     @property
@@ -52,9 +60,11 @@ class Results:
         return self.provenance["config"]["methods"]
 
     def is_as_in_the_paper(self, name: str, method: str) -> bool:
-        """Whether the paper has this set and method, and the run has the paper's settings for them.
+        """Whether the results of `method` on the data set `name` can be compared with the paper's.
 
-        To skip the screen for the authors' own cell is no change.
+        They can if the paper has that data set and method, and this run used the paper's settings
+        for them. Skipping the grid search is allowed only if the hyperparameters were fixed at
+        those that the authors chose.
         """
         config = self.provenance["config"]
         if method not in TABLE_1.get(name, {}) or authors.changes(config, name, method):
@@ -64,7 +74,7 @@ class Results:
 
     @property
     def sets_as_in_the_paper(self) -> list[str]:
-        """The sets on which both of the paper's methods ran with the paper's settings."""
+        """The data sets on which both ReLU and Fourier features ran with the paper's settings."""
         return [
             name
             for name in self.datasets
@@ -91,23 +101,26 @@ class Results:
         try:
             record = json.loads((folder / "provenance.json").read_text(encoding="utf-8"))
             if record["format"] > FORMAT:
-                raise InputError(f"{folder} was written by a later randfeat: upgrade to read it.")
+                raise InputError(f"The results in {folder} were written by a later randfeat than this one: "
+                    "upgrade randfeat to read them.")
             screen = read_csv(folder / "screen.csv")[SCREEN]
             trials = read_csv(folder / "trials.csv")[TRIALS]
             boundaries = read_csv(folder / "boundaries.csv")[BOUNDARIES]
         except InputError:
             raise
         except FileNotFoundError as error:
-            raise InputError(f"{folder} holds no finished run: no {error.filename}.") from None
+            raise InputError(f"{folder} holds no finished run: {error.filename} is missing. Check the path, or "
+                "let the run finish.") from None
         except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"The results in {folder} are damaged: {error}") from None
+            raise InputError(f"The results in {folder} are damaged ({error}). Restore them from a copy, or run "
+                "the experiment again.") from None
         if boundaries.empty:
             return cls(screen, trials.assign(boundary=None), record)
         return cls(screen, trials.merge(boundaries, how="left"), record)
 
 
 def provenance_name(study: str) -> str:
-    """The file under results/ that says where a study's rows came from."""
+    """The path, relative to results/, of the file that records how a study was run."""
     return "provenance.json" if study == "paper" else f"provenance/{study}.json"
 
 
@@ -117,7 +130,12 @@ def provenance(
     labels: dict[str, str],
     trials: pd.DataFrame,
 ) -> dict[str, Any]:
-    """The record of a run of the sets in `checksums` that has just ended here."""
+    """Build the record of a run that has just ended: its config, commit, versions and machine.
+
+    `checksums` maps each requested data set to the SHA-256 of each of its files, and `labels` maps
+    methods to their display names. A requested data set without rows in `trials` is recorded as not
+    run.
+    """
     ran = set(trials["dataset"])
     return {
         "format": FORMAT,
@@ -150,14 +168,18 @@ def _version(name: str) -> str | None:
 
 
 def _commit() -> str | None:
-    """Of the checkout that this code runs from, if it does; "-dirty" marks uncommitted code."""
+    """The git commit that this code runs from, or None if it does not run from a checkout.
+
+    The suffix "-dirty" means that the package has uncommitted changes.
+    """
 
     def git(*arguments: str) -> str:
         done = subprocess.run(["git", *arguments], cwd=PACKAGE, capture_output=True, check=True)
         return done.stdout.decode().strip()
 
     try:
-        git("ls-files", "--error-unmatch", "__init__.py")  # not a venv within another project
+        # This fails if the package is merely installed somewhere inside another project's checkout.
+        git("ls-files", "--error-unmatch", "__init__.py")
         return git("rev-parse", "HEAD") + ("-dirty" if git("status", "--porcelain", ".") else "")
     except (OSError, subprocess.CalledProcessError):
         return None

@@ -1,4 +1,8 @@
-"""Tables 1 and 2, alone and beside the paper's."""
+"""The tables of the paper's experiment, alone and beside the values that the paper prints.
+
+Table 1 holds test accuracies and Table 2 training times. Further tables list the chosen
+hyperparameters, and the settings that differ from the paper's.
+"""
 
 import math
 from collections import defaultdict
@@ -20,20 +24,25 @@ from randfeat._replication.studies.paper.closeness import (
 )
 from randfeat._replication.studies.paper.results import Results, rows_of
 from randfeat._validation import intervals
+from randfeat._validation.search import grid_end
 
 NOT_RUN = "not run"
 NOT_COMPARED = "not compared"
 _CHANGED = " The paper's values are left out where this run does not have the paper's settings."
 AGREEMENT = (
-    "A cell agrees if its mean is within 0.01 + 2 × the paper's standard deviation. That catches a "
-    "broken run, but is too loose to tell the methods apart; the target `seeds` has a sharper test."
+    "An entry agrees with the paper if its mean is within 0.01 + 2 × the paper's standard "
+    "deviation of the paper's mean. That catches a broken run, but is too loose to tell the "
+    "methods apart; the target `seeds` has a sharper test."
 )
-#: A smaller gain in accuracy over the last step of a grid counts as a plateau.
+#: If the last step of a grid gains less accuracy than this, widening the grid is not suggested.
 _RISING = 0.002
 
 
 def summary(values: pd.Series) -> str:
-    """mean(standard deviation) as the paper prints it, the deviation with divisor n."""
+    """Format values as the paper does, "mean(standard deviation)", dividing the variance by n.
+
+    A NaN marks a fit that diverged. If there is one, the text gives their number instead.
+    """
     if values.empty:
         return NOT_RUN
     if values.isna().any():
@@ -51,17 +60,20 @@ def table2(results: Results) -> TextTable:
 
 
 def with_paper(results: Results) -> TextTable:
-    """Table 1, with the paper's entry beside each of ours that has the paper's settings."""
-    theirs = {cell[:2]: cell for cell in comparable_cells(results)}
-    header, rows, compared = ["dataset"], [], {method for _, method in theirs}
+    """Our test accuracies (Table 1), each beside the paper's if it used the paper's settings."""
+    theirs = {(entry.dataset, entry.method): entry for entry in comparable_cells(results)}
+    compared = {method for _, method in theirs}
+    header, rows = ["dataset"], []
     for method in results.methods:
-        header += [results.label(method), *["paper", "agrees"] * (method in compared)]
+        header.append(results.label(method))
+        if method in compared:
+            header += ["paper", "agrees"]
     for name in results.datasets:
         row = [name]
         for method in results.methods:
             row.append(summary(_column(results, name, method, "accuracy")))
-            if cell := theirs.get((name, method)):
-                row += [f"{cell.mean:.3f}({cell.deviation:.3f})", _agreement(cell)]
+            if entry := theirs.get((name, method)):
+                row += [f"{entry.mean:.3f}({entry.deviation:.3f})", _agreement(entry)]
             elif method in compared:
                 row += ["", ""]
         rows.append(row)
@@ -69,21 +81,22 @@ def with_paper(results: Results) -> TextTable:
 
 
 def table1_vs_paper(results: Results) -> TextTable:
+    """Our test accuracies against the paper's in detail, one row for each data set and method."""
     rows = []
-    for cell in table_cells(results):
-        ours = cell.ours.mean(skipna=False), cell.ours.std(ddof=0, skipna=False)
-        row = [*cell[:2], *(_number(x, 4) for x in ours)]
-        if results.is_as_in_the_paper(cell.dataset, cell.method):
-            gap, *bounds = cell.difference
-            row += [_number(x, 4) for x in (cell.mean, cell.deviation, gap, cell.tolerance)]
-            row += [_agreement(cell), *(_number(x, 4) for x in bounds)]
+    for entry in table_cells(results):
+        ours = entry.ours.mean(skipna=False), entry.ours.std(ddof=0, skipna=False)
+        row = [entry.dataset, entry.method, *(_number(x, 4) for x in ours)]
+        if results.is_as_in_the_paper(entry.dataset, entry.method):
+            gap, *bounds = entry.difference
+            row += [_number(x, 4) for x in (entry.mean, entry.deviation, gap, entry.tolerance)]
+            row += [_agreement(entry), *(_number(x, 4) for x in bounds)]
         else:
-            row += ["", "", "", "", NOT_RUN if cell.ours.empty else NOT_COMPARED, "", ""]
+            row += ["", "", "", "", NOT_RUN if entry.ours.empty else NOT_COMPARED, "", ""]
         rows.append(row)
     header = "dataset method mean std paper_mean paper_std difference tolerance agrees low high"
     caption = (
-        f"{AGREEMENT} The "
-        "difference has a 95% interval from low to high, over our trials and the paper's."
+        f"{AGREEMENT} The columns low and high give a 95% interval for the difference, over our "
+        "trials and the paper's."
     )
     if len(comparable_cells(results)) < len(rows):
         caption += _CHANGED
@@ -91,32 +104,38 @@ def table1_vs_paper(results: Results) -> TextTable:
     return TextTable([*headings, *header.split()[6:]], rows, caption, csv_header=header.split())
 
 
-def differences_from_paper(results: Results, cells: Sequence[TableCell]) -> TextTable:
-    """How tight each cell is."""
+def differences_from_paper(results: Results, entries: Sequence[TableCell]) -> TextTable:
+    """Tabulate our mean accuracy minus the paper's, with its interval and the allowed difference."""
     rows = [
-        [c.dataset, results.label(c.method), c.difference.text("+.3f"), f"±{c.tolerance:.3f}"]
-        for c in cells
+        [e.dataset, results.label(e.method), e.difference.text("+.3f"), f"±{e.tolerance:.3f}"]
+        for e in entries
     ]
     caption = (
-        "Where the paper's trials vary much, that rule allows much. So here is each difference "
-        "with Welch's interval. It covers our trials and the paper's ten, but neither side's "
-        "search or sample of data, so an interval without zero need not mean a fault."
+        "The allowed difference is large where the paper's trials vary much. So this table gives "
+        "each difference from the paper with Welch's interval. The interval accounts for our "
+        "trials and the paper's ten, but not for either side's grid search or sample of data, so "
+        "an interval that excludes zero need not mean a fault."
     )
     return TextTable(["dataset", "method", "ours − the paper's", "allowed"], rows, caption)
 
 
 def distances_from_authors(results: Results) -> TextTable:
+    """Tabulate how far our curves of accuracy against bandwidth lie from the authors' curves."""
     apart = curve_distances(results)
     methods = [m for m in PAPER_METHODS if any(m == method for _, method in apart)]
     rows = [
         [name, *(_number(apart.get((name, method), math.nan), 3) for method in methods)]
         for name in dict.fromkeys(name for name, _ in apart)
     ]
-    caption = "The mean distance in accuracy between our curve and the authors'."
+    caption = (
+        "The mean absolute difference in accuracy between our curve in Figure 1 and the "
+        "authors'."
+)
     return TextTable(["dataset", *map(results.label, methods)], rows, caption)
 
 
 def table2_vs_paper(results: Results, names: Sequence[str]) -> TextTable:
+    """Our mean training times beside the paper's (Table 2), on the data sets `names`."""
     def texts(times: Mapping[str, float]) -> list[str]:
         figures = times["fourier"], times["relu"], times["relu"] / times["fourier"]
         return [_number(x, 3) or NOT_RUN for x in figures]
@@ -128,7 +147,10 @@ def table2_vs_paper(results: Results, names: Sequence[str]) -> TextTable:
             is_comparable = all(results.is_as_in_the_paper(name, method) for method in theirs)
             rows.append([name, *texts(ours), *(texts(theirs) if is_comparable else ["", "", ""])])
     header = "dataset fourier relu ratio paper_fourier paper_relu paper_ratio"
-    caption = "Seconds of training. Machines differ, so compare the ratios, ReLU over Fourier."
+    caption = (
+        "Seconds of training. Machines differ, so compare the ratios of ReLU's time to "
+        "Fourier's."
+)
     if not all(row[-1] for row in rows):
         caption += _CHANGED
     words = ["Fourier", "ReLU", "ratio"]
@@ -136,48 +158,51 @@ def table2_vs_paper(results: Results, names: Sequence[str]) -> TextTable:
     return TextTable(headings, rows, caption, csv_header=header.split())
 
 
-def cells(results: Results) -> TextTable:
-    """Where the trials ran, and what the screen says of that cell and of the authors'."""
+def chosen_points(results: Results) -> TextTable:
+    """Tabulate the bandwidth and learning rate at which each data set and method's trials ran.
+
+    Beside them stand the authors' choice, the validation accuracy of both in our grid search, the
+    number of fits that diverged in that search, and any axis on which its grid was too narrow.
+    """
     rows = []
     for (name, method), trials in results.trials.groupby(["dataset", "method"], sort=False):
-        screen, is_papers = rows_of(results.screen, name, method), results.is_as_in_the_paper
-        means = (
-            grid_point_means(screen).set_index(GRID_POINT)["accuracy"].to_dict()
-            if len(screen)
-            else {}
-        )
-        row = [name, results.label(method), "screened" if means else "pinned"]
-        theirs = authors.CELLS[name][method] if is_papers(name, method) else ()
-        for cell in (tuple(trials[GRID_POINT].iloc[0]), theirs):
-            row += [", ".join(f"{x:g}" for x in cell), _number(means.get(cell, math.nan), 5)]
+        screen = rows_of(results.screen, name, method)
+        means = {}
+        if len(screen):
+            means = grid_point_means(screen).set_index(GRID_POINT)["accuracy"].to_dict()
+        row = [name, results.label(method), "grid search" if means else "pin"]
+        theirs = authors.CELLS[name][method] if results.is_as_in_the_paper(name, method) else ()
+        for point in (tuple(trials[GRID_POINT].iloc[0]), theirs):
+            row += [", ".join(f"{x:g}" for x in point), _number(means.get(point, math.nan), 5)]
         diverged = (screen["status"] == "diverged").sum()
         rows.append([*row, str(diverged or ""), ", ".join(rising_edges(screen)) if means else ""])
-    header = ["dataset", "method", "cell", "log₁₀ γ, log₁₀ rate", "validation accuracy"]
+    header = ["dataset", "method", "chosen by", "log₁₀ γ, log₁₀ rate", "validation accuracy"]
     header += [
-        "the authors' cell",
+        "the authors' choice",
         "its validation accuracy",
         "diverged fits",
         "grid too narrow in",
     ]
-    return TextTable(header, rows, "The cell at which the trials ran.")
+    return TextTable(header, rows, "The bandwidth γ and learning rate at which the trials ran.")
 
 
 def settings(results: Results) -> TextTable:
-    """Every setting that differs from the paper's."""
+    """Tabulate every setting of this run that differs from the paper's, and where it applies."""
     config = results.provenance["config"]
-    sets: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    # Maps (setting, our value, the paper's value) to the data sets that have that difference.
+    datasets_with: dict[tuple[str, ...], list[str]] = defaultdict(list)
     if set(results.datasets) != set(printed.TABLE_1):
-        sets["datasets", _setting(results.datasets), _setting([*printed.TABLE_1])] = []
+        datasets_with["datasets", _setting(results.datasets), _setting([*printed.TABLE_1])] = []
     if set(results.methods) != set(PAPER_METHODS):
-        sets["methods", _setting(results.methods), _setting(PAPER_METHODS)] = []
+        datasets_with["methods", _setting(results.methods), _setting(PAPER_METHODS)] = []
     for name in results.datasets:
         changes: dict[str, tuple[Any, Any]] = {}
         for method in results.methods:
             if name in printed.TABLE_1:
                 changes |= authors.changes(config, name, method)
-            if cell := (config["pin"] or {}).get(name, {}).get(method):
-                changes[f"pin.{method}"] = cell, None
-        if name not in printed.TABLE_1:  # all that the config says of it
+            if point := (config["pin"] or {}).get(name, {}).get(method):
+                changes[f"pin.{method}"] = point, None
+        if name not in printed.TABLE_1:  # The paper lacks it, so list all of its settings.
             given = {key: config[key] for key in ("folds", "trials")} | config["training"]
             given |= {key: value for key, value in config["datasets"][name].items() if value}
             for method in (m for m in results.methods if m in config.get("families", ())):
@@ -185,16 +210,17 @@ def settings(results: Results) -> TextTable:
                 given |= {f"families.{method}.{key}": grid for key, grid in grids.items()}
             changes |= {key: (value, None) for key, value in given.items() if value is not None}
         for key, values in changes.items():
-            sets[key, *map(_setting, values)].append(name)
-    rows = [[key, ", ".join(names), ours, theirs] for (key, ours, theirs), names in sets.items()]
+            datasets_with[key, *map(_setting, values)].append(name)
+    rows = [[key, ", ".join(names), ours, theirs] for (key, ours, theirs), names in datasets_with.items()]
     caption = (
-        "These settings are not the paper's. A set and method that they change is held against no "
-        "number or claim of the paper's."
+        "These settings are not the paper's. Results that they affect are not compared with the "
+        "paper's numbers or claims."
     )
     return TextTable(["setting", "on", "this run", "the paper"], rows, caption)
 
 
 def _setting(value: Any) -> str:
+    """Format a value from config.yaml, which may be a list or a mapping, for a table."""
     if isinstance(value, dict):
         return "; ".join(f"{key}: {_setting(inner)}" for key, inner in value.items() if inner)
     if isinstance(value, list | tuple):
@@ -203,48 +229,54 @@ def _setting(value: Any) -> str:
 
 
 def rising_edges(screen: pd.DataFrame) -> list[str]:
-    """For one set and method: the axes that end at the best cell, with accuracy still rising.
+    """Name the hyperparameters whose grid is too narrow, in one data set and method's grid search.
 
-    That takes a gain over the last step whose interval, over the folds, lies above a plateau's.
+    A grid is too narrow if the best grid point has its smallest or largest value, and accuracy is
+    still rising there. Rising means that the 95% interval, over the folds, of the gain from the
+    best point at the neighbouring value lies above `_RISING`. `screen` holds rows of screen.csv.
     """
     folds = screen.pivot(index="fold", columns=GRID_POINT, values="accuracy")
-    chosen, axes = best(screen, ["method"]).iloc[0], []
+    chosen = best(screen, ["method"]).iloc[0]
+    axes = []
     for axis in GRID_POINT:
-        profile = best(screen, [axis]).sort_values(axis)
-        cells = list(profile[GRID_POINT].itertuples(index=False, name=None))
-        for end, inner in (cells[:2], cells[:-3:-1]) if len(cells) > 1 else ():
-            gain = intervals.mean(folds[end] - folds[inner])
-            if end == tuple(chosen[GRID_POINT]) and gain.low > _RISING:
+        best_by_value = best(screen, [axis]).sort_values(axis)
+        if end := grid_end(chosen[axis], best_by_value[axis]):
+            neighbour = best_by_value.iloc[1 if end == "smallest" else -2]
+            gains = folds[tuple(chosen[GRID_POINT])] - folds[tuple(neighbour[GRID_POINT])]
+            if intervals.mean(gains).low > _RISING:
                 axes.append(axis)
     return axes
 
 
 def warnings(results: Results) -> list[str]:
-    """A sentence for each best cell on an edge of its grid where accuracy is still rising."""
+    """A warning for each grid search that ended on its grid's edge with accuracy still rising."""
     return [
-        f"The best cell of {name} with {results.label(method)} features lies on the grid's edge "
-        f"in {' and '.join(axes)}, where accuracy is still rising; widen the grid."
+        f"The best grid point for {name} with {results.label(method)} features lies on the grid's "
+        f"edge in {' and '.join(axes)}, where accuracy is still rising; widen the grid."
         for (name, method), rows in results.screen.groupby(["dataset", "method"], sort=False)
         if (axes := rising_edges(rows))
     ]
 
 
 def write_own(results: Results, folder: Path) -> None:
+    """Write our Table 1 (accuracy) and Table 2 (time) to `folder`, as CSV, Markdown and LaTeX."""
     table1(results).write(folder / "table1", ".csv", ".md", ".tex", "_tabular.tex")
     table2(results).write(folder / "table2", ".csv", ".md", ".tex", "_tabular.tex")
 
 
 def write(results: Results, folder: Path) -> None:
-    """Our tables, and their comparisons with the paper's."""
+    """Write our Tables 1 and 2 to `folder`, with their comparisons with the paper's tables."""
     write_own(results, folder)
     table1_vs_paper(results).write(folder / "table1_vs_paper", ".csv", ".md")
-    with_paper(results).write(folder / "table1_vs_paper", "_tabular.tex")  # it fits on a page
+    # LaTeX gets the narrower form of the comparison, which fits on a page.
+    with_paper(results).write(folder / "table1_vs_paper", "_tabular.tex")
     table2_vs_paper(results, results.datasets).write(
         folder / "table2_vs_paper", ".csv", ".md", "_tabular.tex"
     )
 
 
 def _layout(results: Results, column: str, caption: str) -> TextTable:
+    """Tabulate the mean(standard deviation) of a column of trials.csv, by data set and method."""
     rows = [
         [name, *(summary(_column(results, name, method, column)) for method in results.methods)]
         for name in results.datasets
@@ -256,8 +288,8 @@ def _column(results: Results, name: str, method: str, column: str) -> pd.Series:
     return rows_of(results.trials, name, method)[column].astype(float)
 
 
-def _agreement(cell: TableCell) -> str:
-    return NOT_RUN if cell.ours.empty else "yes" if cell.agrees else "no"
+def _agreement(entry: TableCell) -> str:
+    return NOT_RUN if entry.ours.empty else "yes" if entry.agrees else "no"
 
 
 def _number(value: float, digits: int) -> str:

@@ -1,4 +1,4 @@
-"""An arm for each master seed."""
+"""The jobs of `seeds`: the paper's whole experiment once for each master seed."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,22 +15,33 @@ from randfeat._settings import Settings
 
 
 class Runs(Settings):
-    """How many master seeds, counting up from `seed`, each kind of set runs under."""
+    """The number of whole runs on a synthetic data set, and on a real one.
+
+    Each run has its own master seed, counting up from the config's `seed`.
+    """
 
     synthetic: PositiveInt
     real: PositiveInt
 
     def on(self, config: ProtocolSettings, name: str) -> int:
+        """The number of runs on the data set `name`."""
         return self.synthetic if config.datasets[name].points else self.real
 
 
-class StudySettings(BaseStudySettings):
+class SeedsSettings(BaseStudySettings):
+    """The key `seeds` of config.yaml."""
+
     runs: Runs
+    #: The number of trials on a real data set, in each run after the first.
     real_trials: PositiveInt
 
 
 def arms(config: Any, runs: Runs) -> Iterator[Arm]:
-    """The protocol under each seed, whatever the config pins. The first is the paper's run."""
+    """Yield an arm (a variation of the paper's protocol) for each master seed and data set.
+
+    `runs` gives the number of seeds. Every arm has a grid search, even if the config fixes the
+    hyperparameters with `pin`. The first seed is that of the main experiment.
+    """
     for number in range(max(runs.synthetic, runs.real)):
         seed = config.seed + number
         reseeded = config.changed({"seed": seed, "pin": None})
@@ -52,5 +63,5 @@ STUDY = Study(
     {"seeds.csv": ["seed", *TRIALS]},
     figures=("seeds",),
     summaries={"seeds_vs_paper": ["seeds_vs_paper.csv"]},
-    settings=StudySettings,
+    settings=SeedsSettings,
 )

@@ -1,4 +1,4 @@
-"""Table 1 over whole runs: its forest plot and its section of the report."""
+"""The report's section on whole runs under several seeds, with its forest plot."""
 
 from collections.abc import Callable, Iterator
 
@@ -21,7 +21,11 @@ _NAMES = {"fourier": "Fourier", "relu": "ReLU", "gap": "ReLU − Fourier"}
 
 
 def compared(run: RunFolder) -> pd.DataFrame:
-    """On the sets that ran with the paper's settings."""
+    """Compare the paper's Table 1 with the prediction intervals of our runs under several seeds.
+
+    Only data sets that ran with the paper's settings are compared. The result is the table
+    seeds_vs_paper.csv; see `against_the_paper`.
+    """
     config, rows = run.provenance("seeds")["config"], run.rows("seeds.csv")
     names = [
         name
@@ -33,27 +37,36 @@ def compared(run: RunFolder) -> pd.DataFrame:
 
 
 def draw(run: RunFolder, file: FigureFile) -> None:
-    """A row of panels for the synthetic sets and one for the real ones, whose spread is less."""
+    """Draw a forest plot of each seed's mean accuracy minus the value that the paper reports.
+
+    The synthetic and the real data sets get separate rows of panels, since the real ones vary much
+    less.
+    """
     table, rows = compared(run), run.rows("seeds.csv")
     sets = run.provenance("seeds")["config"]["datasets"]
     is_real = table["dataset"].map(lambda name: not sets[name]["points"])
     panels = [
-        own[own["quantity"] == quantity]
-        for _, own in table.groupby(is_real)
+        panel[panel["quantity"] == quantity]
+        for _, panel in table.groupby(is_real)
         for quantity in QUANTITIES
     ]
-    with file.panels(len(panels), 3, (2.5, 1.7), "No set ran with the paper's settings.") as axes:
-        for ax, own in zip(axes, panels, strict=True):
-            _forest(ax, own, rows)
+    with file.panels(len(panels), 3, (2.5, 1.7), "No data set ran with the paper's settings.") as axes:
+        for ax, panel in zip(axes, panels, strict=True):
+            _forest(ax, panel, rows)
         if axes:
             caption_below(
                 axes[0],
-                "Points of accuracy, less the paper's value. Each dot is a whole run, and each bar "
-                "the 95% prediction interval of a run. A cross marks a value outside it.",
+                "Our accuracy minus the paper's, in percentage points. Each dot is a whole run, and "
+                "each bar the 95% prediction interval of a run. A cross marks a value of the "
+                "paper's outside it.",
             )
 
 
 def _forest(ax: Axes, table: pd.DataFrame, rows: pd.DataFrame) -> None:
+    """Draw one panel: for each data set, a dot for each run and a bar for the prediction interval.
+
+    `table` holds the rows of seeds_vs_paper.csv for one quantity, and `rows` is seeds.csv.
+    """
     ax.use_sticky_edges = False  # or a bar would end at the frame
     ax.axvline(0, color="black", linewidth=0.8)
     for place, line in enumerate(table.itertuples()):
@@ -87,42 +100,46 @@ def _means(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
         means = run_means(rows, name)
         body.append([name, str(len(means)), *(summary(means[method]) for method in methods)])
     caption = (
-        "Table 1 under several master seeds, each with its own data, screen and trials: the "
-        "mean(standard deviation) over the seeds of a seed's mean accuracy."
+        "Table 1 under several master seeds, each with its own data, grid search and trials. "
+        "Each entry is the mean(standard deviation), over the seeds, of a seed's mean test "
+        "accuracy."
     )
     return TextTable(["dataset", "seeds", *map(label, methods)], body, caption)
 
 
 def _intervals(table: pd.DataFrame) -> TextTable:
+    """Format seeds_vs_paper.csv for the report: each value of the paper's beside our interval."""
     body = []
     for line in table.itertuples():
         form = "+.3f" if line.quantity == "gap" else ".3f"
         ours, paper = Interval(line.mean, line.low, line.high), f"{line.paper:{form}}"
-        said = ["yes" if holds else "no" for holds in (line.within, line.swapped)]
-        judged = [f"{line.high - line.low:.3f}", *said] if np.isfinite(line.low) else [""] * 3
+        answers = ["yes" if holds else "no" for holds in (line.within, line.swapped)]
+        judged = [f"{line.high - line.low:.3f}", *answers] if np.isfinite(line.low) else [""] * 3
         body.append(
             [line.dataset, _NAMES[line.quantity], paper.replace("-", "−"), ours.text(form), *judged]
         )
     header = ["dataset", "value", "the paper", "a run of ours", "width", "within", "if swapped"]
     caption = (
-        "Where one more run's mean would fall, by Student's prediction interval. It covers the "
-        "search and the trials, and the rows where the seed draws them. A later run on a real set "
-        "has fewer trials than the paper's ten, which widens its interval. The last column swaps "
-        "our two methods."
+        "Student's prediction interval says where the mean of one more run of ours would fall, "
+        "and \"within\" whether the paper's value lies in it. The interval accounts for the grid "
+        "search, the trials, and the data where the seed draws them. On a real data set, runs "
+        "after the first have fewer trials than the paper's ten, which widens the interval. The "
+        "last column repeats the test with our two methods swapped."
     )
     return TextTable(header, body, caption)
 
 
 def _counts(table: pd.DataFrame) -> TextTable:
+    """Count the paper's values that lie within our intervals, from the table seeds_vs_paper.csv."""
     table = table.dropna(subset="low")
     kinds = np.where(table["quantity"] == "gap", "gaps", "values of Table 1")
     body = [
         [
             str(kind),
-            *(f"{own[column].sum()} of {len(own)}" for column in ("within", "swapped")),
-            f"{0.05 * len(own):.2f}",
+            *(f"{group[column].sum()} of {len(group)}" for column in ("within", "swapped")),
+            f"{0.05 * len(group):.2f}",
         ]
-        for kind, own in table.groupby(kinds, sort=False)
+        for kind, group in table.groupby(kinds, sort=False)
     ]
     header = ["the paper's", "within", "within if swapped", "misses to be expected by chance"]
-    return TextTable(header, body, "The same, counted.")
+    return TextTable(header, body, "The number of the paper's values that lie within our prediction intervals.")

@@ -1,4 +1,4 @@
-"""The paper's values against the spread of whole runs."""
+"""Compare the paper's Table 1 with the spread of our results over whole runs with new seeds."""
 
 from collections.abc import Collection
 
@@ -7,15 +7,16 @@ import pandas as pd
 from randfeat._replication.studies.paper import printed
 from randfeat._validation import intervals
 
-#: The columns of Table 1, and ReLU's less Fourier's.
+#: The columns of Table 1, and the gap between them: ReLU's accuracy minus Fourier's.
 QUANTITIES = ("fourier", "relu", "gap")
 COLUMNS = ["dataset", "quantity", "runs", "mean", "low", "high", "paper", "within", "swapped"]
 
 
 def run_means(rows: pd.DataFrame, name: str) -> pd.DataFrame:
-    """On one set, each run's mean accuracy by method, and the `gap` if both of the paper's ran.
+    """Each run's mean test accuracy on the data set `name`, by seed (rows) and method.
 
-    A run in which a trial diverged has no mean.
+    `rows` is the table seeds.csv. If both ReLU and Fourier ran, the column `gap` holds ReLU's mean
+    minus Fourier's. A mean is NaN if any of its trials diverged.
     """
     trials = rows[rows["dataset"] == name].groupby(["seed", "method"])["accuracy"]
     means = trials.mean().where(trials.count() == trials.size()).unstack()
@@ -23,9 +24,12 @@ def run_means(rows: pd.DataFrame, name: str) -> pd.DataFrame:
 
 
 def against_the_paper(rows: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
-    """Whether each of the paper's values lies `within` the 95% prediction interval of a run's mean.
+    """Test whether the paper's Table 1 could have come from one more run of our experiment.
 
-    `swapped` says whether it would with our two methods swapped, which a sharp test must notice.
+    `rows` is the table seeds.csv. The result has three rows for each data set in `names`: Fourier's
+    accuracy, ReLU's, and their gap. The column `within` says whether the paper's value lies in the
+    95% prediction interval of a run's mean. The column `swapped` says whether it would if our two
+    methods were exchanged; if so, the test is too weak to tell the methods apart.
     """
     found = []
     for name in names:
@@ -35,7 +39,7 @@ def against_the_paper(rows: pd.DataFrame, names: Collection[str]) -> pd.DataFram
         ours, others = means.dropna(subset="gap"), {"fourier": "relu", "relu": "fourier"}
         for quantity, paper in zip(QUANTITIES, (fourier, relu, relu - fourier), strict=True):
             other = ours[others[quantity]] if quantity in others else -ours["gap"]
-            own, swapped = intervals.prediction(ours[quantity]), intervals.prediction(other)
-            holds = (interval.low <= paper <= interval.high for interval in (own, swapped))
-            found.append((name, quantity, len(ours), *own, paper, *holds))
+            predicted, swapped = intervals.prediction(ours[quantity]), intervals.prediction(other)
+            holds = (interval.low <= paper <= interval.high for interval in (predicted, swapped))
+            found.append((name, quantity, len(ours), *predicted, paper, *holds))
     return pd.DataFrame(found, columns=COLUMNS)

@@ -1,1 +1,1 @@
-"""Accuracy against the number of features and of training rows."""
+"""How test accuracy changes with the number of features and the number of training rows."""

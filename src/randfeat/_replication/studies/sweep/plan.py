@@ -1,4 +1,4 @@
-"""An arm for each number of features, and for each number of training rows."""
+"""The jobs of `sweep`: the paper's experiment at each number of features and of training rows."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,13 +13,21 @@ from randfeat._replication.studies.settings import BaseStudySettings
 from randfeat._replication.studies.study import Study
 
 
-class StudySettings(BaseStudySettings):
+class SweepSettings(BaseStudySettings):
+    """The key `sweep` of config.yaml: the numbers of features and of training rows to try."""
+
     n_features: tuple[PositiveInt, ...]
     train_rows: tuple[PositiveInt, ...]
+    #: Whether each size gets a grid search. If not, it uses the main experiment's hyperparameters.
     screen_each_size: bool
 
 
 def arms(config: Any) -> Iterator[Arm]:
+    """Yield an arm (the paper's protocol with one setting changed) for each size of the sweep.
+
+    An arm changes either the number of features or the number of training rows. Raises `InputError`
+    if a number of rows is too small to fill a batch.
+    """
     screened = config.sweep.screen_each_size
     for size in sorted(set(config.sweep.n_features)):
         resized = config.changed({"datasets": {s: {"n_features": size} for s in config.selected}})
@@ -43,5 +51,5 @@ STUDY = Study(
     plan,
     {"sweep.csv": [*TRIALS, "n_features", "train_rows"]},
     figures=("sweep", "sweep_rows"),
-    settings=StudySettings,
+    settings=SweepSettings,
 )

@@ -1,4 +1,4 @@
-"""The sweep's figures and its section of the report."""
+"""The figures and tables of accuracy against the number of features and of training rows."""
 
 import functools
 from collections.abc import Iterator
@@ -15,15 +15,25 @@ from randfeat._replication.studies.paper.tables import summary
 TITLE = "Accuracy against size"
 _AXES = {"n_features": "features, N", "train_rows": "training rows"}
 _FIGURES = {"n_features": "sweep", "train_rows": "sweep_rows"}
-#: By `screen_each_size`.
+#: The tables' caption, by the value of `sweep.screen_each_size`.
 _CAPTIONS = {
-    True: "The same accuracies. Each size is screened anew, unless it is pinned.",
-    False: "The same accuracies. Each size runs at the protocol's cell.",
+    True: (
+        "Test accuracy at each size: mean(standard deviation) over the trials. Each size has a "
+        "grid search of its own, unless `pin` fixes the hyperparameters."
+),
+    False: (
+        "Test accuracy at each size: mean(standard deviation) over the trials. Every size uses "
+        "the hyperparameters that were chosen for Table 1."
+),
 }
 
 
 def by_size(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """One set's rows, parted into those that vary N and those that vary the training rows."""
+    """Split one data set's rows of sweep.csv by which size they vary.
+
+    The key "n_features" holds the fits on all training rows, and "train_rows" the fits at the
+    paper's number of features. A size that the sweep does not vary is left out.
+    """
     rows = rows.drop_duplicates(["method", "trial", "n_features", "train_rows"])
     on_all_rows = rows["train_rows"] == rows["train_rows"].max()
     at_protocol_n = rows["n_features"].isin(rows.loc[~on_all_rows, "n_features"])
@@ -39,11 +49,12 @@ def _sets(run: RunFolder) -> dict[str, dict[str, pd.DataFrame]]:
 
 
 def _varying(run: RunFolder, size: str) -> dict[str, pd.DataFrame]:
+    """For each data set, the rows of sweep.csv that vary `size`, "n_features" or "train_rows"."""
     return {name: parts[size] for name, parts in _sets(run).items() if size in parts}
 
 
 def draw(run: RunFolder, size: str) -> None:
-    """A panel for each set: accuracy against one size."""
+    """Plot test accuracy against `size`, "n_features" or "train_rows", for each data set."""
     sets = _varying(run, size)
     labels = {m: run.label(m) for rows in sets.values() for m in rows["method"].unique()}
     file, empty = run.figure_file(_FIGURES[size]), f"The sweep does not vary the {_AXES[size]}."
@@ -53,22 +64,22 @@ def draw(run: RunFolder, size: str) -> None:
             ax.set(title=_escape.plot(name), xlabel=_AXES[size])
             ax.set_ylabel("test accuracy" if is_leftmost(ax) else "")
             log_ticks(ax)
-        legend_of_lines(axes, "Mean at the chosen cell,\nwith its 95% interval")
+        legend_of_lines(axes, "Mean over the trials,\nwith its 95% interval")
 
 
 DRAWINGS = {name: functools.partial(draw, size=size) for size, name in _FIGURES.items()}
 
 
 def exhibits(run: RunFolder) -> Iterator[Exhibit]:
-    """The figure and the table of each size that varies."""
+    """Yield a figure's name and a table for each size that was varied: features or training rows."""
     for size, figure in _FIGURES.items():
         if not (sets := _varying(run, size)):
             continue
         rows = pd.concat(sets.values())
         values, lines = sorted(set(rows[size])), []
-        for (name, method), own in rows.groupby(["dataset", "method"], sort=False):
-            cells = (own.loc[own[size] == value, "accuracy"] for value in values)
-            lines.append([name, run.label(method), *(summary(c) if len(c) else "" for c in cells)])
+        for (name, method), trials in rows.groupby(["dataset", "method"], sort=False):
+            by_value = (trials.loc[trials[size] == value, "accuracy"] for value in values)
+            lines.append([name, run.label(method), *(summary(each) if len(each) else "" for each in by_value)])
         header = ["dataset", "method", *(f"{value:,}" for value in values)]
         anew = run.provenance("sweep")["config"]["sweep"]["screen_each_size"]
         yield from (figure, TextTable(header, lines, _CAPTIONS[anew]))

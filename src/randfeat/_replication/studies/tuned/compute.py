@@ -1,6 +1,7 @@
-"""The tuned track: what the public estimators and their peers reach on the paper's sets.
+"""The jobs of the tuned track: tune one method on one data set, then fit and test it.
 
-Settings are chosen once, on a sample of the training part. The test part is scored once a fit.
+Hyperparameters are chosen once, on a sample of the training part. The test part is used only to
+score each finished fit.
 """
 
 import math
@@ -27,33 +28,41 @@ def tune_and_fit(
     method: str,
     data: Dataset,
 ) -> pd.DataFrame:
-    """`run_method`, with its settings as a job's arguments hold them."""
+    """Tune, fit and test one method on one data set. The workflow calls this as a job.
+
+    A job's arguments are plain data, so `protocol` holds the fields of `SharedSettings` and `model`
+    those of `ModelSettings`. Returns one row for each fit.
+    """
     return run_method(Protocol(**protocol), Model(**model), dataset, method, data, seed)
 
 
 def run_method(
-    study: Protocol, plan: Model, dataset: str, method: str, data: Dataset, seed: int
+    shared: Protocol, model_settings: Model, dataset: str, method: str, data: Dataset, seed: int
 ) -> pd.DataFrame:
-    """One method's tuning and fits on one set. `data` is unscaled.
+    """Tune `method` on a sample of the training rows, then fit and test it; one row for each fit.
 
-    The trials have the set's N. Each smaller N gets one fit with the same settings, and so does
-    boosting, whose `n_features` is 0.
+    `data` holds the unscaled rows of the data set named `dataset`. There are `shared.trials` fits
+    with `model_settings.n_features` features, and one fit with the same hyperparameters for each
+    smaller number in `model_settings.fewer_features`. Gradient boosting has no random features, so
+    it gets a single fit, recorded with `n_features` = 0.
     """
     if method == AUTO:
         return _run_auto(dataset, data, seed)
-    rows = stream(seed, dataset, "tuning rows").permutation(len(data.y_train))[: study.tuning_rows]
-    # One seed for all methods, so that the two families are validated on the same rows.
+    rows = stream(seed, dataset, "tuning rows").permutation(len(data.y_train))[: shared.tuning_rows]
+    # One seed for all methods, so that ReLU and Fourier are validated on the same rows.
     tuning_seed = random_state(seed, dataset, "tuning")
     began = time.process_time()
-    chosen, score = _tune(study, plan, method, data.x_train[rows], data.y_train[rows], tuning_seed)
+    chosen, score = _tune(shared, model_settings, method, data.x_train[rows], data.y_train[rows], tuning_seed)
     tuning = time.process_time() - began
     settings = settings_text(chosen)
 
-    fits = [(n, 0) for n in sorted(set(plan.fewer_features)) if n < plan.n_features]
-    fits += [(plan.n_features, trial) for trial in range(study.trials)]
+    fits = [(n, 0) for n in sorted(set(model_settings.fewer_features)) if n < model_settings.n_features]
+    fits += [(model_settings.n_features, trial) for trial in range(shared.trials)]
+    if method == "boosting":
+        fits = [(0, 0)]
     records = []
-    for n, trial in [(0, 0)] if method == "boosting" else fits:
-        model = _model(study, method, n, chosen, random_state(seed, dataset, method, n, trial))
+    for n, trial in fits:
+        model = _model(shared, method, n, chosen, random_state(seed, dataset, method, n, trial))
         began = time.process_time()
         model.fit(data.x_train, data.y_train)
         seconds = time.process_time() - began
@@ -63,7 +72,11 @@ def run_method(
 
 
 def _run_auto(dataset: str, data: Dataset, seed: int) -> pd.DataFrame:
-    """One fit that makes all its own choices, its number of features too. Its time covers them."""
+    """Fit and test `RandomFeaturesClassifier("auto")` once, and return one row of results.
+
+    That estimator chooses its hyperparameters and its number of features while it fits, so the
+    training time includes all tuning.
+    """
     model = RandomFeaturesClassifier(AUTO, random_state=random_state(seed, dataset, AUTO))
     began = time.process_time()
     model.fit(data.x_train, data.y_train)
@@ -73,30 +86,35 @@ def _run_auto(dataset: str, data: Dataset, seed: int) -> pd.DataFrame:
 
 
 def _tune(
-    study: Protocol, plan: Model, method: str, x: Array, y: Array, seed: int
+    shared: Protocol, model_settings: Model, method: str, x: Array, y: Array, seed: int
 ) -> tuple[dict[str, Any], float]:
-    """The settings, and for our methods their validation score."""
+    """Choose the hyperparameters of `method` on the rows `x` with the labels `y`.
+
+    Returns the hyperparameters and their validation score. The score is NaN for the two baselines,
+    "boosting" and "nystroem".
+    """
     if method == "boosting":
-        return peers.tune_boosting(x, y, study.boosting_rounds, seed), math.nan
+        return peers.tune_boosting(x, y, shared.boosting_rounds, seed), math.nan
     if method == "nystroem":
-        return peers.tune_nystroem(x, y, plan.n_features, seed), math.nan
-    given = {"solver": plan.solver, "tol": plan.tol}
+        return peers.tune_nystroem(x, y, model_settings.n_features, seed), math.nan
+    given = {"solver": model_settings.solver, "tol": model_settings.tol}
     tuned = RandomFeaturesClassifier(
         method,
-        n_components=min(plan.n_features, PATH_FEATURES),
-        pool=plan.tuning_pool,
+        n_components=min(model_settings.n_features, PATH_FEATURES),
+        pool=model_settings.tuning_pool,
         random_state=seed,
         **given,  # type: ignore[arg-type]
     ).fit(x, y)
     names = ("scaling", "sampling", "gamma", "alpha")
     learned = {name: getattr(tuned, f"{name}_") for name in names}
     score = max(row["score"] for row in tuned.validation_scores_ if row["stage"] == "alpha")
-    return {**given, "pool": plan.pool, **learned}, score
+    return {**given, "pool": model_settings.pool, **learned}, score
 
 
-def _model(study: Protocol, method: str, n_features: int, chosen: dict[str, Any], seed: int) -> Any:
+def _model(shared: Protocol, method: str, n_features: int, chosen: dict[str, Any], seed: int) -> Any:
+    """Build the unfitted classifier for `method`, with the hyperparameters in `chosen`."""
     if method == "boosting":
-        return peers.boosting(study.boosting_rounds, seed, **chosen)
+        return peers.boosting(shared.boosting_rounds, seed, **chosen)
     if method == "nystroem":
         return peers.NystroemRidge(n_features, random_state=seed, **chosen)
     return RandomFeaturesClassifier(method, n_components=n_features, random_state=seed, **chosen)

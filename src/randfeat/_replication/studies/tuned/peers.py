@@ -1,4 +1,4 @@
-"""What the tuned track is measured against: scikit-learn's Nystroem + ridge, and its boosting."""
+"""The tuned track's two baselines from scikit-learn: Nystroem + ridge, and gradient boosting."""
 
 import functools
 from typing import Any, Self
@@ -18,11 +18,16 @@ from randfeat._validation.scaling import Columns
 from randfeat._validation.search import best, search_bandwidth, validate_ridge, walk
 from randfeat._validation.splits import FOLDS, held_out
 
+#: The search for Nystroem's γ, as exponents k in γ = 2^k × the default γ for the scaled columns.
 _BANDWIDTHS = SearchRange(first=(-2, 0, 2, 4), strides=(2, 1), limits=(-10, 10))
 
 
 class NystroemRidge:
-    """`Nystroem`, then `RidgeClassifier`, on columns scaled as the estimators scale them."""
+    """A baseline classifier: scikit-learn's `Nystroem` features followed by `RidgeClassifier`.
+
+    The input columns are first scaled as randfeat's estimators would scale them with the same
+    `scaling` argument. `gamma` is the RBF kernel's parameter, and `alpha` the ridge penalty.
+    """
 
     def __init__(
         self, n_components: int, scaling: str, gamma: float, alpha: float, random_state: int
@@ -48,7 +53,10 @@ class NystroemRidge:
         return Rows(x, np.arange(len(x)), *self._scaler).dense()
 
     def _transform(self, x: Array) -> Array:
-        """In blocks: at once, `Nystroem` holds two matrices of this size."""
+        """Compute the Nystroem features of `x`, a block of rows at a time to save memory.
+
+        Given all rows at once, `Nystroem` would hold two matrices as large as the result.
+        """
         features = np.empty((len(x), self._map.n_components), np.float32)
         for rows in row_blocks(len(x), 1 + self._map.n_components // 16):
             features[rows] = self._map.transform(self._scaled(x[rows]))
@@ -56,7 +64,12 @@ class NystroemRidge:
 
 
 def tune_nystroem(x: Array, y: Array, n_features: int, seed: int) -> dict[str, Any]:
-    """Scaling, bandwidth and α by the estimators' own criterion, on as many rows as they use."""
+    """Choose the `scaling`, `gamma` and ridge penalty `alpha` of the Nystroem baseline.
+
+    For a fair comparison, the search uses the same criterion as randfeat's estimators (the
+    leave-one-out R² of ridge regression) and the same numbers of rows. A cheap search on few rows
+    and features finds the scaling and γ, and a larger fit then chooses α.
+    """
     problem = Problem.plain(x, y, max(2, y.max() + 1))
     columns = Columns.of(problem.rows, problem.weights)
 
@@ -78,7 +91,11 @@ def tune_nystroem(x: Array, y: Array, n_features: int, seed: int) -> dict[str, A
 
 
 def boosting(rounds: int, random_state: int, **settings: Any) -> HistGradientBoostingClassifier:
-    """Stops early on a tenth of its training rows."""
+    """Build the unfitted gradient boosting baseline, with at most `rounds` boosting iterations.
+
+    `settings` are further arguments of the classifier. By scikit-learn's default, a fit on more
+    than 10,000 rows holds out a tenth of them and stops early when they no longer improve.
+    """
     # Without a penalty, leaves of a rare class take huge steps, and on covtype it diverges.
     return HistGradientBoostingClassifier(
         max_iter=rounds, l2_regularization=1.0, random_state=random_state, **settings
@@ -86,7 +103,11 @@ def boosting(rounds: int, random_state: int, **settings: Any) -> HistGradientBoo
 
 
 def tune_boosting(x: Array, y: Array, rounds: int, seed: int) -> dict[str, Any]:
-    """The size of the trees, on a quarter of the rows. They grow for as long as that helps."""
+    """Choose the number of leaves in gradient boosting's trees, on a held-out quarter of the rows.
+
+    Larger trees are tried until the held-out accuracy falls. `rounds` is the largest number of
+    boosting iterations. Returns keyword arguments for `boosting`.
+    """
     held = held_out(np.random.default_rng(seed), np.arange(len(y)), 1 / FOLDS, y)
     grid = [{"max_leaf_nodes": leaves, "learning_rate": 0.2} for leaves in (15, 63, 255)]
 

@@ -1,4 +1,7 @@
-"""The tuned track and its wider sequel: a job for each set and method."""
+"""The jobs of the tuned track: one for each data set and method.
+
+`tuned` uses the paper's numbers of features, and `tuned_wide` repeats part of it with more.
+"""
 
 from typing import Any
 
@@ -9,16 +12,18 @@ from randfeat._replication.studies.tuned.settings import TUNED, Model, Protocol,
 
 
 def _plan(config: Any, planner: Planner, study: str) -> dict[str, TableRows]:
+    """Plan a job for each data set and method of `study`, which is "tuned" or "tuned_wide"."""
     track, jobs = getattr(config, study), []
-    for name, own in track.datasets.items():
+    for name, settings in track.datasets.items():
         arguments = {
             "dataset": name,
             "seed": config.seed,
             "protocol": track.model_dump(include=set(Protocol.model_fields)),
-            "model": own.model_dump(include=set(Model.model_fields)),
+            "model": settings.model_dump(include=set(Model.model_fields)),
         }
-        # A fit takes about what a Gram matrix does, and as much again for the rest.
-        seconds = 30 + track.trials * 2 * config.size(name)[0] * own.n_features**2 / 9e10
+        # A rough estimate for scheduling: a fit takes twice as long as forming the features' Gram
+        # matrix, whose cost is rows × N².
+        seconds = 30 + track.trials * 2 * config.size(name)[0] * settings.n_features**2 / 9e10
         jobs += [
             Job(
                 study,
@@ -29,10 +34,10 @@ def _plan(config: Any, planner: Planner, study: str) -> dict[str, TableRows]:
                 },
                 sets=[name],
                 methods=[method],
-                cost=Cost(seconds, own.mem_mb),
+                cost=Cost(seconds, settings.mem_mb),
                 threads=track.threads,
             )
-            for method in dict.fromkeys(own.methods)
+            for method in dict.fromkeys(settings.methods)
             if name in config.selected
         ]
     index = [{"dataset": job.sets[0], "method": job.methods[0]} for job in jobs]

@@ -17,44 +17,49 @@ from randfeat._replication.studies.tuned.settings import AUTO, PEERS
 TITLE = "The tuned track"
 _CAPTIONS = {
     "tuned": (
-        "Test accuracy with a converged solver, suitable scaling, and features drawn with an eye "
-        "on the data. No inner weight is trained by gradient. Our N features are selected from "
-        "`pool` "
-        'times as many candidates. Every choice, also that of the family for the column "Ours", is '
-        "made on training data alone. The peers are scikit-learn's. Each method is tuned once, on "
-        "one split, so these figures show what it reached and do not rank the methods."
+        "Test accuracy with a converged solver, suitable scaling, and features whose "
+        "distribution is adapted to the data. No inner weight is trained by gradient descent. "
+        "Our N features are selected from `pool` times as many candidates. The column \"Ours\" "
+        "repeats whichever of our feature families had the better validation score. That choice, "
+        "like every other, is made on training data alone. The baselines are scikit-learn's. "
+        "Each method is tuned once, on one split, so these figures show what it reached and do "
+        "not rank the methods."
     ),
-    "tuned_wide": "The same with more features.",
+    "tuned_wide": "Test accuracy of the tuned methods with more features than the paper used.",
 }
-#: The settings that decide a set's rows.
-_OF_THE_DATA = {"points", "cells", "test_fraction", "max_rows", "source", "file", "idx"}
+#: The keys of config.yaml that change a data set's rows, and not only how a model is trained.
+_DATA_SETTINGS = {"points", "cells", "test_fraction", "max_rows", "source", "file", "idx"}
 _PAPER = "Paper's best"
 
 
 def table(rows: pd.DataFrame, papers: Mapping[str, float]) -> TextTable:
-    """For each set, the mean accuracies at its largest N, beside any best accuracy of the paper's.
+    """Tabulate each method's mean test accuracy by data set, at the largest number of features.
 
-    "Ours" is the family with the better validation score, whichever did better in the test.
+    `rows` is the table tuned.csv, and `papers` maps a data set's name to the best accuracy that the
+    paper reports on it. The column "Ours" shows the feature family with the better validation
+    score, even if another did better on the test part.
     """
     rows = rows[rows["method"] != AUTO]
     labels, lines = _labels(rows), []
-    for name, own in rows.groupby("dataset", sort=False):
-        widest = own["n_features"].max()
-        own = own[(own["n_features"] == widest) | (own["method"] == "boosting")]
+    for name, fits in rows.groupby("dataset", sort=False):
+        widest = fits["n_features"].max()
+        fits = fits[(fits["n_features"] == widest) | (fits["method"] == "boosting")]
         ours = "–"
-        if (scores := own["validation_score"]).notna().any():
-            chosen = own.loc[own["method"] == own.loc[scores.idxmax(), "method"], "accuracy"]
-            ours = f"{chosen.mean():.4f}" + f"({chosen.std(ddof=0):.4f})" * (len(chosen) > 1)
-        means = own.groupby("method")["accuracy"].mean()
-        cells = (f"{means[method]:.4f}" if method in means else "–" for method in labels)
+        if (scores := fits["validation_score"]).notna().any():
+            chosen = fits.loc[fits["method"] == fits.loc[scores.idxmax(), "method"], "accuracy"]
+            ours = f"{chosen.mean():.4f}"
+            if len(chosen) > 1:
+                ours += f"({chosen.std(ddof=0):.4f})"
+        means = fits.groupby("method")["accuracy"].mean()
+        entries = (f"{means[method]:.4f}" if method in means else "–" for method in labels)
         lines.append(
-            [name, f"{widest:,}", f"{papers[name]:.3f}" if name in papers else "", ours, *cells]
+            [name, f"{widest:,}", f"{papers[name]:.3f}" if name in papers else "", ours, *entries]
         )
-    return TextTable(["Set", "N", _PAPER, "Ours", *labels.values()], lines)
+    return TextTable(["Data set", "N", _PAPER, "Ours", *labels.values()], lines)
 
 
 def auto_table(rows: pd.DataFrame) -> TextTable:
-    """The fits of `features="auto"`, each beside boosting's on the same set."""
+    """Tabulate the accuracy and time of `features="auto"` beside those of gradient boosting."""
     lines = []
     for auto in rows[rows["method"] == AUTO].itertuples():
         boosting = rows[(rows["dataset"] == auto.dataset) & (rows["method"] == "boosting")]
@@ -62,10 +67,11 @@ def auto_table(rows: pd.DataFrame) -> TextTable:
         for fit in (auto, *boosting.itertuples()):
             line += [f"{fit.accuracy:.4f}", f"{fit.train_cpu_seconds + fit.tune_cpu_seconds:.0f}"]
         lines.append(line + ["–"] * (6 - len(line)))
-    header = ["Set", "Features", "Accuracy", "CPU seconds", "Boosting's accuracy", "Its seconds"]
+    header = ["Data set", "Features", "Accuracy", "CPU seconds", "Boosting's accuracy", "Its seconds"]
     caption = (
-        'One fit of `features="auto"` each. The times include all tuning. Besides the number of '
-        "features, that chooses a bandwidth for each column, by gradient descent."
+        "One fit of `features=\"auto\"` on each data set. The times include all tuning. This "
+        "estimator chooses its number of features and, by gradient descent, a bandwidth for each "
+        "column."
     )
     return TextTable(header, lines, caption)
 
@@ -73,12 +79,12 @@ def auto_table(rows: pd.DataFrame) -> TextTable:
 def exhibits(run: RunFolder) -> Iterator[Exhibit]:
     for study, caption in _CAPTIONS.items():
         if (rows := run.table(f"{study}.csv")) is not None:
-            own, means = run.provenance(study)["config"][study], table(rows, _papers_best(run))
+            track, means = run.provenance(study)["config"][study], table(rows, _papers_best(run))
             header = [*means.header, "pool", "boosting's most rounds"]
             lines = []
             for line in means.rows:
-                settings = own["datasets"][line[0]]
-                rounds = own["boosting_rounds"] if "boosting" in settings["methods"] else ""
+                settings = track["datasets"][line[0]]
+                rounds = track["boosting_rounds"] if "boosting" in settings["methods"] else ""
                 lines.append([*line, str(settings["pool"]), str(rounds)])
             yield TextTable(header, lines, caption)
     if (rows := run.table("tuned.csv")) is not None and len(rows):
@@ -86,14 +92,14 @@ def exhibits(run: RunFolder) -> Iterator[Exhibit]:
 
 
 def draw(run: RunFolder) -> None:
-    """For each set, accuracy against N, and beside it accuracy against training time."""
+    """Plot test accuracy against the number of features and against training time, by data set."""
     rows = pd.concat(run.table(f"{study}.csv") for study in _CAPTIONS)
     rows = rows[rows["method"] != AUTO]
     sets, labels = list(rows.groupby("dataset", sort=False)), _labels(rows)
-    file, empty = run.figure_file("tuned"), "None of the tuned track's sets was run."
+    file, empty = run.figure_file("tuned"), "None of the tuned track's data sets was run."
     with file.panels(2 * len(sets), 4, (2.6, 2.1), empty, in_twos=True) as axes:
-        for (name, own), by_size, by_time in zip(sets, axes[::2], axes[1::2], strict=True):
-            _draw_set(by_size, by_time, name, own, labels, _papers_best(run).get(name))
+        for (name, fits), by_size, by_time in zip(sets, axes[::2], axes[1::2], strict=True):
+            _draw_set(by_size, by_time, name, fits, labels, _papers_best(run).get(name))
         if axes:
             lines = {str(line.get_label()): line for ax in axes for line in ax.lines}
             keys = [key for key in (*labels.values(), _PAPER) if key in lines]
@@ -111,13 +117,18 @@ def _draw_set(
     labels: dict[str, str],
     papers_best: float | None,
 ) -> None:
+    """Draw the two panels of the data set `name`: accuracy by number of features, and by time.
+
+    `labels` maps each method to its name in the legend. `papers_best` is the paper's best accuracy
+    on the data set, which is drawn as a horizontal line.
+    """
     for index, (method, text) in enumerate(labels.items()):
-        own = rows[rows["method"] == method]
-        if own.empty:
+        fits = rows[rows["method"] == method]
+        if fits.empty:
             continue
-        means = own.groupby("n_features")[["accuracy", "train_cpu_seconds"]].mean()
+        means = fits.groupby("n_features")[["accuracy", "train_cpu_seconds"]].mean()
         style = series(index)
-        if method == "boosting":  # which has no N
+        if method == "boosting":  # It has no number of features, so it is a horizontal line.
             by_size.axhline(means["accuracy"].mean(), color=style["color"], ls=style["linestyle"])
         else:
             by_size.plot(means.index, means["accuracy"], **style)
@@ -133,16 +144,20 @@ def _draw_set(
 
 
 def _labels(rows: pd.DataFrame) -> dict[str, str]:
+    """Map each method that occurs in `rows` to its display name, in the order to show them."""
     known = {name: label(name) for name in FAMILIES} | PEERS
     return {method: text for method, text in known.items() if method in set(rows["method"])}
 
 
 def _papers_best(run: RunFolder) -> dict[str, float]:
-    """The paper's better accuracy on each set that is here as the paper had it."""
+    """Map each data set to the higher of the paper's two accuracies, ReLU's and Fourier's.
+
+    A data set is left out if this run changed its rows, as by another source file or test fraction.
+    """
     study = next(study for study in _CAPTIONS if study in run.studies)
     config = run.provenance(study)["config"]
     return {
-        name: max(mean for mean, _ in cells.values())
-        for name, cells in TABLE_1.items()
-        if _OF_THE_DATA.isdisjoint(authors.changes(config, name, "relu"))
+        name: max(mean for mean, _ in entries.values())
+        for name, entries in TABLE_1.items()
+        if _DATA_SETTINGS.isdisjoint(authors.changes(config, name, "relu"))
     }

@@ -13,13 +13,14 @@ TUNED = [
     *("dataset", "method", "n_features", "trial", "accuracy", "train_cpu_seconds"),
     *("tune_cpu_seconds", "validation_score", "settings"),
 ]
-#: The classifier with `features="auto"` and no other setting.
+#: The name of the method that is the classifier with `features="auto"` and no other setting.
 AUTO = "auto"
+#: The baselines that are compared with random features, and their display names.
 PEERS = {"nystroem": "Nystroem + ridge", "boosting": "Gradient boosting"}
 
 
 class Model(Settings):
-    """The settings of one set that decide its results."""
+    """The tuned track's model settings for one data set. config.yaml explains each field."""
 
     n_features: PositiveInt
     fewer_features: tuple[PositiveInt, ...]
@@ -30,12 +31,14 @@ class Model(Settings):
 
 
 class TunedSet(Model):
+    """A data set's model settings, with the methods to run on it and the memory for a job."""
+
     methods: tuple[str, ...]
     mem_mb: PositiveInt
 
 
 class Protocol(Settings):
-    """The settings that all sets share."""
+    """The tuned track's settings that apply to every data set. config.yaml explains each field."""
 
     trials: PositiveInt
     tuning_rows: Annotated[int, Field(ge=100)]
@@ -44,11 +47,13 @@ class Protocol(Settings):
 
 
 class StudySettings(Protocol, BaseStudySettings):
+    """The key `tuned` or `tuned_wide` of config.yaml."""
+
     datasets: dict[str, TunedSet]
 
     def check(self, config: ProtocolSettings) -> None:
         require_known("datasets of the tuned track", self.datasets, config.datasets)
-        for name, own in self.datasets.items():
+        for name, settings in self.datasets.items():
             require_known(
-                f"the tuned track's methods on {name}", own.methods, [*FAMILIES, *PEERS, AUTO]
+                f"the tuned track's methods on {name}", settings.methods, [*FAMILIES, *PEERS, AUTO]
             )

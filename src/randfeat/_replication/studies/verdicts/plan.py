@@ -1,4 +1,4 @@
-"""The measurements of the paper's two methods on the paper's sets, which its claims are about."""
+"""The jobs of `verdicts`: more trials and short timed fits of ReLU and Fourier features."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,24 +10,29 @@ from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.protocol.settings import PAPER_METHODS
 from randfeat._replication.studies.paper.printed import TABLE_1
 from randfeat._replication.studies.study import Study
-from randfeat._replication.studies.verdicts.settings import MORE_TRIALS, SHORT_FITS, StudySettings
+from randfeat._replication.studies.verdicts.settings import MORE_TRIALS, SHORT_FITS, VerdictsSettings
 
 
 def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
-    own, has_both = config.verdicts, set(PAPER_METHODS) <= set(config.methods)
+    """Plan the extra trials and the short timed fits from which the paper's claims are judged."""
+    settings, has_both = config.verdicts, set(PAPER_METHODS) <= set(config.methods)
     sets = [name for name in config.selected if name in TABLE_1 and has_both]
     paper = replace(planner.paper, sets=sets, methods=PAPER_METHODS)
     synthetic = [name for name in sets if config.datasets[name].points]
-    numbers = range(config.trials, config.trials + own.more_trials)
+    numbers = range(config.trials, config.trials + settings.more_trials)
     more = replace(paper, name="more", sets=synthetic, trials=numbers, screened=False, timed=False)
 
     def cost(arm: Arm) -> Cost:
-        """A round has three fits, each with its own draw, and predicts as much as it trains."""
-        rows = own.synthetic_rows if arm.dataset in synthetic else own.rows
-        return Costs(arm).trials(2.5 * own.rounds, rows)
+        """Estimate the time and memory of the short fits on one data set.
+
+        A round counts as 2.5 trials of the paper's two methods: it has three fits, each with newly
+        drawn features, and predicts as many rows as it trains on.
+        """
+        rows = settings.synthetic_rows if arm.dataset in synthetic else settings.rows
+        return Costs(arm).trials(2.5 * settings.rounds, rows)
 
     function = "randfeat._replication.studies.verdicts.compute:short_fits"
-    sizes = own.model_dump(exclude={"more_trials"})
+    sizes = settings.model_dump(exclude={"more_trials"})
     return {
         "more_trials.csv": planner.trials([more]),
         "short_fits.csv": planner.at_chosen_points("verdicts", function, [paper], cost, **sizes),
@@ -35,5 +40,5 @@ def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
 
 
 STUDY = Study(
-    plan, {"more_trials.csv": MORE_TRIALS, "short_fits.csv": SHORT_FITS}, settings=StudySettings
+    plan, {"more_trials.csv": MORE_TRIALS, "short_fits.csv": SHORT_FITS}, settings=VerdictsSettings
 )

@@ -2,19 +2,24 @@
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from randfeat._replication.studies.settings import BaseStudySettings
+from randfeat._replication.studies.settings import BaseVerdictsSettings
 
 MORE_TRIALS = ["dataset", "method", "trial", "accuracy"]
 SHORT_FITS = [
     *("dataset", "method", "round", "rows"),
     *("train_cpu_seconds", "test_cpu_seconds", "nonzero_fraction"),
 ]
-#: In the short fits, ReLU with its biases raised until no feature is zero.
+#: The name in short_fits.csv of ReLU with its biases raised until no feature is zero.
 NO_ZEROS = "relu without zeros"
 
 
 class StudySettings(BaseStudySettings):
+    """The sizes of the extra measurements by which the paper's claims are judged."""
+
+    #: The number of additional trials of each method on each synthetic data set.
     more_trials: NonNegativeInt
+    #: The number of rounds of short timed fits on each data set.
     rounds: NonNegativeInt
+    #: The number of rows in a short fit, on a real data set and on a synthetic one.
     rows: PositiveInt
     synthetic_rows: PositiveInt
