@@ -1,6 +1,6 @@
 """The CPU time of one tuned fit of the benchmark at N = 1,024, beside the same in scikit-learn.
 
-scikit-learn's side tries nine bandwidths with `RBFSampler`, and the same 19 penalties with `RidgeCV`.
+scikit-learn's side tries nine bandwidths with `RBFSampler`, and our 19 penalties with `RidgeCV`.
 """
 
 import time

@@ -6,7 +6,7 @@ from sklearn.model_selection import GridSearchCV
 from benchmarks import peers
 from benchmarks.common import REAL, dataset, experiment, race
 from randfeat._presentation.table import TextTable
-from randfeat._replication.protocol.screen import SearchTask, folds, screen
+from randfeat._replication.protocol.screen import SearchTask, folds, grid_search
 
 #: To save time, scikit-learn runs only at the authors' γ and at these offsets from their log10
 #: learning rate. Its time is then scaled up to the whole grid.
@@ -34,10 +34,12 @@ def _one(name: str, repeats: int) -> list[list[str]]:
     model, kept = peers.sklearn_model(data, settings, (gamma, rate)), {}
 
     def ours() -> float:
-        rows = screen(data, settings, [SearchTask("fourier", 0, g) for g in settings.log10_gamma])
+        rows = grid_search(
+            data, settings, [SearchTask("fourier", 0, g) for g in settings.log10_gamma]
+        )
         return rows[(rows.log10_gamma == gamma) & rows.log10_rate.isin(rates)].accuracy.max()
 
-    def grid_search() -> float:
+    def grid_search_cv() -> float:
         sample = [{key: [value] for key, value in point.items()} for point in points]
         return GridSearchCV(model, sample, cv=[(train, held)], refit=False).fit(x, y).best_score_
 
@@ -48,13 +50,13 @@ def _one(name: str, repeats: int) -> list[list[str]]:
         fitted = (model.set_params(**point)[1].fit(kept["train"], y[train]) for point in points)
         return np.max([sgd.score(kept["held"], y[held]) for sgd in fitted])
 
-    screen(data, settings, [SearchTask("fourier", 0, gamma)])  # warm-up
-    timed = race({f.__name__: f for f in (ours, grid_search, features, descents)}, repeats)
+    grid_search(data, settings, [SearchTask("fourier", 0, gamma)])  # warm-up
+    timed = race({f.__name__: f for f in (ours, grid_search_cv, features, descents)}, repeats)
     n_gammas = len(settings.log10_gamma)
     scale = n_gammas * len(settings.log10_rate) / len(points)
     sides = {
         "randfeat": timed["ours"],
-        "GridSearchCV": (scale * timed["grid_search"][0], timed["grid_search"][1]),
+        "GridSearchCV": (scale * timed["grid_search_cv"][0], timed["grid_search_cv"][1]),
         "scikit-learn, features once a γ": (
             n_gammas * timed["features"][0] + scale * timed["descents"][0],
             timed["descents"][1],

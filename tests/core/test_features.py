@@ -47,6 +47,7 @@ KERNELS = {
     "orthogonal": gaussian,
     "cosine_sine": gaussian,
     "sobol": gaussian,
+    "sorf": gaussian,
     "matern12": matern(0.5),
     "matern": matern(1.5),
     "matern52": matern(2.5),
@@ -56,7 +57,7 @@ KERNELS = {
 
 
 @pytest.mark.parametrize("gamma", [0.2, 5])
-@pytest.mark.parametrize("name", FAMILIES)
+@pytest.mark.parametrize("name", [name for name in FAMILIES if name != "sorf"])  # it is biased
 def test_features_approach_the_exact_kernel(name, gamma):
     phi = draw_features(FAMILIES[name], np.random.default_rng(1), 4, N).at(gamma)(X).numpy()
     kernel = KERNELS[name]

@@ -90,7 +90,7 @@ class ExtrapolationWarning(UserWarning):
 
 
 #: The end of an `ExtrapolationWarning`, which the estimators and the tool for tables share.
-BEYOND = (
+EXTRAPOLATION_ADVICE = (
     "predictions there tend to a straight line and miss any cycle or curve, so treat them with "
     "caution, or train on data that covers those values"
 )
@@ -176,7 +176,7 @@ class Blend(NamedTuple):
             total += share * (bounded(outputs, self.link is not None) - self.level)
         return total
 
-    def outrun(self, rows: Rows) -> Array:
+    def extrapolated_columns(self, rows: Rows) -> Array:
         """Return the numbers of the columns in which many `rows` lie outside the training range.
 
         A few rows do so by chance. So of n rows, at least √n and at least 5% must lie outside. A

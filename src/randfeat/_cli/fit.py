@@ -62,8 +62,8 @@ def fit(
     features: Annotated[
         str | None,
         _model_flag(
-            "auto, relu, fourier, orthogonal, cosine_sine, sobol, matern, matern12, matern52, "
-            "laplace, step, or your own: mine.py:Tanh. "
+            "auto, relu, fourier, orthogonal, sorf, cosine_sine, sobol, matern, matern12, "
+            "matern52, laplace, step, or your own: mine.py:Tanh. "
             "Default: auto, or relu with a flag such as --gamma or --solver.",
             "SPEC",
         ),

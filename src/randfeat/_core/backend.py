@@ -39,9 +39,10 @@ _loading = threading.Lock()
 
 
 def _note_fork() -> None:
-    """A fork copies TensorFlow's thread pools without their threads, so any operation would hang.
+    """Record in a forked child process whether TensorFlow was already running in its parent.
 
-    Only its private context tells whether it has made those pools, or has just been imported.
+    A fork copies TensorFlow's thread pools without their threads, so any operation would hang. Only
+    its private context tells whether it has made those pools, or has just been imported.
     """
     global _forked
     module = sys.modules.get("tensorflow.python.eager.context")
@@ -54,7 +55,10 @@ if sys.platform != "win32":
 
 @contextmanager
 def using_tensorflow() -> Iterator[None]:
-    """Run the library's TensorFlow code in true float32, or say at once why it cannot run."""
+    """Load TensorFlow and keep it to full float32 precision within the block.
+
+    Raises `InputError` at once if TensorFlow cannot run here, as in a forked process.
+    """
     if _forked:
         raise InputError(
             "TensorFlow cannot run in a process that was forked after it had started: "
@@ -80,7 +84,7 @@ def using_tensorflow() -> Iterator[None]:
 
 
 def _is_not_about_retracing(record: logging.LogRecord) -> bool:
-    """Each family of features needs its own trace, which TensorFlow takes for a mistake."""
+    """Filter out TensorFlow's warning of repeated tracing, which each new family must cause."""
     return "triggered tf.function retracing" not in record.getMessage()
 
 
@@ -97,7 +101,7 @@ def _load_quietly() -> None:
 
 @contextmanager
 def no_native_stderr() -> Iterator[None]:
-    """TensorFlow's C++ libraries print notices as they load, before they read the log level."""
+    """Hide what TensorFlow's C++ libraries print as they load, before they read the log level."""
     sys.stderr.flush()
     saved, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     os.dup2(null, 2)
@@ -110,10 +114,10 @@ def no_native_stderr() -> Iterator[None]:
 
 
 def traced(*, xla: bool = False) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
-    """`tf.function`, applied at the first call.
+    """A decorator like `tf.function`, which does not import TensorFlow until the first call.
 
-    Python numbers and strings are part of the trace, so pass what varies through `scalar`.
-    XLA compiles again for each shape; without it, one trace serves all.
+    Python numbers and strings are part of the trace, so pass what varies through `scalar`. XLA
+    compiles again for each shape; without it, one trace serves all.
     """
 
     def decorate(function: Callable[_P, _R]) -> Callable[_P, _R]:

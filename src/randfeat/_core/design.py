@@ -1,4 +1,8 @@
-"""The design matrix Φ of many rows' features, computed a block of rows at a time."""
+"""The design matrix Φ, which holds the features of many rows, computed a block of rows at a time.
+
+The solvers read Φ through `Design`, so their memory does not grow with the number of rows. `Rows`
+is the matching view of the inputs, which scales them only as they are read.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -10,19 +14,23 @@ from randfeat._core.backend import Array, Tensor, tf, traced
 from randfeat._core.features import FeatureMap
 from randfeat._machine import usable_memory
 
-#: Features in a block: 8 MB, which stays in the CPU's cache.
+#: The number of entries in a block. They take 8 MB, which stays in the CPU's cache.
 _BLOCK_ENTRIES = 2**21
 #: Below this share of non-zero entries, a sparse product beats a dense one.
 _SPARSE_DENSITY = 0.02
 #: A graph fuses the steps of a map. On fewer entries than this, that does not repay the tracing.
 _TRACED_FROM = 2**17
-#: `Design.held` keeps a matrix of up to this many bytes, or of so many rows if memory abounds.
+#: `Design.held` keeps a matrix of up to this many bytes, or of up to this many rows if it takes
+#: at most a quarter of the memory.
 _HELD_BYTES, _HELD_ROWS = 2**29, 100_000
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Some rows of a dense or CSR matrix, as (x − centre) / spread, without a copy of it."""
+    """A view of some rows of a dense or CSR matrix `x`, scaled to (x − centre) / spread when read.
+
+    `index` holds the numbers of the rows. Slicing a view copies no data.
+    """
 
     x: Any
     index: Array
@@ -31,7 +39,7 @@ class Rows:
 
     @classmethod
     def of(cls, x: Any) -> "Rows":
-        """All rows, as they are."""
+        """A view of all rows of `x`, without any scaling."""
         return cls(x, np.arange(x.shape[0]), np.zeros(x.shape[1]), np.ones(x.shape[1]))
 
     def __len__(self) -> int:
@@ -46,10 +54,12 @@ class Rows:
 
     @property
     def mostly_zero(self) -> bool:
+        """Whether the matrix is sparse enough for sparse products to beat dense ones."""
         entries = self.x.shape[0] * self.width
         return hasattr(self.x, "nnz") and self.x.nnz < _SPARSE_DENSITY * entries
 
     def dense(self, dtype: Any = np.float32) -> Array:
+        """Read the rows into a dense array, and scale them."""
         block = self.x[self.index]
         block = block.toarray() if hasattr(block, "toarray") else block
         if not self.centre.any() and (self.spread == 1).all():
@@ -63,11 +73,11 @@ class Rows:
 
 @dataclass(frozen=True)
 class Design:
-    """A matrix that is known by its rows."""
+    """A matrix of features whose rows are computed on demand, so that it need not fit in memory."""
 
     n_rows: int
     width: int
-    #: Row numbers → those rows.
+    #: A function that computes the rows with the given numbers.
     take: Callable[[slice | Array], Tensor]
     #: The height of a block whose inputs and features fit in the CPU's cache.
     step: int
@@ -75,19 +85,21 @@ class Design:
 
     @classmethod
     def of(cls, matrix: Array) -> "Design":
-        """A matrix that is in memory."""
+        """Wrap a matrix that is already in memory."""
         return cls(len(matrix), matrix.shape[1], matrix.__getitem__, block_height(matrix.shape[1]))
 
     def blocks(self) -> Iterator[tuple[slice, Tensor]]:
-        """Each block's row numbers and features."""
+        """Yield consecutive blocks of the matrix, each with the slice of rows that it holds."""
         for number, start in enumerate(range(0, self.n_rows, self.step)):
             rows = slice(start, min(start + self.step, self.n_rows))
             yield rows, self._held[number] if self._held else self.take(rows)
 
     def held(self) -> "Design":
-        """The same matrix for a solver that rereads it, with its blocks kept if they are few.
+        """Prepare the matrix for a solver that reads it many times, by computing it once if it
+        fits.
 
-        They are three times as tall, since a solver's work on each has a fixed cost to spread.
+        The blocks are made three times as tall, since a solver's work on each block has a fixed
+        cost.
         """
         tall = replace(self, step=3 * self.step)
         if not is_held(self.n_rows, self.width):
@@ -95,10 +107,11 @@ class Design:
         return replace(tall, _held=tuple(tf.convert_to_tensor(block) for _, block in tall.blocks()))
 
     def subset(self, index: Array) -> "Design":
+        """The matrix of only the rows whose numbers are in `index`."""
         return Design(len(index), self.width, lambda rows: self.take(index[rows]), self.step)
 
     def times(self, coef: Array) -> Array:
-        """Φ·coef, as float64."""
+        """Multiply the matrix by `coef`, of shape (features, outputs), and return float64."""
         product = np.empty((self.n_rows, coef.shape[1]))
         factor = None
         for rows, block in self.blocks():
@@ -107,6 +120,7 @@ class Design:
         return product
 
     def whole(self, dtype: Any = np.float32) -> Array:
+        """Compute the whole matrix as one NumPy array."""
         return self._fill(np.empty((self.n_rows, self.width), dtype))
 
     def tensor(self) -> Tensor:
@@ -125,7 +139,7 @@ class Design:
 
 
 def design(features: FeatureMap, rows: Rows, dtype: Any = np.float32) -> Design:
-    """The features of those rows, computed in that precision."""
+    """The design matrix that the map `features` gives for `rows`, computed in `dtype`."""
     loaded = features.loaded(dtype)
     if not rows.mostly_zero:
         compute = _traced if len(rows) * features.size >= _TRACED_FROM else FeatureMap.__call__
@@ -151,15 +165,17 @@ def _traced(features: FeatureMap, x: Tensor) -> Tensor:
 
 
 def is_held(n_rows: int, width: int) -> bool:
+    """Whether a float32 matrix of this shape is small enough for `Design.held` to keep."""
     size = 4 * n_rows * width
     return size <= _HELD_BYTES or (n_rows <= _HELD_ROWS and size <= usable_memory() / 4)
 
 
 def block_height(width: int) -> int:
+    """The number of rows in a block of a matrix that has `width` columns."""
     return max(256, _BLOCK_ENTRIES // width)
 
 
 def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
-    """Slices of rows whose `width` numbers are few enough to work on at once."""
+    """Cut `n_rows` rows of `width` columns into slices that each fit in the CPU's cache."""
     step = block_height(width)
     return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))

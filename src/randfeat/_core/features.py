@@ -31,16 +31,16 @@ class FeatureMap(_Fields):
         return super().__new__(cls, *fields, **named)
 
     def __call__(self, x: Tensor, *, xla: bool = False) -> Tensor:
-        """The features (rows, N) of rows (rows, d)."""
+        """Compute the features of `x`, with a row of N features for each row of inputs."""
         # Stretching first leaves product, bias and ReLU adjacent, and TensorFlow fuses them.
         return self._finish(self.project(tf.multiply(self.stretch, x)), xla)
 
     def project(self, x: Tensor) -> Tensor:
-        """x·W, the costly part, which is the same at every bandwidth."""
+        """Compute x·W, the costly part of the features, which is the same at every bandwidth."""
         return tf.matmul(x, self.weights)
 
     def activate(self, projected: Tensor, *, xla: bool = False) -> Tensor:
-        """The features of rows, given their x·W."""
+        """Compute the features of some rows from their projections x·W."""
         return self._finish(tf.multiply(self.stretch, projected), xla)
 
     def _finish(self, stretched: Tensor, xla: bool) -> Tensor:
@@ -53,12 +53,12 @@ class FeatureMap(_Fields):
         return int(self.weights.shape[1])
 
     def at(self, gamma: float) -> "FeatureMap":
-        """The same draw at another bandwidth."""
+        """The same random features at the bandwidth `gamma`, which is the paper's γ."""
         stretch, shift = bandwidth_factors(self.family, gamma)
         return self._replace(stretch=scalar(stretch), shift=scalar(shift))
 
     def loaded(self, dtype: type = np.float32) -> "FeatureMap":
-        """This map with its arrays in TensorFlow's memory, so that no call copies them again."""
+        """Copy this map's arrays to TensorFlow once, so that later calls need not convert them."""
         return FeatureMap(self.family, *(tf.constant(np.asarray(a, dtype)) for a in self[1:]))
 
 
@@ -79,14 +79,14 @@ def feature_map(
 def draw_features(
     family: FeatureFamily, rng: np.random.Generator, n_inputs: int, n_features: int
 ) -> FeatureMap:
-    """A map drawn as in the paper, at γ = 1."""
+    """Draw a feature map of the family as the paper does, at the bandwidth γ = 1."""
     return feature_map(family, *draw_inner(family, rng, n_inputs, n_features)).at(1.0)
 
 
 def draw_inner(
     family: FeatureFamily, rng: np.random.Generator, n_inputs: int, n_features: int
 ) -> tuple[Array, Array]:
-    """The family's W and b, once they have been checked."""
+    """Draw the inner weights W and biases b from a family, and check their shapes and values."""
     with blamed_on(f"The family {type(family).__name__} cannot draw its features"):
         drawn = family.draw(rng, n_inputs, n_features)
         if any(map(np.iscomplexobj, drawn)):
@@ -103,7 +103,7 @@ def draw_inner(
 
 
 def bandwidth_factors(family: FeatureFamily, gamma: float) -> tuple[float, float]:
-    """The family's factors of x·W and of b."""
+    """The two numbers by which the family multiplies x·W and b at the bandwidth `gamma`."""
     with blamed_on(f"The family {type(family).__name__} cannot apply the bandwidth {gamma:g}"):
         stretch, shift = family.bandwidth(gamma)
         return float(stretch), float(shift)

@@ -12,14 +12,15 @@ from randfeat._errors import InputError
 
 
 def precision(x: Any) -> type[np.floating[Any]]:
-    """Outputs for float32 input are float32, and float64 for any other."""
+    """The type of the features of `x`: float32 if `x` is float32, and otherwise float64."""
     return np.float32 if x.dtype == np.float32 else np.float64
 
 
 def feature_blocks(features: FeatureMap, rows: Rows) -> Iterator[tuple[slice, Array]]:
-    """Each block's row numbers, and its scale · activation(x·W + b) in the precision of x.
+    """Yield the features of `rows` in blocks, each with the slice of rows that it holds.
 
-    The map is an estimator's, whose W and b have the bandwidth folded in.
+    The features are scale · activation(x·W + b). The map must be an estimator's, in which W and b
+    already include the bandwidth.
     """
     dtype, sparse = precision(rows.x), rows.mostly_zero
     if sparse:  # centring would fill the zeros in, so the scaling moves into W and b
@@ -34,7 +35,10 @@ def feature_blocks(features: FeatureMap, rows: Rows) -> Iterator[tuple[slice, Ar
 
 
 def require_finite(outputs: Array, first_row: int = 0) -> Array:
-    """The outputs (rows, any), unless a row's have overflowed."""
+    """Return `outputs` unchanged, or raise an error that names the first row that is not finite.
+
+    `first_row` is the position of their first row in the user's X.
+    """
     if not np.isfinite(outputs).all():
         row = first_row + np.argmin(np.isfinite(outputs).all(axis=1))
         raise InputError(f"Row {row} of X has values so large that its features overflow.")

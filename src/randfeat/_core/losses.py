@@ -45,9 +45,10 @@ GRADIENTS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 
 
 def encode(labels: Array, n_classes: int) -> tuple[str, Array]:
-    """The paper's loss and its targets (rows, outputs) for class indices.
+    """Turn class numbers into the name of the paper's loss and its targets, of shape (rows,
+    outputs).
 
-    Two classes have one output and the hinge loss; more have one output each and the softmax.
+    Two classes have one output of ±1 and the hinge loss. More have one-hot targets and the softmax.
     """
     if n_classes == 2:
         return "hinge", np.array([[-1], [1]], dtype=np.float32)[labels]
@@ -55,5 +56,5 @@ def encode(labels: Array, n_classes: int) -> tuple[str, Array]:
 
 
 def decode(scores: Array) -> Array:
-    """The class indices that scores (..., outputs) predict."""
+    """Predict class numbers from scores, whose last axis runs over the model's outputs."""
     return (scores[..., 0] > 0).astype(np.intp) if scores.shape[-1] == 1 else scores.argmax(-1)

@@ -23,9 +23,10 @@ _POINTS = np.linspace(-3, 3, 12, dtype=np.float32).reshape(3, 4)
 
 
 def locate(spec: str, start: Path, what: str = "family") -> tuple[Path, Path]:
-    """The file that holds a user's family, and the folder from which it imports. Nothing is run.
+    """Find the file that `spec` names, as in "mine.py:Tanh", and the folder to import it from.
 
-    A relative path begins at `start`, and a module may lie there too. Errors call it `what`.
+    None of the user's code is run. Relative paths and modules are looked up from the folder
+    `start`. `what` is the word for the thing sought in error messages.
     """
     place, _, name = spec.rpartition(":")
     if not (place and name.isidentifier()):
@@ -48,7 +49,7 @@ def locate(spec: str, start: Path, what: str = "family") -> tuple[Path, Path]:
 
 
 def load_family(spec: str, start: Path = Path()) -> FeatureFamily:
-    """The family that `spec` names. This runs the user's file or module."""
+    """Create the family of features that `spec` names, as in "relu" or "mine.py:Tanh"."""
     if spec in FAMILIES:
         return FAMILIES[spec]
     kind = load_named(spec, start)
@@ -60,7 +61,7 @@ def load_family(spec: str, start: Path = Path()) -> FeatureFamily:
 
 
 def load_named(spec: str, start: Path, what: str = "family") -> Any:
-    """Run the file or module of `spec`, and return what it has under that name, or else None."""
+    """Import the file or module in `spec`, as in "mine.py:Tanh", and return that object or None."""
     file, folder = locate(spec, start, what)
     place, _, name = spec.rpartition(":")
     if str(folder) not in sys.path:
@@ -90,7 +91,11 @@ def check_family(family: FeatureFamily, *, xla: bool = False) -> None:
 
 
 def activation_values(family: FeatureFamily, *, xla: bool = False) -> Array:
-    """The traced activation at some fixed points, which also serve to recognise a family."""
+    """Evaluate a family's activation at twelve fixed points, inside a TensorFlow graph.
+
+    This shows whether TensorFlow can compile it. Model files store the values, to notice if the
+    user's code changes later.
+    """
     z, name, verb = _POINTS, type(family).__name__, "compile" if xla else "trace"
     failure = f"TensorFlow cannot {verb} the activation of the family {name}"
     with using_tensorflow(), blamed_on(failure):

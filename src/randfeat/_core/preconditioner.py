@@ -8,11 +8,11 @@ from collections.abc import Callable
 
 from randfeat._core.backend import Array, Tensor, tf
 
-#: Σ is taken over at most so many rows.
+#: Σ is estimated from this many rows, which is five for each of the paper's 2,000 features.
 MOMENT_ROWS = 10_000
 #: λ / tr Σ. Much smaller eigenvalues are lost in the rounding of float32 features.
 DAMPING = 1e-6
-#: Rows summed in one float32 product.
+#: The number of rows in one float32 product. Longer sums would lose digits.
 _BLOCK = 2000
 
 

@@ -56,7 +56,7 @@ def start(threads: int | None = None) -> None:
 
 @contextmanager
 def _lean_import() -> Iterator[None]:
-    """Save a third of the import's time and 170 MB.
+    """Import TensorFlow without Keras or garbage collection, to save time and 170 MB.
 
     TensorFlow imports Keras if it can, and otherwise on first use. The garbage collector finds
     nothing to free among the modules, now or later.

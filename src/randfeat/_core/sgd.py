@@ -16,12 +16,13 @@ from randfeat._core.features import FeatureMap
 from randfeat._core.losses import GRADIENTS
 from randfeat._progress import track
 
-#: When features are not kept, TensorFlow gets a slab of at most so many bytes or batches at a time.
+#: If the features are too large to keep, TensorFlow gets the batches in groups, called slabs. One
+#: is limited to this many bytes and steps, which keeps the memory small and the calls few.
 _SLAB_BYTES, SLAB_STEPS = 2**25, 512
 
 
 class Descent(NamedTuple):
-    """How a step is taken."""
+    """The settings of an SGD step: the loss, and the constraint on the weights."""
 
     loss: str
     #: The bound on the weights after every step.
@@ -81,7 +82,11 @@ def project(weights: Tensor, descent: Descent) -> Tensor:
 
 
 def shuffled_batches(rng: np.random.Generator, n_rows: int, batch_size: int, epochs: int) -> Array:
-    """Row numbers (steps, batch_size): reshuffled each epoch, its last partial batch dropped."""
+    """Draw the row numbers of every SGD step, as an array of shape (steps, batch_size).
+
+    The rows are shuffled anew in each epoch. As in the paper's code, an epoch's last batch is
+    dropped if it is not full.
+    """
     used = n_rows // batch_size * batch_size
     order = np.empty((epochs, used), dtype=np.int32)
     for epoch in order:
@@ -90,7 +95,7 @@ def shuffled_batches(rng: np.random.Generator, n_rows: int, batch_size: int, epo
 
 
 def can_keep(n_rows: int, n_features: int, cache_bytes: int) -> bool:
-    """Whether that many rows' features fit in the cache."""
+    """Whether the float32 features of `n_rows` rows fit in `cache_bytes`."""
     return 4 * n_rows * n_features <= cache_bytes
 
 
@@ -107,9 +112,12 @@ def train(
     row_weights: Array | None = None,
     preconditioner: Tensor | None = None,
 ) -> Array:
-    """The weights (rates, outputs, N) that each learning rate reaches from `start` (outputs, N).
+    """Train one model for each learning rate by SGD, and return weights of shape (rates, outputs,
+    N).
 
-    The features are computed once if they fit in `cache_bytes`, and else anew for each batch.
+    All models begin at `start`, of shape (outputs, N), and take one step on each row of `batches`,
+    which holds row numbers. The features are computed once if they fit in `cache_bytes`, and
+    otherwise anew for each batch.
     """
     matrix = design(features, rows)
     if can_keep(len(rows), features.size, cache_bytes):

@@ -1,1 +1,1 @@
-"""The scikit-learn face of the feature maps and solvers."""
+"""The scikit-learn interface: estimators and transformers built from our features and solvers."""

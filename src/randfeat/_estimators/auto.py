@@ -1,4 +1,4 @@
-"""Pickled estimators name modules of `randfeat._auto` as they were called below this one."""
+"""Aliases for three modules of `randfeat._auto`, under the names that released pickles use."""
 
 import sys
 

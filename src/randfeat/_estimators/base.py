@@ -1,4 +1,4 @@
-"""What the classifier and the regressor share."""
+"""`RandomFeaturesModel`, the base class that fits and predicts for the classifier and regressor."""
 
 import inspect
 import warnings
@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from randfeat._auto.model import BEYOND, Blend, ExtrapolationWarning
+from randfeat._auto.model import EXTRAPOLATION_ADVICE, Blend, ExtrapolationWarning
 from randfeat._auto.stacking import fit_blend
 from randfeat._core.backend import Array, using_tensorflow
 from randfeat._core.design import Rows
@@ -41,8 +41,8 @@ from randfeat._validation.problem import Problem
 from randfeat._validation.scaling import SCALINGS, is_scaled
 
 _AUTO = one_of("auto")
-#: The arguments that `features="auto"` serves. The others speak of one family or one solver.
-_SERVED = {
+#: The arguments that `features="auto"` takes. The others apply to one family or one solver.
+_FOR_AUTO = {
     "features",
     "n_components",
     "alpha",
@@ -80,7 +80,7 @@ class RandomFeaturesModel(BaseEstimator):
     sampling_: str | None
     alpha_: float | None
     learning_rate_: float | None
-    #: None where the columns are used as they are, and in models saved without fences.
+    #: The bounds at which outliers are clipped, or None if the model clips nothing.
     _fences: Fences | None = None
     #: The model of `features="auto"`, which has no single map and no `coef_`.
     _blend: Blend | None = None
@@ -102,7 +102,7 @@ class RandomFeaturesModel(BaseEstimator):
     def _validate_params(self) -> None:
         super()._validate_params()
         for name, argument in inspect.signature(type(self)).parameters.items():
-            known = name in self._parameter_constraints and name not in _SERVED
+            known = name in self._parameter_constraints and name not in _FOR_AUTO
             if self.features == "auto" and known and getattr(self, name) != argument.default:
                 raise InputError(
                     f'{name}={getattr(self, name)!r} does not apply to features="auto": '
@@ -115,17 +115,18 @@ class RandomFeaturesModel(BaseEstimator):
         return True
 
     def _forget(self) -> None:
-        """So that a fit that fails leaves no old weights beside new classes or columns."""
+        """Delete the fitted model, so that a failed fit leaves no old weights behind."""
         for name in ("coef_", "intercept_", "random_weights_", "random_offset_", "_map", "_blend"):
             self.__dict__.pop(name, None)
 
     def _training_rows(
         self, X: Any, targets: Array, weights: Array, *rest: Any
     ) -> tuple[Problem, ColumnScaler | None]:
-        """The arguments of `Problem.of` as a problem with clipped inputs, and the scaler behind it.
+        """Clip outliers in X, and return the training problem and the scaler that clipped them.
 
-        The scaler has the columns' statistics, and validation has yet to choose among its scalings.
-        It is None for a later batch of `partial_fit`, which is clipped as the first one was.
+        `rest` holds the further arguments of `Problem.of`. The scaler has the columns' statistics,
+        and validation has yet to choose among its scalings. It is None for a later batch of
+        `partial_fit`, which is clipped as the first one was.
         """
         if self.__sklearn_is_fitted__() and self.learning_rate_ is not None:
             return Problem.of(self._clipped(X), targets, weights, *rest), None
@@ -162,7 +163,7 @@ class RandomFeaturesModel(BaseEstimator):
 
     @using_tensorflow()
     def _fit(self, problem: Problem, scaler: ColumnScaler | None, loss: str) -> None:
-        """Train anew. `loss` is the one that SGD would use."""
+        """Train a new model. `loss` names the loss that SGD would use, whatever the solver."""
         assert scaler is not None
         if self.features == "auto":
             self._fit_blend(problem, scaler, classes=loss != "squared")
@@ -178,6 +179,7 @@ class RandomFeaturesModel(BaseEstimator):
         self._keep(model)
 
     def _fit_blend(self, problem: Problem, scaler: ColumnScaler, *, classes: bool) -> None:
+        """Train the model of `features="auto"`, which is a classifier if `classes` is true."""
         params, columns = self.get_params(), scaler._columns
         scalings = ["columns", "global"] if params["scaling"] == "auto" else [params["scaling"]]
         if scalings == ["none"]:
@@ -202,7 +204,11 @@ class RandomFeaturesModel(BaseEstimator):
 
     @using_tensorflow()
     def _fit_further(self, problem: Problem, scaler: ColumnScaler | None, loss: str) -> None:
-        """One pass of SGD. The first call also makes the choices, from its own rows."""
+        """Take one pass of SGD over a batch of rows, for `partial_fit`.
+
+        The first call, which alone has a `scaler`, also chooses the settings and draws the
+        features.
+        """
         if scaler is None:
             model = Linear(self.coef_.T, self.intercept_)
             if (rate := self.get_params()["learning_rate"]) != "auto":
@@ -216,6 +222,7 @@ class RandomFeaturesModel(BaseEstimator):
         self._keep(model)
 
     def _prepare(self, problem: Problem, scaler: ColumnScaler) -> Trainer:
+        """Choose the settings, draw the features, and store both on the estimator."""
         self._blend = None
         params = self.get_params()
         params["features"] = resolve_family(params["features"], params["leak"], params["sampling"])
@@ -234,6 +241,7 @@ class RandomFeaturesModel(BaseEstimator):
         self.random_weights_, self.random_offset_ = features.weights, features.biases
 
     def _descend(self, problem: Problem, loss: str, model: Linear, batches: Array) -> Linear:
+        """Continue SGD from `model`, with one step for each batch of row numbers in `batches`."""
         assert self.learning_rate_ is not None
         problem = problem.scaled(self.center_, self.scale_)
         if loss == "squared":
@@ -252,11 +260,10 @@ class RandomFeaturesModel(BaseEstimator):
         rows = Rows(X, np.arange(X.shape[0]), self.center_, self.scale_)
         with np.errstate(over="ignore", invalid="ignore"):
             if self._blend is not None:
-                if len(outrun := self._blend.outrun(rows)):
-                    names = ", ".join(repr(self._column_names[j]) for j in outrun[:5])
-                    message = (
-                        f"Rows of X lie beyond the training range of column {names}: {BEYOND}."
-                    )
+                if len(extrapolated_columns := self._blend.extrapolated_columns(rows)):
+                    names = ", ".join(repr(self._column_names[j]) for j in extrapolated_columns[:5])
+                    found = f"Rows of X lie beyond the training range of column {names}"
+                    message = f"{found}: {EXTRAPOLATION_ADVICE}."
                     warnings.warn(message, ExtrapolationWarning, stacklevel=3)
                 return require_finite(self._blend.scores(rows))
             scores = np.empty((len(rows), len(self.coef_)))

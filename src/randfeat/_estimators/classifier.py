@@ -19,7 +19,7 @@ from randfeat._solvers.logistic import probabilities
 from randfeat._validation.problem import Problem
 from randfeat._validation.splits import row_groups
 
-#: Time and memory grow with the classes, and more than this are likely a quantity or an identifier.
+#: Time and memory grow with the classes, and with more y is likely numeric or an identifier.
 MOST_CLASSES = 2000
 
 
@@ -33,9 +33,9 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
     Parameters
     ----------
     features : str or FeatureFamily, default="relu"
-        The family: "relu", "fourier", "orthogonal", "cosine_sine", "sobol", "matern12", "matern",
-        "matern52", "laplace", "step", or one of your own. Only
-        the first two take `leak`, and can be drawn from pairs of rows. "auto" blends several
+        The family: "relu", "fourier", "orthogonal", "sorf", "cosine_sine", "sobol", "matern12",
+        "matern", "matern52", "laplace", "step", or one of your own. Only the first two take
+        `leak`, and can be drawn from pairs of rows. "auto" blends several
         kinds of features by validation, and is the most accurate on tables. It takes only
         `n_components`, `alpha`, `scaling`, `class_weight`, `max_iter` and `random_state`, and has
         no `coef_`, `intercept_`, `random_weights_` or `random_offset_`.
@@ -216,7 +216,7 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         if len(self.classes_) > MOST_CLASSES:
             raise InputError(
                 f"y has {len(self.classes_):,} classes, and the limit is {MOST_CLASSES:,}: "
-                "merge rare classes, or use RandomFeaturesRegressor if y is a quantity."
+                "merge rare classes, or use RandomFeaturesRegressor if y is numeric."
             )
 
     def _problem(

@@ -1,4 +1,7 @@
-"""The solvers that converge, ridge and logistic: the choice of α, and the final fit."""
+"""The choice of the penalty α for the ridge and logistic solvers, and the final logistic fit.
+
+Unlike the paper's SGD, which is in stochastic.py, these solvers run to convergence.
+"""
 
 import math
 import warnings
@@ -17,16 +20,22 @@ from randfeat._validation.problem import Problem
 from randfeat._validation.search import summed_variance, validate_ridge, walk
 from randfeat._validation.splits import FOLDS, Split
 
+#: α is chosen on at most this many rows and features, whose matrix takes 200 MB.
 PATH_ROWS, PATH_FEATURES = 24_000, 2048
+#: Features are selected from a pool on at most this many rows, since each round rereads them.
 SELECTION_ROWS = 80_000
-#: Folds are added until so many rows have been validated.
+#: Each fold costs a logistic fit, so folds are added only until this many rows are held out.
 _ENOUGH_VALIDATED = 300
 
 
 def alpha_scores(
     features: FeatureMap, problem: Problem, folds: Array, n_folds: int, logistic: bool
 ) -> tuple[Array, Array]:
-    """Values of α, largest first, and their R² on rows of the first `n_folds` folds."""
+    """Cross-validate the penalty α, and return the values tried, largest first, with their R².
+
+    `folds` gives each row's fold, of which the first `n_folds` are held out in turn. The model is
+    logistic regression if `logistic`, and otherwise ridge regression.
+    """
     report("Choosing the regularisation", 0)
     # At the scale √(2/N), part of the features has the same kernel as all, and so a similar α.
     part = slice(PATH_FEATURES)
@@ -40,7 +49,10 @@ def alpha_scores(
 
 
 def _logistic_scores(matrix: Array, problem: Problem, splits: list[Split]) -> tuple[Array, Array]:
-    """Down the path, each fit starting from the last, until the score has turned."""
+    """Validate logistic regression at ever smaller α until the score falls; return both series.
+
+    Each fit starts from the one before. The score is the R² of the predicted probabilities.
+    """
     alphas = (summed_variance(matrix) or 1) * problem.weights.mean() * 5.0 ** np.arange(2, -11, -1)
     whole = Design.of(matrix)
     designs = [(whole.subset(fit).held(), whole.subset(test)) for fit, test in splits]
@@ -67,7 +79,7 @@ def _logistic_scores(matrix: Array, problem: Problem, splits: list[Split]) -> tu
         return float(problem.explained(residuals, validated))
 
     def has_turned(scores: list[float]) -> bool:
-        """At the strongest penalties the model is all but constant, and a turn there is noise."""
+        """Whether the best α is behind us. The first models are too nearly constant to tell."""
         is_worse = 1 - scores[-1] > 1.02 * (1 - max(scores))
         return len(scores) > 4 and (is_worse or max(scores) in scores[:-3])
 
@@ -85,7 +97,11 @@ def converge_logistic(
     tol: float,
     max_iter: int,
 ) -> tuple[Linear, int]:
-    """The outer weights for all rows, and the steps taken."""
+    """Fit logistic regression to all rows, and return the model and the number of steps taken.
+
+    `start` is a model to begin from, if there is one. `rng` draws a sample for the first steps on a
+    large problem. Warns if `max_iter` steps do not reach the tolerance `tol`.
+    """
     if start is None and len(problem) > 100 * max(features.size, 500):
         # The early steps are as good on a sample, where they are cheap.
         some = problem.sample(rng, 20 * max(features.size, 500))

@@ -24,7 +24,10 @@ FAMILY = [StrOptions(set(FAMILIES)), FeatureFamily]
 
 
 def checked(estimator: Any, x: Any, *y: Any, **options: Any) -> Any:
-    """`validate_data`: X, or X and y. Numbers keep their type, so a large input is not copied."""
+    """Validate X, or X and y, as scikit-learn does, and refuse columns of text or dates.
+
+    Numbers keep their type, so a large input is not copied.
+    """
     # scikit-learn lets a DataFrame's categories and dates through, whatever they hold.
     for name, dtype in x.dtypes.items() if hasattr(x, "iloc") and x.ndim == 2 else ():
         levels = getattr(dtype, "categories", None)
@@ -68,7 +71,10 @@ def one_of(*names: str) -> StrOptions:
 def resolve_family(
     features: str | FeatureFamily, leak: float = 0.0, sampling: str = "uniform"
 ) -> FeatureFamily:
-    """The family that `features` stands for, if it works and can serve those options."""
+    """Turn the argument `features`, a name or an object, into a family with the given leak.
+
+    Raises `InputError` if the family is faulty, or does not support that `leak` or `sampling`.
+    """
     # A copy, so that a fitted model does not change when the user's object does.
     family = FAMILIES[features] if isinstance(features, str) else copy.deepcopy(features)
     name = features if isinstance(features, str) else type(family).__name__
@@ -84,11 +90,12 @@ def resolve_family(
 
 
 def master_seed(random_state: Any) -> int:
-    """One integer from scikit-learn's `random_state`, from which all streams branch."""
+    """Turn scikit-learn's `random_state` into the one integer that seeds all of a fit's draws."""
     return int(check_random_state(random_state).randint(2**32, dtype=np.int64))
 
 
 def row_weights(sample_weight: Any, n_rows: int) -> Array:
+    """Check `sample_weight`, and return one float64 weight for each row. None gives ones."""
     if sample_weight is None or isinstance(sample_weight, Real):
         sample_weight = np.full(n_rows, 1 if sample_weight is None else sample_weight)
     weights = check_array(

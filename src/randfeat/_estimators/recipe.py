@@ -1,4 +1,4 @@
-"""How a set of features is drawn."""
+"""`Recipe`, the settings by which an estimator or transformer draws its features."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from randfeat._estimators.conventions import scaled_map, with_bandwidth
 from randfeat._solvers.pairs import draw_between
 from randfeat._validation.problem import Problem
 
-#: The samplings that look at the data → the share of their features that see few columns.
+#: For each sampling that looks at the data, the share of its features that see only a few columns.
 #: The search tries them in this order, and a later one must beat an earlier by a margin.
 _THINNED = {"sparse": 0.75, "pairs": 0.0}
 GUIDED = tuple(_THINNED)
@@ -19,6 +19,8 @@ SAMPLINGS = ("uniform", *GUIDED)
 
 
 class Recipe(NamedTuple):
+    """The kind of features, their bandwidth, their sampling, and the scaling of the inputs."""
+
     family: FeatureFamily
     gamma: float
     sampling: str = "uniform"
@@ -34,7 +36,10 @@ class Recipe(NamedTuple):
     def draw_uniform(
         self, rng: np.random.Generator, n_inputs: int, count: int, out_of: int | None = None
     ) -> FeatureMap:
-        """Features as in the paper, scaled to be `count` out of `out_of`."""
+        """Draw `count` features as the paper does, without looking at any data.
+
+        They get the scale of a map that has `out_of` features in all, by default `count`.
+        """
         drawn = draw_inner(self.family, rng, n_inputs, count)
         inner = with_bandwidth(self.family, *drawn, self.gamma)
         return scaled_map(self.family, *inner, out_of)
@@ -47,7 +52,11 @@ class Recipe(NamedTuple):
         out_of: int | None = None,
         sampling_weight: Array | None = None,
     ) -> FeatureMap:
-        """Features for the problem's rows, which are already scaled."""
+        """Draw `count` features for the rows of `problem`, which are already scaled.
+
+        They get the scale of a map that has `out_of` features in all, by default `count`. If they
+        are drawn from pairs of rows, `sampling_weight` says which rows to prefer.
+        """
         if self.sampling == "uniform":
             return self.draw_uniform(rng, problem.rows.width, count, out_of)
         assert isinstance(self.family, PairFamily)

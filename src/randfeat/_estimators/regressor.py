@@ -33,9 +33,9 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
     Parameters
     ----------
     features : str or FeatureFamily, default="relu"
-        The family: "relu", "fourier", "orthogonal", "cosine_sine", "sobol", "matern12", "matern",
-        "matern52", "laplace", "step", or one of your own. Only
-        the first two take `leak`, and can be drawn from pairs of rows. "auto" blends several
+        The family: "relu", "fourier", "orthogonal", "sorf", "cosine_sine", "sobol", "matern12",
+        "matern", "matern52", "laplace", "step", or one of your own. Only the first two take
+        `leak`, and can be drawn from pairs of rows. "auto" blends several
         kinds of features by validation, and is the most accurate on tables. It takes only
         `n_components`, `alpha`, `scaling`, `max_iter` and `random_state`, and has no
         `coef_`, `intercept_`, `random_weights_` or `random_offset_`.

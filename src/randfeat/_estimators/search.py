@@ -19,11 +19,15 @@ from randfeat._validation.scaling import Columns
 from randfeat._validation.search import search_bandwidth, validate_ridge
 from randfeat._validation.splits import FOLDS, Split
 
+#: The search fits at most this many rows and features, so that one setting takes under a second.
 SEARCH_ROWS, SEARCH_FEATURES = 6000, 750
 
 
 class Search:
-    """A coordinate search. Every score is appended to `log`."""
+    """A search for the scaling, sampling and bandwidth of the features, one setting at a time.
+
+    Every setting that is tried is appended to `log` with its validation score.
+    """
 
     def __init__(
         self, problem: Problem, columns: Columns, n_features: int, solver: str, seed: int
@@ -37,7 +41,11 @@ class Search:
         self._seen = self._problem
 
     def best(self, start: Recipe, scalings: Sequence[str], samplings: Sequence[str]) -> Recipe:
-        """The best scaling for the first sampling, then the best sampling for that scaling."""
+        """Return the best recipe that the search finds, beginning at `start`.
+
+        It first chooses among `scalings` and then among `samplings`, and tunes the bandwidth for
+        each.
+        """
         problem, guided = self._problem, set(samplings) != {"uniform"}
         if not problem.can_validate:
             return start
@@ -55,6 +63,11 @@ class Search:
         return best
 
     def _climb(self, recipe: Recipe, first: Sequence[int]) -> tuple[Recipe, int]:
+        """Tune the recipe's bandwidth, as 2^k times a base value, and return the recipe and its k.
+
+        The search begins at the best k in `first`.
+        """
+
         def at(k: int) -> Recipe:
             return recipe._replace(gamma=self._columns.natural_gamma(recipe.scaling) * 2.0**k)
 
@@ -68,7 +81,7 @@ class Search:
         return at(k), k
 
     def _beats(self, rival: Recipe, holder: Recipe) -> bool:
-        """Whether it cuts the unexplained variance by more than a margin for noise."""
+        """Whether `rival` has a lower validation error than `holder`, by more than noise."""
         margin = 0.2 / math.sqrt(sum(len(test) for _, test in self._splits))
         return (1 - self._score(holder)) * (1 - margin) > 1 - self._score(rival)
 
@@ -88,6 +101,6 @@ class Search:
 
 
 def entry(stage: str, recipe: Recipe, score: float, **value: float) -> dict[str, Any]:
-    """A row of `validation_scores_`."""
+    """Make one entry of the estimators' attribute `validation_scores_`."""
     settings = {"scaling": recipe.scaling, "sampling": recipe.sampling, "gamma": recipe.gamma}
     return {"stage": stage, **settings, **value, "score": float(score)}

@@ -33,14 +33,14 @@ _LEARNED = ("gamma", "alpha", "learning_rate", "scaling", "sampling", "n_iter", 
 
 
 class _OwnFamily(BaseModel):
-    """What is saved of a user's family: enough to recognise it, and nothing that could be run."""
+    """What is saved of a user's family of features: enough to recognise it, but no code."""
 
     name: str
     activation_values: list[float]
 
 
 class FamilyError(InputError):
-    """The saved estimator is whole, but it was not given the family that it was fitted with."""
+    """Raised if a saved estimator is loaded without the family that it was fitted with."""
 
 
 class _State(BaseModel):
@@ -65,13 +65,16 @@ class _State(BaseModel):
     #: Only for `features="auto"`.
     members: list[SavedMember] | None = None
     has_trend: bool = False
-    #: As in `Trend`.
+    #: The fields `reach` and `forecasting` of the model's `Trend`.
     trend_reach: float = Field(default=0.0, ge=0)
     forecasting_members: int = Field(default=0, ge=0)
 
 
 def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
-    """What `json.dumps` and `np.savez` can write, and `restore_state` turns into the same model."""
+    """Convert a fitted estimator to a dictionary for `json.dumps` and arrays for `np.savez`.
+
+    `restore_state` turns these into the same model again.
+    """
     check_is_fitted(model)
     params = {name: _plain(value) for name, value in model.get_params().items()}
     members = own_family = None

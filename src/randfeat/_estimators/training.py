@@ -1,4 +1,8 @@
-"""One fit, from the estimator's arguments to a model: choose, draw, select, solve."""
+"""The steps of one fit of an estimator with a single family of features.
+
+They are: choose the settings, draw the features, select among them if there is a pool, and solve
+for the outer weights.
+"""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -30,11 +34,12 @@ from randfeat._validation.splits import FOLDS
 
 #: With fewer rows than this, sampling="auto" keeps to the paper's draw, which needs none held out.
 _ROWS_FOR_PAIRS = 1000
+#: The logistic solver's default limit, several times the steps that it usually takes.
 _MAX_ITER = 300
 
 
 class Options(NamedTuple):
-    """An estimator's arguments."""
+    """The estimator's arguments that training needs. Its docstring explains them."""
 
     features: FeatureFamily
     n_components: int
@@ -50,7 +55,10 @@ class Options(NamedTuple):
 
 
 class Trainer:
-    """Creating one chooses the settings and draws the features. A solver's method follows."""
+    """Carries out one fit. Creating it chooses the features' settings and draws the features.
+
+    The caller then uses `converge` for the ridge and logistic solvers, or `prepare_sgd` for SGD.
+    """
 
     def __init__(self, options: Options, problem: Problem, columns: Columns, seed: int) -> None:
         self._options, self._seed = options, seed
@@ -61,10 +69,10 @@ class Trainer:
         if problem.targets.shape[1] > 1 and not problem.strata.any():  # a regression's targets
             distinct = replace(distinct, targets=distinct.targets / distinct.target_units())
         self.recipe = self._choose_recipe(distinct, columns)
-        #: Whether the features owe nothing to the targets.
+        #: Whether the features are drawn without looking at the targets.
         self._blind = self.recipe.sampling == "uniform" and options.pool == 1
         self.problem = problem.scaled(*columns.scaler(self.recipe.scaling))
-        #: Settings are chosen, and features drawn, on rows of which none copies another.
+        #: Settings are chosen, and features drawn, with duplicate rows merged into one.
         self._distinct = distinct.scaled(*columns.scaler(self.recipe.scaling))
         self._sample = self._distinct.sample(stream(seed, "validation rows"), PATH_ROWS)
         self._folds = self._sample.folds(stream(seed, "validation folds"))
@@ -101,7 +109,7 @@ class Trainer:
         elif rate == "auto":
             n_rows = int(np.count_nonzero(self._folds))
             batches = stochastic.epochs_of(rng, n_rows, epochs or stochastic.default_epochs(n_rows))
-            # A step grows with its rows' weights, which merging copies has raised.
+            # A step grows with its rows' weights, which merging duplicates has raised.
             weights = sample.weights * (self.problem.weights.mean() / self._distinct.weights.mean())
             mean = np.average(sample.targets, axis=0, weights=weights) * (loss == "squared")
             centred = replace(sample, targets=sample.targets - mean, weights=weights)
@@ -112,6 +120,7 @@ class Trainer:
         return Linear(start.T, level), float(rate)
 
     def _choose_recipe(self, problem: Problem, columns: Columns) -> Recipe:
+        """Decide the scaling, sampling and bandwidth, searching for those that are "auto"."""
         options = self._options
         # A given gamma refers to the paper's features of the columns as they are.
         free = options.gamma == "auto"
@@ -131,6 +140,7 @@ class Trainer:
         return search.best(recipe, scalings, samplings)
 
     def _draw(self) -> FeatureMap:
+        """Draw the model's features, and select them from a larger pool if `pool` is above 1."""
         options, seen = self._options, self._distinct
         validating = options.learning_rate if options.solver == "sgd" else options.alpha
         if validating == "auto" and not self._blind and self._sample.can_validate:
@@ -158,6 +168,10 @@ class Trainer:
         return features
 
     def _alpha(self, stage: str, features: FeatureMap, n_folds: int) -> float:
+        """The user's penalty α, or else the one that validates best on `n_folds` folds.
+
+        `stage` names the search in `validation_scores_`.
+        """
         if self._options.alpha != "auto":
             return float(self._options.alpha)
         if not self._sample.can_validate:
@@ -167,7 +181,7 @@ class Trainer:
         return self._pick(stage, "alpha", alphas, scores)
 
     def _pick(self, stage: str, name: str, values: Array, scores: Array) -> float:
-        """The best value. All are logged."""
+        """Return the best-scoring of the `values` of the setting `name`, and log them all."""
         finite = np.isfinite(scores)
         for value, score in zip(values[finite], scores[finite], strict=True):
             self.log.append(entry(stage, self.recipe, score, **{name: float(value)}))

@@ -127,9 +127,8 @@ class RandomFeatures(_RandomFeatures):
     Parameters
     ----------
     features : str or FeatureFamily, default="relu"
-        The family: "relu", "fourier", "orthogonal", "cosine_sine", "sobol", "matern12", "matern",
-        "matern52", "laplace", "step", or one of your own. Its
-        bandwidth γ is 2·gamma.
+        The family: "relu", "fourier", "orthogonal", "sorf", "cosine_sine", "sobol", "matern12",
+        "matern", "matern52", "laplace", "step", or one of your own. Its bandwidth γ is 2·gamma.
     n_components : int, default=100
         N, the number of features.
     gamma : float or "scale", default=1.0

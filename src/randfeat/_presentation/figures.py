@@ -65,7 +65,7 @@ class FigureFile:
         size: tuple[float, float],
         empty: str = "",
         *,
-        in_twos: bool = False,
+        in_pairs: bool = False,
         narrowest: float = 0.7,
     ) -> Iterator[list[Axes]]:
         """Yield `count` axes in a grid to draw on, and save the figure when the `with` block ends.
@@ -74,12 +74,12 @@ class FigureFile:
         inches at a font size of 9 points. If `count` is 0, the figure shows only the text `empty`.
 
         If the style fixes the figure's width, the grid gets fewer columns where a panel would
-        otherwise be narrower than the fraction `narrowest` of its preferred width. With `in_twos`,
+        otherwise be narrower than the fraction `narrowest` of its preferred width. With `in_pairs`,
         that smaller number of columns is even, so that pairs of panels stay side by side.
         """
         width, height = (inches * self.style.font_size / 9 for inches in size)
         columns = max(1, min(columns, count))
-        step = 2 if in_twos else 1
+        step = 2 if in_pairs else 1
         if self.style.width:
             fitting = int(self.style.width / (narrowest * width)) // step * step
             columns = min(columns, max(step, fitting))

@@ -15,8 +15,10 @@ from randfeat._progress import report
 
 Solve: TypeAlias = Callable[[Array], Array]
 
+#: The number of earlier steps that L-BFGS remembers: all since the preconditioner was renewed.
 _MEMORY = 20
-#: The preconditioner is renewed when the loss has fallen by this factor, or after so many steps.
+#: The preconditioner is renewed when the loss has fallen by this factor, or after this many steps.
+#: The curvature has changed by then, and a renewal costs about as much as several steps.
 _RENEW_FACTOR, _RENEW_STEPS = 1.6, 20
 
 
@@ -36,7 +38,11 @@ class Minimum(NamedTuple):
 
 
 def minimise(evaluate: Callable[[Array], Point], x: Array, tol: float, max_iter: int) -> Minimum:
-    """Descend from x until a further step promises less than `tol` times the loss."""
+    """Minimise a convex function from the point `x`, by L-BFGS with a backtracking line search.
+
+    `evaluate` gives the loss and its derivatives at a point. The search stops when a further step
+    promises to lower the loss by less than the share `tol`, or after `max_iter` steps.
+    """
     point = evaluate(x)
     solve, renewed_loss, renewed_at = point.precondition(), point.loss, 0
     history: deque[tuple[Array, Array]] = deque(maxlen=_MEMORY)
@@ -68,7 +74,11 @@ def minimise(evaluate: Callable[[Array], Point], x: Array, tol: float, max_iter:
 
 
 def _inverse_hessian(vector: Array, history: deque[tuple[Array, Array]], solve: Solve) -> Array:
-    """The two-loop recursion."""
+    """Multiply `vector` by L-BFGS's estimate of the inverse Hessian (the two-loop recursion).
+
+    `history` holds recent steps with their changes of the gradient, and `solve` is the
+    preconditioner.
+    """
     shares = []
     for step, change in reversed(history):
         shares.append(np.vdot(step, vector) / np.vdot(step, change))

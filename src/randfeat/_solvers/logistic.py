@@ -20,23 +20,24 @@ from randfeat._solvers.ridge import Linear, cholesky
 
 #: The Hessian is estimated on this many rows for each feature.
 _ROWS_PER_FEATURE = 3
+#: A ridge on that estimate, as a share of what one sampled row adds to its trace.
 _DAMPING = 1e-2
-#: Products in float32 resolve no smaller share of the loss.
+#: The smallest tolerance. Products in float32 cannot resolve a smaller share of the loss.
 _FINEST = 1e-7
 #: A floor on p(1 − p), which keeps a lone Newton step from overshooting.
 _LEAST_CURVATURE = 0.01
 
 
 def hessian_blocks(n_rows: int, n_features: int, n_outputs: int) -> int:
-    """One block an output, or one for all.
+    """The number of Hessian estimates to use: one for each output, or a single one for all.
 
-    Separate blocks save about a third of the steps, which repays them only where rows abound.
+    Separate estimates save about a third of the steps, which repays their cost only with many rows.
     """
     return n_outputs if n_outputs <= 12 and n_rows >= 16 * n_outputs * n_features else 1
 
 
 def probabilities(scores: Array) -> Array:
-    """(rows, outputs) → the probability of each output's class."""
+    """Turn scores into probabilities, by the sigmoid for one output and the softmax for more."""
     return special.expit(scores) if scores.shape[1] == 1 else special.softmax(scores, axis=1)
 
 
@@ -50,7 +51,12 @@ def fit_logistic(
     tol: float = 1e-4,
     max_iter: int = 200,
 ) -> tuple[Linear, int, bool]:
-    """The weights, the steps taken and whether they sufficed. Targets are 0 or 1 an output."""
+    """Fit logistic regression, and return the model, the number of steps, and whether it converged.
+
+    `targets` has a column of zeros and ones for each output, `weights` are the rows' weights, and
+    `alpha` is the penalty. The solver begins at `start` if that is given. It stops when a further
+    step promises to lower the loss by less than the share `tol`.
+    """
 
     def evaluate(x: Array) -> Point:
         loss, gradient = 0.5 * alpha * np.sum(x[:-1] ** 2), alpha * x
@@ -75,7 +81,10 @@ def fit_logistic(
 def fit_logistic_to_matrix(
     matrix: Array, targets: Array, weights: Array, alpha: float, **limits: Any
 ) -> tuple[Linear, int, bool]:
-    """The same for features that are in memory, and may be more than the rows."""
+    """`fit_logistic` for a matrix in memory, which may have more features than rows.
+
+    `limits` are its arguments `tol` and `max_iter`.
+    """
     compact, basis = in_span(matrix)
     model, n_iter, converged = fit_logistic(
         Design.of(compact).held(), targets, weights, alpha, **limits
@@ -84,9 +93,10 @@ def fit_logistic_to_matrix(
 
 
 def in_span(matrix: Array) -> tuple[Array, Array | None]:
-    """With fewer rows than features, the rows in a basis of their span, and that basis.
+    """Express the rows of a wide matrix in an orthonormal basis of their span, and return both.
 
-    Penalised weights lie in the span, so the smaller problem has the same solution.
+    Penalised weights lie in that span, so the smaller problem has the same solution. A matrix with
+    at least as many rows as columns is returned as it is, with None for the basis.
     """
     if len(matrix) >= matrix.shape[1]:
         return matrix, None
@@ -95,23 +105,29 @@ def in_span(matrix: Array) -> tuple[Array, Array | None]:
 
 
 def newton_step(scores: Array, targets: Array) -> tuple[Array, Array]:
-    """For two classes, the targets and weights with which ridge takes one step from `scores`."""
+    """The targets and row weights with which ridge regression takes one Newton step on logistic
+    loss.
+
+    This is a step of iteratively reweighted least squares for two classes, from the log-odds
+    `scores`.
+    """
     chances = special.expit(scores)
     curvature = np.maximum(chances * (1 - chances), _LEAST_CURVATURE)
     return scores + (targets - chances) / curvature, curvature[:, 0]
 
 
 def prior(width: int, targets: Array, weights: Array) -> Linear:
-    """The model that predicts the classes' shares."""
+    """A model of `width` zero weights, whose intercept predicts the frequency of each class."""
     shares = np.clip(np.einsum("i,ij->j", weights, targets) / weights.sum(), 1e-9, 1 - 1e-9)
     logits = special.logit(shares) if len(shares) == 1 else np.log(shares) - np.log(shares).mean()
     return Linear(np.zeros((width, len(shares))), logits)
 
 
 def sampled_moments(features: Design, weights: Array, size: int) -> Moments:
-    """An estimate of `moments` from at most `size` rows, taken in proportion to their weights.
+    """Estimate the features' weighted mean and Gram matrix from a sample of at most `size` rows.
 
-    Most rows of a fitted classifier lie far from its boundary and have almost no curvature.
+    Rows are taken in proportion to their weights. For a Hessian, the weights are the loss's
+    curvatures, which are almost zero for the many rows far from the decision boundary.
     """
     weights = weights.astype(np.float64) + 1e-12 * weights.mean() + 1e-30
     index = np.arange(len(weights))
@@ -131,7 +147,7 @@ def sampled_moments(features: Design, weights: Array, size: int) -> Moments:
 def _terms(
     block: Tensor, coef: Tensor, intercept: Tensor, targets: Tensor, weights: Tensor
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """A block's loss, its gradients in coef and intercept, and each row's curvature."""
+    """Compute a block's loss, its gradients in `coef` and `intercept`, and each row's curvature."""
     scores = tf.cast(tf.matmul(block, coef, transpose_b=True), tf.float64) + intercept
     targets, weights = tf.cast(targets, tf.float64), weights[:, None]
     # One output stands against a class whose score is 0. A tensor, so that one trace serves both.
@@ -151,7 +167,12 @@ def _terms(
 
 
 def _newton(features: Design, curvature: Array, unit: float, alpha: float) -> Solve:
-    """The inverse of the Hessian's diagonal blocks, one an output, estimated on a sample."""
+    """Build the preconditioner: a function that multiplies by an approximate inverse Hessian.
+
+    The Hessian's blocks between different outputs are left out, and the others are estimated on a
+    sample. `curvature` holds w · p(1 − p) for each row and output, with the weights w in multiples
+    of `unit`.
+    """
     n_outputs = curvature.shape[1]
     size = max(2000, _ROWS_PER_FEATURE * features.width)
     own = hessian_blocks(features.n_rows, features.width, n_outputs) == n_outputs
@@ -164,7 +185,7 @@ def _newton(features: Design, curvature: Array, unit: float, alpha: float) -> So
         blocks.append((total, mean, factor))
 
     def level(vector: Array) -> Array:
-        """Adding one vector to all outputs changes no probability, so steps leave that out."""
+        """Remove the mean over the outputs, since a shift of all changes no probability."""
         return vector - vector.mean(axis=1, keepdims=True) if n_outputs > 1 else vector
 
     def solve(vector: Array) -> Array:

@@ -8,7 +8,8 @@ from randfeat._core.backend import Array, Tensor, tf
 from randfeat._core.design import Design
 from randfeat._progress import track
 
-#: Columns in a panel. Only panel pairs on or above the diagonal are multiplied.
+#: The Gram matrix is symmetric, so it is computed in panels of this many columns, and only the
+#: pairs of panels on or above the diagonal are multiplied.
 _PANEL = 512
 #: Rows summed in one product. Longer sums gain no speed, and in float32 they lose digits.
 _ROWS = 4096
@@ -18,7 +19,7 @@ _EXACT_UP_TO = 2**30
 
 
 class Moments(NamedTuple):
-    """With μ the weighted mean of the features φ, all in float64."""
+    """Weighted sums over the rows, in float64. φ is a row's features, and μ their weighted mean."""
 
     total: float  # Σ w
     mean: Array  # μ
@@ -29,7 +30,11 @@ class Moments(NamedTuple):
 def moments(
     features: Design, weights: Array, targets: Array | None = None, *, in_numpy: bool = False
 ) -> Moments:
-    """One pass over the rows. Targets (rows, outputs) should be centred, to keep their digits."""
+    """Compute the features' weighted mean, Gram matrix and products with the targets, in one pass.
+
+    `targets`, of shape (rows, outputs), should be centred so that no digits cancel. `in_numpy`
+    multiplies with NumPy instead of TensorFlow, which is faster for a matrix that is in memory.
+    """
     n, width = features.n_rows, features.width
     exact = n * width**2 <= _EXACT_UP_TO
     # NumPy computes only half of a symmetric product, so it needs no panels.

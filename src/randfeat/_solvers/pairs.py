@@ -1,8 +1,9 @@
 """Inner weights drawn from the data: directions that lead from a row to one with another target.
 
 A feature starts from a random row, and ranks others by how steeply the target changes on the way to
-them. Its partner has a log-uniform rank, so near and far pairs both occur. A thinned feature keeps
-a log-uniform number of columns, drawn in proportion to the pair's gap in each.
+them. Its partner has a log-uniform rank, so near and far pairs both occur. With sampling="sparse",
+most features keep only a log-uniform number of columns, drawn in proportion to how much the pair
+differs in each.
 """
 
 import numpy as np
@@ -12,7 +13,8 @@ from randfeat._core.backend import Array, tf
 from randfeat._core.design import Rows
 from randfeat._core.families import PairFamily
 
-#: Rows among which a partner is sought, and anchors that share them.
+#: A pair's first row is its anchor. Partners are sought among this many random rows, and this many
+#: anchors share one such sample, which keeps the table of distances small.
 _REFERENCES, _ANCHORS = 2048, 256
 
 
@@ -38,13 +40,13 @@ def draw_between(
     for start in range(0, n_features, _ANCHORS):
         part = slice(start, start + _ANCHORS)
         first = rows[anchors[part]].dense()
-        gaps = _partners(rng, rows, targets, anchors[part], first) - first
-        points = first + rng.random((len(first), 1)) * gaps
-        gaps = _thin(rng, gaps, thinned) if thinned else gaps
-        same = ~gaps.any(axis=1)
-        gaps[same] = rng.standard_normal((same.sum(), rows.width))
-        gaps = gaps.astype(np.float64)
-        directions = gaps / np.linalg.norm(gaps, axis=1, keepdims=True)
+        offsets = _partners(rng, rows, targets, anchors[part], first) - first
+        points = first + rng.random((len(first), 1)) * offsets
+        offsets = _thin(rng, offsets, thinned) if thinned else offsets
+        same = ~offsets.any(axis=1)
+        offsets[same] = rng.standard_normal((same.sum(), rows.width))
+        offsets = offsets.astype(np.float64)
+        directions = offsets / np.linalg.norm(offsets, axis=1, keepdims=True)
         weights[:, part], biases[part] = family.draw_between(rng, directions, points)
     return weights, biases
 
@@ -52,10 +54,11 @@ def draw_between(
 def _partners(
     rng: np.random.Generator, rows: Rows, targets: Array, anchors: Array, first: Array
 ) -> Array:
-    """For each anchor, the kth row by steepness of the target between them, k log-uniform.
+    """Return the inputs of a partner for each of the rows `anchors`, whose own inputs are `first`.
 
-    So near pairs, which trace the boundary's detail, and far ones, which give its outline, are
-    equally common, and there is no neighbourhood size to tune.
+    Candidates are ranked by how steeply the target changes towards them, and the rank is drawn
+    log-uniformly. So near pairs, which trace the boundary's detail, and far ones, which give its
+    outline, are equally common, and there is no neighbourhood size to tune.
     """
     count = min(len(rows), _REFERENCES, max(64, 2**24 // rows.width))
     chosen = rng.choice(len(rows), count, replace=False)
@@ -72,11 +75,14 @@ def _squared_distances(a: Array, b: Array) -> Array:
     return np.maximum(np.sum(a**2, axis=1)[:, None] + np.sum(b**2, axis=1) - 2 * inner, 0)
 
 
-def _thin(rng: np.random.Generator, gaps: Array, share: float) -> Array:
-    """In that share of the rows, keep a log-uniform number of entries, drawn by their size."""
+def _thin(rng: np.random.Generator, offsets: Array, share: float) -> Array:
+    """Make the fraction `share` of the directions in `offsets` sparse, by setting entries to zero.
+
+    Each keeps a log-uniform number of entries, and large entries are the most likely to stay.
+    """
     with np.errstate(divide="ignore"):
-        keys = rng.exponential(size=gaps.shape) / np.abs(gaps)
-    counts = (np.count_nonzero(gaps, axis=1) + 1) ** rng.random(len(gaps))
-    last = np.sort(keys, axis=1)[np.arange(len(gaps)), counts.astype(np.intp) - 1]
-    last[rng.random(len(gaps)) >= share] = np.inf
-    return np.where(keys <= last[:, None], gaps, 0)
+        keys = rng.exponential(size=offsets.shape) / np.abs(offsets)
+    counts = (np.count_nonzero(offsets, axis=1) + 1) ** rng.random(len(offsets))
+    last = np.sort(keys, axis=1)[np.arange(len(offsets)), counts.astype(np.intp) - 1]
+    last[rng.random(len(offsets)) >= share] = np.inf
+    return np.where(keys <= last[:, None], offsets, 0)

@@ -15,12 +15,12 @@ from randfeat._core.backend import Array
 from randfeat._core.design import Design
 from randfeat._solvers.moments import moments
 
-#: A matrix of up to this many features is computed once, however often it is read.
+#: A matrix of up to this many entries, or 128 MB, is computed once however often it is read.
 _KEPT_ENTRIES = 2**25
 
 
 class Linear(NamedTuple):
-    """The outer weights."""
+    """A linear model on the features, whose coefficients the paper calls the outer weights."""
 
     coef: Array  # (N, outputs)
     intercept: Array  # (outputs,)
@@ -40,7 +40,9 @@ def fit_ridge(features: Design, targets: Array, weights: Array, alpha: float) ->
 
 
 def kept_if_small(features: Design) -> Design:
-    """The same matrix, for a caller that reads it more than once."""
+    """Compute the features once and keep them if they are small, for a caller that reads them
+    twice.
+    """
     small = features.n_rows * features.width <= _KEPT_ENTRIES
     return Design.of(features.whole()) if small else features
 
@@ -48,7 +50,7 @@ def kept_if_small(features: Design) -> Design:
 def fit_leaving_out(
     features: Design, targets: Array, weights: Array, penalty: float, validated: Array
 ) -> tuple[Linear, Array]:
-    """A fit to all rows, and for each row in `validated` what a fit without it would predict.
+    """Fit ridge regression, and also return leave-one-out predictions for the rows in `validated`.
 
     α is `penalty` times the summed variance of the features, so their scale does not matter.
     """
@@ -80,16 +82,16 @@ def _fit_dual(matrix: Array, targets: Array, weights: Array, alpha: float, level
 
 
 def solve(gram: Array, cross: Array, alpha: float) -> tuple[Array, Array]:
-    """(gram + αI)⁻¹ cross, and the factor that it took."""
+    """Return (gram + αI)⁻¹ · cross, and the Cholesky factor of gram + αI."""
     factor = cholesky(gram, alpha)
     return linalg.cho_solve((factor, True), cross, check_finite=False), factor
 
 
 def cholesky(gram: Array, alpha: float) -> Array:
-    """The lower factor of gram + αI.
+    """Return the lower Cholesky factor of gram + αI.
 
-    Rounding can leave a singular Gram matrix with eigenvalues just below zero. An α too small
-    to cover them is raised until it does.
+    Rounding can leave a singular Gram matrix with eigenvalues just below zero. If α is too small to
+    outweigh them, it is raised until the factorisation succeeds.
     """
     floor = max(1e-14 * np.trace(gram), 1e-30)
     for shift in max(alpha, floor) * 10.0 ** np.arange(16):
@@ -103,9 +105,10 @@ def cholesky(gram: Array, alpha: float) -> Array:
 
 
 class RidgePath:
-    """The fits at every α to all rows, or to those numbered `rows`. Holds the whole matrix.
+    """Ridge regression at any number of penalties α, from one eigendecomposition.
 
-    Features in float64 are worked on in that precision.
+    It fits the rows whose numbers are in `rows`, by default all, and holds their features in
+    memory. Features in float64 are worked on in that precision.
     """
 
     def __init__(
@@ -128,11 +131,11 @@ class RidgePath:
 
     @property
     def trace(self) -> float:
-        """Σ w ‖φ − μ‖², the scale against which α is large or small."""
+        """The trace Σ w ‖φ − μ‖² of the centred Gram matrix, against which α is large or small."""
         return float(self._spectrum.sum())
 
     def residuals(self, alphas: Array) -> Array:
-        """(alphas, rows, outputs): each row's error in the model fitted to all the others."""
+        """Compute the leave-one-out errors at each α, with the shape (alphas, rows, outputs)."""
         components, dtype = self._components, self._components.dtype
         inverse = (1 / (self._spectrum[:, None] + alphas)).astype(dtype)
         loadings = components.T @ self._targets.astype(dtype)
@@ -146,7 +149,7 @@ class RidgePath:
         return residuals.swapaxes(1, 2)
 
     def predictions(self, features: Array, alphas: Array) -> Iterator[Array]:
-        """For each α, what the fit predicts for other rows."""
+        """Yield the predictions for new rows with these `features`, at each α in turn."""
         if len(self._features) <= self._features.shape[1]:
             basis, loadings = self._centred().T @ self._vectors, self._vectors.T @ self._targets
         else:

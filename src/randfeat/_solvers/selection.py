@@ -17,12 +17,14 @@ from randfeat._progress import listening, track
 from randfeat._solvers.logistic import fit_logistic, prior, probabilities, sampled_moments
 from randfeat._solvers.ridge import Linear, cholesky, fit_ridge
 
+#: The least number of rounds. Each lets the candidates follow the errors anew, and costs a fit.
 _ROUNDS = 8
+#: The candidates' Gram matrix is estimated on this many rows for each of them.
 _ROWS_PER_FEATURE = 4
 
 
 def batch_size(n_features: int) -> int:
-    """The most candidates that are compared at once."""
+    """The usual number of candidates in a round, when `n_features` are to be selected in all."""
     return max(1500, n_features // 2)
 
 
@@ -37,9 +39,11 @@ def select(
     alpha: float,
     logistic: bool,
 ) -> tuple[FeatureMap, Linear]:
-    """The best `n_features` of `pool` times as many, and rough outer weights for them.
+    """Select `n_features` from `pool` times as many candidates, and return them with a rough model.
 
-    `draw` makes a number of candidates, given the weight with which to sample each row.
+    `draw(sampling_weight, count)` makes `count` candidates, preferring the rows with a large
+    sampling weight. `weights` are the rows' weights in the loss, which is logistic or squared, and
+    `alpha` is the penalty.
     """
     batch = batch_size(n_features)
     rounds = min(n_features, max(_ROUNDS, math.ceil(n_features * pool / batch)))
@@ -74,7 +78,12 @@ def select(
 def _best(
     features: Design, errors: Array, curvature: Array, coef: Array, alpha: float, count: int
 ) -> Array:
-    """Which candidates to keep. They are the columns after those that `coef` belongs to."""
+    """Return the positions of the `count` candidates that would lower the loss the most.
+
+    The first columns of `features` are already selected and have the weights `coef`. The rest are
+    the candidates. `errors` and `curvature` are the loss's negative gradient and second derivative
+    at each row.
+    """
     old, new = slice(len(coef)), slice(len(coef), None)
     size = max(8000, _ROWS_PER_FEATURE * features.width)
     _, mean, gram, _ = sampled_moments(features, curvature, size)
@@ -96,7 +105,11 @@ def _best(
 
 
 def forward(gram: Array, cross: Array, alpha: float, count: int) -> Array:
-    """Orthogonal least squares: the columns that in turn lower a ridge loss the most."""
+    """Choose `count` columns one by one, each lowering a ridge loss most (orthogonal least
+    squares).
+
+    `gram` is the columns' Gram matrix, and `cross` holds their products with the residuals.
+    """
     cross, lengths = cross.copy(), np.diag(gram) + alpha
     factor = np.zeros((count, len(gram)))
     chosen = np.empty(count, np.intp)

@@ -8,6 +8,6 @@ these modules, so that rows are split, scaled and scored alike everywhere.
     splits, duplicates   which rows are held out, and which must stay together
     scaling              bringing the input columns to a common scale
     fences, outliers     finding outliers, and clipping those among the inputs
-    search               choosing hyperparameters
+    search, grids        choosing hyperparameters, and noticing a choice at a grid's edge
     scores, intervals    accuracy and R², and their confidence intervals
 """

@@ -1,8 +1,8 @@
 """Searching for hyperparameters by their validation scores.
 
 `walk` scans a grid with early stopping, `search_bandwidth` climbs to a good kernel bandwidth, and
-`validate_ridge` scores every ridge penalty α at once. `grid_end` and `edges` tell whether the
-chosen value lies at the edge of its grid, in which case a wider grid might do better.
+`validate_ridge` scores every ridge penalty α at once. `edges` tells whether the chosen value lies
+at the edge of its grid, in which case a wider grid might do better.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,6 +16,7 @@ from randfeat._core.backend import Array
 from randfeat._core.families import SearchRange
 from randfeat._progress import listening
 from randfeat._solvers.ridge import RidgePath
+from randfeat._validation.grids import grid_end
 from randfeat._validation.problem import Problem
 from randfeat._validation.splits import Split
 
@@ -85,17 +86,6 @@ def search_bandwidth(
             while low <= place + step <= high and is_better(place + step, place):
                 place += step
     return place
-
-
-def grid_end(value: float, grid: Iterable[float]) -> str | None:
-    """Return "smallest" or "largest" if `value` is at that end of `grid`, and otherwise None.
-
-    A grid with only one distinct value counts as having no ends.
-    """
-    values = sorted(set(grid))
-    if len(values) < 2:
-        return None
-    return {values[0]: "smallest", values[-1]: "largest"}.get(value)
 
 
 class Validated(NamedTuple):

@@ -12,7 +12,7 @@ from randfeat._core import sgd
 from randfeat._datasets.registry import load
 from randfeat._errors import InputError
 from randfeat._replication.protocol.choice import choose
-from randfeat._replication.protocol.screen import SearchTask, folds, screen, units
+from randfeat._replication.protocol.screen import SearchTask, folds, grid_search, units
 from randfeat._replication.studies.paper.tables import rising_edges
 
 DATA = load("sine", points=700).standardised()
@@ -21,7 +21,7 @@ WORK = units(experiment())
 
 @pytest.fixture(scope="module")
 def whole():
-    return screen(DATA, experiment(), WORK)
+    return grid_search(DATA, experiment(), WORK)
 
 
 def test_every_grid_point_of_every_fold_is_there_and_learns(whole):
@@ -47,7 +47,7 @@ def test_no_held_out_row_is_trained_on(cache_mb):
         x = DATA.x_train.copy()
         x[poisoned] = np.nan
         data = replace(DATA, x_train=x, x_test=DATA.x_test * np.nan)
-        rows = screen(data, experiment(cache_mb=cache_mb), [SearchTask("fourier", 0, 0.5)])
+        rows = grid_search(data, experiment(cache_mb=cache_mb), [SearchTask("fourier", 0, 0.5)])
         return set(rows["status"])
 
     assert statuses(np.setdiff1d(np.arange(630), train)) == {"done"}
@@ -56,12 +56,12 @@ def test_no_held_out_row_is_trained_on(cache_mb):
 
 def test_a_grid_point_scores_the_same_alone_as_in_the_whole_search(whole):
     work = [SearchTask("relu", 2, 0.5), SearchTask("fourier", 1, -1.0)]
-    rows = screen(DATA, experiment(log10_rate=[0]), work)
+    rows = grid_search(DATA, experiment(log10_rate=[0]), work)
     assert len(rows.merge(whole)) == 2
 
 
 def test_the_cache_budget_changes_no_accuracy(whole):
-    pd.testing.assert_frame_equal(screen(DATA, experiment(cache_mb=0), WORK), whole)
+    pd.testing.assert_frame_equal(grid_search(DATA, experiment(cache_mb=0), WORK), whole)
 
 
 def test_an_injected_divergence_is_marked_ranks_last_and_spoils_nothing(whole, monkeypatch):
@@ -71,7 +71,7 @@ def test_an_injected_divergence_is_marked_ranks_last_and_spoils_nothing(whole, m
         return real(source, targets, start, np.where(rates == 10, np.nan, rates), *rest, **more)
 
     monkeypatch.setattr(sgd, "descend", with_a_nan_rate)
-    rows = screen(DATA, experiment(), WORK)
+    rows = grid_search(DATA, experiment(), WORK)
     hit = rows["log10_rate"] == 1
     assert list(rows["status"] == "diverged") == list(hit)
     assert rows.loc[hit, "accuracy"].isna().all()

@@ -16,13 +16,13 @@ from randfeat._replication.studies.folder import RunFolder
 from randfeat._replication.studies.tuned.compute import run_method
 from randfeat._replication.studies.tuned.peers import NystroemRidge
 from randfeat._replication.studies.tuned.report import auto_table, draw, table
-from randfeat._replication.studies.tuned.settings import TUNED, StudySettings
+from randfeat._replication.studies.tuned.settings import TUNED, TunedSettings
 from randfeat._tidy import write_csv
 
 SINE = {"methods": ["fourier", "relu", "nystroem", "boosting"], "n_features": 10}
 SINE |= {"fewer_features": [3, 10], "solver": "logistic", "pool": 3, "tuning_pool": 1}
 SINE |= {"tol": 1e-3, "mem_mb": 1000}
-STUDY = StudySettings(
+STUDY = TunedSettings(
     trials=2, tuning_rows=300, threads=1, boosting_rounds=5, datasets={"sine": SINE}
 )
 DATA = load("sine", points=1000)

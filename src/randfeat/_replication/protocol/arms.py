@@ -34,7 +34,7 @@ class Arm:
     sets: Sequence[str]
     methods: Sequence[str]
     #: Whether the arm runs a grid search. If not, it uses the grid points that "paper" chose.
-    screened: bool = True
+    searched: bool = True
     #: The numbers of the trials to run. None means 0 to `config.trials` - 1.
     trials: range | None = None
     #: The number of training rows to sample. None means all. All test rows are always used.
@@ -90,7 +90,7 @@ class Arm:
         """
         return self.config.experiment(self.dataset, self.methods) | {
             "arm": self.name,
-            "searched_by": self.name if self.screened else PAPER,
+            "searched_by": self.name if self.searched else PAPER,
             "recipe": self.config.recipe(self.dataset),
             "train_rows": self.train_rows,
             "timed": self.timed,
@@ -103,7 +103,7 @@ class Arm:
         constrained. So two arms for which these dictionaries are equal give identical results, and
         only one of them needs to be trained.
         """
-        alone = replace(self, name="", methods=(method,), screened=True)
+        alone = replace(self, name="", methods=(method,), searched=True)
         settings = alone.experiment
         family = settings.pop("families").get(method, {})
         settings |= {"trials": self.numbers, "threads": self.config.threads}
@@ -116,6 +116,6 @@ class Arm:
             ignored += ["leak"]
         if settings["constraint"] == "none":
             ignored += ["radius"]
-        if not (self.screened and alone.unpinned):
+        if not (self.searched and alone.unpinned):
             ignored += _GRID_SEARCH_SETTINGS
         return {key: value for key, value in settings.items() if key not in ignored}

@@ -176,20 +176,20 @@ class ProtocolSettings(Settings):
             rows, columns, classes = (own.source and own.source.size) or guess
         return min(rows, own.max_rows or rows), columns, classes
 
-    def require_a_batch(self, name: str, key: str, rows: int | None, *, screened: bool) -> None:
+    def require_a_batch(self, name: str, key: str, rows: int | None, *, searched: bool) -> None:
         """Refuse sizes that leave no whole batch, with `rows` training rows or else with all.
 
         The error starts with `key`. How many rows a file holds is not known before it is read.
         """
         given = self.experiment(name)
         limits = [rows, self.is_built_in(name) and self.size(name)[0]]
-        limits += [screened and given.get("subset")]
+        limits += [searched and given.get("subset")]
         if not (count := min(filter(None, limits), default=None)):
             return
         folds, batch_size = self.folds, given.get("batch_size", 1)
-        left = count * (folds - 1) // folds if screened else count
-        if left < batch_size or (screened and count < folds):
-            rest = f" in {folds} folds leave {left} to train on" if screened else " are too few"
+        left = count * (folds - 1) // folds if searched else count
+        if left < batch_size or (searched and count < folds):
+            rest = f" in {folds} folds leave {left} to train on" if searched else " are too few"
             raise ValueError(f"{key}: {count} rows{rest}, with a batch_size of {batch_size}")
 
     def is_built_in(self, name: str) -> bool:
@@ -241,4 +241,4 @@ class ProtocolSettings(Settings):
             raise ValueError(
                 f"{key}.test_fraction: this set comes with its own test part, so remove this key"
             )
-        self.require_a_batch(name, f"{key}.subset", None, screened=True)
+        self.require_a_batch(name, f"{key}.subset", None, searched=True)

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from randfeat._datasets.dataset import Dataset
-from randfeat._replication.protocol import screen as grid_search
 from randfeat._replication.protocol.choice import choose
+from randfeat._replication.protocol.screen import grid_search, units
 from randfeat._replication.protocol.settings import SCREEN, Experiment
 from randfeat._replication.protocol.training import family_of
 from randfeat._replication.protocol.trials import ChosenMethod, trials
@@ -43,8 +43,8 @@ def run_grid_searches(
     """
     tables = []
     for experiment, dataset in set_up(experiments, data):
-        work = share(grid_search.units(experiment), *piece)
-        tables.append(grid_search.screen(dataset, experiment, work).assign(arm=experiment.arm))
+        work = share(units(experiment), *piece)
+        tables.append(grid_search(dataset, experiment, work).assign(arm=experiment.arm))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -66,7 +66,9 @@ def run_trials(
     for (experiment, dataset), trial_numbers in zip(prepared, numbers, strict=True):
         methods = chosen_methods(experiment, screen)
         rows = trials(dataset, experiment, methods, trial_numbers)
-        rows["edges"] = [experiment.edges(name, methods[name].cell) for name in rows["method"]]
+        rows["edges"] = [
+            experiment.edges(name, methods[name].grid_point) for name in rows["method"]
+        ]
         sizes = {"n_features": experiment.n_features, "train_rows": len(dataset.y_train)}
         tables.append(rows.assign(arm=experiment.arm, **sizes))
     return pd.concat(tables, ignore_index=True)
@@ -113,9 +115,9 @@ def is_synthetic(recipe: Mapping[str, Any]) -> bool:
     return "points" in recipe
 
 
-def share(units: Sequence[_T], number: int, count: int) -> Sequence[_T]:
-    """Cut `units` into `count` nearly equal slices, and return slice `number` (from 0)."""
-    return units[len(units) * number // count : len(units) * (number + 1) // count]
+def share(tasks: Sequence[_T], number: int, count: int) -> Sequence[_T]:
+    """Cut `tasks` into `count` nearly equal slices, and return slice `number` (from 0)."""
+    return tasks[len(tasks) * number // count : len(tasks) * (number + 1) // count]
 
 
 def default_n_features(n_rows: int) -> int:

@@ -91,7 +91,7 @@ class Planner:
         `arguments`. `arms` give the settings, data sets and methods to measure, and `cost`
         estimates the work for one arm on one data set.
         """
-        parts = [replace(part, screened=False) for arm in arms for part in arm.split()]
+        parts = [replace(part, searched=False) for arm in arms for part in arm.split()]
         jobs = [
             self._job(
                 study, function, batch, self._searches, Cost.of_all(map(cost, batch)), arguments
@@ -124,7 +124,7 @@ class Planner:
         """
         for part in parts:
             self._require_room(part)
-        parts = [replace(p, methods=p.unpinned) for p in parts if p.screened and p.unpinned]
+        parts = [replace(p, methods=p.unpinned) for p in parts if p.searched and p.unpinned]
         made_by: dict[_Series, list[Job]] = {}
         for batch in self._batches(parts, lambda part: Costs(part).grid_search.seconds):
             seconds, mem_mb = Cost.of_all(Costs(part).grid_search for part in batch)
@@ -267,7 +267,7 @@ class Planner:
 
     def _equals_the_papers(self, part: Arm) -> bool:
         """Tell whether the arm `part` gives the same results as the unchanged experiment."""
-        papers = replace(self.paper, sets=part.sets, screened=part.screened)
+        papers = replace(self.paper, sets=part.sets, searched=part.searched)
         return part.dataset in self.paper.sets and all(
             method in papers.methods and part.effect(method) == papers.effect(method)
             for method in part.methods

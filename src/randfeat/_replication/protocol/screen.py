@@ -68,7 +68,7 @@ def folds(experiment: Experiment, n_rows: int) -> list[tuple[Array, Array]]:
     return [(np.concatenate(parts[:i] + parts[i + 1 :]), held) for i, held in enumerate(parts)]
 
 
-def screen(data: Dataset, experiment: Experiment, work: Sequence[SearchTask]) -> pd.DataFrame:
+def grid_search(data: Dataset, experiment: Experiment, work: Sequence[SearchTask]) -> pd.DataFrame:
     """Run the grid search tasks in `work`, and return their accuracies on the held-out folds.
 
     Each task is one method, fold and bandwidth, and yields one row for each learning rate. A fit

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from randfeat._settings import Settings
+from randfeat._validation.grids import grid_end
 
 # The columns are a public format, described in docs/outputs.md.
 GRID_POINT = ["log10_gamma", "log10_rate"]
@@ -66,6 +67,15 @@ Grid = Annotated[
     BeforeValidator(_expand_range),
     AfterValidator(lambda values: tuple(sorted(set(values)))),
 ]
+
+
+def edges_text(
+    axes: Sequence[str], grids: Sequence[Sequence[float]], point: Sequence[float]
+) -> str:
+    """The value of a table's column `edges`, for a point of a grid with those named axes."""
+    words = {"smallest": "lowest", "largest": "highest"}
+    ends = zip(axes, map(grid_end, point, grids), strict=True)
+    return ", ".join(f"{words[end]} {axis}" for axis, end in ends if end)
 
 
 class Training(Settings):
@@ -147,8 +157,4 @@ class Experiment(Training):
         """
         if method in self.pinned:
             return ""
-        return ", ".join(
-            f"{'lowest' if value == values[0] else 'highest'} {axis}"
-            for axis, values, value in zip(GRID_POINT, self.grid(method), point, strict=True)
-            if len(values) > 1 and value in (values[0], values[-1])
-        )
+        return edges_text(GRID_POINT, self.grid(method), point)

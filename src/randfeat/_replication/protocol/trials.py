@@ -32,7 +32,7 @@ class ChosenMethod(NamedTuple):
     name: str
     family: FeatureFamily
     #: The chosen grid point, (log10_gamma, log10_rate).
-    cell: GridPoint
+    grid_point: GridPoint
 
 
 def trials(
@@ -80,8 +80,8 @@ def trial(
     row = {
         "dataset": experiment.dataset,
         "trial": number,
-        "log10_gamma": method.cell[0],
-        "log10_rate": method.cell[1],
+        "log10_gamma": method.grid_point[0],
+        "log10_rate": method.grid_point[1],
         "accuracy": accuracy,
         "train_cpu_seconds": trained - cpu,
         "train_wall_seconds": train_wall,
@@ -105,7 +105,7 @@ def untimed_trial(
     features, because the inputs fit in the processor's cache and the features do not.
     """
     drawn = draw_trial(data, experiment, method, number)
-    log10_gamma, log10_rate = method.cell
+    log10_gamma, log10_rate = method.grid_point
     features, rates = drawn.features.at(10**log10_gamma), 10.0 ** np.array([log10_rate])
     shared = drawn.targets, drawn.start, rates, drawn.batches, drawn.descent
     p = drawn.preconditioner(lambda rows: features(data.x_train[rows]))
@@ -128,7 +128,7 @@ def fit_trial(
 ) -> tuple[FeatureMap, Array]:
     """Train trial `number` of `method`, and return its feature map and its trained weights."""
     drawn = draw_trial(data, experiment, method, number)
-    log10_gamma, log10_rate = method.cell
+    log10_gamma, log10_rate = method.grid_point
     return training.fit(drawn, data.x_train, log10_gamma, [log10_rate], experiment.cache_bytes)
 
 

@@ -63,7 +63,9 @@ class RunFolder:
 
     def provenance(self, study: str) -> dict[str, Any]:
         """The record of how a study was run: its config, seed, commit, versions and machine."""
-        return json.loads(_provenance_path(self.source or self.results, study).read_text(encoding="utf-8"))
+        return json.loads(
+            _provenance_path(self.source or self.results, study).read_text(encoding="utf-8")
+        )
 
     def label(self, method: str) -> str:
         """The name under which a method is shown in tables and figures, such as ReLU for relu."""

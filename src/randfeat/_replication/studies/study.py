@@ -22,7 +22,7 @@ class Study:
 
     #: Takes the whole config and the planner, and returns the jobs that produce each table.
     plan: Callable[[Any, Planner], Mapping[str, TableRows]]
-    #: The files under results/ that hold the study's rows, with their columns. None keeps all columns.
+    #: The files under results/ that hold the study's rows, with their columns, or None for all.
     tables: Mapping[str, Sequence[str] | None]
     #: The names of its figures, each drawn as .png and .pdf.
     figures: Sequence[str] = ()

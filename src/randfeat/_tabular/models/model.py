@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from randfeat._auto.model import BEYOND, ExtrapolationWarning
+from randfeat._auto.model import EXTRAPOLATION_ADVICE, ExtrapolationWarning
 from randfeat._core.design import Rows
 from randfeat._estimators.state import Model
 from randfeat._progress import listening, track
@@ -116,12 +116,12 @@ class TableModel:
         some = np.unique(np.linspace(0, n_rows - 1, _ROWS_CHECKED).astype(int))
         x = self.encoder.transform(columns, some)
         scaler = self.estimator.center_, self.estimator.scale_
-        outrun = blend.outrun(Rows(x, np.arange(len(x)), *scaler))
-        names = [each.name for each, span in self.encoder.spans() if span.start in outrun]
-        warning = (
-            f"warning: {source} has rows beyond the training range of {listed(names)}; {BEYOND}."
-        )
-        return [warning] if names else []
+        extrapolated_columns = blend.extrapolated_columns(Rows(x, np.arange(len(x)), *scaler))
+        names = [
+            each.name for each, span in self.encoder.spans() if span.start in extrapolated_columns
+        ]
+        found = f"{source} has rows beyond the training range of {listed(names)}"
+        return [f"warning: {found}; {EXTRAPOLATION_ADVICE}."] if names else []
 
     def batches(
         self, columns: Mapping[str, TypedColumn], n_rows: int

@@ -49,8 +49,10 @@ class AblationsSettings(BaseStudySettings):
         require_known("ablations.at_chosen_cell", self.at_chosen_cell, config.datasets)
         require_known("ablations.timing.datasets", self.timing.datasets, config.datasets)
         if BASELINE in self.variants:
-            raise ValueError(f"ablations.variants.{BASELINE}: that name is the baseline's, which runs without "
-                "changes, so give this variant another name")
+            raise ValueError(
+                f"ablations.variants.{BASELINE}: that name is the baseline's, which runs without "
+                "changes, so give this variant another name"
+            )
         for label, overrides in self.variants.items():
             config.changed(overrides or {}, f"ablations.variants.{label}.")
 
@@ -64,8 +66,11 @@ def variant_arms(config: Any) -> Iterator[Arm]:
         if overrides is not None:
             yield from (arms := variants.arms(label, overrides))
             if not arms:
-                print(f"Note: the variant {label!r} under ablations.variants changes nothing for "
-                    "this run's data sets and methods, so it is skipped.", file=sys.stderr)
+                print(
+                    f"Note: the variant {label!r} under ablations.variants changes nothing for "
+                    "this run's data sets and methods, so it is skipped.",
+                    file=sys.stderr,
+                )
 
 
 def plan(config: Any, planner: Planner) -> dict[str, TableRows]:

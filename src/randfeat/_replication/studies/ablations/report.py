@@ -64,7 +64,7 @@ def timing(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
     caption = (
         "Full fits with ReLU and with activations that have no zeros, timed in turns. The "
         "variants of ReLU use the hyperparameters that were chosen for ReLU."
-)
+    )
     return TextTable(header, body, caption)
 
 
@@ -86,7 +86,9 @@ def sparse_ratios(rows: pd.DataFrame) -> dict[tuple[str, float], tuple[Interval,
 def sparse_products(rows: pd.DataFrame) -> TextTable:
     entries = {key: f"{r.text('.2f')}, {name}" for key, (r, name) in sparse_ratios(rows).items()}
     names = list(rows["dataset"].unique())
-    body = [[f"{100 * z:g}%", *(entries[name, z] for name in names)] for z in rows["zeros"].unique()]
+    body = [
+        [f"{100 * z:g}%", *(entries[name, z] for name in names)] for z in rows["zeros"].unique()
+    ]
     caption = (
         "The time of a fit that skips ReLU's zeros, divided by the time of the dense fit, with "
         "an interval over the rounds. Each entry uses the faster of two libraries' sparse "

@@ -67,7 +67,7 @@ class Variants:
                 keeping = [m for m in config.methods if m in can_keep and name not in self.screened]
                 arm = Arm(f"variant {label}", config, [name], keeping, columns={"variant": label})
                 others = [method for method in config.methods if method not in keeping]
-                arms += [replace(arm, screened=False), replace(arm, methods=others)]
+                arms += [replace(arm, searched=False), replace(arm, methods=others)]
         return [arm for arm in arms if arm.methods]
 
     def _other_sets(self, overrides: Mapping[str, Any]) -> list[str]:

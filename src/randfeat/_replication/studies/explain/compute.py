@@ -40,6 +40,6 @@ def spectra(
 
 def _eigenvalues(data: Dataset, experiment: Experiment, method: ChosenMethod) -> Array:
     drawn = draw_trial(data, experiment, method, 0)
-    features = drawn.features.at(10 ** method.cell[0])
+    features = drawn.features.at(10 ** method.grid_point[0])
     moments = second_moments(lambda rows: features(data.x_train[rows]), drawn.moment_rows)
     return np.linalg.eigvalsh(moments)[::-1]

@@ -20,7 +20,9 @@ def gaps(rows: pd.DataFrame) -> pd.DataFrame:
     repeat in which a fit diverged is left out of the accuracies.
     """
     found = []
-    for name, trials in rows[rows["method"].isin(["fourier", "relu"])].groupby("dataset", sort=False):
+    for name, trials in rows[rows["method"].isin(["fourier", "relu"])].groupby(
+        "dataset", sort=False
+    ):
         if trials["method"].nunique() < 2:
             continue
         accuracies = trials.set_index(["stage", "repeat", "method"])["accuracy"].unstack()

@@ -38,7 +38,7 @@ class Group(Settings):
     stages: dict[str, dict[str, Any] | None]
 
     def overrides(self, stage: str, name: str) -> dict[str, Any]:
-        """The config overrides of `stage` on the data set `name`, with the shared ones merged in."""
+        """The config overrides of `stage` on the data set `name`, including the shared ones."""
         merged: dict[str, Any] = {}
         for given in (self.screen, self.stages[stage] or {}):
             rest = {key: value for key, value in given.items() if key != "each_set"}
@@ -60,8 +60,10 @@ class ExplainSettings(BaseStudySettings):
             key = f"explain.groups.{label}"
             require_known(f"{key}.sets", group.sets, config.datasets)
             if BASELINE in group.stages:
-                raise ValueError(f"{key}.stages: the name {BASELINE} is the baseline's, which runs without "
-                    "changes, so give this stage another name")
+                raise ValueError(
+                    f"{key}.stages: the name {BASELINE} is the baseline's, which runs without "
+                    "changes, so give this stage another name"
+                )
             stages = [stage for stage, given in group.stages.items() if given is not None]
             for name, stage in itertools.product(group.sets, stages):
                 if (other := group_of.setdefault((name, stage), label)) != label:

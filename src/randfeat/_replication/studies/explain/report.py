@@ -32,7 +32,9 @@ _LEAST_SHARE = 1e-8
 def draw_gaps(run: RunFolder, file: FigureFile) -> None:
     """Plot ReLU's accuracy minus Fourier's under each change to the protocol, by data set."""
     sets = list(gaps(run.rows("explain.csv")).groupby("dataset", sort=False))
-    with file.panels(len(sets), 2, (3.9, 1.55), "No data set has both of the paper's methods.") as axes:
+    with file.panels(
+        len(sets), 2, (3.9, 1.55), "No data set has both of the paper's methods."
+    ) as axes:
         for ax, (name, stages) in zip(axes, sets, strict=True):
             _stages(ax, stages)
             ax.set_title(_escape.plot(name), fontweight="bold")
@@ -108,7 +110,9 @@ def _gaps_table(table: pd.DataFrame) -> TextTable:
         [
             *(line.dataset, line.stage, str(line.repeats)),
             *(f"{line.fourier:.3f}", f"{line.relu:.3f}", points(line.gap, line.low, line.high)),
-            "" if line.stage == BASELINE else points(line.change, line.change_low, line.change_high),
+            ""
+            if line.stage == BASELINE
+            else points(line.change, line.change_low, line.change_high),
             f"{line.time_ratio:.2f}",
         ]
         for line in table.itertuples()

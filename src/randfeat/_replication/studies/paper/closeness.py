@@ -62,7 +62,11 @@ def table_cells(results: Results) -> list[TableCell]:
 
 def comparable_cells(results: Results) -> list[TableCell]:
     """The entries of the paper's Table 1 for which the run used the paper's settings."""
-    return [entry for entry in table_cells(results) if results.is_as_in_the_paper(entry.dataset, entry.method)]
+    return [
+        entry
+        for entry in table_cells(results)
+        if results.is_as_in_the_paper(entry.dataset, entry.method)
+    ]
 
 
 def mean_curve(results: Results, name: str, method: str) -> pd.Series | None:

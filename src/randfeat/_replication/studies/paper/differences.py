@@ -62,8 +62,8 @@ def sensitivity_table(results: Results) -> TextTable:
     def entry(name: str, method: str) -> str:
         return intervals.mean(good_decades(rows_of(results.screen, name, method))).text(".1f")
 
-    screened = results.screen["dataset"].unique()
-    rows = [[name, *(entry(name, m) for m in results.methods)] for name in screened]
+    searched = results.screen["dataset"].unique()
+    rows = [[name, *(entry(name, m) for m in results.methods)] for name in searched]
     caption = (
         "Sensitivity to the bandwidth: the number of decades (powers of ten) of γ at which a "
         f"method's accuracy is within {NEAR_BEST} of its best, with an interval over the folds. A "

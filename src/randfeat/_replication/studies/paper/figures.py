@@ -46,7 +46,7 @@ def figure1(results: Results, file: FigureFile) -> None:
                 if not (rows := rows_of(results.screen, name, method)).empty:
                     _curve(ax, curves(rows), _escape.plot(results.label(method)), number)
             if not ax.lines:
-                blank(ax, _why_unscreened(results, name))
+                blank(ax, _why_not_searched(results, name))
         legend_of_lines(axes, "Line: mean at the best rate\nBand: range over the folds")
 
 
@@ -76,12 +76,12 @@ def heatmaps(results: Results, file: FigureFile) -> None:
     """Draw validation accuracy by bandwidth and learning rate, for each data set and method."""
     pairs = list(itertools.product(results.datasets, results.methods))
     columns = len(results.methods) if len(results.methods) > 2 else 4
-    with file.panels(len(pairs), columns, (2.6, 2.1), in_twos=len(results.methods) == 2) as axes:
+    with file.panels(len(pairs), columns, (2.6, 2.1), in_pairs=len(results.methods) == 2) as axes:
         for ax, (name, method) in zip(axes, pairs, strict=True):
             ax.set_title(_escape.plot(f"{name}, {results.label(method)}"))
             rows = rows_of(results.screen, name, method)
             if rows.empty:
-                blank(ax, _why_unscreened(results, name))
+                blank(ax, _why_not_searched(results, name))
             else:
                 # All methods on a data set share one colour scale.
                 all_methods = results.screen[results.screen["dataset"] == name]
@@ -99,7 +99,7 @@ def _curve(ax: Axes, folds: pd.DataFrame, name: str, number: int) -> None:
     ax.plot(folds.mean(axis=1), label=name, **style)
 
 
-def _why_unscreened(results: Results, name: str) -> str:
+def _why_not_searched(results: Results, name: str) -> str:
     return NOT_RUN if name in results.provenance["not_run"] else "pinned, no grid search"
 
 
@@ -125,7 +125,7 @@ def figure2(results: Results, file: FigureFile) -> None:
     The points are not stored with the results, so they are generated again from the run's seed.
     """
     names = generated_sets(results)
-    with file.panels(len(names), 4, (2.5, 2.6), _NONE, in_twos=True) as axes:
+    with file.panels(len(names), 4, (2.5, 2.6), _NONE, in_pairs=True) as axes:
         for ax, name in zip(axes, names, strict=True):
             data = _generated(results, name)
             x, y = data.x_train[:_POINTS], data.y_train[:_POINTS]

@@ -101,19 +101,25 @@ class Results:
         try:
             record = json.loads((folder / "provenance.json").read_text(encoding="utf-8"))
             if record["format"] > FORMAT:
-                raise InputError(f"The results in {folder} were written by a later randfeat than this one: "
-                    "upgrade randfeat to read them.")
+                raise InputError(
+                    f"The results in {folder} were written by a later randfeat than this one: "
+                    "upgrade randfeat to read them."
+                )
             screen = read_csv(folder / "screen.csv")[SCREEN]
             trials = read_csv(folder / "trials.csv")[TRIALS]
             boundaries = read_csv(folder / "boundaries.csv")[BOUNDARIES]
         except InputError:
             raise
         except FileNotFoundError as error:
-            raise InputError(f"{folder} holds no finished run: {error.filename} is missing. Check the path, or "
-                "let the run finish.") from None
+            raise InputError(
+                f"{folder} holds no finished run: {error.filename} is missing. Check the path, or "
+                "let the run finish."
+            ) from None
         except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"The results in {folder} are damaged ({error}). Restore them from a copy, or run "
-                "the experiment again.") from None
+            raise InputError(
+                f"The results in {folder} are damaged ({error}). Restore them from a copy, or run "
+                "the experiment again."
+            ) from None
         if boundaries.empty:
             return cls(screen, trials.assign(boundary=None), record)
         return cls(screen, trials.merge(boundaries, how="left"), record)

@@ -24,7 +24,7 @@ from randfeat._replication.studies.paper.closeness import (
 )
 from randfeat._replication.studies.paper.results import Results, rows_of
 from randfeat._validation import intervals
-from randfeat._validation.search import grid_end
+from randfeat._validation.grids import grid_end
 
 NOT_RUN = "not run"
 NOT_COMPARED = "not compared"
@@ -105,7 +105,7 @@ def table1_vs_paper(results: Results) -> TextTable:
 
 
 def differences_from_paper(results: Results, entries: Sequence[TableCell]) -> TextTable:
-    """Tabulate our mean accuracy minus the paper's, with its interval and the allowed difference."""
+    """Tabulate our mean accuracy minus the paper's, with its interval and the tolerance."""
     rows = [
         [e.dataset, results.label(e.method), e.difference.text("+.3f"), f"±{e.tolerance:.3f}"]
         for e in entries
@@ -128,14 +128,14 @@ def distances_from_authors(results: Results) -> TextTable:
         for name in dict.fromkeys(name for name, _ in apart)
     ]
     caption = (
-        "The mean absolute difference in accuracy between our curve in Figure 1 and the "
-        "authors'."
-)
+        "The mean absolute difference in accuracy between our curve in Figure 1 and the authors'."
+    )
     return TextTable(["dataset", *map(results.label, methods)], rows, caption)
 
 
 def table2_vs_paper(results: Results, names: Sequence[str]) -> TextTable:
     """Our mean training times beside the paper's (Table 2), on the data sets `names`."""
+
     def texts(times: Mapping[str, float]) -> list[str]:
         figures = times["fourier"], times["relu"], times["relu"] / times["fourier"]
         return [_number(x, 3) or NOT_RUN for x in figures]
@@ -148,9 +148,8 @@ def table2_vs_paper(results: Results, names: Sequence[str]) -> TextTable:
             rows.append([name, *texts(ours), *(texts(theirs) if is_comparable else ["", "", ""])])
     header = "dataset fourier relu ratio paper_fourier paper_relu paper_ratio"
     caption = (
-        "Seconds of training. Machines differ, so compare the ratios of ReLU's time to "
-        "Fourier's."
-)
+        "Seconds of training. Machines differ, so compare the ratios of ReLU's time to Fourier's."
+    )
     if not all(row[-1] for row in rows):
         caption += _CHANGED
     words = ["Fourier", "ReLU", "ratio"]
@@ -211,7 +210,10 @@ def settings(results: Results) -> TextTable:
             changes |= {key: (value, None) for key, value in given.items() if value is not None}
         for key, values in changes.items():
             datasets_with[key, *map(_setting, values)].append(name)
-    rows = [[key, ", ".join(names), ours, theirs] for (key, ours, theirs), names in datasets_with.items()]
+    rows = [
+        [key, ", ".join(names), ours, theirs]
+        for (key, ours, theirs), names in datasets_with.items()
+    ]
     caption = (
         "These settings are not the paper's. Results that they affect are not compared with the "
         "paper's numbers or claims."

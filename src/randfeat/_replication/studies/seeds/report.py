@@ -50,14 +50,16 @@ def draw(run: RunFolder, file: FigureFile) -> None:
         for _, panel in table.groupby(is_real)
         for quantity in QUANTITIES
     ]
-    with file.panels(len(panels), 3, (2.5, 1.7), "No data set ran with the paper's settings.") as axes:
+    with file.panels(
+        len(panels), 3, (2.5, 1.7), "No data set ran with the paper's settings."
+    ) as axes:
         for ax, panel in zip(axes, panels, strict=True):
             _forest(ax, panel, rows)
         if axes:
             caption_below(
                 axes[0],
-                "Our accuracy minus the paper's, in percentage points. Each dot is a whole run, and "
-                "each bar the 95% prediction interval of a run. A cross marks a value of the "
+                "Our accuracy minus the paper's, in percentage points. Each dot is a whole run, "
+                "and each bar the 95% prediction interval of a run. A cross marks a value of the "
                 "paper's outside it.",
             )
 
@@ -121,7 +123,7 @@ def _intervals(table: pd.DataFrame) -> TextTable:
     header = ["dataset", "value", "the paper", "a run of ours", "width", "within", "if swapped"]
     caption = (
         "Student's prediction interval says where the mean of one more run of ours would fall, "
-        "and \"within\" whether the paper's value lies in it. The interval accounts for the grid "
+        'and "within" whether the paper\'s value lies in it. The interval accounts for the grid '
         "search, the trials, and the data where the seed draws them. On a real data set, runs "
         "after the first have fewer trials than the paper's ten, which widens the interval. The "
         "last column repeats the test with our two methods swapped."
@@ -142,4 +144,6 @@ def _counts(table: pd.DataFrame) -> TextTable:
         for kind, group in table.groupby(kinds, sort=False)
     ]
     header = ["the paper's", "within", "within if swapped", "misses to be expected by chance"]
-    return TextTable(header, body, "The number of the paper's values that lie within our prediction intervals.")
+    return TextTable(
+        header, body, "The number of the paper's values that lie within our prediction intervals."
+    )

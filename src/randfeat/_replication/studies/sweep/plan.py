@@ -28,19 +28,19 @@ def arms(config: Any) -> Iterator[Arm]:
     An arm changes either the number of features or the number of training rows. Raises `InputError`
     if a number of rows is too small to fill a batch.
     """
-    screened = config.sweep.screen_each_size
+    searched = config.sweep.screen_each_size
     for size in sorted(set(config.sweep.n_features)):
         resized = config.changed({"datasets": {s: {"n_features": size} for s in config.selected}})
-        yield Arm.of(f"sweep.n_features {size}", resized, screened=screened)
+        yield Arm.of(f"sweep.n_features {size}", resized, searched=searched)
     for size in sorted(set(config.sweep.train_rows)):
         for name in config.selected:
             try:
                 config.require_a_batch(
-                    name, f"sweep.train_rows, on {name}", size, screened=screened
+                    name, f"sweep.train_rows, on {name}", size, searched=searched
                 )
             except ValueError as error:
                 raise InputError(f"Invalid config. {error}") from None
-        yield Arm.of(f"sweep.train_rows {size}", config, screened=screened, train_rows=size)
+        yield Arm.of(f"sweep.train_rows {size}", config, searched=searched, train_rows=size)
 
 
 def plan(config: Any, planner: Planner) -> dict[str, TableRows]:

@@ -20,11 +20,11 @@ _CAPTIONS = {
     True: (
         "Test accuracy at each size: mean(standard deviation) over the trials. Each size has a "
         "grid search of its own, unless `pin` fixes the hyperparameters."
-),
+    ),
     False: (
         "Test accuracy at each size: mean(standard deviation) over the trials. Every size uses "
         "the hyperparameters that were chosen for Table 1."
-),
+    ),
 }
 
 
@@ -71,7 +71,7 @@ DRAWINGS = {name: functools.partial(draw, size=size) for size, name in _FIGURES.
 
 
 def exhibits(run: RunFolder) -> Iterator[Exhibit]:
-    """Yield a figure's name and a table for each size that was varied: features or training rows."""
+    """Yield a figure's name and a table for the sweep of features, and for that of rows."""
     for size, figure in _FIGURES.items():
         if not (sets := _varying(run, size)):
             continue
@@ -79,7 +79,13 @@ def exhibits(run: RunFolder) -> Iterator[Exhibit]:
         values, lines = sorted(set(rows[size])), []
         for (name, method), trials in rows.groupby(["dataset", "method"], sort=False):
             by_value = (trials.loc[trials[size] == value, "accuracy"] for value in values)
-            lines.append([name, run.label(method), *(summary(each) if len(each) else "" for each in by_value)])
+            lines.append(
+                [
+                    name,
+                    run.label(method),
+                    *(summary(each) if len(each) else "" for each in by_value),
+                ]
+            )
         header = ["dataset", "method", *(f"{value:,}" for value in values)]
         anew = run.provenance("sweep")["config"]["sweep"]["screen_each_size"]
         yield from (figure, TextTable(header, lines, _CAPTIONS[anew]))

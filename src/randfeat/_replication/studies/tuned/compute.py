@@ -16,7 +16,7 @@ from randfeat._datasets.dataset import Dataset
 from randfeat._estimators.classifier import RandomFeaturesClassifier
 from randfeat._estimators.converged import PATH_FEATURES
 from randfeat._replication.studies.tuned import peers
-from randfeat._replication.studies.tuned.settings import AUTO, TUNED, Model, Protocol
+from randfeat._replication.studies.tuned.settings import AUTO, TUNED, ModelSettings, SharedSettings
 from randfeat._seeds import random_state, stream
 
 
@@ -33,11 +33,18 @@ def tune_and_fit(
     A job's arguments are plain data, so `protocol` holds the fields of `SharedSettings` and `model`
     those of `ModelSettings`. Returns one row for each fit.
     """
-    return run_method(Protocol(**protocol), Model(**model), dataset, method, data, seed)
+    return run_method(
+        SharedSettings(**protocol), ModelSettings(**model), dataset, method, data, seed
+    )
 
 
 def run_method(
-    shared: Protocol, model_settings: Model, dataset: str, method: str, data: Dataset, seed: int
+    shared: SharedSettings,
+    model_settings: ModelSettings,
+    dataset: str,
+    method: str,
+    data: Dataset,
+    seed: int,
 ) -> pd.DataFrame:
     """Tune `method` on a sample of the training rows, then fit and test it; one row for each fit.
 
@@ -52,11 +59,15 @@ def run_method(
     # One seed for all methods, so that ReLU and Fourier are validated on the same rows.
     tuning_seed = random_state(seed, dataset, "tuning")
     began = time.process_time()
-    chosen, score = _tune(shared, model_settings, method, data.x_train[rows], data.y_train[rows], tuning_seed)
+    chosen, score = _tune(
+        shared, model_settings, method, data.x_train[rows], data.y_train[rows], tuning_seed
+    )
     tuning = time.process_time() - began
     settings = settings_text(chosen)
 
-    fits = [(n, 0) for n in sorted(set(model_settings.fewer_features)) if n < model_settings.n_features]
+    fits = [
+        (n, 0) for n in sorted(set(model_settings.fewer_features)) if n < model_settings.n_features
+    ]
     fits += [(model_settings.n_features, trial) for trial in range(shared.trials)]
     if method == "boosting":
         fits = [(0, 0)]
@@ -86,7 +97,12 @@ def _run_auto(dataset: str, data: Dataset, seed: int) -> pd.DataFrame:
 
 
 def _tune(
-    shared: Protocol, model_settings: Model, method: str, x: Array, y: Array, seed: int
+    shared: SharedSettings,
+    model_settings: ModelSettings,
+    method: str,
+    x: Array,
+    y: Array,
+    seed: int,
 ) -> tuple[dict[str, Any], float]:
     """Choose the hyperparameters of `method` on the rows `x` with the labels `y`.
 
@@ -111,7 +127,9 @@ def _tune(
     return {**given, "pool": model_settings.pool, **learned}, score
 
 
-def _model(shared: Protocol, method: str, n_features: int, chosen: dict[str, Any], seed: int) -> Any:
+def _model(
+    shared: SharedSettings, method: str, n_features: int, chosen: dict[str, Any], seed: int
+) -> Any:
     """Build the unfitted classifier for `method`, with the hyperparameters in `chosen`."""
     if method == "boosting":
         return peers.boosting(shared.boosting_rounds, seed, **chosen)

@@ -8,7 +8,12 @@ from typing import Any
 from randfeat._replication.protocol.job import Cost, Job
 from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.studies.study import Study
-from randfeat._replication.studies.tuned.settings import TUNED, Model, Protocol, StudySettings
+from randfeat._replication.studies.tuned.settings import (
+    TUNED,
+    ModelSettings,
+    SharedSettings,
+    TunedSettings,
+)
 
 
 def _plan(config: Any, planner: Planner, study: str) -> dict[str, TableRows]:
@@ -18,8 +23,8 @@ def _plan(config: Any, planner: Planner, study: str) -> dict[str, TableRows]:
         arguments = {
             "dataset": name,
             "seed": config.seed,
-            "protocol": track.model_dump(include=set(Protocol.model_fields)),
-            "model": settings.model_dump(include=set(Model.model_fields)),
+            "protocol": track.model_dump(include=set(SharedSettings.model_fields)),
+            "model": settings.model_dump(include=set(ModelSettings.model_fields)),
         }
         # A rough estimate for scheduling: a fit takes twice as long as forming the features' Gram
         # matrix, whose cost is rows × N².
@@ -48,11 +53,11 @@ STUDY = Study(
     lambda config, planner: _plan(config, planner, "tuned"),
     {"tuned.csv": TUNED},
     figures=("tuned",),
-    settings=StudySettings,
+    settings=TunedSettings,
 )
 WIDE = Study(
     lambda config, planner: _plan(config, planner, "tuned_wide"),
     {"tuned_wide.csv": TUNED},
-    settings=StudySettings,
+    settings=TunedSettings,
     extends="tuned",
 )

@@ -19,7 +19,7 @@ _CAPTIONS = {
     "tuned": (
         "Test accuracy with a converged solver, suitable scaling, and features whose "
         "distribution is adapted to the data. No inner weight is trained by gradient descent. "
-        "Our N features are selected from `pool` times as many candidates. The column \"Ours\" "
+        'Our N features are selected from `pool` times as many candidates. The column "Ours" '
         "repeats whichever of our feature families had the better validation score. That choice, "
         "like every other, is made on training data alone. The baselines are scikit-learn's. "
         "Each method is tuned once, on one split, so these figures show what it reached and do "
@@ -67,9 +67,16 @@ def auto_table(rows: pd.DataFrame) -> TextTable:
         for fit in (auto, *boosting.itertuples()):
             line += [f"{fit.accuracy:.4f}", f"{fit.train_cpu_seconds + fit.tune_cpu_seconds:.0f}"]
         lines.append(line + ["–"] * (6 - len(line)))
-    header = ["Data set", "Features", "Accuracy", "CPU seconds", "Boosting's accuracy", "Its seconds"]
+    header = [
+        "Data set",
+        "Features",
+        "Accuracy",
+        "CPU seconds",
+        "Boosting's accuracy",
+        "Its seconds",
+    ]
     caption = (
-        "One fit of `features=\"auto\"` on each data set. The times include all tuning. This "
+        'One fit of `features="auto"` on each data set. The times include all tuning. This '
         "estimator chooses its number of features and, by gradient descent, a bandwidth for each "
         "column."
     )
@@ -97,7 +104,7 @@ def draw(run: RunFolder) -> None:
     rows = rows[rows["method"] != AUTO]
     sets, labels = list(rows.groupby("dataset", sort=False)), _labels(rows)
     file, empty = run.figure_file("tuned"), "None of the tuned track's data sets was run."
-    with file.panels(2 * len(sets), 4, (2.6, 2.1), empty, in_twos=True) as axes:
+    with file.panels(2 * len(sets), 4, (2.6, 2.1), empty, in_pairs=True) as axes:
         for (name, fits), by_size, by_time in zip(sets, axes[::2], axes[1::2], strict=True):
             _draw_set(by_size, by_time, name, fits, labels, _papers_best(run).get(name))
         if axes:

@@ -19,7 +19,7 @@ AUTO = "auto"
 PEERS = {"nystroem": "Nystroem + ridge", "boosting": "Gradient boosting"}
 
 
-class Model(Settings):
+class ModelSettings(Settings):
     """The tuned track's model settings for one data set. config.yaml explains each field."""
 
     n_features: PositiveInt
@@ -30,14 +30,14 @@ class Model(Settings):
     tol: PositiveFloat
 
 
-class TunedSet(Model):
+class TunedSet(ModelSettings):
     """A data set's model settings, with the methods to run on it and the memory for a job."""
 
     methods: tuple[str, ...]
     mem_mb: PositiveInt
 
 
-class Protocol(Settings):
+class SharedSettings(Settings):
     """The tuned track's settings that apply to every data set. config.yaml explains each field."""
 
     trials: PositiveInt
@@ -46,7 +46,7 @@ class Protocol(Settings):
     boosting_rounds: PositiveInt
 
 
-class StudySettings(Protocol, BaseStudySettings):
+class TunedSettings(SharedSettings, BaseStudySettings):
     """The key `tuned` or `tuned_wide` of config.yaml."""
 
     datasets: dict[str, TunedSet]

@@ -109,7 +109,9 @@ def _accuracy(trials: pd.DataFrame, runs: pd.DataFrame | None, judged: Sequence[
         )
     else:
         unit, scope = "runs", "Over whole runs"
-        method = "Student's interval over whole runs, each with its own seed, grid search and trials."
+        method = (
+            "Student's interval over whole runs, each with its own seed, grid search and trials."
+        )
     header = ["dataset", "the paper: ReLU is", "similar within", unit, "ReLU − Fourier", "verdict"]
     caption = (
         "**Claim 1, accuracy.** We count ReLU as similar to Fourier if the gap between their "
@@ -222,6 +224,7 @@ def _zeros(fits: pd.DataFrame, judged: Sequence[str]) -> Claim:
     feature is zero. If the zeros were the main cause, the third would take longer than the
     geometric mean of the first two. The verdict pools the rounds of the data sets in `judged`.
     """
+
     def times(column: str, *names: str) -> np.ndarray:
         """The times of ReLU, Fourier and ReLU without zeros, as an array (3, rounds)."""
         rounds = [paired_times(fits, name, "round", column, *_PAIR, NO_ZEROS) for name in names]
@@ -236,7 +239,9 @@ def _zeros(fits: pd.DataFrame, judged: Sequence[str]) -> Claim:
     pooled = [times(column, *judged) for column in _TIMES]
     past_midpoint = [intervals.ratio(dense, np.sqrt(a * b)) for a, b, dense in pooled]
     complete = set(printed.TABLE_1) <= set(judged) & set(fits["dataset"])
-    headings = [f"{stage}: {rival} ÷ ReLU" for stage in ("training", "prediction") for rival in _RIVALS]
+    headings = [
+        f"{stage}: {rival} ÷ ReLU" for stage in ("training", "prediction") for rival in _RIVALS
+    ]
     caption = (
         "**Claim 4, the cause of the speed.** The short fits of claim 3 have a third method: the "
         "same ReLU code, with its biases raised until no feature is zero. If the zeros were the "

@@ -64,7 +64,10 @@ def _rounds(
         rng = stream(experiment.seed, experiment.dataset, "short fits", number)
         sample = data.sample(rng, max(n_rows, experiment.batch_size))
         fits = {
-            name: (training.draw(experiment, method.family, rng, data, sample.y_train), method.cell)
+            name: (
+                training.draw(experiment, method.family, rng, data, sample.y_train),
+                method.grid_point,
+            )
             for name, method in methods.items()
         }
         drawn, point = fits["relu"]

@@ -10,7 +10,11 @@ from randfeat._replication.protocol.planner import Planner, TableRows
 from randfeat._replication.protocol.settings import PAPER_METHODS
 from randfeat._replication.studies.paper.printed import TABLE_1
 from randfeat._replication.studies.study import Study
-from randfeat._replication.studies.verdicts.settings import MORE_TRIALS, SHORT_FITS, VerdictsSettings
+from randfeat._replication.studies.verdicts.settings import (
+    MORE_TRIALS,
+    SHORT_FITS,
+    VerdictsSettings,
+)
 
 
 def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
@@ -20,7 +24,7 @@ def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
     paper = replace(planner.paper, sets=sets, methods=PAPER_METHODS)
     synthetic = [name for name in sets if config.datasets[name].points]
     numbers = range(config.trials, config.trials + settings.more_trials)
-    more = replace(paper, name="more", sets=synthetic, trials=numbers, screened=False, timed=False)
+    more = replace(paper, name="more", sets=synthetic, trials=numbers, searched=False, timed=False)
 
     def cost(arm: Arm) -> Cost:
         """Estimate the time and memory of the short fits on one data set.

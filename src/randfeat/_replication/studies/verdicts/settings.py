@@ -2,7 +2,7 @@
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from randfeat._replication.studies.settings import BaseVerdictsSettings
+from randfeat._replication.studies.settings import BaseStudySettings
 
 MORE_TRIALS = ["dataset", "method", "trial", "accuracy"]
 SHORT_FITS = [
@@ -13,7 +13,7 @@ SHORT_FITS = [
 NO_ZEROS = "relu without zeros"
 
 
-class StudySettings(BaseStudySettings):
+class VerdictsSettings(BaseStudySettings):
     """The sizes of the extra measurements by which the paper's claims are judged."""
 
     #: The number of additional trials of each method on each synthetic data set.
