@@ -4,12 +4,12 @@ import argparse
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import compare, fit, panel, scaling, screen, workflow
+from benchmarks import compare, fit, panel, scaling, screen, uncertainty, workflow
 from randfeat._core import runtime
 from randfeat._machine import cpu_name, usable_cpus
 
 PARTS = {"workflow": workflow, "screen": screen, "fit": fit, "scaling": scaling}
-PARTS |= {"compare": compare, "panel": panel}
+PARTS |= {"compare": compare, "panel": panel, "uncertainty": uncertainty}
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all")

@@ -39,6 +39,7 @@ SLOW = pytest.mark.slow
         RandomFeatures("orthogonal"),
         Classifier(n_components=30, solver="ridge", gamma=0.5),
         pytest.param(Regressor(n_components=50), marks=SLOW),
+        pytest.param(Regressor(n_components=50, uncertainty=True), marks=SLOW),
         pytest.param(Classifier(n_components=30), marks=SLOW),
         pytest.param(Classifier(n_components=30, solver="sgd", gamma=0.5), marks=SLOW),
         pytest.param(Regressor(n_components=50, solver="sgd"), marks=SLOW),

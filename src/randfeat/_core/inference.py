@@ -34,6 +34,15 @@ def feature_blocks(features: FeatureMap, rows: Rows) -> Iterator[tuple[slice, Ar
         yield part, features.scale * features.family._numpy_activation(z.astype(dtype, copy=False))
 
 
+def feature_matrix(features: FeatureMap, rows: Rows) -> Array:
+    """The features of `rows` as one array. Raises `InputError` if those of some row overflow."""
+    matrix = np.empty((len(rows), features.size), precision(rows.x))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for part, block in feature_blocks(features, rows):
+            matrix[part] = require_finite(block, part.start)
+    return matrix
+
+
 def require_finite(outputs: Array, first_row: int = 0) -> Array:
     """Return `outputs` unchanged, or raise an error that names the first row that is not finite.
 

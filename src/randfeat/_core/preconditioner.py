@@ -6,6 +6,8 @@ hardly moves along the directions whose eigenvalues are small. Steps along P·g 
 
 from collections.abc import Callable
 
+import numpy as np
+
 from randfeat._core.backend import Array, Tensor, tf
 
 #: Σ is estimated from this many rows, which is five for each of the paper's 2,000 features.
@@ -25,17 +27,20 @@ def second_moments(features_of: Callable[[Array], Tensor], rows: Array) -> Tenso
     return total / len(rows)
 
 
-def preconditioner(moments: Tensor) -> Tensor:
-    """The matrix by which SGD multiplies its gradients.
+def preconditioner(moments: Tensor) -> Array:
+    """The matrix by which SGD multiplies its gradients, as float32.
 
     P = c (Σ + λI)⁻¹,    λ = DAMPING · tr Σ,    with c such that tr PΣ = tr Σ
 
     λ keeps P finite where features are dead or collinear, and c keeps the scale of the rates.
     """
-    identity = tf.eye(moments.shape[0], dtype=tf.float64)
-    trace = tf.linalg.trace(moments)
-    if trace == 0:  # every feature is dead
-        return tf.cast(identity, tf.float32)
-    root = tf.linalg.cholesky(moments + DAMPING * trace * identity)
-    inverse = tf.linalg.cholesky_solve(root, identity)
-    return tf.cast(inverse * (trace / tf.reduce_sum(inverse * moments)), tf.float32)
+    from scipy import linalg  # LAPACK inverts several times as fast as TensorFlow does
+
+    moments = np.asarray(moments)
+    identity, trace = np.eye(len(moments)), np.trace(moments)
+    if not 0 < trace < np.inf:  # every feature is zero, or some overflow and SGD will diverge
+        return identity.astype(np.float32)
+    root = linalg.cholesky(moments + DAMPING * trace * identity, lower=True)
+    lower, _ = linalg.lapack.dpotri(root, lower=True)
+    inverse = lower + np.tril(lower, -1).T
+    return (inverse * (trace / np.vdot(inverse, moments))).astype(np.float32)

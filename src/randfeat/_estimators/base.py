@@ -15,7 +15,7 @@ from randfeat._auto.stacking import fit_blend
 from randfeat._core.backend import Array, using_tensorflow
 from randfeat._core.design import Rows
 from randfeat._core.features import FeatureMap
-from randfeat._core.inference import feature_blocks, require_finite
+from randfeat._core.inference import feature_blocks, feature_matrix, require_finite
 from randfeat._errors import InputError
 from randfeat._estimators import extremes, stochastic
 from randfeat._estimators.inputs import (
@@ -28,6 +28,7 @@ from randfeat._estimators.inputs import (
     master_seed,
     one_of,
     resolve_family,
+    row_weights,
 )
 from randfeat._estimators.memory import working_bytes
 from randfeat._estimators.recipe import SAMPLINGS
@@ -35,6 +36,7 @@ from randfeat._estimators.scaler import ColumnScaler
 from randfeat._estimators.training import Options, Trainer, check_unscaled
 from randfeat._machine import require_memory
 from randfeat._seeds import stream
+from randfeat._solvers.posterior import Posterior
 from randfeat._solvers.ridge import Linear
 from randfeat._validation.fences import Fences
 from randfeat._validation.problem import Problem
@@ -66,6 +68,7 @@ class RandomFeaturesModel(BaseEstimator):
         "pool": [COUNT],
         "leak": [LEAK],
         "learning_rate": [POSITIVE, _AUTO],
+        "precondition": ["boolean"],
         "max_iter": [COUNT, None],
         "random_state": ["random_state"],
     }
@@ -84,6 +87,10 @@ class RandomFeaturesModel(BaseEstimator):
     _fences: Fences | None = None
     #: The model of `features="auto"`, which has no single map and no `coef_`.
     _blend: Blend | None = None
+    #: These defaults also serve estimators that were pickled before the options existed.
+    precondition: bool = False
+    _preconditioner: Array | None = None
+    _posterior: Posterior | None = None
 
     @property
     def n_components_(self) -> int:
@@ -108,6 +115,34 @@ class RandomFeaturesModel(BaseEstimator):
                     f'{name}={getattr(self, name)!r} does not apply to features="auto": '
                     'leave it out, or name a family such as "relu".'
                 )
+        if self.precondition and self.solver != "sgd":
+            raise InputError(
+                f'precondition=True needs solver="sgd". The solver {self.solver!r} converges '
+                "without it."
+            )
+
+    def compute_features(self, X: Any) -> Array:
+        """Compute the random features of new rows, after the model's own clipping and scaling.
+
+        The model's scores are `compute_features(X) @ coef_.T + intercept_`.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows, with the columns that `fit` was given.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            It is float32 if X is, and otherwise float64.
+        """
+        rows = self._new_rows(X)
+        if self._blend is not None:
+            raise InputError(
+                'features="auto" blends several models, so it has no single set of features: '
+                'name a family such as "relu".'
+            )
+        return feature_matrix(self._map, rows)
 
     def _uses_sgd(self) -> bool:
         if self.solver != "sgd":
@@ -116,7 +151,8 @@ class RandomFeaturesModel(BaseEstimator):
 
     def _forget(self) -> None:
         """Delete the fitted model, so that a failed fit leaves no old weights behind."""
-        for name in ("coef_", "intercept_", "random_weights_", "random_offset_", "_map", "_blend"):
+        public = ("coef_", "intercept_", "random_weights_", "random_offset_")
+        for name in (*public, "_map", "_blend", "_preconditioner", "_posterior"):
             self.__dict__.pop(name, None)
 
     def _training_rows(
@@ -157,7 +193,8 @@ class RandomFeaturesModel(BaseEstimator):
         params = self.get_params()
         sizes = (n_rows, self.n_features_in_, params["n_components"], n_outputs)
         solver = "auto" if self.features == "auto" else self.solver
-        needed = working_bytes(*sizes, solver=solver, pool=params["pool"])
+        inverts = self.precondition or params.get("uncertainty", False)
+        needed = working_bytes(*sizes, solver=solver, pool=params["pool"], inverts=inverts)
         what = f"A fit of {sizes[2]:,} features to {n_rows:,} rows and {n_outputs:,} outputs"
         require_memory(needed, what, "lower n_components, or use fewer rows.")
 
@@ -170,12 +207,16 @@ class RandomFeaturesModel(BaseEstimator):
             return
         training = self._prepare(problem, scaler)
         if self.solver != "sgd":
-            model, self.alpha_, self.n_iter_ = training.converge()
+            self.alpha_ = training.choose_alpha()
+            model, self.n_iter_, self._posterior = training.converge(self.alpha_)
         else:
-            model, self.learning_rate_ = training.prepare_sgd(loss, self.max_iter)
+            stepping = self._stepping(problem, loss)
+            model, self.learning_rate_ = training.prepare_sgd(stepping, self.max_iter)
             self.n_iter_ = self.max_iter or stochastic.default_epochs(len(problem))
             batches = stochastic.epochs_of(stream(self._seed, "order"), len(problem), self.n_iter_)
-            model = self._descend(problem, loss, model, batches)
+            model = self._descend(problem, stepping, model, batches)
+            if len(problem) < self._rows_to_precondition:  # it would not suit further rows
+                self._preconditioner = None
         self._keep(model)
 
     def _fit_blend(self, problem: Problem, scaler: ColumnScaler, *, classes: bool) -> None:
@@ -210,20 +251,48 @@ class RandomFeaturesModel(BaseEstimator):
         features.
         """
         if scaler is None:
-            model = Linear(self.coef_.T, self.intercept_)
+            model, stepping = Linear(self.coef_.T, self.intercept_), self._stepping(problem, loss)
             if (rate := self.get_params()["learning_rate"]) != "auto":
                 self.learning_rate_ = float(rate)
         else:
-            model, self.learning_rate_ = self._prepare(problem, scaler).prepare_sgd(loss, None)
+            training = self._prepare(problem, scaler)
+            stepping = self._stepping(problem, loss)
+            model, self.learning_rate_ = training.prepare_sgd(stepping, None)
             self.n_iter_ = 0
         for batches in stochastic.one_pass(stream(self._seed, "pass", self.n_iter_), len(problem)):
-            model = self._descend(problem, loss, model, batches)
+            model = self._descend(problem, stepping, model, batches)
         self.n_iter_ += 1
         self._keep(model)
 
+    @property
+    def _rows_to_precondition(self) -> int:
+        return stochastic.PRECONDITIONER_ROWS_PER_FEATURE * self.get_params()["n_components"]
+
+    def _require_rows_to_precondition(self, y: Any, sample_weight: Any) -> None:
+        """Refuse a batch of `partial_fit` that is too small to estimate the preconditioner from."""
+        has_one = self.__sklearn_is_fitted__() and self._preconditioner is not None
+        if self.precondition and not has_one:
+            n_rows = np.count_nonzero(row_weights(sample_weight, len(np.asarray(y))))
+            if n_rows < self._rows_to_precondition:
+                raise InputError(
+                    "With precondition=True, the first batch of partial_fit needs at least "
+                    f"{self._rows_to_precondition:,} rows, three for each feature, but it has "
+                    f"{n_rows:,}. Give a larger first batch, or lower n_components."
+                )
+
+    def _stepping(self, problem: Problem, loss: str) -> stochastic.Stepping:
+        """The settings of SGD's steps. A missing preconditioner is estimated from these rows."""
+        if not self.precondition:
+            self._preconditioner = None
+        elif self._preconditioner is None:
+            scaled = problem.scaled(self.center_, self.scale_)
+            rng = stream(self._seed, "preconditioner")
+            self._preconditioner = stochastic.estimate_preconditioner(self._map, scaled, rng)
+        return stochastic.Stepping(self._map, loss, self._preconditioner)
+
     def _prepare(self, problem: Problem, scaler: ColumnScaler) -> Trainer:
         """Choose the settings, draw the features, and store both on the estimator."""
-        self._blend = None
+        self._blend = self._preconditioner = self._posterior = None
         params = self.get_params()
         params["features"] = resolve_family(params["features"], params["leak"], params["sampling"])
         options = Options(**{name: params[name] for name in Options._fields if name in params})
@@ -240,24 +309,30 @@ class RandomFeaturesModel(BaseEstimator):
         self._map = features
         self.random_weights_, self.random_offset_ = features.weights, features.biases
 
-    def _descend(self, problem: Problem, loss: str, model: Linear, batches: Array) -> Linear:
+    def _descend(
+        self, problem: Problem, stepping: stochastic.Stepping, model: Linear, batches: Array
+    ) -> Linear:
         """Continue SGD from `model`, with one step for each batch of row numbers in `batches`."""
         assert self.learning_rate_ is not None
         problem = problem.scaled(self.center_, self.scale_)
-        if loss == "squared":
+        if stepping.loss == "squared":
             problem = replace(problem, targets=problem.targets - model.intercept)
         rates = np.array([self.learning_rate_])
-        weights = stochastic.run(self._map, problem, loss, model.coef.T, rates, batches)[0]
+        weights = stochastic.run(stepping, problem, model.coef.T, rates, batches)[0]
         return model._replace(coef=stochastic.check_finite(weights, self.learning_rate_).T)
 
     def _keep(self, model: Linear) -> None:
         self.coef_, self.intercept_ = np.ascontiguousarray(model.coef.T), model.intercept
 
-    def _scores(self, X: Any) -> Array:
-        """(rows, outputs)."""
+    def _new_rows(self, X: Any) -> Rows:
+        """Check new rows against the fitted columns, and clip and scale them as in training."""
         check_is_fitted(self)
         X = self._clipped(checked(self, X, reset=False))
-        rows = Rows(X, np.arange(X.shape[0]), self.center_, self.scale_)
+        return Rows(X, np.arange(X.shape[0]), self.center_, self.scale_)
+
+    def _scores(self, X: Any, model: Linear | None = None) -> Array:
+        """The outputs, of shape (rows, outputs), of the fitted linear model or of another one."""
+        rows = self._new_rows(X)
         with np.errstate(over="ignore", invalid="ignore"):
             if self._blend is not None:
                 if len(extrapolated_columns := self._blend.extrapolated_columns(rows)):
@@ -266,7 +341,8 @@ class RandomFeaturesModel(BaseEstimator):
                     message = f"{found}: {EXTRAPOLATION_ADVICE}."
                     warnings.warn(message, ExtrapolationWarning, stacklevel=3)
                 return require_finite(self._blend.scores(rows))
-            scores = np.empty((len(rows), len(self.coef_)))
+            coef, intercept = model or Linear(self.coef_.T, self.intercept_)
+            scores = np.empty((len(rows), len(intercept)))
             for part, block in feature_blocks(self._map, rows):
-                scores[part] = block @ self.coef_.T.astype(block.dtype, copy=False)
-        return require_finite(scores + self.intercept_)
+                scores[part] = block @ coef.astype(block.dtype, copy=False)
+        return require_finite(scores + intercept)

@@ -65,6 +65,11 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         Multiplies the sample weights.
     learning_rate : float or "auto", default="auto"
         SGD's constant rate, in the paper's units.
+    precondition : bool, default=False
+        With SGD, multiply each gradient by the inverse of the features' second moments, and put
+        no bound on the weights. SGD then gets much nearer to the optimum in the same epochs, and
+        a step costs N² more operations for each output. The first batch of `partial_fit` must
+        have at least 3N rows.
     max_iter : int or None, default=None
         Steps of the logistic solver (300), or epochs of SGD (5, or enough for 200 steps).
     tol : float, default=1e-4
@@ -118,6 +123,7 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         leak: float = 0.0,
         class_weight: dict[Any, float] | str | None = None,
         learning_rate: float | str = "auto",
+        precondition: bool = False,
         max_iter: int | None = None,
         tol: float = 1e-4,
         random_state: Any = None,
@@ -133,6 +139,7 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         self.leak = leak
         self.class_weight = class_weight
         self.learning_rate = learning_rate
+        self.precondition = precondition
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
@@ -174,6 +181,7 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
             raise InputError(f"classes={classes!r} is not the same as on the first call.")
         if len(unknown := np.setdiff1d(y, self.classes_)):
             raise InputError(f"y has the label {unknown.tolist()[0]!r}, which is not in classes.")
+        self._require_rows_to_precondition(y, sample_weight)
         self._fit_further(*self._problem(X, y, sample_weight))
         return self
 

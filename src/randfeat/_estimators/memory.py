@@ -18,11 +18,12 @@ def working_bytes(
     *,
     solver: str = "logistic",
     pool: int = 1,
+    inverts: bool = False,
 ) -> int:
     """An estimate of a fit's peak beyond its input, TensorFlow included.
 
     `n_outputs` is the number of classes or of regression targets. The solver "auto" stands for
-    `features="auto"`.
+    `features="auto"`. `inverts` says that a preconditioner or a posterior is computed too.
     """
     if solver == "auto":  # its widest members have 2N features, and its boxes 9N inner weights
         members = REGION_BYTES + 100 * n_columns * n_components
@@ -43,6 +44,8 @@ def working_bytes(
         side = min(n, width)
         stages.append(24 * n * width if n < width else 0)
         stages.append(16 * side**2 if solver == "ridge" else held + (24 + factors) * side**2)
+    if inverts:  # several float64 matrices at once; a posterior from few rows has thin ones
+        stages.append(48 * width * (width if solver == "sgd" else min(n, width)))
     if pool > 1:
         stages.append(held + (24 + factors) * (width + batch_size(width)) ** 2)
     return _TENSORFLOW + always + max(stages)

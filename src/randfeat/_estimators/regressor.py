@@ -1,24 +1,32 @@
 """Regression on random features."""
 
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import MultiOutputMixin, RegressorMixin
-from sklearn.utils import check_array
+from sklearn.utils import check_array, check_random_state, check_scalar
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 from randfeat._core.backend import Array
 from randfeat._core.families import FeatureFamily
+from randfeat._core.inference import feature_blocks, require_finite
 from randfeat._errors import InputError
 from randfeat._estimators import extremes
 from randfeat._estimators.base import RandomFeaturesModel
 from randfeat._estimators.inputs import checked, one_of, row_weights
 from randfeat._estimators.scaler import ColumnScaler
+from randfeat._solvers.posterior import Posterior
+from randfeat._solvers.ridge import Linear
 from randfeat._validation.problem import Problem
 from randfeat._validation.splits import row_groups
 
 #: Sums of targets times features are taken in float32.
 _LARGEST_TARGET = 1e30
+_CONFORMAL = (
+    "For intervals around any other model, use conformal prediction, as in the package MAPIE."
+)
 
 
 class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesModel):
@@ -61,8 +69,17 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         ReLU's slope below zero.
     learning_rate : float or "auto", default="auto"
         SGD's constant rate, in the paper's units.
+    precondition : bool, default=False
+        With SGD, multiply each gradient by the inverse of the features' second moments, and put
+        no bound on the weights. SGD then gets much nearer to the optimum in the same epochs, and
+        a step costs N² more operations for each output. The first batch of `partial_fit` must
+        have at least 3N rows.
     max_iter : int or None, default=None
         Epochs of SGD (5, or enough for 200 steps).
+    uncertainty : bool, default=False
+        Read the ridge solution as Bayesian linear regression on the features, which allows
+        `predict(X, return_std=True)` and `sample_y`. The model then also stores a matrix of N²
+        numbers, or N for each training row if that is fewer. See the Notes.
     random_state : int, RandomState or None, default=None
         Fixes the features, the validation rows and the order of SGD.
 
@@ -79,6 +96,17 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
     n_components_ : int
         The features in the model: N, or with "auto" those of all its draws and regions.
     n_iter_ : int
+    noise_variance_ : ndarray of shape (n_targets,)
+        The estimated variance σ² of the noise. It needs `uncertainty=True`.
+
+    Notes
+    -----
+    With `uncertainty=True` the targets have normal noise of one variance σ², the outer weights have
+    the prior N(0, σ²/α), and the intercept has a flat prior. A row of weight w counts as w
+    observations. σ² is the residual sum of squares, over the number of observations less the
+    effective degrees of freedom. α comes from validation, and not from maximising the evidence as
+    in `BayesianRidge`. The intervals do not account for that choice or for the choice of features.
+    Do not trust them where the noise varies with the inputs, or far from the training rows.
 
     Examples
     --------
@@ -93,7 +121,10 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **RandomFeaturesModel._parameter_constraints,
         "solver": [one_of("ridge", "sgd")],
+        "uncertainty": ["boolean"],
     }
+    #: The default also serves regressors that were pickled before the option existed.
+    uncertainty: bool = False
 
     def __init__(
         self,
@@ -108,7 +139,9 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         pool: int = 1,
         leak: float = 0.0,
         learning_rate: float | str = "auto",
+        precondition: bool = False,
         max_iter: int | None = None,
+        uncertainty: bool = False,
         random_state: Any = None,
     ) -> None:
         self.features = features
@@ -121,7 +154,9 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         self.pool = pool
         self.leak = leak
         self.learning_rate = learning_rate
+        self.precondition = precondition
         self.max_iter = max_iter
+        self.uncertainty = uncertainty
         self.random_state = random_state
 
     def fit(
@@ -141,13 +176,95 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """One pass of SGD. The first call makes the choices, and the intercept, from its rows."""
         self._validate_params()
-        self._fit_further(*self._problem(X, y, sample_weight), "squared")
+        problem, scaler = self._problem(X, y, sample_weight)
+        self._require_rows_to_precondition(y, sample_weight)
+        self._fit_further(problem, scaler, "squared")
         return self
 
-    def predict(self, X: Any) -> Array:
-        """(n_samples,), or (n_samples, n_targets) if y had two dimensions."""
-        scores = self._scores(X)
-        return scores[:, 0] if self._flat else scores
+    def predict(self, X: Any, return_std: bool = False) -> Any:
+        """Predict the targets of new rows, and on request their standard deviations.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows, with the columns that `fit` was given.
+        return_std : bool, default=False
+            Also return the standard deviation of a new observation at each row. It includes the
+            noise, as that of `BayesianRidge` does. This needs `uncertainty=True`.
+
+        Returns
+        -------
+        mean : ndarray of shape (n_samples,), or (n_samples, n_targets) if y had two dimensions
+            The predictions.
+        std : ndarray of the same shape
+            Only with `return_std`. The interval mean ± 1.96 std is meant to hold 95% of targets.
+        """
+        if not return_std:
+            return self._shaped_as_y(self._scores(X))
+        posterior, rows = self._fitted_posterior("return_std"), self._new_rows(X)
+        mean, std = np.empty((2, len(rows), len(self.coef_)))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for part, block in feature_blocks(self._map, rows):
+                mean[part] = block @ self.coef_.T.astype(block.dtype, copy=False)
+                std[part] = posterior.deviations(block)
+        mean += self.intercept_
+        return self._shaped_as_y(require_finite(mean)), self._shaped_as_y(require_finite(std))
+
+    def sample_y(self, X: Any, n_samples: int = 1, random_state: Any = 0) -> Array:
+        """Draw functions from the posterior, and evaluate them at X. They have no noise.
+
+        This needs `uncertainty=True`, and follows `GaussianProcessRegressor.sample_y`.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            The rows, with the columns that `fit` was given.
+        n_samples : int, default=1
+            The number of functions.
+        random_state : int, RandomState or None, default=0
+            Fixes the functions. The same integer and `n_samples` give the same ones at any X.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_samples), or (n_rows, n_targets, n_samples)
+            The second shape is for a y that had two dimensions.
+        """
+        posterior = self._fitted_posterior("sample_y")
+        check_scalar(n_samples, "n_samples", Integral, min_val=1)
+        fitted = Linear(self.coef_.T, self.intercept_)
+        values = self._scores(
+            X, posterior.draw(fitted, n_samples, check_random_state(random_state))
+        )
+        return self._shaped_as_y(values.reshape(len(values), -1, n_samples))
+
+    @property
+    def noise_variance_(self) -> Array:
+        if self._posterior is None:
+            raise AttributeError("noise_variance_ needs a fit with uncertainty=True.")
+        return self._posterior.noise_variance
+
+    def _shaped_as_y(self, by_target: Array) -> Array:
+        return by_target[:, 0] if self._flat else by_target
+
+    def _fitted_posterior(self, asked: str) -> Posterior:
+        check_is_fitted(self)
+        if self._posterior is None:
+            raise InputError(
+                f'{asked} needs a model that was fitted with uncertainty=True, solver="ridge" and '
+                f'one family of features, such as "fourier". {_CONFORMAL}'
+            )
+        return self._posterior
+
+    def _validate_params(self) -> None:
+        if self.uncertainty and (self.features == "auto" or self.solver == "sgd"):
+            other = 'features="auto"' if self.features == "auto" else 'solver="sgd"'
+            raise InputError(
+                f"uncertainty=True does not work with {other}, since it needs one exact ridge "
+                f'regression on one family of features, such as "fourier". {_CONFORMAL}'
+            )
+        super()._validate_params()
+        if self.uncertainty and self.alpha == 0:
+            raise InputError("uncertainty=True needs an alpha above 0, which sets the prior.")
 
     def _problem(
         self, X: Any, y: Any, sample_weight: Any, groups: Any = None, times: Any = None

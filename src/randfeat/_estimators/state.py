@@ -77,6 +77,9 @@ def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
     """
     check_is_fitted(model)
     params = {name: _plain(value) for name, value in model.get_params().items()}
+    for name in ("precondition", "uncertainty"):
+        if params.pop(name, False):
+            raise InputError(f"A model file cannot hold a model with {name}=True: pickle it.")
     members = own_family = None
     if model._blend is not None:
         members, arrays = export_blend(model._blend)

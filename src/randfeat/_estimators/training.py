@@ -25,6 +25,7 @@ from randfeat._estimators.converged import (
 from randfeat._estimators.recipe import GUIDED, SAMPLINGS, Recipe
 from randfeat._estimators.search import Search, entry
 from randfeat._seeds import stream
+from randfeat._solvers.posterior import Posterior, fit_posterior
 from randfeat._solvers.ridge import Linear, fit_ridge
 from randfeat._solvers.selection import select
 from randfeat._validation.problem import Problem
@@ -51,7 +52,9 @@ class Options(NamedTuple):
     pool: int
     learning_rate: Any
     max_iter: int | None
+    precondition: bool
     tol: float = 0.0
+    uncertainty: bool = False
 
 
 class Trainer:
@@ -79,13 +82,19 @@ class Trainer:
         self._start: Linear | None = None
         self.features = self._draw()
 
-    def converge(self) -> tuple[Linear, float, int]:
-        """Ridge or logistic weights, their α and the steps taken."""
+    def choose_alpha(self) -> float:
+        """The penalty for the ridge or logistic solver: the user's, or else by validation."""
+        return self._alpha("alpha", self.features, FOLDS if self._blind else 1)
+
+    def converge(self, alpha: float) -> tuple[Linear, int, Posterior | None]:
+        """Fit all rows, and return the model, the number of steps, and any posterior asked for."""
         options, problem = self._options, self.problem
-        alpha = self._alpha("alpha", self.features, FOLDS if self._blind else 1)
         if options.solver == "ridge":
-            matrix = design(self.features, problem.rows)
-            return fit_ridge(matrix, problem.targets, problem.weights, alpha), alpha, 1
+            given = design(self.features, problem.rows), problem.targets, problem.weights, alpha
+            model, posterior = (
+                fit_posterior(*given) if options.uncertainty else (fit_ridge(*given), None)
+            )
+            return model, 1, posterior
         model, n_iter = converge_logistic(
             self.features,
             problem,
@@ -95,11 +104,13 @@ class Trainer:
             tol=options.tol,
             max_iter=options.max_iter or _MAX_ITER,
         )
-        return model, alpha, max(n_iter, 1)
+        return model, max(n_iter, 1), None
 
-    def prepare_sgd(self, loss: str, epochs: int | None) -> tuple[Linear, float]:
-        """The weights from which SGD starts, and its rate."""
-        targets, sample = self.problem.targets, self._sample
+    def prepare_sgd(
+        self, stepping: stochastic.Stepping, epochs: int | None
+    ) -> tuple[Linear, float]:
+        """Return the model from which SGD starts, and the user's or the best learning rate."""
+        targets, sample, loss = self.problem.targets, self._sample, stepping.loss
         level = np.average(targets, axis=0, weights=self.problem.weights) * (loss == "squared")
         rng = stream(self._seed, "first weights")
         start = stochastic.first_weights(rng, loss, len(level), self.features.size)
@@ -113,9 +124,7 @@ class Trainer:
             weights = sample.weights * (self.problem.weights.mean() / self._distinct.weights.mean())
             mean = np.average(sample.targets, axis=0, weights=weights) * (loss == "squared")
             centred = replace(sample, targets=sample.targets - mean, weights=weights)
-            rates, scores = stochastic.rate_scores(
-                self.features, centred, loss, start, self._folds, batches
-            )
+            rates, scores = stochastic.rate_scores(stepping, centred, start, self._folds, batches)
             rate = self._pick("learning_rate", "learning_rate", rates, scores)
         return Linear(start.T, level), float(rate)
 
@@ -135,7 +144,8 @@ class Trainer:
         recipe = Recipe(options.features, gamma, samplings[0], scalings[0])
         if not free:
             return recipe
-        search = Search(problem, columns, options.n_components, options.solver, self._seed)
+        solver = "preconditioned sgd" if options.precondition else options.solver
+        search = Search(problem, columns, options.n_components, solver, self._seed)
         self.log = search.log
         return search.best(recipe, scalings, samplings)
 

@@ -12,7 +12,7 @@ from randfeat._core.backend import Array
 from randfeat._core.design import Rows
 from randfeat._core.families import FeatureFamily
 from randfeat._core.features import feature_map
-from randfeat._core.inference import feature_blocks, precision, require_finite
+from randfeat._core.inference import feature_matrix
 from randfeat._errors import InputError
 from randfeat._estimators.inputs import (
     COUNT,
@@ -98,10 +98,7 @@ class _RandomFeatures(FeatureTransformer):
         """The features, with a row for each row of X."""
         check_is_fitted(self)
         X = checked(self, X, reset=False)
-        features = np.empty((X.shape[0], self._map.size), precision(X))
-        with np.errstate(over="ignore", invalid="ignore"):
-            for part, block in feature_blocks(self._map, Rows.of(X)):
-                features[part] = require_finite(block, part.start)
+        features = feature_matrix(self._map, Rows.of(X))
         if self._amplitudes is not None:
             features *= self._amplitudes.astype(features.dtype)
         return features

@@ -29,14 +29,43 @@ class Linear(NamedTuple):
         return features.times(self.coef) + self.intercept
 
 
+class NormalEquations:
+    """The sums over the rows from which ridge regression is solved, at any α.
+
+    With at least as many rows as features, they are the N × N Gram matrix of the centred features.
+    With fewer they are the smaller Gram matrix of the rows, which gives the same solution.
+    """
+
+    def __init__(self, features: Design, targets: Array, weights: Array) -> None:
+        self._level = np.average(targets, axis=0, weights=weights)
+        #: The weighted, centred features, which are kept only if there are few rows.
+        self._rows: Array | None = None
+        if features.n_rows < features.width:
+            self._rows, root = features.whole(np.float64), np.sqrt(weights)[:, None]
+            self.mean = weights @ self._rows / weights.sum()
+            self._rows -= self.mean
+            self._rows *= root
+            self._gram, self._right = self._rows @ self._rows.T, root * (targets - self._level)
+        else:
+            sums = moments(features, weights, targets - self._level)
+            _, self.mean, self._gram, self._right = sums
+
+    def solve(self, alpha: float) -> Linear:
+        solution, _ = solve(self._gram, self._right, alpha)
+        coef = solution if self._rows is None else self._rows.T @ solution
+        return Linear(coef, self._level - self.mean @ coef)
+
+    def components(self) -> tuple[Array, Array]:
+        """The eigenvalues s of the centred features' Gram matrix, and its eigenvectors times √s."""
+        spectrum, vectors = _eigh(self._gram.copy())
+        if self._rows is None:
+            return spectrum, vectors * np.sqrt(spectrum)
+        return spectrum, self._rows.T @ vectors
+
+
 def fit_ridge(features: Design, targets: Array, weights: Array, alpha: float) -> Linear:
     """Solve the normal equations. Memory is N², however many rows there are."""
-    level = np.average(targets, axis=0, weights=weights)
-    if features.n_rows < features.width:
-        return _fit_dual(features.whole(np.float64), targets - level, weights, alpha, level)
-    _, mean, gram, cross = moments(features, weights, targets - level)
-    coef, _ = solve(gram, cross, alpha)
-    return Linear(coef, level - mean @ coef)
+    return NormalEquations(features, targets, weights).solve(alpha)
 
 
 def kept_if_small(features: Design) -> Design:
@@ -71,14 +100,9 @@ def fit_leaving_out(
     return Linear(coef, level - mean @ coef), predictions
 
 
-def _fit_dual(matrix: Array, targets: Array, weights: Array, alpha: float, level: Array) -> Linear:
-    """The same solution from the rows' Gram matrix, where that is the smaller."""
-    mean, root = weights @ matrix / weights.sum(), np.sqrt(weights)[:, None]
-    matrix -= mean
-    matrix *= root
-    dual, _ = solve(matrix @ matrix.T, root * targets, alpha)
-    coef = matrix.T @ dual
-    return Linear(coef, level - mean @ coef)
+def least_alpha(trace: float) -> float:
+    """The smallest penalty that float64 can add to a Gram matrix with this trace."""
+    return max(1e-14 * trace, 1e-30)
 
 
 def solve(gram: Array, cross: Array, alpha: float) -> tuple[Array, Array]:
@@ -93,8 +117,7 @@ def cholesky(gram: Array, alpha: float) -> Array:
     Rounding can leave a singular Gram matrix with eigenvalues just below zero. If α is too small to
     outweigh them, it is raised until the factorisation succeeds.
     """
-    floor = max(1e-14 * np.trace(gram), 1e-30)
-    for shift in max(alpha, floor) * 10.0 ** np.arange(16):
+    for shift in max(alpha, least_alpha(np.trace(gram))) * 10.0 ** np.arange(16):
         shifted = gram.copy().T  # in LAPACK's order, so that it needs no second copy
         shifted[np.diag_indices_from(shifted)] += shift
         try:

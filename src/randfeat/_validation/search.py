@@ -24,7 +24,7 @@ _T = TypeVar("_T")
 
 #: log₁₀ of the least α, relative to the features' variance, that each solver can make use of.
 #: Without it the search would favour nearly collinear features that only an exact solver fits.
-_LEAST_ALPHA = {"ridge": -8, "logistic": -5, "sgd": -3}
+_LEAST_ALPHA = {"ridge": -8, "logistic": -5, "sgd": -3, "preconditioned sgd": -5}
 #: If the last step to a grid's edge gains less R² than this, the score counts as having levelled
 #: off.
 _RISING = 0.002
