@@ -61,9 +61,10 @@ def run(_repeats: int) -> TextTable:
             seconds = fitted - began, time.process_time() - fitted
             holds = np.abs(y_test - mean) < stats.norm.ppf(0.975) * std
             fifths = [holds[part].mean() for part in np.array_split(np.argsort(mean), 5)]
+            scores = f"{r2_score(y_test, mean):.3f}", f"{holds.mean():.1%}"
+            spread = f"{min(fifths):.0%} to {max(fifths):.0%}"
             rows.append(
-                [name, label, f"{n_rows:,}", f"{r2_score(y_test, mean):.3f}", f"{holds.mean():.1%}"]
-                + [f"{min(fifths):.0%} to {max(fifths):.0%}", *(f"{s:.1f}" for s in seconds)]
+                [name, label, f"{n_rows:,}", *scores, spread, *map("{:.1f}".format, seconds)]
             )
     header = ["set", "model", "training rows", "R²", "coverage", "by fifth", "fit, s", "predict, s"]
     caption = (

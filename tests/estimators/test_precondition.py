@@ -45,12 +45,16 @@ def test_it_helps_a_classifier_in_a_stream_that_is_pickled_on_the_way():
     assert errors[1] < 0.7 * errors[0]
 
 
+def test_a_fit_to_few_rows_predicts_sensibly_between_them():
+    noisy = Y[:60] + 0.2 * np.random.default_rng(1).normal(size=60)
+    model = Regressor("fourier", precondition=True, **SGD).fit(X[:60], noisy)
+    assert model.score(X, Y) > 0.7
+
+
 def test_too_few_rows_for_a_stream_and_other_solvers_are_refused():
     model = Regressor(precondition=True, **SGD)
     with pytest.raises(ValueError, match=r"at least 150 rows.* has 149"):
         model.partial_fit(X[:150], Y[:150], sample_weight=np.arange(150) > 0)
-    with pytest.raises(ValueError, match="at least 150 rows"):
-        model.fit(X[:100], Y[:100]).partial_fit(X[100:200], Y[100:200])
     with pytest.raises(ValueError, match="at least 150 rows"):
         Classifier(precondition=True, **SGD).partial_fit(X[:149], Y[:149] > 0, [False, True])
     with pytest.raises(ValueError, match='needs solver="sgd"'):

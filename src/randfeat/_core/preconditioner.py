@@ -27,10 +27,10 @@ def second_moments(features_of: Callable[[Array], Tensor], rows: Array) -> Tenso
     return total / len(rows)
 
 
-def preconditioner(moments: Tensor) -> Array:
+def preconditioner(moments: Tensor, damping: float = DAMPING) -> Array:
     """The matrix by which SGD multiplies its gradients, as float32.
 
-    P = c (Σ + λI)⁻¹,    λ = DAMPING · tr Σ,    with c such that tr PΣ = tr Σ
+    P = c (Σ + λI)⁻¹,    λ = damping · tr Σ,    with c such that tr PΣ = tr Σ
 
     λ keeps P finite where features are dead or collinear, and c keeps the scale of the rates.
     """
@@ -40,7 +40,7 @@ def preconditioner(moments: Tensor) -> Array:
     identity, trace = np.eye(len(moments)), np.trace(moments)
     if not 0 < trace < np.inf:  # every feature is zero, or some overflow and SGD will diverge
         return identity.astype(np.float32)
-    root = linalg.cholesky(moments + DAMPING * trace * identity, lower=True)
+    root = linalg.cholesky(moments + damping * trace * identity, lower=True)
     lower, _ = linalg.lapack.dpotri(root, lower=True)
     inverse = lower + np.tril(lower, -1).T
     return (inverse * (trace / np.vdot(inverse, moments))).astype(np.float32)

@@ -215,8 +215,6 @@ class RandomFeaturesModel(BaseEstimator):
             self.n_iter_ = self.max_iter or stochastic.default_epochs(len(problem))
             batches = stochastic.epochs_of(stream(self._seed, "order"), len(problem), self.n_iter_)
             model = self._descend(problem, stepping, model, batches)
-            if len(problem) < self._rows_to_precondition:  # it would not suit further rows
-                self._preconditioner = None
         self._keep(model)
 
     def _fit_blend(self, problem: Problem, scaler: ColumnScaler, *, classes: bool) -> None:
@@ -264,19 +262,16 @@ class RandomFeaturesModel(BaseEstimator):
         self.n_iter_ += 1
         self._keep(model)
 
-    @property
-    def _rows_to_precondition(self) -> int:
-        return stochastic.PRECONDITIONER_ROWS_PER_FEATURE * self.get_params()["n_components"]
-
     def _require_rows_to_precondition(self, y: Any, sample_weight: Any) -> None:
         """Refuse a batch of `partial_fit` that is too small to estimate the preconditioner from."""
         has_one = self.__sklearn_is_fitted__() and self._preconditioner is not None
         if self.precondition and not has_one:
             n_rows = np.count_nonzero(row_weights(sample_weight, len(np.asarray(y))))
-            if n_rows < self._rows_to_precondition:
+            least = stochastic.PRECONDITIONER_ROWS_PER_FEATURE * self.get_params()["n_components"]
+            if n_rows < least:
                 raise InputError(
                     "With precondition=True, the first batch of partial_fit needs at least "
-                    f"{self._rows_to_precondition:,} rows, three for each feature, but it has "
+                    f"{least:,} rows, three for each feature, but it has "
                     f"{n_rows:,}. Give a larger first batch, or lower n_components."
                 )
 

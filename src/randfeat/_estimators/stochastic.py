@@ -12,7 +12,7 @@ from randfeat._core.backend import Array
 from randfeat._core.design import design
 from randfeat._core.features import FeatureMap
 from randfeat._core.losses import decode
-from randfeat._core.preconditioner import MOMENT_ROWS, preconditioner, second_moments
+from randfeat._core.preconditioner import DAMPING, MOMENT_ROWS, preconditioner, second_moments
 from randfeat._core.sgd import Descent, shuffled_batches, train
 from randfeat._errors import InputError
 from randfeat._estimators.conventions import from_paper_rate, from_paper_weight
@@ -53,13 +53,17 @@ def first_weights(rng: np.random.Generator, loss: str, n_outputs: int, n_feature
 def estimate_preconditioner(
     features: FeatureMap, problem: Problem, rng: np.random.Generator
 ) -> Array:
-    """The workflow's preconditioner for these features, from a weighted sample of the rows."""
-    count = max(MOMENT_ROWS, PRECONDITIONER_ROWS_PER_FEATURE * features.size)
-    sample, matrix = rng.permutation(len(problem))[:count], design(features, problem.rows)
+    """The workflow's preconditioner for these features, from a weighted sample of the rows.
+
+    If the rows are too few to estimate the second moments, these are damped by as much as one row
+    adds to them. SGD would otherwise interpolate the rows, and predict wildly between them.
+    """
+    enough = PRECONDITIONER_ROWS_PER_FEATURE * features.size
+    sample = rng.permutation(len(problem))[: max(MOMENT_ROWS, enough)]
+    matrix = design(features, problem.rows)
     roots = np.sqrt(problem.weights / problem.weights[sample].mean()).astype(np.float32)
-    return preconditioner(
-        second_moments(lambda rows: matrix.take(rows) * roots[rows, None], sample)
-    )
+    moments = second_moments(lambda rows: matrix.take(rows) * roots[rows, None], sample)
+    return preconditioner(moments, DAMPING if len(sample) >= enough else 1 / len(sample))
 
 
 def epochs_of(rng: np.random.Generator, n_rows: int, epochs: int) -> Array:
