@@ -228,9 +228,14 @@ explain:
   # A repeat has its own master seed, screen and trial. Those of the unchanged protocol are runs of
   # `seeds`.
   repeats: {synthetic: 10, real: 5}
+  # The control that runs logistic regression to convergence. Its search fits half of `search_rows`
+  # training rows and validates on the rest. The first repeat goes on from `tol` to a tenth of it.
+  converged: {search_rows: 48000, search_tol: 3.0e-4, tol: 1.0e-4}
   # `screen` and each stage override the keys above, and `each_set` those of a set. The screens have
-  # 2 folds, each as large as the protocol's where a set has the rows. Their grids were placed by a
-  # small trial on training rows. N = 20 and N = 2,000 are the protocol's own.
+  # 2 folds, each as large as the protocol's where a set has the rows. All grids were placed by
+  # trials on training rows. N = 20 and N = 2,000 are the protocol's own.
+  # A group's `converged` has the control's stages, and each method's grid, which is climbed from
+  # its middle. The penalty is relative to the features' summed variance.
   groups:
     synthetic:
       sets: [sine, strips, square, checkboard]
@@ -241,25 +246,38 @@ explain:
           log10_gamma: {start: -2, stop: 3, step: 0.5}
           log10_rate: {start: 0, stop: 4, step: 0.5}
       stages:
-        preconditioned: {training: {precondition: true}}
+        preconditioned:
+          training: &preconditioned {precondition: true, constraint: none}
+          each_set:
+            log10_gamma: {start: -3.5, stop: 4, step: 0.5}
+            log10_rate: {start: -1, stop: 5, step: 0.5}
         N = 100: {each_set: {n_features: 100}}
         N = 1000: {each_set: {n_features: 1000}}
         no constraint: {training: {constraint: none}}
         all together:
-          training: {precondition: true, constraint: none}
+          training: *preconditioned
           each_set: {n_features: 1000, log10_gamma: [-2, -1, 0, 1, 2, 3]}
-    # The protocol's radius does not bind on the real sets, so they have no stage without it.
+    # The radius does not bind plain SGD on the real sets, so they have no stage that only lifts it.
     adult:
       sets: [adult]
       screen:
         folds: 2
         each_set: {log10_gamma: {start: -4, stop: 1.5, step: 0.5}, log10_rate: [0.5, 1, 1.5, 2, 2.5]}
       stages:
-        preconditioned: &adult_preconditioned
-          training: {precondition: true}
-          each_set: {log10_gamma: [-6, -4.5, -3, -1.5, 0]}
+        preconditioned:
+          training: *preconditioned
+          each_set: {log10_gamma: [-6, -5, -4, -3, -2]}
+          families: {relu: {log10_rate: {start: -2, stop: 1.5, step: 0.5}}}
         N = 500: {each_set: {n_features: 500}}
-        all together: *adult_preconditioned
+      converged:
+        stages: {converged: {}}
+        grids:
+          fourier:
+            log10_gamma: {start: -7, stop: 0, step: 0.5}
+            log10_penalty: {start: -4, stop: 2, step: 0.5}
+          relu:
+            log10_gamma: {start: -7, stop: 3, step: 1}
+            log10_penalty: {start: -3, stop: 3, step: 0.5}
     mnist:
       sets: [mnist]
       screen:
@@ -271,14 +289,27 @@ explain:
           relu: {log10_gamma: [-2.5, -1.5, -0.5, 0.5, 1.5]}
       stages:
         preconditioned:
-          training: {precondition: true}
-          families: {fourier: {log10_gamma: [-4, -3.5, -3]}, relu: {log10_gamma: [-2.5, -1, 0.5]}}
+          training: *preconditioned
+          families:
+            fourier: {log10_gamma: [-5, -4.5, -4, -3.5]}
+            relu: {log10_gamma: [-2.5, -1, 0.5, 2]}
         N = 500: {each_set: {n_features: 500}}
         one scale: {each_set: {scale: together}}
         all together:
-          training: {precondition: true}
+          training: *preconditioned
           each_set: {scale: together}
-          families: {fourier: {log10_gamma: [-3.5, -3, -2.5]}, relu: {log10_gamma: [-2.5, -1, 0.5]}}
+          families:
+            fourier: {log10_gamma: [-4.5, -4, -3.5, -3]}
+            relu: {log10_gamma: [-4, -2.5, -1, 0.5]}
+      converged:
+        stages: {converged: {}, "converged, one scale": {each_set: {scale: together}}}
+        grids:
+          fourier:
+            log10_gamma: {start: -6, stop: 0, step: 0.5}
+            log10_penalty: {start: -4.5, stop: 1.5, step: 0.5}
+          relu:
+            log10_gamma: {start: -4.5, stop: 3.5, step: 1}
+            log10_penalty: {start: -4.5, stop: 1.5, step: 0.5}
     covtype:
       sets: [covtype]
       screen:
@@ -289,11 +320,20 @@ explain:
           fourier: {log10_gamma: [-1.5, -1, -0.5, 0]}
           relu: {log10_gamma: [-2, -0.5, 1, 2.5]}
       stages:
-        preconditioned: &covtype_preconditioned
-          training: {precondition: true}
+        preconditioned:
+          training: *preconditioned
           each_set: {log10_rate: [1.5, 2, 2.5, 3]}
+          families: {fourier: {log10_gamma: [-2, -1.5, -1, -0.5]}}
         N = 500: {each_set: {n_features: 500}}
-        all together: *covtype_preconditioned
+      converged:
+        stages: {converged: {}}
+        grids:
+          fourier:
+            log10_gamma: {start: -4, stop: 2, step: 0.5}
+            log10_penalty: {start: -6, stop: 0, step: 0.5}
+          relu:
+            log10_gamma: {start: -4.5, stop: 3.5, step: 1}
+            log10_penalty: {start: -6, stop: 0, step: 0.5}
 
 # `snakemake comparison` (docs/benchmark.md). These are the sizes of the benchmark's protocol. If you
 # change them, do so before you look at any differences.

@@ -24,6 +24,11 @@ explain:
       sets: [strips]
       screen: {each_set: {subset: 2000, log10_gamma: [-1, 0.5, 2], log10_rate: [0, 1, 2]}}
       stages: {N = 100: null, N = 1000: null, no constraint: null, all together: null}
+      converged:
+        stages: {converged: {}}
+        grids:
+          fourier: &few {log10_gamma: [-1, 0, 1], log10_penalty: [-3, -2, -1]}
+          relu: *few
     adult: null
     mnist: null
     covtype: null

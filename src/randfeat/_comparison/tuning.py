@@ -26,12 +26,16 @@ from randfeat._core.design import Design
 from randfeat._errors import blamed_on, first_line
 from randfeat._progress import listening
 from randfeat._solvers.ridge import fit_ridge
-from randfeat._validation.search import Validated, best, edges, search_bandwidth, validate_ridge
+from randfeat._validation.search import (
+    LEAST_GAIN,
+    Validated,
+    best,
+    edges,
+    search_bandwidth,
+    validate_ridge,
+)
 from randfeat._validation.splits import Split
 
-#: A climb goes on only while a step lowers the validation error by this share. A smaller gain is a
-#: plateau, such as that of very wide kernels, which it would take many fits to cross.
-LEAST_GAIN = 5e-4
 #: With few features the validation error can have two minima: on adult, 64 ReLU features do best
 #: where they are almost linear, and a climb from the middle misses that. Such fits are cheap, so up
 #: to this number of features the climb starts from the best of nine bandwidths.

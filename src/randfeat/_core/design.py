@@ -94,15 +94,15 @@ class Design:
             rows = slice(start, min(start + self.step, self.n_rows))
             yield rows, self._held[number] if self._held else self.take(rows)
 
-    def held(self) -> "Design":
+    def held(self, *, always: bool = False) -> "Design":
         """Prepare the matrix for a solver that reads it many times, by computing it once if it
         fits.
 
-        The blocks are made three times as tall, since a solver's work on each block has a fixed
-        cost.
+        With `always` it is kept whatever its size. The blocks are made three times as tall, since
+        a solver's work on each block has a fixed cost.
         """
         tall = replace(self, step=3 * self.step)
-        if not is_held(self.n_rows, self.width):
+        if not (always or is_held(self.n_rows, self.width)):
             return tall
         return replace(tall, _held=tuple(tf.convert_to_tensor(block) for _, block in tall.blocks()))
 

@@ -6,6 +6,7 @@ L-BFGS is preconditioned by a Hessian that is estimated on a few rows, drawn in 
 curvature. As in Falkon, the N × N matrix is never summed over all rows, and a step costs one pass.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ from randfeat._solvers.ridge import Linear, cholesky
 _ROWS_PER_FEATURE = 3
 #: A ridge on that estimate, as a share of what one sampled row adds to its trace.
 _DAMPING = 1e-2
+#: Given the covariance, this share of it is added in place of that ridge.
+_SHRINKAGE = 0.1
 #: The smallest tolerance. Products in float32 cannot resolve a smaller share of the loss.
 _FINEST = 1e-7
 #: A floor on p(1 − p), which keeps a lone Newton step from overshooting.
@@ -50,12 +53,16 @@ def fit_logistic(
     start: Linear | None = None,
     tol: float = 1e-4,
     max_iter: int = 200,
+    covariance: Array | None = None,
 ) -> tuple[Linear, int, bool]:
     """Fit logistic regression, and return the model, the number of steps, and whether it converged.
 
     `targets` has a column of zeros and ones for each output, `weights` are the rows' weights, and
     `alpha` is the penalty. The solver begins at `start` if that is given. It stops when a further
     step promises to lower the loss by less than the share `tol`.
+
+    Under a very small penalty, give the features' `covariance` too. It lets the preconditioner
+    follow directions in which they hardly vary, where the solver would otherwise stop too early.
     """
 
     def evaluate(x: Array) -> Point:
@@ -69,7 +76,8 @@ def fit_logistic(
             gradient[:-1] += unit * terms[1].numpy().T
             gradient[-1] += unit * terms[2].numpy()
             curvature[rows] = terms[3].numpy()
-        return Point(float(loss), gradient, lambda: _newton(features, curvature, unit, alpha))
+        newton = functools.partial(_newton, features, curvature, unit, alpha, covariance)
+        return Point(float(loss), gradient, newton)
 
     unit = weights.mean()  # keeps weights of any size within float32
     shares = weights / unit
@@ -123,7 +131,9 @@ def prior(width: int, targets: Array, weights: Array) -> Linear:
     return Linear(np.zeros((width, len(shares))), logits)
 
 
-def sampled_moments(features: Design, weights: Array, size: int) -> Moments:
+def sampled_moments(
+    features: Design, weights: Array, size: int, *, in_numpy: bool = False
+) -> Moments:
     """Estimate the features' weighted mean and Gram matrix from a sample of at most `size` rows.
 
     Rows are taken in proportion to their weights. For a Hessian, the weights are the loss's
@@ -140,7 +150,7 @@ def sampled_moments(features: Design, weights: Array, size: int) -> Moments:
         index = np.flatnonzero(np.diff(passed, prepend=0))
         weights = np.maximum(weights[index], bar)
     with listening(None):
-        return moments(features.subset(index), weights)
+        return moments(features.subset(index), weights, in_numpy=in_numpy)
 
 
 @traced()
@@ -166,7 +176,9 @@ def _terms(
     )
 
 
-def _newton(features: Design, curvature: Array, unit: float, alpha: float) -> Solve:
+def _newton(
+    features: Design, curvature: Array, unit: float, alpha: float, covariance: Array | None
+) -> Solve:
     """Build the preconditioner: a function that multiplies by an approximate inverse Hessian.
 
     The Hessian's blocks between different outputs are left out, and the others are estimated on a
@@ -175,12 +187,20 @@ def _newton(features: Design, curvature: Array, unit: float, alpha: float) -> So
     """
     n_outputs = curvature.shape[1]
     size = max(2000, _ROWS_PER_FEATURE * features.width)
+    if (
+        covariance is not None
+    ):  # a hard problem repays a better estimate, at the cost of a few steps
+        size = max(size, features.n_rows // 30)
     own = hessian_blocks(features.n_rows, features.width, n_outputs) == n_outputs
     blocks = []
     for column in curvature.T if own else [curvature.mean(axis=1)]:
-        total, mean, gram, _ = sampled_moments(features, column, size)
+        total, mean, gram, _ = sampled_moments(
+            features, column, size, in_numpy=covariance is not None
+        )
         # A sample misses directions that few rows span; undamped, steps along them are huge.
-        damping = _DAMPING * np.trace(gram) / size * (features.n_rows > size)
+        damping = _DAMPING * np.trace(gram) / size if features.n_rows > size else 0
+        if covariance is not None:
+            gram, damping = gram + _SHRINKAGE * total * covariance, 0
         factor = cholesky(gram, alpha / unit + damping).astype(np.float32)
         blocks.append((total, mean, factor))
 

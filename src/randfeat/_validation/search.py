@@ -28,6 +28,9 @@ _LEAST_ALPHA = {"ridge": -8, "logistic": -5, "sgd": -3, "preconditioned sgd": -5
 #: If the last step to a grid's edge gains less R² than this, the score counts as having levelled
 #: off.
 _RISING = 0.002
+#: A climb goes on only while a step lowers the validation error by this share. A smaller gain is a
+#: plateau, such as that of very wide kernels, which it would take many fits to cross.
+LEAST_GAIN = 5e-4
 #: If the first bandwidths all have a lower R², their features may be too smooth to see the pattern.
 #: A climb would stall on that plateau, so the narrower kernels are then tried too.
 _NOTHING_LEARNT = 0.1

@@ -8,6 +8,7 @@ import pandas as pd
 
 from randfeat._errors import InputError
 from randfeat._replication.protocol.settings import GRID_POINT, GridPoint
+from randfeat._validation.grids import grid_end
 
 _SERIES = ["dataset", "method"]
 
@@ -44,6 +45,18 @@ def curves(screen: pd.DataFrame) -> pd.DataFrame:
     rates = best(screen, ["log10_gamma"]).dropna()[GRID_POINT]
     folds = screen.merge(rates).pivot(index="log10_gamma", columns="fold", values="accuracy")
     return folds.reindex(sorted(set(screen["log10_gamma"])))
+
+
+def edge_gain(screen: pd.DataFrame) -> float:
+    """How much more accurate the best grid point is than the best one off the grid's edges.
+
+    `screen` holds the grid search's results for one data set and one method. A gain within the
+    noise of validation means that the accuracy has levelled off, so a wider grid would not help.
+    """
+    means = grid_point_means(screen)
+    ends = means[GRID_POINT].apply(lambda axis: axis.map(lambda value: grid_end(value, axis)))
+    inner = means[ends.isna().all(axis=1)]
+    return float(means["accuracy"].max() - inner["accuracy"].max())
 
 
 def choose(screen: pd.DataFrame) -> dict[str, GridPoint]:

@@ -7,7 +7,7 @@ picks one.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
 
@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from randfeat._datasets.dataset import Dataset
-from randfeat._replication.protocol.choice import choose
+from randfeat._replication.protocol.choice import choose, edge_gain
 from randfeat._replication.protocol.screen import grid_search, units
 from randfeat._replication.protocol.settings import SCREEN, Experiment
 from randfeat._replication.protocol.training import family_of
@@ -69,6 +69,12 @@ def run_trials(
         rows["edges"] = [
             experiment.edges(name, methods[name].grid_point) for name in rows["method"]
         ]
+        rows["edge_gain"] = [
+            edge_gain(_search_of(experiment, screen, [name]))
+            if edges and screen is not None
+            else math.nan
+            for name, edges in zip(rows["method"], rows["edges"], strict=True)
+        ]
         sizes = {"n_features": experiment.n_features, "train_rows": len(dataset.y_train)}
         tables.append(rows.assign(arm=experiment.arm, **sizes))
     return pd.concat(tables, ignore_index=True)
@@ -82,11 +88,17 @@ def chosen_methods(experiment: Experiment, screen: pd.DataFrame | None) -> dict[
     """
     points = dict(experiment.pinned)
     if screen is not None:
-        of_arm = screen["arm"] == experiment.searched_by
-        of_dataset = screen["dataset"] == experiment.dataset
-        unpinned = screen["method"].isin(set(experiment.methods) - set(points))
-        points |= choose(screen.loc[of_arm & of_dataset & unpinned, SCREEN])
+        points |= choose(_search_of(experiment, screen, set(experiment.methods) - set(points)))
     return {m: ChosenMethod(m, family_of(experiment, m), points[m]) for m in experiment.methods}
+
+
+def _search_of(
+    experiment: Experiment, screen: pd.DataFrame, methods: Iterable[str]
+) -> pd.DataFrame:
+    """The rows of the table `screen` that hold the experiment's grid search for `methods`."""
+    of_arm = screen["arm"] == experiment.searched_by
+    of_dataset = screen["dataset"] == experiment.dataset
+    return screen.loc[of_arm & of_dataset & screen["method"].isin(methods), SCREEN]
 
 
 def set_up(experiments: Experiments, data: Data) -> Iterator[tuple[Experiment, Dataset]]:

@@ -19,7 +19,7 @@ from randfeat._tidy import read_csv
 #: What the report can show: a table with its caption, or the name of a figure.
 Exhibit: TypeAlias = TextTable | str
 #: Tables that earlier releases did not write. A study counts as complete without them.
-_ADDED_LATER = ("sparse.csv",)
+_ADDED_LATER = ("sparse.csv", "converged.csv")
 
 
 @dataclass(frozen=True)
