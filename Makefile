@@ -16,7 +16,7 @@ check = $(if $(filter 3.11.% 3.12.% 3.13.% 3.14.%,$(system)),,\
     $(if $(filter Darwin-x86_64,$(system)),\
     $(error TensorFlow has no build for Intel Macs: use Linux, or an arm64 Python on Apple silicon))
 
-.PHONY: paper quick test test-slow test-lowest lint article redraw publish bench test-slurm test-conda pins
+.PHONY: paper quick test test-slow test-lowest lint docs article redraw publish bench test-slurm test-conda pins
 
 paper: $(ENVIRONMENT)
 	$(BIN)/snakemake --cores 8 $(ARGS)
@@ -46,6 +46,11 @@ lint: $(ENVIRONMENT)
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+# The manual as a site, in site/. It needs no network, and any warning is an error.
+docs: $(ENVIRONMENT)
+	$(BIN)/python -m docs.published
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs . site
 
 # results/published/article.pdf, from the published CSVs.
 article: $(ENVIRONMENT)

@@ -4,6 +4,7 @@ It rejects unknown keys, and turns pydantic's errors into one line that names ea
 """
 
 import difflib
+import functools
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Self
 
@@ -29,7 +30,7 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(raw)
         except ValidationError as error:
-            faults = (where + _describe(fault, cls) for fault in error.errors())
+            faults = (where + _describe(fault, cls, raw) for fault in error.errors())
             raise InputError(_INVALID + "; ".join(faults)) from None
 
 
@@ -52,14 +53,31 @@ def require_known(key: str, names: Iterable[str], choices: Collection[str]) -> N
             raise ValueError(f"{key}: {name!r} is not one of {', '.join(choices)}")
 
 
-def _describe(fault: Mapping[str, Any], kind: type[Settings]) -> str:
-    """Describe `fault`, one of pydantic's errors from validating the class `kind`, for the user.
+def _nested_place(name: str, settings: Mapping[str, Any]) -> list[str]:
+    """The keys that lead to the first setting called `name` inside a section, or [] if none is."""
+    for key, section in settings.items():
+        if not isinstance(section, Mapping):
+            continue
+        if rest := [name] if name in section else _nested_place(name, section):
+            return [str(key), *rest]
+    return []
 
-    The text starts with the dotted key. For an unknown key, it suggests the closest known one.
+
+def _describe(fault: Mapping[str, Any], kind: type[Settings], raw: Mapping[str, Any]) -> str:
+    """Describe `fault`, one of pydantic's errors from validating `raw` as the class `kind`.
+
+    The text starts with the dotted key. For an unknown key, it suggests where a key of that name
+    belongs, or else the closest known one.
     """
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         name, schema = str(fault["loc"][-1]), kind.model_json_schema()
+        if len(fault["loc"]) == 1 and (path := _nested_place(name, raw)):
+            nested = functools.reduce(
+                lambda inner, part: f"{{{part}: {inner}}}", path[:0:-1], fault["input"]
+            )
+            flag = f"On the command line that is --config '{path[0]}={nested}'"
+            return f"{key}: unknown key (did you mean {'.'.join(path)}? {flag})"
         parts = schema["$defs"].values() if len(fault["loc"]) > 1 else [schema]
         known = {field for part in parts for field in part.get("properties", ())}
         nearest = difflib.get_close_matches(name, known - {name}, n=1)

@@ -39,6 +39,14 @@ class RandomFeatures(keras.layers.Layer):
         Fixes the random draw of w and b.
     trainable_gamma : bool, default=False
         Whether `log_gamma` is trained.
+
+    Examples
+    --------
+    >>> import keras
+    >>> from randfeat.layers import RandomFeatures
+    >>> layer = RandomFeatures("fourier", 200, gamma=0.1, seed=0)
+    >>> keras.Sequential([keras.Input((13,)), layer, keras.layers.Dense(3)]).output_shape
+    (None, 3)
     """
 
     def __init__(

@@ -17,13 +17,13 @@ from sklearn import metrics
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, r2_score
 
+from docs import reference
 from randfeat._cli import main
 from randfeat._tabular.models import fitting, storage
 from randfeat._tabular.reading.options import ReadOptions
 
 QUICK = "--n-components 40 --gamma 0.3 --alpha 0.01"
 COMMAND = [sys.executable, "-m", "randfeat"]
-PAGE = Path(__file__).parents[2] / "docs" / "command-line.md"
 
 
 def table(rows, seed):
@@ -456,7 +456,7 @@ def test_every_reading_option_is_a_flag_and_every_flag_is_documented(run, monkey
     shown = Text.from_ansi(run("fit --help").out + run("predict --help").out).plain  # CI has colour
     flags = set(re.findall(r"--[a-z-]+", shown))
     assert {"--" + name.replace("_", "-") for name in ReadOptions.model_fields} <= flags
-    assert flags <= set(re.findall(r"--[a-z-]+", PAGE.read_text(encoding="utf-8")))
+    assert flags - {"--help"} <= set(re.findall(r"--[a-z-]+", reference.commands()))
 
 
 def test_help_loads_nothing_heavy():

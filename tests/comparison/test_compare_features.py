@@ -309,7 +309,7 @@ def test_coarse_times_give_fewer_repeats_and_each_can_be_tuned(n_times, max_rows
     assert len(repeats) == n_times // 2
     for train, test in repeats:
         assert times[train[1]].min() < times[train[1]].max() < times[test[1]].min()
-    with pytest.raises(ValueError, match="3 times in 300 rows are too few"):
+    with pytest.raises(ValueError, match="300 rows have only 3 distinct times"):
         spied(Y, times=np.arange(300) // 100)
 
 

@@ -194,7 +194,7 @@ def test_the_size_goes_to_the_step_that_the_grid_chooses():
 def test_a_union_is_compared_at_its_own_width():
     union = make_union(*(RBFSampler(gamma=gamma, n_components=10) for gamma in (0.1, 0.5)))
     assert score(union) > 0.6
-    with pytest.raises(ValueError, match="a union's branches are not sized"):
+    with pytest.raises(ValueError, match="FeatureUnion are not set"):
         score(union, n_components=15)
 
 

@@ -1,7 +1,5 @@
 """The literature's feature maps, against published errors and against what defines each."""
 
-import doctest
-
 import numpy as np
 import pytest
 from scipy import stats
@@ -18,7 +16,6 @@ from randfeat import (
     RandomReLUFeatures,
     load_dataset,
 )
-from randfeat._estimators import nystroem
 from randfeat._solvers.nystroem import pivoted_landmarks
 
 X = np.random.default_rng(0).normal(size=(300, 3))
@@ -35,11 +32,6 @@ CROWD = np.r_[0.1 * X, 10 * np.eye(3)]
 )
 def test_scikit_learn_s_checks(estimator, check):
     check(estimator)
-
-
-def test_the_docstring_s_example():
-    failed, attempted = doctest.testmod(nystroem)
-    assert attempted and not failed
 
 
 @pytest.mark.parametrize(

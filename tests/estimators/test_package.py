@@ -1,14 +1,7 @@
-"""What importing the package does, and the examples of its documentation."""
+"""What importing the package does."""
 
-import doctest
 import subprocess
 import sys
-from pathlib import Path
-
-import pytest
-
-from randfeat._core import families
-from randfeat._estimators import classifier, regressor, transformers
 
 IMPORTS = """
 import os, sys
@@ -35,17 +28,3 @@ assert state() == before
 def test_importing_loads_no_tensorflow_and_changes_nothing():
     done = subprocess.run([sys.executable, "-c", IMPORTS], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-
-
-@pytest.mark.parametrize("module", [families, transformers, classifier, regressor])
-def test_the_docstrings_examples(module):
-    failed, attempted = doctest.testmod(module)
-    assert attempted and not failed
-
-
-def test_the_manuals_examples():
-    page = Path(__file__).parents[2] / "docs" / "library.md"
-    text = page.read_text(encoding="utf-8").replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
-    failed, attempted = doctest.DocTestRunner().run(examples)
-    assert attempted and not failed

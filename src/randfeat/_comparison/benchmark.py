@@ -68,8 +68,9 @@ def benchmark(
     --------
     >>> from sklearn.kernel_approximation import RBFSampler
     >>> from randfeat import benchmark
-    >>> result = benchmark({"mine": RBFSampler()}, datasets=["magic"])  # doctest: +SKIP
-    >>> result.overall[result.overall["against"] == "fourier"]  # doctest: +SKIP
+    >>> result = benchmark({"mine": RBFSampler()}, datasets=["power"])  # doctest: +SKIP
+    >>> result.overall.set_index("against").loc["fourier", "verdict"]  # doctest: +SKIP
+    'equivalent'
     """
     compared, names = as_methods(methods), _as_names(datasets)
     own = [method.name for method in compared]

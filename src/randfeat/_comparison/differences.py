@@ -51,7 +51,7 @@ def paired(
 
 
 def difference(scores: pd.DataFrame, method: str, against: str) -> Estimate:
-    """One pair's mean difference on one data set, over its sizes, repeats and draws."""
+    """Estimate by how much `method` outscores `against` on one data set, averaged over all fits."""
     return _estimate((_by_repeat(scores, method) - _by_repeat(scores, against)), scores)
 
 
@@ -61,7 +61,10 @@ def mean_score(scores: pd.DataFrame) -> Estimate:
 
 
 def _estimate(values: Array, scores: pd.DataFrame) -> Estimate:
-    """The mean of values (sizes, repeats, draws). A repeat with an undefined one does not count."""
+    """Estimate the mean of `values`, of shape (sizes, repeats, draws), and its variance.
+
+    A repeat that has a NaN is left out. `scores` is the table of fits that the values come from.
+    """
     by_repeat = values.mean(axis=0)
     overlap, step, n_groups = scores[["overlap", "step", "groups"]].mean()
     return over_repeats(by_repeat[np.isfinite(by_repeat).all(axis=1)], overlap, step, n_groups)
@@ -75,13 +78,17 @@ def _by_repeat(scores: pd.DataFrame, method: str) -> Array:
 
 
 def with_verdicts(differences: pd.DataFrame, margin: float | None) -> pd.DataFrame:
-    """Add the column `verdict`. An interval within ±`margin` is "equivalent", whatever its sign."""
+    """Add the column `verdict` to a table of score differences with their confidence intervals.
+
+    It is "equivalent" if the interval lies within ±`margin`, which needs a margin that is not None.
+    Otherwise it is "better" or "worse" if the interval excludes zero, and else "undecided".
+    """
     intervals = differences[["difference", "low", "high"]].itertuples(index=False)
     return differences.assign(verdict=[_verdict(Interval(*each), margin) for each in intervals])
 
 
 def verdict_text(gap: Any) -> str:
-    """The verdict in a row of `overall`, with its caveat if it has one."""
+    """The verdict in a row of a table of differences, such as "better", with any caveat."""
     caveat = getattr(gap, "caveat", "")
     return f"{gap.verdict} ({caveat})" if caveat else str(gap.verdict)
 

@@ -184,7 +184,7 @@ def _looks(result: Findings) -> dict[str, dict[str, Any]]:
 
 
 def _all_pairs(axes: Sequence[Axes], result: Findings) -> None:
-    """A panel for each score, with a row for each pair's overall difference and verdict."""
+    """Draw each pair of methods' mean difference and verdict, with a panel for each metric."""
     overall, labels = result.overall, result.labels
     for ax, metric in zip(axes, result.metrics, strict=True):
         gaps = overall[overall["metric"] == metric] if "metric" in overall else overall
@@ -234,7 +234,7 @@ def _forests(axes: Sequence[Axes], result: Findings) -> None:
 
 
 def _one_set(left: Axes, right: Axes, result: Findings) -> None:
-    """The scores, beside a row for each method's difference from the first pair's reference."""
+    """Draw the methods' scores on the left and their differences from the baseline beside it."""
     _scores(left, result)
     against = result.overall["against"].iloc[0]
     gaps = result.overall[result.overall["against"] == against]
@@ -338,7 +338,7 @@ def _legend(
 
 
 def legend(ax: Axes, labels: Mapping[str, str], title: str, only: Collection[str] = ()) -> None:
-    """The methods, or `only` some, below the panels among which `ax` stands."""
+    """Draw a legend of the methods below the figure of `ax`. `only` limits it to some of them."""
     shown = [method for method in labels if method in (only or labels)]
     handles = [Line2D([], [], **series(list(labels).index(method))) for method in shown]
     texts = [_escape.plot(labels[method]) for method in shown]

@@ -93,7 +93,10 @@ class _KernelSearch:
 
 
 def _climb(span: SearchRange, tried: Callable[[int], TriedSetting]) -> int:
-    """Move from the span's only first place for as long as a neighbour validates clearly better."""
+    """Climb a grid from the position `span.first`, and return the best position found.
+
+    `tried` validates a position. The climb goes on while a neighbour `beats` the present one.
+    """
     return search_bandwidth(span, lambda _: 0, lambda rival, own: tried(rival).beats(tried(own)))
 
 

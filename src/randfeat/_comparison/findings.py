@@ -153,7 +153,7 @@ class Findings:
 
     @cached_property
     def _means(self) -> pd.DataFrame:
-        """`means`, with its column `dataset` even if that is empty."""
+        """Each method's mean score and interval, for each data set and number of features."""
         keys = ["dataset", "method", "n_components"]
         rows = [
             (*key, *mean_score(fits).interval(1 - self.confidence))
@@ -163,7 +163,7 @@ class Findings:
 
     @cached_property
     def _references(self) -> pd.DataFrame:
-        """`references`, with its column `dataset` even if that is empty."""
+        """The mean scores of the baselines, such as the linear model, on each data set."""
         repeats = self._outcomes.drop_duplicates(["dataset", "repeat"]).assign(draw=0)
         parts = {name: repeats.assign(score=repeats[key]) for key, name in _REFERENCES.items()}
         for method, exact in self._exact.groupby("method", sort=False) if len(self._exact) else ():
@@ -179,21 +179,24 @@ class Findings:
         return pd.DataFrame(rows, columns=["dataset", "reference", "score", "low", "high"])
 
     def _size(self, n_components: int | None) -> int:
-        """That number of features if it was compared, or the largest one for None."""
+        """Check that `n_components` is among the compared sizes. None gives the largest of them."""
         sizes = sorted(self._outcomes["n_components"].unique().tolist())
         if n_components is not None and n_components not in sizes:
             raise ValueError(f"n_components must be one of {sizes}, not {n_components!r}.")
         return int(n_components or sizes[-1])
 
     def _paired(self, within: list[str]) -> pd.DataFrame:
-        """The pairs' differences in each score, for each value of the columns `within`."""
+        """Tabulate the score difference of each pair of methods, with its confidence interval.
+
+        There is a row for each value of the columns `within`, and the rest is averaged over.
+        """
         n_parts = len(self._outcomes.drop_duplicates(within)) if within else 1
         n_intervals = n_parts * (self._n_corrected or len(self._pairs))
         significance = 1 - self.confidence
         return paired(self._outcomes, self._pairs, ["metric", *within], significance, n_intervals)
 
     def _judged(self, within: list[str]) -> pd.DataFrame:
-        """`_paired` with a verdict on each difference, and a caveat where one is due."""
+        """The differences of `_paired`, each with a verdict such as "better" and any caveat."""
         gaps = self._paired(within)
         judged = [
             with_verdicts(gaps[gaps["metric"] == metric], self.margin_of(metric))
@@ -209,7 +212,7 @@ class Findings:
         return table if len(self.metrics) > 1 else table.drop(columns="metric")
 
     def _with_dataset_first(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The table with `dataset` as its first column, or without it for a nameless X and y."""
+        """Move the column `dataset` to the front, or drop it if the user gave one plain X and y."""
         first = ["dataset"] if any(self._outcomes["dataset"]) else []
         return table[[*first, *table.columns.drop("dataset")]]
 

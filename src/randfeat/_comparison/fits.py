@@ -93,7 +93,10 @@ def measure(
 def probed(
     method: Method, repeated: RepeatedSet, train: ComparedRows, test: ComparedRows, size: int
 ) -> Method:
-    """`Method.probed` on a data set, given the scaled rows of its first repeat."""
+    """Run a few small fits to learn whether a method uses y, and whether it depends on its seed.
+
+    `train` and `test` are the scaled rows of the data set's first split.
+    """
     with blamed_on(f"The method {method.name!r} failed"):
         return method.probed((train, test), repeated.data.parts(repeated.splits[0], None), size)
 

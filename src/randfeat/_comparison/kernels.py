@@ -157,7 +157,7 @@ def kernel_errors(
 
 
 def _setting(method: Method, train: ComparedRows, gamma: float | None) -> Setting:
-    """The middle of the method's grid, with the bandwidth `gamma` if that is given."""
+    """The hyperparameters at the middle of the method's grid, with `gamma` replaced if given."""
     settings = method.all_settings(train)
     middle = settings[len(settings) // 2]
     if gamma is None or method.bandwidth_name is None:

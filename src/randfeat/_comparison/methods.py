@@ -69,7 +69,7 @@ class Method:
         raise NotImplementedError
 
     def probed(self, scaled: TrainAndTest, unscaled: TrainAndTest, size: int) -> "Method":
-        """This method with `learns_from_y` and `is_renewed` found out by a few trial fits."""
+        """Return a copy that records whether it uses y and its seed, as a few small fits show."""
         return self
 
     @property
@@ -82,7 +82,7 @@ class Method:
         return False
 
     def default_setting(self, train: ComparedRows, place: int = 0) -> Setting:
-        """The bandwidth at that place of the default grid, where 0 suits the columns' variances."""
+        """The bandwidth `place` steps from the default grid's middle, which suits the data."""
         assert self.family is not None and self.bandwidth_name is not None
         deviations = np.sqrt(train.columns.variance)
         typical = self.family._typical_gamma(deviations) / 2 if deviations.any() else 1.0

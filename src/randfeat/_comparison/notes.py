@@ -98,7 +98,10 @@ def on_references(outcomes: pd.DataFrame, *, has_classes: bool, has_scorer: bool
 
 
 def _any_method_beats(outcomes: pd.DataFrame, column: str) -> bool:
-    """Whether some method, at some size, is clearly above the reference scores in that column."""
+    """Whether any method, at any number of features, beats a baseline by a 95% interval.
+
+    `outcomes` is the table of fits, and its `column` holds the baseline's score on each split.
+    """
     if outcomes[column].isna().all():  # as a correlation is for a constant prediction
         return True
     for _, fits in outcomes.groupby(["method", "n_components"]):
@@ -129,7 +132,7 @@ def on_default_grids(methods: Sequence[Method]) -> list[str]:
 
 
 def on_grids(methods: Sequence[Method], data: ComparedRows) -> list[str]:
-    """`on_default_grids`, and a note if the methods' grids differ in size."""
+    """Write notes on which methods got the default grid, and on grids of unequal size."""
     notes = on_default_grids(methods)
     counts = {method.name: len(method.all_settings(data[:2])) for method in methods}
     if len(set(counts.values())) > 1:
@@ -139,7 +142,7 @@ def on_grids(methods: Sequence[Method], data: ComparedRows) -> list[str]:
 
 
 def on_widths(outcomes: pd.DataFrame) -> list[str]:
-    """Name the methods that gave clearly fewer features than they were asked for."""
+    """Write a note on each method that gave under 90% of the features that it was asked for."""
     widths = outcomes.groupby(["method", "n_components"], sort=False)["width"].mean().reset_index()
     # An odd feature or two, as when features come in pairs, is not worth a note.
     narrow = widths[widths["width"] < 0.9 * widths["n_components"]]
@@ -150,7 +153,10 @@ def on_widths(outcomes: pd.DataFrame) -> list[str]:
 
 
 def on_tuning(outcomes: pd.DataFrame) -> Iterator[tuple[str, bool]]:
-    """Sentences on the edges and the failures of each grid, and whether each calls for action."""
+    """Yield notes on choices at a grid's edge and on settings that failed.
+
+    Each comes with a flag that says whether the user should act on it.
+    """
     for method, fits in outcomes.groupby("method", sort=False):
         for end, count, sets in edge_counts(fits):
             said = f"{method} chose the {end} of its grid in {count} of {len(fits)} tunings"

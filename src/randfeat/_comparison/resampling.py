@@ -58,7 +58,10 @@ class Resampling(NamedTuple):
     cv: Any = None
 
     def of(self, data: ComparedRows, name: str = "", identity: str | int = 0) -> RepeatedSet:
-        """Split a data set. Its `identity`, from `registry.identities`, is part of the seed."""
+        """Split `data` into repeats of training and test rows.
+
+        `identity` is a stable label for the data set, which seeds its splits.
+        """
         seed, data = random_state(self.seed, identity, "comparison"), data.with_duplicates_found()
         splits, overlap = self._drawn(data, seed) if self.cv is None else self._given(data)
         parts = (data.parts(split, self.scaler) for split in splits)

@@ -78,7 +78,7 @@ class Comparison(Findings):
         return text.latex_float(booktabs=True)
 
     def table(self, name: str = "overall") -> TextTable:
-        """The verdicts of `overall` or `by_size` as text. The first has the mean ranks too."""
+        """Format the table of verdicts called `name`, "overall" or "by_size", as text."""
         gaps: pd.DataFrame = getattr(self, name)
         columns = {"method": gaps["method"].map(self.labels)}
         columns["against"] = gaps["against"].map(self.labels)
@@ -115,7 +115,7 @@ class Comparison(Findings):
         return drawing.in_pyplot(drawing.verdicts(self))
 
     def plot_scores(self) -> "Figure":
-        """A new pyplot figure of the score against N on each data set, with the references."""
+        """A new pyplot figure of the score against N on each set, with lines for the baselines."""
         from randfeat._comparison import drawing
 
         return drawing.in_pyplot(drawing.scores_by_set(self))
@@ -148,7 +148,7 @@ class Comparison(Findings):
         return "".join(parts + [f"<p>{html.escape(remark)}</p>" for remark in self._remarks()])
 
     def _scores_as_text(self, n_components: int | None) -> TextTable:
-        """A row for each method and reference, and a column for each data set."""
+        """Tabulate the mean score of each method and baseline on each data set, at one size."""
         size, means = self._size(n_components), self._means
         methods = means[means["n_components"] == size]
         named = methods.assign(name=methods["method"].map(self.labels))

@@ -61,7 +61,7 @@ class ComparedRows:
 
     @cached_property
     def filled(self) -> Array:
-        """x with medians for its missing values, to describe the rows. No method sees it."""
+        """x with medians for its missing values, to compute statistics. No method sees it."""
         return median_filled(self.x)[0]
 
     @property
@@ -74,7 +74,7 @@ class ComparedRows:
 
     @cached_property
     def problem(self) -> Problem:
-        """The rows as ridge regression fits them."""
+        """These rows as a `Problem`, the form that the ridge solver takes."""
         return Problem.plain(self.filled, self.y, self.n_classes, self.groups, self.in_time)
 
     @cached_property

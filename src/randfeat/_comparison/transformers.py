@@ -146,9 +146,10 @@ class TransformerMethod(Method):
         is_sized = any(name.endswith("n_components") for name in parameters)
         if not is_sized and np.shape(features)[1:] > (size,):
             raise InputError(
-                f"it gave an array of shape {np.shape(features)} for n_components={size}, and has "
-                "no n_components that sets its width (a union's branches are not sized). Give it "
-                "the width yourself, and compare at that one size"
+                f"it gave an array of shape {np.shape(features)}, which is more than the {size} "
+                "features to compare at. It has no parameter n_components to set, and those inside "
+                "a FeatureUnion are not set. Call compare_features with n_components equal to the "
+                "number of features that it gives"
             )
         if self.is_built_in:  # as a family's features are, since it halves the tuning's time
             features = features.astype(np.float32, copy=False)

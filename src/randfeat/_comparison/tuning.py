@@ -79,7 +79,7 @@ class TriedSetting(NamedTuple):
     errors: Array
 
     def beats(self, other: "TriedSetting") -> bool:
-        """Whether it has the higher score, or an equal score and a clearly lower error."""
+        """Whether it has the higher score, or ties and lowers the error by `LEAST_GAIN` of it."""
         ours, theirs = np.nan_to_num([self.score, other.score], nan=-np.inf)
         if ours != theirs:
             return bool(ours > theirs)

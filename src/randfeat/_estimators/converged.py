@@ -79,7 +79,10 @@ def _logistic_scores(matrix: Array, problem: Problem, splits: list[Split]) -> tu
         return float(problem.explained(residuals, validated))
 
     def has_turned(scores: list[float]) -> bool:
-        """Whether the best α is behind us. The first models are too nearly constant to tell."""
+        """Whether to stop lowering α, because the score has fallen or has stopped rising.
+
+        The first few penalties are so strong that their scores differ only by noise.
+        """
         is_worse = 1 - scores[-1] > 1.02 * (1 - max(scores))
         return len(scores) > 4 and (is_worse or max(scores) in scores[:-3])
 

@@ -173,7 +173,7 @@ def successive_repeats(
             splits.append(Split(train, test))
     if len(splits) < 2:
         raise InputError(
-            f"{rank.max() + 1} times in {size} rows are too few to compare methods on. The two "
+            f"The {size} rows have only {rank.max() + 1} distinct times, too few to compare on. The two "
             f"earliest times are needed for training, and then two later periods with at least "
             f"{LEAST_TESTED} rows each for testing. Give more rows, or finer times."
         )

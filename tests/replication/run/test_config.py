@@ -28,6 +28,8 @@ def test_the_defaults_are_the_protocol():
     ("text", "message"),
     [
         ("sede: 1", "sede: unknown key (did you mean seed?)"),
+        ("n_features: 100", "n_features: unknown key (did you mean datasets.sine.n_features?"),
+        ("epochs: 9", "that is --config 'training={epochs: 9}')"),
         ("training: {epoch: 3}", "training.epoch: unknown key (did you mean epochs?)"),
         ("datasets: {sine: {subsets: 9}}", "datasets.sine.subsets: unknown key"),
         ("datasets: {sien: {subset: 900}}", "datasets.sien: give exactly one of"),

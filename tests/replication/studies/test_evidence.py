@@ -1,5 +1,7 @@
 """Whole runs, the stages' gaps and the sparse fits, from made-up rows whose answers are known."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -88,4 +90,6 @@ def test_the_studies_of_an_older_release_still_open(tmp_path):
     draw(RunFolder(tmp_path, tmp_path, studies, source=source))
     ours, theirs = (pd.read_csv(f / "comparison_differences.csv") for f in (tmp_path, source))
     np.testing.assert_allclose(ours["difference"], theirs["difference"], atol=1e-8)
-    assert "| sine | 3 | 0.99" in (tmp_path / "report.md").read_text(encoding="utf-8")
+    report = (tmp_path / "report.md").read_text(encoding="utf-8")
+    assert "| sine | 3 | 0.99" in report
+    assert re.findall(r"\*\*Not shown:\*\* (\S+)", report) == ["explain.csv,"]

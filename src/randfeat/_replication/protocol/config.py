@@ -190,7 +190,10 @@ class ProtocolSettings(Settings):
         left = count * (folds - 1) // folds if searched else count
         if left < batch_size or (searched and count < folds):
             rest = f" in {folds} folds leave {left} to train on" if searched else " are too few"
-            raise ValueError(f"{key}: {count} rows{rest}, with a batch_size of {batch_size}")
+            raise ValueError(
+                f"{key}: {count} rows{rest}, with a batch_size of {batch_size}. Training needs one "
+                "whole batch, so use more rows or lower batch_size"
+            )
 
     def is_built_in(self, name: str) -> bool:
         return bool(self.datasets[name].points or (self.datasets[name].source and name in PARSERS))

@@ -98,7 +98,7 @@ class Run:
     # ---- Before the first job, and after the last
 
     def start(self) -> None:
-        """Claim the folder, and show progress from here on."""
+        """Lock the run's folder against other runs, and start the display of progress."""
         _lock(Path(".snakemake/randfeat.lock"))
         _remove_half_written_files(self.plan.root)
         # With huge pages, the screen fetches covtype's batches about a tenth faster.
@@ -110,7 +110,9 @@ class Run:
         self._tell_not_run()
 
     def succeed(self) -> None:
-        """Print Table 1, the verdicts and the outputs' paths, and loudly whatever was not run."""
+        """Print Table 1, the verdicts and the outputs' paths, and warn of data sets that were
+        missing.
+        """
         self._end_display()
         root, made = self.plan.root.absolute(), self._made_from_todays_keys()
         if made.get("results/trials.csv"):

@@ -87,7 +87,7 @@ class Plan:
         return list(dict.fromkeys(path for job in jobs for path in self.keys.outputs(job)))
 
     def order(self, job: Job) -> dict[str, Any]:
-        """The job as plain data, which is all that its own process gets in `work`."""
+        """Describe `job` as a dictionary of its function, arguments and files, for `work`."""
         return {
             "package": str(PACKAGE),
             "root": str(self.root),

@@ -94,6 +94,7 @@ def write(run: RunFolder) -> None:
         settings=tables.settings(results),
         claims=verdicts.claims(run) if results.sets_as_in_the_paper else [],
         sections=sections,
+        not_shown=_not_shown(run),
         record=results.provenance,
         provenance=_provenance(results.provenance),
         further=_further_provenance(run),
@@ -101,6 +102,16 @@ def write(run: RunFolder) -> None:
     write_text(run.results / "report.md", markdown)
     write_text(run.results / "report.html", _page(markdown, run.figures))
     verdicts.table(run).write(run.results / "verdicts", ".csv")
+
+
+def _not_shown(run: RunFolder) -> dict[str, str]:
+    """Map each study that left a table in the folder, but cannot be shown, to that table's name."""
+    first_tables = {name: next(iter(study.tables)) for name, study in STUDIES.items()}
+    return {
+        name: table
+        for name, table in first_tables.items()
+        if name not in run.studies and ((run.source or run.results) / table).exists()
+    }
 
 
 def _markdown(exhibit: Exhibit, run: RunFolder) -> str:

@@ -82,7 +82,20 @@ def load_model(path: str | os.PathLike[str], features: FeatureFamily | None = No
 
     Returns
     -------
-    An object with `predict(frame)`, `predict_proba(frame)`, `target`, `columns` and `classes_`.
+    SavedModel
+        It has `predict(frame)`, `predict_proba(frame)`, `target`, `columns` and `classes_`.
+
+    Examples
+    --------
+    After `randfeat fit wine.csv --target cultivar --out wine.model`:
+
+    >>> import pandas as pd
+    >>> from randfeat import load_model
+    >>> model = load_model("wine.model")
+    >>> model.target
+    'cultivar'
+    >>> model.predict(pd.read_csv("wine.csv")).shape
+    (178,)
     """
     return SavedModel(load(Path(path), features))
 

@@ -1,15 +1,13 @@
-import doctest
 import math
 
 import numpy as np
 import pytest
 from scipy.optimize import minimize
-from support import REPO
 
 from randfeat._core.families import relu
 from randfeat._core.features import draw_features
 from randfeat._errors import InputError
-from randfeat._replication.studies.theory import bound, curves
+from randfeat._replication.studies.theory import curves
 from randfeat._replication.studies.theory.learning_rate import KnownTarget, measure_learning_rate
 from randfeat._replication.studies.theory.minimiser import LOSSES, margin_loss, minimise_risk
 from randfeat._replication.studies.theory.network import evaluate
@@ -24,13 +22,6 @@ def test_the_sizes_are_the_theorems():
     sizes = required_sizes(epsilon=0.7, delta=math.exp(-2), norm=3, radius=0.75)
     assert sizes.samples == math.ceil((8 * 3 * 2.25 / 0.7) ** 2)
     assert sizes.features == math.ceil(5 * 9 * 1.5625 / 0.49 * (math.log(9 * 25 / 0.49) + 2))
-
-
-def test_the_examples_in_the_docstrings_and_the_manual_run():
-    page = REPO / "docs" / "theory.md"
-    manual = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
-    for results in (doctest.testmod(bound), manual):
-        assert results.attempted and not results.failed
 
 
 @pytest.mark.parametrize("epsilon", [0.003, 0.1, 1])

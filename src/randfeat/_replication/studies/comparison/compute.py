@@ -99,7 +99,7 @@ def check_transformer(spec: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def repeats_of(x: Array, y: Array, scaler: Any, design: Mapping[str, Any]) -> RepeatedSet:
-    """The repeats that `compare_features` makes of a data set of classes outside the benchmark."""
+    """Split a classification set that is not the benchmark's as `compare_features` would."""
     block = design["train_rows"] + design["test_rows"]
     share = design["test_rows"] / block
     resampling = Resampling(

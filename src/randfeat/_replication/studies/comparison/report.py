@@ -88,7 +88,10 @@ def error_and_score(run: RunFolder) -> pd.DataFrame:
 
 
 def differences_table(gaps: pd.DataFrame, labels: dict[str, str]) -> TextTable:
-    """A row for each data set and N, with each method's difference from the first in points."""
+    """Tabulate each method's score minus the first method's, times 100, with its interval.
+
+    There is a row for each data set and number of features.
+    """
     first, *others = labels.values() or [""]
     entries = [
         f"{100 * gap.difference:+z.1f}±{100 * (gap.high - gap.difference):.1f}".replace("-", "−")
@@ -148,11 +151,11 @@ def exhibits(run: RunFolder) -> Iterator[Exhibit]:
     fits, labels = result._outcomes, result.labels
     yield from (_design(fits), "comparison_scores")
     yield from (result._scores_as_text(size) for size in fits["n_components"].unique())
-    yield from (_best_maps_table(result), _ranks(result), result.table(), "comparison")
-    yield from (_verdicts_by_size(result), differences_table(result.differences, labels))
+    yield from (best_maps_table(result), ranks_table(result), result.table(), "comparison")
+    yield from (verdicts_by_size(result), differences_table(result.differences, labels))
     yield from ("comparison_costs", _on_tuning(fits, labels))
     if len(result.kernel_errors):
-        yield from ("kernel_error", _error_and_score_table(error_and_score(run)))
+        yield from ("kernel_error", error_and_score_table(error_and_score(run)))
 
 
 def _fits(run: RunFolder) -> pd.DataFrame:
@@ -190,7 +193,7 @@ def _design(fits: pd.DataFrame) -> TextTable:
     return TextTable([*header, "test rows that equal a training row"], rows, caption)
 
 
-def _best_maps_table(result: Comparison) -> TextTable:
+def best_maps_table(result: Comparison) -> TextTable:
     labels = result.labels
     rows = [
         [
@@ -209,7 +212,7 @@ def _best_maps_table(result: Comparison) -> TextTable:
     return TextTable(header, rows, caption)
 
 
-def _verdicts_by_size(result: Comparison) -> TextTable:
+def verdicts_by_size(result: Comparison) -> TextTable:
     gaps = result.by_size.assign(metric=result.by_size.get("metric", result.metric))
     columns = list(dict.fromkeys(zip(gaps["metric"], gaps["n_components"], strict=True)))
     rows = [
@@ -224,7 +227,7 @@ def _verdicts_by_size(result: Comparison) -> TextTable:
     return TextTable(["method", *(f"{metric}, N = {n:,}" for metric, n in columns)], rows, caption)
 
 
-def _ranks(result: Comparison) -> TextTable:
+def ranks_table(result: Comparison) -> TextTable:
     by_size = {
         size: ranks(fits, []).set_index("method")["mean_rank"]
         for size, fits in result._outcomes.groupby("n_components")
@@ -243,7 +246,7 @@ def _ranks(result: Comparison) -> TextTable:
     return TextTable([*header, "p", "p after Holm's correction"], rows, caption)
 
 
-def _error_and_score_table(correlations: pd.DataFrame) -> TextTable:
+def error_and_score_table(correlations: pd.DataFrame) -> TextTable:
     def entry(row: pd.Series) -> str:
         texts = [f"{value:+z.2f}" for value in row[["all", "cosines"]].dropna()]
         return " / ".join(texts).replace("-", "−")

@@ -49,7 +49,7 @@ class KernelErrorSettings(Settings):
 
 
 class ComparisonSettings(BaseStudySettings):
-    """config.yaml says what each of these means."""
+    """The key `comparison` of config.yaml, which explains each of these settings."""
 
     datasets: Names
     methods: Names

@@ -115,10 +115,11 @@ class ExplainSettings(BaseStudySettings):
 
 
 def stage_arms(config: Any) -> Iterator[Arm]:
-    """Yield an arm (the protocol with some settings changed) for each stage, data set and repeat.
+    """Yield the experiments to run: one for each stage, data set and repeat.
 
-    A repeat uses the same master seed in all stages, so stages with equally many features draw the
-    same ones and can be compared in pairs.
+    A stage is one named change to the paper's protocol, such as preconditioning. A repeat uses the
+    same master seed in all stages, so stages with equally many features draw the same ones and can
+    be compared in pairs.
     """
     for key, group, name in _groups_and_sets(config):
         yield from _arms_on(config, name, group.stages, group.screen, f"{key}.stages")

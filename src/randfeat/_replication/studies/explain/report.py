@@ -79,6 +79,23 @@ def draw_solvers(run: RunFolder, file: FigureFile) -> None:
         legend_of_lines(axes, "")
 
 
+def solvers_table(run: RunFolder) -> TextTable:
+    """The numbers of the figure "solvers": the gap on each real data set under each solver."""
+    table = gaps(all_fits(run)).set_index(["dataset", "stage"])
+
+    def entry(name: str, stage: str) -> str:
+        if (name, stage) not in table.index:
+            return ""
+        return Interval(*100 * table.loc[(name, stage), ["gap", "low", "high"]]).text("+z.1f")
+
+    rows = [
+        [label.replace("\n", " "), *(entry(name, stage) for stage in stages)]
+        for label, name, stages in _BY_SOLVER
+    ]
+    caption = "ReLU's accuracy minus Fourier's in percentage points, with 95% intervals."
+    return TextTable(["dataset", *_SOLVERS], rows, caption)
+
+
 def _label_right(ax: Axes, places: Iterable[float], texts: list[str]) -> None:
     """Write `texts` along the right side of a panel of intervals, and hide both of its sides."""
     ax.grid(False, axis="y")
@@ -111,7 +128,7 @@ def draw_gaps(run: RunFolder, file: FigureFile) -> None:
 
 
 def _stages(ax: Axes, stages: pd.DataFrame) -> None:
-    """Draw one data set's panel: a point and an interval for the gap in each row of `stages`."""
+    """Draw one data set's panel: the gap and its interval under each change to the protocol."""
     ax.axvline(0, color="black", linewidth=0.8)
     for place, line in enumerate(stages.itertuples()):
         colour, marker = ("black", "s") if line.stage == BASELINE else (COLOURS[0], "o")
@@ -185,7 +202,8 @@ def _gaps_table(table: pd.DataFrame) -> TextTable:
 
 
 def _fits_table(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
-    """Tabulate each stage's largest weight norm, and how often its grid search ended on an edge.
+    """Tabulate the weights' norms and the choices on a grid's edge, for each change to the
+    protocol.
 
     `rows` is the table explain.csv, and `label` gives a method's display name.
     """

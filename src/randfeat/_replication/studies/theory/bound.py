@@ -21,7 +21,15 @@ from randfeat._errors import InputError
 
 
 class Sizes(NamedTuple):
-    """The numbers of training samples (m) and random features (N) that Theorem 11 requires."""
+    """The numbers of training samples (m) and random features (N) that Theorem 11 requires.
+
+    Examples
+    --------
+    >>> from randfeat.theory import required_sizes
+    >>> samples, features = required_sizes(epsilon=0.1, delta=0.05, norm=1, radius=1)
+    >>> features
+    11067
+    """
 
     samples: int
     features: int
@@ -59,6 +67,9 @@ def required_sizes(*, epsilon: float, delta: float, norm: float, radius: float) 
     The bound holds with probability 1 − 2δ. `norm` is C, the target's norm in the features'
     Hilbert space, and `radius` is r, that of a centred ball that holds the inputs.
 
+    Examples
+    --------
+    >>> from randfeat.theory import required_sizes
     >>> required_sizes(epsilon=0.1, delta=0.05, norm=1, radius=1)
     Sizes(samples=46121, features=11067)
     >>> required_sizes(epsilon=0.1, delta=0.05, norm=10, radius=1).features
@@ -86,6 +97,9 @@ def guaranteed_excess_risk(
     The bound holds with probability 1 − 2·`delta`. `norm` is the target's norm in the features'
     Hilbert space, and `radius` is that of a centred ball that holds the inputs.
 
+    Examples
+    --------
+    >>> from randfeat.theory import guaranteed_excess_risk
     >>> sizes = {"samples": 46121, "features": 11067}
     >>> round(guaranteed_excess_risk(**sizes, delta=0.05, norm=1, radius=1), 3)
     0.4

@@ -27,10 +27,10 @@ def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
     more = replace(paper, name="more", sets=synthetic, trials=numbers, searched=False, timed=False)
 
     def cost(arm: Arm) -> Cost:
-        """Estimate the time and memory of the short fits on one data set.
+        """Estimate the time and memory of the short timed fits on one data set.
 
-        A round counts as 2.5 trials of the paper's two methods: it has three fits, each with newly
-        drawn features, and predicts as many rows as it trains on.
+        They are repeated in rounds of three fits. With its predictions, a round takes about 2.5
+        times as long as training both of the paper's methods once on the same rows.
         """
         rows = settings.synthetic_rows if arm.dataset in synthetic else settings.rows
         return Costs(arm).trials(2.5 * settings.rounds, rows)

@@ -1,0 +1,1 @@
+"""The manual: its pages are the Markdown files here, and `make docs` builds them into a site."""
