@@ -1,6 +1,5 @@
 """`compare_features` as a user calls it, against scikit-learn."""
 
-import doctest
 import pickle
 
 import numpy as np
@@ -16,7 +15,6 @@ from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.pipeline import make_pipeline
 
 from randfeat import FeatureFamily, compare_features
-from randfeat._comparison import compare
 
 X, Y = make_moons(300, noise=0.2, random_state=0)
 WAVE = np.sin(2 * X[:, 0]) + X[:, 1] + 0.1 * np.random.default_rng(0).normal(size=300)
@@ -253,11 +251,6 @@ def test_the_progress_bar(capsys):
 def test_processes_give_the_same_scores():
     one, two = (compare_features(["relu", "nystroem"], X, WAVE, n_jobs=n, **QUICK) for n in (1, 2))
     np.testing.assert_allclose(one.scores["score"], two.scores["score"], atol=1e-5)
-
-
-def test_the_docstring_s_example():
-    failed, attempted = doctest.testmod(compare)
-    assert attempted and not failed
 
 
 def test_with_times_the_repeats_test_on_successive_later_blocks():

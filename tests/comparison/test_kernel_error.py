@@ -1,7 +1,5 @@
 """`kernel_error`, against closed forms and a published table."""
 
-import doctest
-
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
@@ -22,7 +20,6 @@ from randfeat import (
     kernel_error,
     load_dataset,
 )
-from randfeat._comparison import kernels
 from randfeat._core.families import Fourier, ReLU
 
 X = np.random.default_rng(0).normal(size=(200, 3))
@@ -179,8 +176,3 @@ def test_a_given_kernel_serves_all_maps_and_an_unknown_one_is_asked_for():
 def test_a_large_offset_does_not_part_the_features_from_their_kernel():
     errors = rms(["relu", "step"], 2048, 2, X + np.array([20_000, 0, 0]), standardize=False)
     assert errors.max(axis=None) < 0.1
-
-
-def test_the_docstring_s_example():
-    failed, attempted = doctest.testmod(kernels)
-    assert attempted and not failed

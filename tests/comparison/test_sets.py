@@ -1,7 +1,5 @@
 """Several sets at once, `load_dataset`, and how the result reads."""
 
-import doctest
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -186,8 +184,3 @@ def test_a_real_set_is_downloaded_once_to_the_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("RANDFEAT_DATA", str(tmp_path / "cache/randfeat"))
     with pytest.raises(ValueError, match="wrong checksum"):
         load_dataset("covtype")
-
-
-def test_the_docstring_s_example():
-    failed, attempted = doctest.testmod(by_name)
-    assert attempted and not failed

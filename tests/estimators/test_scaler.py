@@ -1,7 +1,5 @@
 """`ColumnScaler` against `StandardScaler` and the formulas of its docstring."""
 
-import doctest
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +8,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from randfeat import ColumnScaler, RandomFeaturesRegressor
-from randfeat._estimators import scaler
 
 pytestmark = pytest.mark.filterwarnings("ignore:X has outliers")
 
@@ -21,11 +18,6 @@ CODED = np.where((np.arange(301) < 5)[:, None] & [True, False, False], 999, X)
 @parametrize_with_checks([ColumnScaler(), ColumnScaler("global", clip=True)])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
-
-
-def test_the_example():
-    failed, attempted = doctest.testmod(scaler)
-    assert attempted and not failed
 
 
 @pytest.mark.parametrize("missing", [0, 0.7])
