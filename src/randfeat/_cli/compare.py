@@ -171,7 +171,11 @@ def _paper_study(
 
 
 def _print_tables(results: "Results") -> None:
-    """Print the paper's Tables 1 and 2 for `results`, and the sensitivity to the bandwidth."""
+    """Print the results of the paper's experiment on a user's table, as three tables.
+
+    The first two have the layout of the paper's Tables 1 and 2. The third shows how sensitive each
+    method's accuracy is to the bandwidth. Any warnings about the results are printed first.
+    """
     from randfeat._replication.studies.paper import differences, tables
 
     console.notes(f"warning: {warning}" for warning in tables.warnings(results))
@@ -181,11 +185,12 @@ def _print_tables(results: "Results") -> None:
 
 
 def _methods(further: list[str]) -> dict[str, str]:
-    """Map the name of each method to compare to its family of features, as the user spelt it.
+    """Return the families of random features to compare, as a dict from short name to definition.
 
-    The paper's two methods, Fourier and ReLU, come first, followed by the values of `--features` in
-    `further`. A user's class such as "mine.py:Tanh" is named "tanh", and "_own" is appended if that
-    name is taken.
+    A definition is a built-in family such as "relu", or a user's file and class such as
+    "mine.py:Tanh". The paper's two families, Fourier and ReLU, come first, followed by `further`,
+    the values of `--features`. A built-in family is its own short name. "mine.py:Tanh" is named
+    "tanh", with "_own" appended if that name is taken.
     """
     from randfeat._core.families import FAMILIES
     from randfeat._core.plugins import locate

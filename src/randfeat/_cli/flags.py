@@ -67,10 +67,11 @@ def family_of(spec: str, threads: int | None) -> "FeatureFamily":
 
 
 def saved_family(spec: str | None, threads: int | None) -> "FeatureFamily | None":
-    """Load the family of features that `--features` names for opening a saved model, if any.
+    """Load the family of random features that is needed to open a saved model, or return None.
 
-    `spec` is the flag's value, and `threads` limits TensorFlow's threads. The result is None if the
-    flag is absent or "auto", since a model of built-in features opens without a family.
+    A model file holds no code, so a model fitted with a user's own class needs `--features` again.
+    `spec` is that flag's value, such as "mine.py:Tanh", and `threads` limits TensorFlow's threads.
+    The result is None if `spec` is None or "auto".
     """
     return None if spec is None or spec == "auto" else family_of(spec, threads)
 

@@ -21,7 +21,7 @@ def refuse_workflow_folder(results: Path) -> None:
     if (results / "jobs").is_dir():
         raise InputError(
             f"{results} holds a run of the workflow, whose results must not be mixed with others; "
-            "choose another folder"
+            "choose another folder than one that `randfeat reproduce` or Snakemake wrote"
         )
 
 
@@ -58,7 +58,8 @@ def writable(
         is_of_kind = {"model": _holds_model, "predictions": _holds_predictions}
         if kind and out.stat().st_size and not is_of_kind[kind](out):
             raise InputError(
-                f"{out} exists and holds no {kind}; delete it, or choose another --out"
+                f"{out} exists and holds no {kind} written by randfeat, so it will not be "
+                "overwritten; delete it, or choose another --out"
             )
     file = out.resolve()  # so that a link is written through, not replaced
     folder = next(parent for parent in file.parents if parent.exists())

@@ -25,7 +25,7 @@ def reproduce(
     folder: Folder,
     quick: Annotated[bool, typer.Option("--quick", help="Tiny settings, as a check.")] = False,
 ) -> None:
-    """Run the paper's workflow in DIR. Further arguments go to Snakemake."""
+    """Rerun the paper's experiments in the folder DIR. Further arguments go to Snakemake."""
     if folder.name.startswith("-"):
         raise typer.BadParameter(
             f"{folder} looks like a flag; give the run's folder, DIR, before Snakemake's arguments"
@@ -52,7 +52,10 @@ def verify(
         Path | None, typer.Option(metavar="DIR", help="Another run. Default: the published one.")
     ] = None,
 ) -> None:
-    """Compare a run with the published one. Exit with 0 if they agree, and otherwise with 1."""
+    """Check that the results of `randfeat reproduce` in DIR agree with the published results.
+
+    Exit with 0 if they agree, and otherwise with 1.
+    """
     from randfeat._replication.studies.paper.agreement import CURVE_TOLERANCE, compare
     from randfeat._replication.studies.paper.results import Results
 
@@ -98,7 +101,10 @@ def _comparable_config(config: dict[str, Any]) -> dict[str, Any]:
 def redraw(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write.")],
 ) -> None:
-    """Draw the tables, figures and report from the published CSVs, with no training."""
+    """Draw the tables, figures and report from the results that ship with randfeat.
+
+    They are written to the folder DIR. Nothing is trained.
+    """
     from randfeat._replication.run.report import draw
     from randfeat._replication.studies.folder import RunFolder, studies_in
 

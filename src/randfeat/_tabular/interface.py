@@ -53,10 +53,13 @@ def read_coded_rows(
     read: Mapping[str, Any] | None,
     test: str | None = None,
 ) -> "CodedRows":
-    """Read all rows of a user's files, for a study that splits and encodes them itself.
+    """Read a user's table without splitting or scaling it, for a study that does both itself.
 
-    `target` names the column to predict, `task` is detected if it is None, and `read` holds the
-    fields of `ReadOptions`. The rows of the file `test`, if one is given, follow those of `file`.
+    Return a matrix in which each cell is replaced by its index among its column's distinct values,
+    the targets, and an unfitted transformer that turns that matrix into a model's inputs. The rows
+    of the file `test`, if one is given, follow those of `file`. `target` names the column to
+    predict, `task` is detected if it is None, and `read` holds options for reading, such as the
+    delimiter.
     """
     from randfeat._tabular.reading.coded import coded_rows
     from randfeat._tabular.reading.labelled import load_training
@@ -67,9 +70,10 @@ def read_coded_rows(
 
 
 def classification_dataset(parts: "EncodedTable") -> Dataset:
-    """Wrap a user's encoded table as a `Dataset` for the paper's study, with no further scaling.
+    """Return the training and test arrays in `parts`, read from a user's table, as a `Dataset`.
 
-    A regression table raises an InputError, because that study compares classifiers.
+    The arrays are not scaled further. A regression table raises an InputError, because the
+    `Dataset` is for the paper's experiment, which compares classifiers.
     """
     if parts.task != "classification":
         raise InputError(

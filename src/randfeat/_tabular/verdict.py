@@ -97,7 +97,11 @@ def verdict_text(result: Comparison) -> str:
 
 
 def write_verdict(result: Comparison, folder: Path) -> None:
-    """Write `result` into `folder`, as verdict.txt, three CSV tables and a figure."""
+    """Write the comparison of feature families `result` into `folder`.
+
+    The files are a summary in words (verdict.txt), three CSV tables of the scores and their
+    differences, and a figure.
+    """
     settings = result.scores["settings"].map(settings_text)
     write_text(folder / "verdict.txt", verdict_text(result) + "\n")
     write_csv(folder / "comparison.csv", result.scores.assign(settings=settings))

@@ -127,8 +127,9 @@ def tune(
 def chosen_settings(estimator: Model) -> dict[str, Any]:
     """Return the hyperparameters that the fitted `estimator` chose, as arguments for `set_params`.
 
-    With `features="auto"` every fit tunes itself afresh, so the result has only `features` and a
-    penalty `alpha`, if the estimator has one.
+    They are those of `gamma`, `alpha`, `learning_rate` and `sampling` that it uses. An estimator
+    with `features="auto"` blends several families of features and tunes them anew in every fit, so
+    its result has only `features` and, if it has one, the L2 penalty `alpha`.
     """
     if estimator.features == "auto":
         return {"features": "auto"} | ({"alpha": estimator.alpha_} if estimator.alpha_ else {})

@@ -21,14 +21,15 @@ _FINALISTS, _ROWS = 7, 1000
 
 
 def importances(model: TableModel, x: Array, y: Array, seed: int) -> dict[str, float]:
-    """Return the drop in accuracy or R² when a column is shuffled, by column, largest first.
+    """Return the permutation importance of the model's main input columns, largest first.
 
-    `x` holds encoded held-out rows, `y` their targets, and `seed` fixes the shuffles. To save time,
-    a first pass on a few rows picks the seven columns that change the errors most, and only these
-    are measured and returned.
+    The result maps a column's name to the drop in accuracy or R² when that column is shuffled. `x`
+    holds encoded held-out rows, `y` their targets, and `seed` fixes the shuffles.
 
-    A drop is reported as 0 unless the mean absolute error rises by more than two standard errors.
-    Absolute errors are tested because squared ones are too noisy when the target is heavy-tailed.
+    To save time, a first pass on a few rows picks the seven columns that change the errors most,
+    and only these are measured and returned. A drop is reported as 0 unless the mean absolute error
+    rises by more than two standard errors. Absolute errors are tested because squared ones are too
+    noisy when the target is heavy-tailed.
     """
     rng = stream(seed, "importance")
     # The rows of a small table are repeated up to 20 times, which averages over shuffles.

@@ -35,7 +35,11 @@ _ROWS_CHECKED = 2000
 
 @dataclass(frozen=True)
 class ParsedTable:
-    """A table to predict for: the `table` as read, and the model's input `columns`, parsed."""
+    """A user's table that has been read so that a model can predict for its rows.
+
+    `table` holds all of the file's cells as they were read. `columns` holds the columns that the
+    model needs, by name, parsed as numbers, dates or categories.
+    """
 
     table: Table
     columns: dict[str, TypedColumn]
@@ -79,10 +83,12 @@ class TableModel:
         return self.inputs(cells)
 
     def inputs(self, cells: CellParser) -> ParsedTable:
-        """Find the model's input columns among a table's `cells`, and parse them as in training.
+        """Find the model's input columns in a new table, and parse them as the training file's
+        were.
 
-        Anything that the user should check, such as missing values or unseen categories, is
-        appended to the table's notes.
+        `cells` is the parser that holds the new table. Return that table together with the parsed
+        columns. Anything that the user should check, such as missing values or unseen categories,
+        is appended to the table's list of messages, `notes`.
         """
         found = find_columns(self.schema, cells, self.encoder)
         columns = parse_like(cells, found, self.encoder)
@@ -159,8 +165,9 @@ class TableModel:
 def silence_outlier_warnings() -> Iterator[None]:
     """Silence the estimators' warnings about outliers and extrapolation within a `with` block.
 
-    An estimator can name only positions in the encoded matrix. The commands report these problems
-    themselves, by the line and column of the user's file.
+    Those warnings identify a value by its position in the preprocessed matrix, which the user never
+    sees. Commands such as `randfeat fit` print their own warnings instead, which give the line and
+    column in the user's file.
     """
     with warnings.catch_warnings(action="ignore", category=OutlierWarning):
         warnings.simplefilter("ignore", ExtrapolationWarning)

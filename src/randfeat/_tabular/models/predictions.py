@@ -38,9 +38,9 @@ def as_csv(
 
 
 def _cells(texts: Iterable[str]) -> Array:
-    """Return `texts` as an array of CSV cells, quoted and safe to open in a spreadsheet.
+    """Escape each of `texts` for use as a cell of a CSV file, and return them as an array.
 
-    Callers pass a column's distinct values and index the result, so each value is escaped once.
+    A text is put in quotes where CSV needs that, and is made safe to open in a spreadsheet.
     """
     return np.array([_quote(spreadsheet(text)) for text in texts], dtype=object)
 

@@ -60,7 +60,11 @@ class SavedModel:
         return np.concatenate([self._model.probabilities(x) for x in self._encoded(frame)])
 
     def _encoded(self, frame: pd.DataFrame) -> Iterator[Array]:
-        """Parse `frame`, warn of anything doubtful, and return its encoded rows in batches."""
+        """Convert the DataFrame `frame` to the model's numeric input, as batches of rows.
+
+        A warning is issued for anything that the user should check, such as missing values or
+        categories that were not seen in training.
+        """
         if not isinstance(frame, pd.DataFrame):
             raise TypeError(f"Give a pandas DataFrame, not {type(frame).__name__}.")
         schema = self._model.schema

@@ -36,18 +36,20 @@ class TargetScale(Settings):
 
     @classmethod
     def plain(cls, y: Array) -> "TargetScale":
-        """Return the scale for a model fitted to the targets `y` untransformed.
+        """Return the output-to-prediction mapping for a model fitted directly to the targets `y`.
 
-        If no target is negative, predictions are clipped at 0.
+        The mapping leaves outputs unchanged, except that it clips them at 0 if no target is
+        negative.
         """
         return cls(least=0 if y.min() >= 0 else None)
 
     @classmethod
     def logarithmic(cls, y: Array, fitted: Array) -> "TargetScale":
-        """Return the scale for a model of log y, from its training targets and `fitted` outputs.
+        """Return the mapping that turns the outputs of a model of log y into predictions of y.
 
-        The factor is Duan's smearing estimate, the mean of y / exp(fitted). Predictions are capped
-        at ten times the largest target.
+        `y` holds the training targets, and `fitted` the model's outputs on the training rows. A
+        prediction is exp(output) times the mean of y / exp(fitted), which corrects the bias of
+        exponentiating (Duan's smearing estimate). It is capped at ten times the largest target.
         """
         # A target of zero has the ratio 0. The cap on the exponent prevents an overflow.
         ratios = (y > 0) * np.exp(np.minimum(log_target(y) - fitted, 50))

@@ -121,7 +121,10 @@ def _assemble(
         or list(getattr(estimator, "classes_", [])) != list(range(len(schema.classes)))
         or not {each.name for each in encoder.inputs} <= set(schema.columns)
     ):
-        raise ValueError("its parts do not fit together")
+        raise ValueError(
+            "its parts do not fit together: the estimator, preprocessing and schema disagree on "
+            "columns or classes"
+        )
     scale = TargetScale.model_validate(manifest["target_scale"] if manifest["version"] > 1 else {})
     return TableModel(schema, encoder, estimator, scale)
 

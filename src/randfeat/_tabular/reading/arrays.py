@@ -16,11 +16,12 @@ from randfeat._tabular.reading.wording import listed
 
 
 def read_arrays(data: bytes, source: str, *, training: bool) -> Table:
-    """Read the bytes of an .npz file as a table: each row of x is flattened, and y is last.
+    """Read the bytes of a NumPy .npz file, with inputs `x` and targets `y`, as a table.
 
-    `source` is the file's name, for messages. If the file has both a training and a test part,
-    `training` says which to read. The inputs count as pixels if a row of x has several dimensions
-    or the dtype is uint8.
+    Each example in `x` is flattened into one row, and `y` becomes the last column. If the file has
+    both `x_train` and `x_test`, `training` says which to read. The table is marked as holding image
+    pixels if an example has several dimensions or the dtype is uint8. `source` is the file's name,
+    for messages.
     """
     archive = zipfile.ZipFile(io.BytesIO(data))
     stems = [name.removesuffix(".npy") for name in archive.namelist()]
@@ -30,7 +31,8 @@ def read_arrays(data: bytes, source: str, *, training: bool) -> Table:
     if part is None or (training and f"y{part}" not in names):
         raise InputError(
             f"{source} holds {listed(stems)}; name the arrays x and y, "
-            "or x_train, y_train, x_test and y_test"
+            "or x_train, y_train, x_test and y_test, so that the inputs (x) and the targets (y) "
+            "can be found in the .npz file"
         )
     used = [names[name] for name in (f"x{part}", f"y{part}") if name in names]
     x, *y = (_array(archive, name, source) for name in used)

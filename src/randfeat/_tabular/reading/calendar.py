@@ -18,10 +18,11 @@ WIDTHS: dict[Part, int] = {"time of day": 3, "weekday": 7, "day of month": 1, "d
 
 
 def useful_parts(days: Array) -> list[Part]:
-    """Choose the calendar features that are worth adding for these dates (days since 1970).
+    """Choose which of time of day, weekday, day of month and day of year to add as inputs.
 
-    A feature is chosen if the dates span at least two of its cycles and it varies among them. For
-    example, a series of Mondays gets no weekday feature.
+    `days` holds a column's dates, as days since 1970. A feature is chosen if it varies among the
+    dates and they span at least two of its cycles, such as two weeks for the weekday. If all dates
+    are at least 28 days apart, only the day of year is considered.
     """
     days = np.unique(days)
     monthly = np.diff(days).min() >= 28  # then the weekday and the day vary only by accident
@@ -44,9 +45,10 @@ def part_inputs(days: Array, part: Part) -> list[Array]:
 
 
 def _phase(days: Array, part: Part) -> Array:
-    """Return how far each date (days since 1970) is through the cycle `part`, in [0, 1).
+    """Return the fraction of its day, week, month or year that has passed at each date, in [0, 1).
 
-    Weeks start on Monday.
+    `days` holds the dates as days since 1970. `part` selects the cycle: "time of day", "weekday",
+    "day of month" or "day of year". Weeks start on Monday.
     """
     whole = np.floor(days).astype(np.int64)
     if part == "time of day":

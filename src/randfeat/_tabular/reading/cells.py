@@ -80,9 +80,10 @@ class CellParser:
         return {str(order): days for order, days in readings.items()}
 
     def durations(self, column: Column) -> Array:
-        """Parse the column's distinct values as durations in seconds, with NaN where missing.
+        """Parse the column's distinct values, such as "61:16:00", as durations in seconds.
 
-        The unit is seconds because the readers of Parquet files and DataFrames give durations so.
+        A missing value gives NaN. A column that already holds numbers is taken to be in seconds,
+        which is how durations from Parquet files and DataFrames arrive.
         """
         if not column.is_text:
             return self.numbers(column)
@@ -100,7 +101,11 @@ class CellParser:
         self._require(column, readings, "a number")
 
         def evidence() -> Iterator[set[str]]:
-            """Yield the decimal marks that each source of evidence supports, strongest first."""
+            """Yield sets of likely decimal marks ("point", "comma"), the most reliable set first.
+
+            The sets come from numbers that a workbook stores as numbers, the user's --decimal, the
+            file's other columns, and lastly the training file and the delimiter.
+            """
             plain = set() if mask(pc.match_substring(column.texts(), ",")).any() else {"point"}
             delimiter = self.table.delimiter
             yield plain if self.table.has_points else set()
@@ -163,9 +168,11 @@ class CellParser:
         return pc.if_else(self.missing_mask(column), "nan", column.texts())
 
     def _require(self, column: Column, readings: Readings, what: str) -> None:
-        """Raise an InputError if a value is not missing and is NaN in every one of `readings`.
+        """Raise an InputError if a value of `column` is not missing and yet could not be parsed.
 
-        `what` names the expected type in the message, such as "a number".
+        `readings` maps each format that was tried, such as a decimal point or a decimal comma, to
+        the column's distinct values as parsed in it, with NaN for a failure. One format that parses
+        a value is enough. `what` names the expected type in the message, such as "a number".
         """
         if (stray := ~readable(readings) & ~self.missing_mask(column)).any():
             raise self.table.fault(
@@ -200,21 +207,22 @@ class CellParser:
         raise self.table.fault(column, unclear, fix)
 
     def _record_convention(self, column: Column, convention: str) -> str:
-        """Record the column's decimal mark or date order for use on later files, and return it.
+        """Store `convention`, the column's decimal mark or date order, and return it unchanged.
 
-        A decimal point is recorded only for text files. Numbers that a workbook or Parquet file
-        stores in binary do not show how the user would write them.
+        It is stored in `self.conventions`, so that files to test or predict on can later be parsed
+        in the same way. The mark "point" is stored only for text files, because numbers that a
+        workbook or Parquet file holds in binary do not show how the user would write them.
         """
         if convention != "point" or (self.table.unit == "line" and column.is_text):
             self.conventions[column.name] = convention
         return convention
 
     def _as_in_training(self, column: Column, given: str | None, among: set[str]) -> set[str]:
-        """Return the conventions out of `among` that the training file suggests for a column.
+        """Return the decimal marks or date orders that the training file suggests for `column`.
 
-        A convention is a decimal mark or a date order. The one that this column had in training
-        comes first. Failing that, it is `given`, the option that the user passed in training, and
-        failing that, the conventions of the training file's other columns.
+        `among` holds the candidates, such as {"point", "comma"}. The result is the one that this
+        column had in the training file. If it had none, the result is `given`, the user's --decimal
+        or --date-order in training. Without that, it is those of the training file's other columns.
         """
         own = {self.learnt.get(column.name, "")} & among
         return own or ({given} if given else among & set(self.learnt.values()))
@@ -228,11 +236,14 @@ class CellParser:
         return self._proven_conventions(self.date_readings, ignore="ymd")
 
     def _proven_conventions(self, read: Callable[[Column], Readings], ignore: str = "") -> set[str]:
-        """Return the decimal marks or date orders that some column of this table proves.
+        """Return each decimal mark or date order that is the only one to fit some column of the
+        table.
 
-        `read` parses a column under each convention, and the convention `ignore` is left out. A
-        column proves a convention if no other parses all of its sampled values. A column that had
-        that convention in training is no evidence that the file has changed, so it is not counted.
+        For example, a column that holds 31/01/2024 shows that the day comes first. `read` parses a
+        column once in each candidate format, and the format named `ignore` is left out. Only a
+        column's first 1,000 distinct values are checked. A column that had the same format in the
+        training file is not counted, since it does not show that the new file is written
+        differently.
         """
         proven: set[str] = set()
         for column in self.table.columns:
@@ -246,7 +257,11 @@ class CellParser:
 
 
 def readable(readings: Readings) -> Array:
-    """Return a mask of the values that parse (are not NaN) in at least one of the `readings`."""
+    """Return a mask of the values of a column that could be parsed in at least one format.
+
+    `readings` maps each format that was tried, such as a decimal point or a decimal comma, to the
+    values as parsed in it, with NaN for a failure.
+    """
     return np.logical_or.reduce([~np.isnan(values) for values in readings.values()])
 
 
@@ -257,6 +272,10 @@ def sample(column: Column) -> Column:
 
 
 def _consistent_conventions(readings: Readings) -> set[str]:
-    """Return the keys of `readings` that parse every value that any of the readings parses."""
+    """Return the names of the number or date formats that fit a whole column.
+
+    `readings` maps each format's name, such as "comma" or "dmy", to the column's values as parsed
+    in it, with NaN for a failure. Values that fail in every format are ignored.
+    """
     known = readable(readings)
     return {name for name, values in readings.items() if not np.isnan(values[known]).any()}

@@ -58,10 +58,12 @@ class CodedRows(NamedTuple):
 
 
 def coded_rows(data: LabelledTable, test: Path | None, options: ReadOptions) -> CodedRows:
-    """Return the rows of the training file `data`, then those of any test file, as integer codes.
+    """Return the rows of the training table `data` and of any test file, before preprocessing.
 
-    `test` is the test file's path, and `options` say how to read it. If it is None, the test part
-    of the training file is used, if there is one.
+    The result holds a matrix in which each cell is replaced by its index among its column's
+    distinct values, the targets, and an unfitted transformer that turns that matrix into a model's
+    inputs. The training rows come first. `test` is the test file's path, and `options` say how to
+    read it. If `test` is None, the test arrays of an .npz training file are used, if it has any.
     """
     parts = [data]
     if test := test or data.test:

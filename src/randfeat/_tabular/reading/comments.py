@@ -23,7 +23,10 @@ _PLAIN = re.compile(r'\s*(#( |$)|"# .*")')
 
 
 def is_plain_comment(line: str) -> bool:
-    """Return whether the line starts with "# " or is only "#", which no row of data does."""
+    """Return whether a line of a text file is certainly a comment: "#" alone, or "# " and text.
+
+    A line such as "#id,x" or "#N/A,3" does not count, since it may be a header or a row of data.
+    """
     return bool(_PLAIN.match(line))
 
 
@@ -32,9 +35,11 @@ def may_be_comment(line: str) -> bool:
 
 
 def fits_the_columns(cells: list[str], rows: Sequence[list[str]], width: int) -> bool:
-    """Return whether a line's `cells` could be one more row of the table sampled in `rows`.
+    """Return whether a line that starts with `#` could be a row of the table, and not a comment.
 
-    They could if there are `width` of them, and no word stands in a column of numbers.
+    `cells` is that line split at the delimiter, `rows` is a sample of the table's rows, and `width`
+    is its number of columns. The line could be a row if it has `width` cells and, apart from its
+    first cell, has no text in a column that otherwise holds numbers.
     """
     if len(cells) != width:
         return False
@@ -76,6 +81,10 @@ def is_the_header(
 
 
 def count_names(cells: list[str], expected: Expected) -> int:
-    """Count the column names of `expected` that occur in `cells`, ignoring a leading `#`."""
+    """Count how many of the column names in `expected.names` occur among a line's `cells`.
+
+    A high count suggests that the line is the header. Case, spaces, underscores and a cell's
+    leading `#` are ignored, and names that are numbers are not counted.
+    """
     keys = {name_key(name) for cell in cells for name in (cell, cell.removeprefix("#"))}
     return sum(name_key(name) in keys for name in expected.names if is_word(name))

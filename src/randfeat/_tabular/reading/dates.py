@@ -43,10 +43,11 @@ _COMMON = ("%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p", "%d-%b-%Y", "%d %b %Y")
 
 
 def readings(cells: pa.Array, *, utc: bool) -> dict[DateOrder, Array]:
-    """Parse texts as days since 1970, once for each order of day, month and year.
+    """Parse the texts in `cells` as dates, in days since 1970, once for each possible date order.
 
-    A text that is not a date in some order is NaN there. A time with a time zone keeps the hour and
-    day that are written, unless `utc` is true, which converts it to UTC.
+    The result maps "dmy", "mdy" and "ymd" (orders of day, month and year) to an array, with NaN for
+    a text that is not a date in that order. A time with a time zone keeps the hour and day that are
+    written, unless `utc` is true, which converts it to UTC.
     """
     for pattern, iso in (_RESPELT | ({} if utc else {_ZONED: r"\1"})).items():
         if mask(pc.match_substring_regex(cells, pattern)).any():  # far quicker than replacing

@@ -76,9 +76,11 @@ def read_delimited(data: bytes, source: str, options: ReadOptions, expected: Exp
 
 
 def _opening(data: bytes, skip: int, options: ReadOptions) -> tuple[list[str], list[str]]:
-    """Return the leading lines of a text that may be comments, and a sample of the lines below.
+    """Return the lines at the top of a text file that may be comments, and a sample of the rest.
 
-    The first `skip` lines of `data` are ignored.
+    `data` is the file's content, and its first `skip` lines are ignored. Any leading line that
+    starts with `#` may be a comment. But if `options.annotations` is "keep", or fewer than five
+    lines follow, the `#` lines may be data, so only those that start with "# " count.
     """
     if options.annotations != "keep":
         block, lines = _cut_after(data, skip, comments.may_be_comment)
@@ -91,9 +93,10 @@ def _opening(data: bytes, skip: int, options: ReadOptions) -> tuple[list[str], l
 def _cut_after(
     data: bytes, skip: int, is_comment: Callable[[str], bool]
 ) -> tuple[list[str], list[str]]:
-    """Return the leading lines for which `is_comment` holds, and a sample of the lines below.
+    """Split a text file into its leading comment lines and a sample of the lines below them.
 
-    The first `skip` lines of `data` are ignored. The sample has no blank lines or "# " comments.
+    `data` is the file's content, and its first `skip` lines are ignored. `is_comment` tells whether
+    a line is a comment. The sample has up to 200 lines, none blank or starting with "# ".
     """
     lines = islice(_lines(data), skip, None)
     block = list(takewhile(lambda line: not line.strip() or is_comment(line), lines))
@@ -114,9 +117,10 @@ def _comments_among(
 ) -> tuple[int, list[str]]:
     """Decide which of the lines that start with `#` at the top of a file are comments.
 
-    `block` holds those lines, and `lines` a sample of the lines below them. Return the number of
-    comment lines, and the header's cells if the next line of the block is a commented header (or
-    else an empty list). Any remaining lines of the block belong to the table.
+    Such a line may instead be the header, as in "# x y", or a row of data, as in "#N/A,3". `block`
+    holds these lines, and `lines` a sample of the lines below them. `expected` holds the column
+    names to look for. Return the number of leading lines of `block` that are comments, and the
+    cells of the next line if it is the header, or else an empty list.
     """
     if not block:
         return 0, []

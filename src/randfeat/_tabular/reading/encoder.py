@@ -36,11 +36,11 @@ _FEWEST_ROWS, _SMALL_TABLE = 5, 200
 
 
 class Scaled(Settings):
-    """How one column of numbers, dates or durations is encoded as a model's inputs.
+    """The fitted preprocessing of one table column that holds numbers, dates or durations.
 
-    A missing value is replaced by `fill`. Outliers are clipped by `range`. The first input is then
-    (value − centre) / scale, kept within ±limit. A missing-value indicator and calendar features
-    may follow it.
+    A missing value is replaced by `fill`, and outliers are clipped to the limits in `range`. The
+    column is then encoded as (value − centre) / scale, kept within ±limit. It may also get a 0/1
+    column that marks missing values and, for dates, columns for features such as the weekday.
     """
 
     kind: Literal["number", "date", "duration"]
@@ -67,11 +67,18 @@ class Scaled(Settings):
 
     @property
     def is_binary(self) -> bool:
-        """Whether the column is neither centred nor scaled, as a column of 0 and 1 is."""
+        """Whether the column is taken to hold only 0 and 1, because its centre is 0 and its scale
+        1.
+        """
         return (self.centre, self.scale) == (0, 1)
 
     def outliers(self, values: Array) -> tuple[Array, Array]:
-        """Return two masks: the values far outside the training range, and the clipped ones."""
+        """Return two boolean masks that mark the extreme entries of `values`.
+
+        The first marks those far outside this column's training range, and the second those that
+        encoding clips. If no range is stored, far means over 20 times `scale` from `centre`, and
+        the second mask is all false.
+        """
         if self.range:
             return self.range.is_far(values), self.range.is_outlier(values)
         return np.abs(values - self.centre) > 20 * self.scale, np.zeros(len(values), dtype=bool)
@@ -108,7 +115,10 @@ class OneHot(Settings):
     @model_validator(mode="after")
     def _fill_is_a_level(self) -> Self:
         if not 0 <= self.fill < len(self.levels):
-            raise ValueError("`fill` must be a position in `levels`")
+            raise ValueError(
+                f"`fill`, the index of the category that replaces a missing value, is {self.fill}, "
+                f"but must be a valid index into the {len(self.levels)} categories in `levels`"
+            )
         return self
 
     @property
@@ -117,9 +127,10 @@ class OneHot(Settings):
         return len(self.levels) + self.pooled
 
     def positions(self, values: Array, is_missing: Array) -> Array:
-        """Return each value's position in `self.levels`, or -1 for a rare or unseen value.
+        """Return each value's index in `self.levels`, the categories that have a one-hot column.
 
-        A value that is marked in `is_missing`, and is not a level itself, gets the position `fill`.
+        A category that was rare or unseen in training gets -1. A value that `is_missing` marks, and
+        that is not itself in `self.levels`, gets the index `self.fill`.
         """
         found = match_levels(values.tolist(), self.levels)
         return np.where(is_missing & (found < 0), self.fill, found)
@@ -151,11 +162,12 @@ class Encoder(Settings):
         groups: Array | None = None,
         times: Array | None = None,
     ) -> "Encoder":
-        """Learn the columns' levels, medians, scales and clipping from the training `rows`.
+        """Fit the imputation, scaling, clipping and one-hot encoding of `columns` to training rows.
 
-        `rows` are positions in the columns. `y`, `groups` and `times` have one entry for each of
-        `rows`; `ColumnScaler` uses them to test on held-out rows whether clipping outliers helps.
-        If `pixels` is true, all numeric columns share one scale and none is clipped.
+        `rows` holds the indices of the training rows. `y`, `groups` and `times` give each such
+        row's target, group and time. They are used only to test, on a validation split, whether
+        clipping outliers improves predictions. If `pixels` is true, the numeric columns are an
+        image's pixels, so they share one scale and none is clipped.
         """
         unscaled = cls.unscaled(columns, rows, pixels=pixels)
         by_name = {column.name: column for column in columns}
@@ -222,7 +234,10 @@ class Encoder(Settings):
 
 
 def _fewest_missing(rows: Array) -> int:
-    """Return how many of the training `rows` must be missing for that to get an indicator input."""
+    """Return the number of missing values that a column needs to get a missing-value indicator.
+
+    `rows` holds the indices of the training rows. The number is 5, or 2 with under 200 rows.
+    """
     return _FEWEST_ROWS if len(rows) >= _SMALL_TABLE else 2
 
 
@@ -250,7 +265,11 @@ def _number(column: TypedColumn, rows: Array, pixels: bool) -> Scaled | None:
 
 
 def _is_numeric(each: Scaled | OneHot) -> TypeGuard[Scaled]:
-    """Return whether the column needs a fitted scale, which categories and flags do not."""
+    """Return whether `each`, the encoding of one table column, needs a fitted centre and scale.
+
+    Numbers, dates and durations do. Categories do not, and nor does a column in which every
+    training cell is either blank or one fixed value, as with a tick box.
+    """
     return isinstance(each, Scaled) and not each.is_flag
 
 
@@ -260,9 +279,10 @@ def _fits_float32(values: Array) -> bool:
 
 
 def _with_statistics(column: Scaled, scaler: ColumnScaler, j: int) -> Scaled:
-    """Return `column` with the centre, scale and clipping that `scaler` learnt for its column j.
+    """Return a copy of the encoding `column` with a fitted centre, scale and clipping limits.
 
-    A column that runs from 0 to 1 and that the scaler does not rescale is not centred either.
+    They are taken from the fitted `scaler`, in whose input matrix this column has the index `j`. A
+    column that runs from 0 to 1 and that the scaler does not rescale is not centred either.
     """
     fields = column.model_dump(exclude={"limit"})
     if scaler._fences is not None:
@@ -273,9 +293,11 @@ def _with_statistics(column: Scaled, scaler: ColumnScaler, j: int) -> Scaled:
 
 
 def _one_hot(column: TypedColumn, rows: Array) -> OneHot | None:
-    """Choose the levels of a categorical column from the training `rows`.
+    """Fit the one-hot encoding of a categorical column to the training `rows`.
 
-    Return None if the encoding would be constant, with fewer than two matrix columns.
+    Each category that occurs at least twice gets its own matrix column, up to a limit of 100 to
+    1,000 categories that depends on the number of rows. The rarer ones share one column. Return
+    None if that gives fewer than two matrix columns, since the encoding would be constant.
     """
     found: Counter[str] = Counter()
     for level, count in zip(column.values, np.bincount(column.codes[rows]), strict=False):
@@ -297,11 +319,11 @@ def _one_hot(column: TypedColumn, rows: Array) -> OneHot | None:
 
 
 def _spellings(counts: Counter[str], missing: set[str], fewest: int) -> dict[str, str]:
-    """Map each text of a categorical column to the level that it is counted as.
+    """Map each text of a categorical column to its category, merging texts that mean the same.
 
     `counts` gives each text's number of rows, and `missing` holds the texts that mean a missing
-    value. In a true/false column, all spellings of true share a level, as do those of false.
-    Spellings of a missing value share the level "". But if several of them occur in at least
+    value. In a true/false column, all spellings of true become one category, as do those of false.
+    Spellings of a missing value become the category "". But if several of them occur in at least
     `fewest` rows each, they stay separate: a blank may mean unanswered, and N/A not applicable.
     """
     ranked = sorted(counts, key=lambda level: (-counts[level], level))

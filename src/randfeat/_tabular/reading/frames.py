@@ -39,7 +39,7 @@ def read_parquet(data: bytes, source: str) -> Table:
             f"{source} is a damaged Parquet file ({error}); copy or save it again"
         ) from error
     if not rows:
-        raise InputError(f"{source} has no rows")
+        raise InputError(f"{source} has no rows; give a Parquet file with at least one row of data")
     columns, unreadable, categorical, periods = [], [], [], {}
     for field, name in enumerate(unique_names(stored.column_names)):
         cells = stored.column(field)
@@ -66,10 +66,11 @@ def read_parquet(data: bytes, source: str) -> Table:
 
 
 def read_frame(frame: pd.DataFrame, expected: Collection[str]) -> Table:
-    """Convert a DataFrame to a table, whose messages number the rows from 0, as `iloc` does.
+    """Convert a pandas DataFrame to a `Table`, the form in which randfeat holds a file's cells.
 
-    `expected` holds the column names that a model needs. A level of the index that has one of those
-    names is treated as a column.
+    `expected` holds the column names that a model needs. A level of the DataFrame's index that has
+    one of those names is treated as a column. Error messages about the table number its rows from
+    0, as `iloc` does.
     """
     if not len(frame):
         raise InputError("DataFrame has no rows")

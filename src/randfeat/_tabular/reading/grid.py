@@ -126,20 +126,21 @@ def _head(records: Iterator[Record]) -> list[Record]:
 
 
 def _usual_width(rows: list[list[str]]) -> int:
-    """Return the table's number of columns, judged from rows that may have been cut short.
+    """Estimate a table's number of columns from sample `rows`, some of which may lack cells.
 
-    It is the greatest row length that is at least a quarter as common as the commonest length.
+    The result is the greatest row length that is at least a quarter as common as the commonest one.
     """
     lengths = Counter(map(len, rows))
     return max(n for n, count in lengths.items() if count >= max(lengths.values()) / 4)
 
 
 def _names(top: list[str], body: list[list[str]], source: str, line: int) -> list[str]:
-    """Return the column names in the header row `top`, given the rows `body` below it.
+    """Return a table's column names from its header row `top`, given the rows `body` below it.
 
-    R writes no name above its row names, so a header that is one name short gets a blank first name
-    if the first column looks like row names. Otherwise such a header raises an InputError that
-    names the file `source` and the header's `line`.
+    The R language saves row labels as a first column that has no name in the header. So if the
+    header has one cell fewer than every row, and the first column looks like unique row labels,
+    that column gets a blank name. If it does not look so, an InputError is raised that names the
+    file `source` and the header's `line`.
     """
     if len(body) > 1 and all(len(row) == len(top) + 1 == filled_width(row) for row in body):
         labels = [row[0].strip() for row in body]
@@ -181,10 +182,12 @@ class _RowCollector:
         self._footer_rows = min(HEAD_ROWS, self._batch_rows)
 
     def keeps(self, line: int, cells: list[str]) -> bool:
-        """Decide whether to keep as data a row that looks like units, totals or a note.
+        """Return whether to keep as data a row that looks like a row of units, a total or a
+        footnote.
 
-        --annotations decides if it was given. Otherwise the row is kept, with a note about its
-        `line`, if a trained model could take its `cells` as inputs.
+        `cells` is the row, and `line` its line number. The user's `--annotations keep` or `skip`
+        decides, if it was given. Otherwise the row is kept only in a file to predict on, and only
+        if its cells are plausible inputs for the trained model. The user is then told of it.
         """
         if self._annotations:
             return self._annotations == "keep"
@@ -226,14 +229,18 @@ class _RowCollector:
         return [Column.of(name, pc.list_element(rows, j)) for j, name in enumerate(names)]
 
     def remark(self, what: str, line: int, advice: str = "") -> None:
-        """Record `line` for a note to the user. Lines with equal `what` and `advice` share a note.
+        """Record that something happened at `line` of the file, to be reported to the user later.
 
-        `what` says what happened, and has {} where the number of lines goes.
+        `what` describes it, with {} where the count of lines goes, as in "skipped {} of comments".
+        `advice` says what the user can do. Lines with equal `what` and `advice` share one message.
         """
         self.remarks.setdefault((what, advice), []).append(line)
 
     def _flush(self, count: int) -> None:
-        """Move the oldest `count` pending rows into an Arrow batch, padding any short rows."""
+        """Move the oldest `count` buffered rows from a Python list into a compact Arrow array.
+
+        A row with too few cells is padded with blanks, and is recorded for a message to the user.
+        """
         rows, lines = self._pending[:count], self.lines[len(self.lines) - len(self._pending) :]
         del self._pending[:count]
         for line, cells in zip(lines, rows, strict=False):
@@ -263,10 +270,13 @@ class _RowCollector:
                 self.remark("skipped {} of totals or notes below the table", line, _IF_DATA)
 
     def _is_footer(self, i: int) -> bool:
-        """Return whether pending row i looks like a total or a note below the table.
+        """Return whether row `i` of the buffered rows looks like a total or a footnote, and not
+        data.
 
-        Its first filled cell must be a word that the rows above do not hold. That word is either
-        "Total" or "Sum", or it stands alone in a row that differs in layout from the rows above.
+        The row's first filled cell must be text that does not occur in the rows above. That text
+        must be a word such as "Total" or "Sum", or else be the row's only content, in the first
+        column. In the second case the row must also be short, follow a blank row, or stand below a
+        first column that holds no text.
         """
         cells = self._pending[i]
         j = next((j for j, cell in enumerate(cells) if cell.strip()), None)

@@ -107,9 +107,12 @@ def _widening_rows(rows: list[list[str]]) -> list[int]:
 
 
 def _naming_row(rows: list[list[str]], full: list[int], expected: Expected) -> int | None:
-    """Return the position of the early row that holds the most expected column names, or None.
+    """Find the header among a file's first `rows` by looking for the names in `expected.names`.
 
-    `full` holds the positions of the rows with enough filled cells to belong to the table.
+    Return the index of the row that holds the most of those column names, or None if no plausible
+    header holds any. `full` lists the indices of the rows with enough filled cells to be part of
+    the table, and not a title. The search covers the rows up to the eighth of these, and any row
+    with more filled cells than all before it.
     """
     wanted = {name_key(name) for name in expected.names}
     if len(wanted) == 1:  # a lone number is a column's position
@@ -161,9 +164,10 @@ def _is_header(rows: list[list[str]], default: bool) -> bool:
 
 
 def counts_columns(row: list[str]) -> bool:
-    """Return whether a row's numbers are consecutive years, or 0, 1, 2, …, as in a header.
+    """Return whether the numbers in `row` look like column names rather than data.
 
-    pandas writes 0, 1, 2, … as the header of unnamed columns.
+    They do if there are at least three, and they are consecutive years or are 0, 1, 2, …, which
+    pandas writes as the header of unnamed columns.
     """
     cells = [cell for cell in row if looks_numeric(cell)]
     if len(cells) < 3 or not re.fullmatch(r"0|(19|20)\d\d", cells[0]):
@@ -172,7 +176,12 @@ def counts_columns(row: list[str]) -> bool:
 
 
 def _count_above_numbers(rows: list[list[str]]) -> tuple[int, int]:
-    """Count the words, and the numbers, that `rows[0]` has above columns of numbers."""
+    """Count the text cells and the numeric cells of `rows[0]` that stand above a numeric column.
+
+    Return the two counts in that order. A column is numeric if the next 29 rows have only numbers
+    or dates in it, apart from missing values. Text above such a column suggests that `rows[0]` is a
+    header, and a number suggests that it is data.
+    """
     words = numbers = 0
     for j, cell in enumerate(rows[0]):
         below = [row[j] for row in rows[1:30] if j < len(row) and not means_missing(row[j])]
@@ -183,7 +192,11 @@ def _count_above_numbers(rows: list[list[str]]) -> tuple[int, int]:
 
 
 def _recurs(rows: list[list[str]], j: int) -> bool:
-    """Return whether cell j of `rows[0]` occurs again in column j of a different row."""
+    """Return whether cell `j` of the first of `rows` occurs again further down its column.
+
+    A repeat suggests that the first row is data, and not a header. A blank cell does not count, and
+    nor does a copy of the whole first row.
+    """
     top = rows[0]
     return bool(top[j]) and any(row[j : j + 1] == [top[j]] and row != top for row in rows[1:])
 

@@ -21,11 +21,14 @@ HELD_OUT = 0.2
 def held_out(
     data: LabelledTable, rng: np.random.Generator
 ) -> tuple[Array, Array | None, list[str]]:
-    """Choose about a fifth of the rows as a test set.
+    """Choose about a fifth of the rows of `data` as a test set.
 
-    Return a mask of the held-out rows, each row's group, and notes for the user. With --time the
-    latest rows are held out, and the groups are None. With --group whole groups are held out. With
-    neither, a row and its duplicates form a group.
+    If the user named a column with --time, the latest rows are chosen. If they named one with
+    --group, such as a patient ID, rows with the same value stay on the same side of the split. With
+    neither, the split is random, but duplicate rows stay on the same side.
+
+    Return a mask of the test rows, an ID for each row that is shared by rows that were kept
+    together (None with --time), and messages for the user.
     """
     groups, classes = data.groups, data.y if data.schema.classes else None
     codes, _ = codes_of(data)

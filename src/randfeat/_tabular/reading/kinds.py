@@ -51,7 +51,10 @@ class TypedColumn:
 
     @classmethod
     def of(cls, column: Column, kind: Kind, numbers: Array) -> "TypedColumn":
-        """Make a parsed column from `numbers`, one for each distinct value of `column`."""
+        """Build the parsed form of `column`, whose `kind` is "number", "date" or "duration".
+
+        `numbers` holds the parsed value of each distinct cell of `column`, with NaN where missing.
+        """
         return cls(column.name, kind, numbers, column.codes, np.isnan(numbers))
 
     def known(self, rows: Array) -> Array:
@@ -60,10 +63,12 @@ class TypedColumn:
         return values[~np.isnan(values)]
 
     def distinct(self, rows: Array) -> tuple[Array, Array, Array]:
-        """Return `values`, `is_missing` and `codes` for the subset `rows` of this column.
+        """Return the given `rows` of this column as three arrays, `values`, `is_missing` and
+        `codes`.
 
-        If the column has more distinct values than the subset has rows, the unused values are
-        dropped, so that encoding a small batch takes little time.
+        `values` holds distinct values, `is_missing` marks the missing ones among them, and row
+        `rows[i]` has the value `values[codes[i]]`. If the column has more distinct values than
+        there are `rows`, the unused values are dropped, so that a small batch is quick to encode.
         """
         codes = self.codes[rows]
         if len(self.values) <= len(rows):
@@ -131,9 +136,11 @@ def infer(cells: CellParser, column: Column) -> TypedColumn:
 
 
 def infer_levels(cells: CellParser, column: Column) -> TypedColumn:
-    """Parse a column of the training file as categories.
+    """Parse a column of the training file as a categorical variable.
 
-    "NA" normally means a missing value, but beside codes such as "EU" it is kept as a category.
+    `cells` is the parser of the table that holds `column`. The text "NA" normally means a missing
+    value. But if the column has other upper-case codes, such as "EU", "NA" is kept as a category
+    (it may be North America), and the user is told.
     """
     typed = parse(cells, column, "category")
     if (code := is_na_code(column) & (typed.values != "")).any():
@@ -145,9 +152,12 @@ def infer_levels(cells: CellParser, column: Column) -> TypedColumn:
 
 
 def as_numbers(cells: CellParser, column: Column) -> Readings | None:
-    """Parse a column under each decimal mark, or return None if it is not a numeric column.
+    """Parse `column` as numbers if it is a numeric column, and otherwise return None.
 
-    It is not numeric if it has too many words, or holds codes with leading zeros such as 007.
+    `cells` is the parser of the table that holds `column`. The result maps each decimal mark
+    ("point", "comma") to the column's distinct values as parsed with it. A column is not numeric if
+    it holds codes with leading zeros, such as 007, or more text than a few typos would explain:
+    usually, in over 5% of its rows.
     """
     readings = cells.number_readings(column)
     if not column.is_text:
@@ -209,11 +219,12 @@ def is_identifier(column: TypedColumn) -> bool:
 
 
 def _mostly_parses(readings: Readings, column: Column, missing: Array) -> bool:
-    """Return whether enough of a column parses that the other values are probably typos.
+    """Return whether so much of `column` parses as numbers or dates that the rest must be typos.
 
-    `readings` holds the parsed distinct values under each convention, with NaN for a failure, and
-    `missing` marks the values to ignore. The caller reports typos as errors, but reads a column
-    with many failures as categories.
+    That holds if every value parses. It also holds if over ten distinct values parse, and they fill
+    either 95% of the rows, or half of the rows while at most three distinct values fail. `readings`
+    maps each format that was tried to the distinct values as parsed in it, with NaN for a failure.
+    `missing` marks the missing values, which are ignored.
     """
     good = readable(readings)
     stray = ~good & ~missing
@@ -240,9 +251,10 @@ def _example_with_unit(cells: CellParser, column: Column) -> str | None:
 
 
 def words_among_numbers(cells: CellParser, column: Column) -> str:
-    """List, for a message, the first few non-numeric values of a mostly numeric column.
+    """Return the non-numeric values of a mostly numeric column, quoted for use in a message.
 
-    Return "" if the column has no such values, or is not mostly numeric.
+    At most four are named. Return "" if there are none, or if numbers do not fill more rows than
+    they do. `cells` is the parser of the table that holds `column`.
     """
     good, counts = readable(cells.number_readings(column)), column.counts()
     stray = ~good & ~cells.missing_mask(column)

@@ -76,7 +76,12 @@ class LabelledTable:
         return notes + remarks.on_codes(table, columns)
 
     def notes_on_logarithms(self) -> list[str]:
-        """Return a warning about positive targets so small that their logarithms are outliers."""
+        """Return a list with a warning if some positive targets are outliers on a logarithmic
+        scale.
+
+        With --log-target the model is fitted to log y, where a target very near 0 becomes an
+        extreme negative value. The list is empty if there is no such target.
+        """
         lower = np.exp(Range.of(np.log(self.y[self.y > 0])).lower) if self.y.any() else 0
         values = np.where(self.y > 0, self.y, np.nan)
         target = TypedColumn(
@@ -102,7 +107,10 @@ def load_training(
     rows are held out. At most one of the two may be given.
     """
     if group is not None and time is not None:
-        raise InputError("give --group or --time, not both")
+        raise InputError(
+            "give --group or --time, not both, since each decides which rows are held out for "
+            "testing: whole groups of rows, or the latest rows"
+        )
     table = read_table(path, options, Expected((target,) if target else ()))
     _refuse_single_quotes(table, options)
     notes = table.notes
@@ -249,14 +257,19 @@ def _unmatched_codes(table: Table, options: ReadOptions) -> Iterator[str]:
 
 
 def _ranks(cells: CellParser, name: str, flag: str, target: str) -> Array:
-    """Return each row's rank among the distinct values of the column `name`. Ties share a rank.
+    """Return each row's rank, from 0, among the sorted distinct values of the column `name`.
 
-    `flag` is "--group" or "--time", whichever named the column. The column must not be `target`,
-    and must have no missing values and at least three distinct ones.
+    The ranks serve as group IDs or as an order in time, for splitting the rows. `flag` is "--group"
+    or "--time", whichever option named the column, and `cells` is the table's parser. An InputError
+    is raised if the column is the `target`, has a missing value, or has fewer than three distinct
+    values.
     """
     column = cells.table.find(name)
     if column.name == target:
-        raise InputError(f"{flag} needs another column than the target, {quoted(target)}")
+        raise InputError(
+            f"{flag} needs another column than the target, {quoted(target)}; name a column that "
+            "says which group each row belongs to (--group) or when it was recorded (--time)"
+        )
     if flag == "--group":
         typed = parse(cells, column, "category")
     elif (typed := infer(cells, column)).kind == "category":  # such as the months 01 to 12
@@ -278,9 +291,11 @@ def _ranks(cells: CellParser, name: str, flag: str, target: str) -> Array:
 def _inputs(
     cells: CellParser, target: str, unused: set[str]
 ) -> tuple[dict[str, TypedColumn], list[str]]:
-    """Parse the input columns. Return them by name, with the names of the ID columns left out.
+    """Parse the columns of the training table `cells.table` that will be the model's inputs.
 
-    The column `target`, the columns in `unused` and those given to --drop are not inputs.
+    Return the parsed columns by name, and a list of the columns that were left out because they
+    look like IDs or row numbers. The column `target`, those named in `unused` and those that the
+    user gave to --drop are left out too, but are not listed.
     """
     table, options, notes = cells.table, cells.options, cells.table.notes
     dropped = {target, *unused, *(table.find(name).name for name in options.drop)}
@@ -304,5 +319,8 @@ def _inputs(
     kept = {column.name: column for column in columns if column.name not in left_out}
     if not kept:
         why = f" except identifiers ({listed(identifiers)})" if identifiers else ""
-        raise InputError(f"{table.source} has no column to predict {quoted(target)} from{why}")
+        raise InputError(
+            f"{table.source} has no column to predict {quoted(target)} from{why}; at least one "
+            "input column is needed besides the target and any given to --drop or --group"
+        )
     return kept, identifiers

@@ -25,10 +25,11 @@ def tidy(text: str) -> str:
 
 
 def loose_key(text: str) -> str:
-    """Return a key for comparing texts that ignores the changes a spreadsheet may make.
+    """Normalise a category or label so that spellings such as "007", "7" and "7.0" become equal.
 
-    It ignores case, leading zeros, a trailing ".0" and a final full stop. True and yes become "1",
-    and false and no become "0".
+    This undoes the changes that a spreadsheet may make. The result ignores case, leading zeros, a
+    trailing ".0" and a final full stop. "True" and "yes" become "1", and "false" and "no" become
+    "0".
     """
     text = tidy(ESCAPED_CONTROL.sub(" ", text)).casefold().removesuffix(".")
     text = re.sub(r'^="(.*)"$|^\'(.*)$', r"\1\2", text)
@@ -56,10 +57,10 @@ def is_true_or_false(texts: Collection[str]) -> bool:
 
 
 def match_levels(texts: Sequence[str], levels: Sequence[str]) -> Array:
-    """Return each text's position in the known categories `levels`, or -1 if it has none.
+    """Return the index of each of `texts` in the list of known categories `levels`, or else -1.
 
-    An exact match comes first. Otherwise a text matches a level that differs only in spelling (7
-    and 007, TRUE and true), provided that exactly one level does.
+    An exact match is preferred. Otherwise a text matches a category that differs only in spelling
+    (7 and 007, TRUE and true), provided that exactly one category does.
     """
     key: Callable[[str], str] = truth_key if is_true_or_false({*levels} - {""}) else loose_key
     exact = {level: position for position, level in enumerate(levels)}

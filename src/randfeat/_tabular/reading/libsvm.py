@@ -31,10 +31,12 @@ def is_libsvm(data: bytes) -> bool:
 
 
 def read_libsvm(data: bytes, source: str, *, labelled: bool) -> Table:
-    """Read LIBSVM text as a table: the label, then a column for each index up to the greatest.
+    """Read a file in LIBSVM's sparse format ("label index:value …" on each line) as a dense table.
 
-    The indices start at 0 if that index occurs, and otherwise at 1. `source` is the file's name,
-    for messages. `labelled` says that the labels will be used, so a line may not have several.
+    The table has the label first, and then a column for each feature index up to the greatest. The
+    indices start at 0 if that index occurs, and otherwise at 1. `data` is the file's content, and
+    `source` its name, for messages. If `labelled` is true, the labels will be used, so a line with
+    several comma-separated labels raises an InputError.
     """
     require_readable_size(source, 2 * len(data), data.count(b"\n"))
     numbers, labels, pairs = [], [], []

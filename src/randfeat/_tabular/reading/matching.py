@@ -46,7 +46,12 @@ def find_columns(
 
 
 def _find_in_table(schema: Schema, cells: CellParser, needed: list[str]) -> dict[str, Column]:
-    """Find the training columns `needed` in a table, by name if possible and else by position."""
+    """Find the training file's columns named in `needed` in the new table `cells.table`.
+
+    Return the new table's columns under their training names. They are matched by name if both
+    files have a header, and otherwise usually by position. `schema` describes the training file. An
+    InputError is raised if a needed column is absent.
+    """
     table = cells.table
     by_name = match_names(schema.columns, table.names) if table.named else {}
     if table.named and (schema.named or set(needed) <= set(by_name)):
@@ -69,11 +74,11 @@ def _find_in_table(schema: Schema, cells: CellParser, needed: list[str]) -> dict
 def _find_in_order(
     schema: Schema, table: Table, needed: list[str], target: int | None
 ) -> dict[str, Column]:
-    """Match a table's columns with the training file's by position, and key them by those names.
+    """Match the columns of a new `table` with the training file's by position, left to right.
 
-    The table must have all the training file's columns, though it may lack the target unless that
-    is among the `needed` names. `target` is the target's position in the table, if its header names
-    it.
+    Return a dict from each training column's name, as recorded in `schema`, to the new column. The
+    table must have all the training file's columns, though it may lack the target unless that is
+    among the `needed` names. `target` is the target's index in the table, if its header names it.
     """
     everything = list(schema.columns)
     if target is not None:
@@ -100,11 +105,13 @@ def _find_in_order(
 
 
 def _refuse_shift(schema: Schema, cells: CellParser, found: dict[str, Column]) -> None:
-    """Raise an InputError if columns that were matched by position seem to be misaligned.
+    """Raise an InputError if a new file's columns, matched by position, seem to be misaligned.
 
-    `found` maps the training file's column names to the new file's columns. One sign is fractions
-    where training had an ID or class labels. Another is repeated values where training had an ID,
-    if the new file may have omitted the ID column rather than the target.
+    `found` maps the training file's column names to the new file's columns, `schema` describes the
+    training file, and `cells` is the new file's parser. A column seems misaligned if most of its
+    rows hold non-integer numbers where the training file had IDs or class labels. A supposed ID
+    column also does if most of its values repeat and the new file, being one column short, may have
+    omitted the ID rather than the target.
     """
     others = [name for name in schema.columns if name not in schema.identifiers]
     may_lack_identifier = schema.target not in found and len(others) == len(found)
@@ -133,9 +140,11 @@ def _refuse_shift(schema: Schema, cells: CellParser, found: dict[str, Column]) -
 
 
 def _find_arrays(schema: Schema, table: Table, needed: list[str]) -> dict[str, Column]:
-    """Match the columns of an .npz file with the training file's, checking the shape of a row.
+    """Map the training file's column names to the columns of `table`, read from an .npz file.
 
-    The file must have a y if the target is among the `needed` names.
+    The columns are matched by position, and `schema` describes the training file. An InputError is
+    raised if the examples do not have the shape that they had in training, or if the target is
+    among the `needed` column names and the file has no array `y`.
     """
     inputs = [column for column in table.columns if column.name != table.target]
     theirs, ours = table.image or (len(inputs),), schema.image or (len(schema.inputs),)
@@ -153,11 +162,12 @@ def _find_arrays(schema: Schema, table: Table, needed: list[str]) -> dict[str, C
 def _find_sparse(
     schema: Schema, cells: CellParser, encoder: Encoder, needed: list[str]
 ) -> dict[str, Column]:
-    """Match the indices of a LIBSVM file with the training columns `needed`.
+    """Map each training column named in `needed` to a column of a new file in LIBSVM format.
 
-    A LIBSVM file may count from 0 or from 1, and does not say which. The first index is taken from
-    --first-index, or deduced from the range of indices; if it is unclear, an InputError is raised.
-    A column whose index never occurs is all zeros.
+    `cells` is the new file's parser, `schema` describes the training file, and `encoder` is the
+    fitted preprocessing. A LIBSVM file numbers its features from 0 or from 1, and does not say
+    which. That is taken from --first-index, or deduced from the range of indices in the file; if it
+    is unclear, an InputError is raised. A feature whose index never occurs is all zeros.
     """
     table, given = cells.table, cells.options.first_index
     (label, *inputs), names = table.columns, schema.inputs
@@ -175,8 +185,9 @@ def _find_sparse(
     elif unclear:
         raise InputError(
             f"{table.source} has the indices {first} to {first + len(inputs) - 1}, and "
-            f"training had {counted(len(names), 'input')}, from {base}; to say which index "
-            "of this file is the first input, pass --first-index 0 or --first-index 1"
+            f"training had {counted(len(names), 'input')}, from {base}; a LIBSVM file may number "
+            "its features from 0 or from 1, and it is unclear which this one does, so "
+            "pass --first-index 0 or --first-index 1"
         )
     if first < base:
         table.notes.append(f"{table.source}: ignored the index 0, which training never had.")

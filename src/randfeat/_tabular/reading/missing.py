@@ -34,9 +34,10 @@ def means_missing(cell: str) -> bool:
 
 
 def is_na_code(column: Column) -> Array:
-    """Return a mask of the column's distinct values that are "NA" used as a real code.
+    """Return a mask of the column's distinct values that marks "NA" if it is a real category.
 
-    "NA" is taken for a code, such as North America, if the column has other codes such as "EU".
+    "NA" usually means a missing value. It is taken for a category, such as North America, if the
+    column has other abbreviations of two to five capital letters, such as "EU".
     """
     texts = column.texts()
     is_na = mask(pc.equal(texts, "NA"))

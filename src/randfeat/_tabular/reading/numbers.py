@@ -42,10 +42,11 @@ def both_readings(texts: pa.Array) -> tuple[Array, Array]:
 
 
 def _plain(texts: pa.Array, mark: str) -> tuple[Array, Array]:
-    """Parse bare numbers twice: with `mark` as the decimal mark, and as the thousands separator.
+    """Parse `texts` as numbers in two ways, and return both arrays.
 
-    This is the fast path for by far the commonest case. It raises ArrowInvalid if a text is
-    anything but a bare number.
+    The first takes the character `mark` ("." or ",") as the decimal mark. The second takes it as a
+    thousands separator, with NaN where it cannot be one. This is a fast path for simple numbers:
+    any other text, such as one with a currency sign or two separators, raises ArrowInvalid.
     """
     values = pc.replace_substring(texts, mark, ".").cast(pa.float64()).to_numpy()
     marked = mask(pc.match_substring(texts, mark))

@@ -48,7 +48,10 @@ class ReadOptions(Settings):
             return None
         delimiter = (DELIMITERS | {r"\t": "\t"}).get(delimiter, delimiter)
         if len(delimiter) != 1 or delimiter in '"\r\n':
-            raise ValueError(f"give one character or one of {', '.join(DELIMITERS)}")
+            raise ValueError(
+                f"give one character or one of the words {', '.join(DELIMITERS)}; {delimiter!r} "
+                "cannot be used as the delimiter between a table's cells"
+            )
         return delimiter
 
     @field_validator("encoding")
@@ -57,5 +60,7 @@ class ReadOptions(Settings):
         try:
             "a".encode(encoding or "utf-8")
         except (LookupError, ValueError):
-            raise ValueError(f"{encoding!r} is not a known text encoding") from None
+            raise ValueError(
+                f"{encoding!r} is not a known text encoding; give one such as utf-8 or cp1252"
+            ) from None
         return encoding

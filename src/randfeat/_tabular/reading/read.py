@@ -66,10 +66,11 @@ def read_table(path: Path, options: ReadOptions, expected: Expected) -> Table:
 
 
 def _unpack(data: bytes, source: str) -> tuple[bytes, list[str]]:
-    """Decompress a file's bytes, and return the content with a list of archive members.
+    """Decompress a file's bytes `data` if need be, and return them with a list of names.
 
-    A workbook or .npz file is itself a zip archive, so it is returned whole, with the names of its
-    members. For any other content the list is empty. `source` names the file in errors.
+    An xlsx workbook or .npz file is itself a zip archive, so it is returned whole, and the list
+    names the files inside it. For any other content the list is empty. `source` is the file's name,
+    for error messages.
     """
     content = io.BytesIO()
     try:
@@ -85,7 +86,10 @@ def _unpack(data: bytes, source: str) -> tuple[bytes, list[str]]:
         if "[Content_Types].xml" in names or all(name.endswith(".npy") for name in names):
             return data, names
         if len(tables := [name for name in names if not _NO_TABLE.search(name)] or names) > 1:
-            raise InputError(f"{source} holds {listed(tables)}; unpack it, and give one table")
+            raise InputError(
+                f"{source} holds {listed(tables)}; unpack it, and give one table, since a zip "
+                "archive can be read only if it holds a single data file"
+            )
         data = archive.read(tables[0])
         return data, zipfile.ZipFile(io.BytesIO(data)).namelist() if data.startswith(_ZIP) else []
     except (InputError, MemoryError):
@@ -99,11 +103,12 @@ def _unpack(data: bytes, source: str) -> tuple[bytes, list[str]]:
 def _skip_like_training(
     parse: Callable[[ReadOptions], Table], options: ReadOptions, expected: Expected
 ) -> Table:
-    """Read a file with `parse`, deciding whether the training file's --skip-rows applies to it.
+    """Read a new file, skipping its first lines if the training file's were and it seems right.
 
-    If training had a header, the lines are skipped only if that header follows them. If it had
-    none, they are skipped only if the file cannot be read otherwise. A --skip-rows in `options`
-    overrides this.
+    `parse` reads the file with given options, and `expected` describes the training file, including
+    the number of lines that --skip-rows skipped there. If the training file had a header, as many
+    lines are skipped here only if that header follows them. If it had none, they are skipped only
+    if the file cannot be read otherwise. A --skip-rows in `options` overrides this.
     """
     if options.skip_rows or not (skip := expected.usual.skip_rows):
         return parse(options)

@@ -31,9 +31,11 @@ _SUBSECONDS = (1, 1e3, 1e6, 1e9)
 
 
 def on_inputs(columns: Mapping[str, TypedColumn], encoder: Encoder, idle: list[str]) -> list[str]:
-    """Return notes on which columns `encoder` uses and leaves out, and on any like Unix times.
+    """Return messages that tell the user which of a table's `columns` the model uses as inputs.
 
-    `idle` names further columns to report as left out, which are not in `columns`.
+    They count the columns of each type that the fitted preprocessing `encoder` uses, and name those
+    that it leaves out. `idle` names further left-out columns, which are not in `columns`. Another
+    message points out numeric columns that look like Unix timestamps.
     """
     kinds = Counter(each.kind for each in encoder.inputs)
     used = {each.name for each in encoder.inputs}
@@ -125,7 +127,11 @@ def on_input_values(
 def on_unclipped_outliers(
     table: Table, columns: Mapping[str, TypedColumn], encoder: Encoder
 ) -> list[str]:
-    """Return a note on the outliers in the training file's inputs that `encoder` does not clip."""
+    """Return a list with a message about outlying input values that are used without clipping.
+
+    `columns` are the parsed input columns of the training file `table`, and `encoder` is the fitted
+    preprocessing, which clips outliers only if that helps. The list is empty if there are none.
+    """
     cells: MarkedRows = []
     for each in encoder.inputs:
         if isinstance(each, Scaled) and each.range:
@@ -137,9 +143,10 @@ def on_unclipped_outliers(
 
 
 def on_outlying_targets(table: Table, target: TypedColumn, usual: Range) -> list[str]:
-    """Return a warning about the numeric targets that are outliers for the range `usual`.
+    """Return a list with a warning that names the outliers in a regression `target` column.
 
-    A few such targets can dominate a least-squares fit.
+    An outlier is a value below `usual.lower` or above `usual.upper`. A few of them can dominate a
+    least-squares fit. `table` supplies the line numbers. The list is empty if there are none.
     """
     marked = [(target, _rows(target, usual.is_outlier(target.values)))]
     advice = (
@@ -199,11 +206,12 @@ def on_subjects(table: Table, target: str) -> list[str]:
 
 
 def _suspected_codes(values: Array) -> Iterator[tuple[float, int]]:
-    """Yield the minimum or maximum, with its count, if it looks like a code for a missing value.
+    """Yield the minimum or maximum of `values` if it looks like a stand-in for missing data (−999).
 
-    It must be nonzero and occur at least three times. It must also be further from the other values
-    than their range is wide, or be like −999 while no other value is negative. If there are fewer
-    than ten other distinct values, only a number made of nines counts.
+    Each is yielded with its count. It must be nonzero and occur at least three times. Its gap to
+    the nearest other value must also exceed the range of the other values, unless it is like −999
+    and no other value is negative. If there are fewer than ten other distinct values, only a number
+    made of nines counts.
     """
     for end in (values.min(), values.max()) if values.size else ():
         rest = values[values != end]
@@ -231,10 +239,11 @@ def _rows(column: TypedColumn, marked: Array) -> Array:
 
 
 def _describe_places(table: Table, cells: MarkedRows, noun: str, what: str) -> list[str]:
-    """Return a phrase such as "2 values <what>: line 3 ('x' is 99), …" in a list, or else [].
+    """Return a list with one phrase that counts and locates some cells of `table`, for a message.
 
-    `cells` pairs each column with the rows to report, and `noun` is the word for what is counted.
-    Only the first six are named, by their place in `table`.
+    `cells` pairs each column with the indices of the rows to report; if there are none, the list is
+    empty. With `noun` "value" and `what` "clipped", the phrase is like "2 values clipped: line 3
+    ('x' is 99), line 8 ('x' is 75)". Only the first six cells are named.
     """
     places = []
     earliest = [(row, column) for column, rows in cells for row in rows[:6]]

@@ -93,9 +93,10 @@ class Schema(Settings):
         return self.cells(read_table(path, options, expected), options)
 
     def cells(self, table: Table, options: ReadOptions) -> CellParser:
-        """Return a parser of `table` that knows how the training file wrote its values.
+        """Return a parser that converts the cells of a new `table` as the training file's were.
 
-        It knows the decimal marks, the date orders and the codes for missing values.
+        The parser is given the training file's decimal marks, date orders and spellings of a
+        missing value, together with the user's `options` for the new file.
         """
         places = match_names(self.columns, table.names) if table.named else {}
         learnt = {
@@ -105,7 +106,13 @@ class Schema(Settings):
         return CellParser(table, options, self.reading, learnt, absolute_times=self.clocks is None)
 
     def _had_heading(self, cells: list[str]) -> bool:
-        """Return whether the training file had a row of units that held most of these `cells`."""
+        """Return whether `cells`, the row below a new file's header, is the training file's units
+        row.
+
+        Some files have a row of units, such as "kg" and "cm", below the header. The result is true
+        if the training file had one that held over half of the filled `cells`. If an older model
+        recorded that there was such a row but not its cells, any row matches.
+        """
         known = [cell.strip() in self.units for cell in cells if cell.strip()]
         return bool(self.second_heading) and (not self.units or 2 * sum(known) > len(known))
 
@@ -117,11 +124,12 @@ class Schema(Settings):
     def _could_be_data(
         self, encoder: Encoder, options: ReadOptions, names: list[str], row: list[str]
     ) -> bool:
-        """Return whether a `row` that looks like a heading, total or note could be a row of inputs.
+        """Return whether a `row` that looks like a heading, total or footnote could be real data.
 
-        It could not if a numeric column of `encoder` gets a word or a value far outside the
-        training range, or if the row is too short and holds no known category. `names` is the
-        file's header, or empty if it has none.
+        It could not if it has text, or a value far outside the training range, in a column that the
+        fitted preprocessing `encoder` treats as numeric. Nor could it if it has fewer cells than
+        the table has columns and holds no category seen in training. `names` is the file's header,
+        or empty if it has none.
         """
         order = self.columns if len(row) >= len(self.columns) else self.inputs
         places = match_names(self.columns, unique_names(names)) if names and self.named else {}
@@ -157,6 +165,10 @@ def parse_like(
 
 
 def _parse_as(cells: CellParser, column: Column, like: Scaled | OneHot) -> TypedColumn:
-    """Parse `column` with the kind and name of the training column that `like` encodes."""
+    """Parse a new file's `column` as the same type (number, date, category) as in training.
+
+    `like` is the fitted encoding of the matching training column, and gives the result its type and
+    its name. `cells` is the parser of the table that holds `column`.
+    """
     typed = parse(cells, column, like.kind, binary=isinstance(like, Scaled) and like.is_binary)
     return replace(typed, name=like.name)

@@ -151,7 +151,11 @@ class Table:
         raise InputError(f"{self.source} has no column {quoted(name)}; {self.suggest(name)}")
 
     def suggest(self, name: str) -> str:
-        """Return the advice that ends an error message about the unknown column `name`."""
+        """Return a hint for a user who asked for a column `name` that this table does not have.
+
+        The hint offers the closest name, or lists the columns. If the file has no header, it says
+        to give a column number, and if the file's format fixes the target, it names that column.
+        """
         if self.target:
             return f"its target is {quoted(self.target)}, and needs no --target"
         if not self.named:
@@ -182,7 +186,7 @@ def mask(flags: pa.Array) -> Array:
 
 
 def name_key(name: str) -> str:
-    """Return a key for comparing column names that ignores case, spaces and underscores."""
+    """Return a column name in lower case and without spaces or underscores, for comparing names."""
     name = ESCAPED_CONTROL.sub("", name)  # which stored models may have in their columns' names
     return re.sub(r"[\s_\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
 

@@ -27,10 +27,12 @@ from randfeat._validation.task import MOST_NUMBERED_CLASSES, holds_classes
 
 
 def unlabelled(cells: CellParser, column: Column) -> Array:
-    """Return a mask of the target column's distinct values that mean that the target is missing.
+    """Return a mask of the distinct values in the target `column` that stand for a missing target.
 
-    Blanks and spreadsheet errors always do. Words such as "NA" and "none" may be real class labels,
-    so they are judged by the column's other values.
+    Blanks and spreadsheet errors always do. "NA" and the like do if the other values are numbers or
+    true/false. Among text labels, "NA" is a class if it is at least half as frequent as the average
+    label, or stands beside codes such as "EU". Words such as "none" are missing only among over 20
+    distinct numbers. `cells` is the parser of the table that holds `column`.
     """
     certain = cells.missing_mask(column, CERTAIN)
     possible = cells.missing_mask(column)
@@ -52,10 +54,11 @@ def unlabelled(cells: CellParser, column: Column) -> Array:
 
 
 def unlabelled_like(cells: CellParser, column: Column, classes: tuple[str, ...]) -> Array:
-    """Return a mask of the distinct values of a test file's target that mean it is missing.
+    """Return a mask of the distinct values in a test file's target `column` that mean "missing".
 
-    A value that matches one of the training `classes` is never missing. `classes` is empty for
-    regression.
+    These are blanks and texts such as "NA", unless they match one of `classes`, the training file's
+    class labels. `classes` is empty for regression. `cells` is the parser of the table that holds
+    `column`.
     """
     if not classes:
         return cells.missing_mask(column)

@@ -68,17 +68,22 @@ def _is_comment(cells: dict[int, str]) -> bool:
 
 
 def _choose_sheet(sheets: list[Any], source: str, wanted: str | None, expected: Expected) -> Any:
-    """Return the sheet `wanted` (a title or a number from 1), or else the likeliest to hold data.
+    """Choose which of a workbook's `sheets` to read, and return it.
 
-    The preferences are, in order: a visible sheet, the most expected column names, the title of the
-    training file's sheet, rows with several cells, and any content. Ties go to the first.
+    `wanted` is the user's choice, as a title or a number from 1. If it is None, the sheets are
+    ranked by these criteria in turn: being visible, holding the most column names of `expected`,
+    having the title of the training file's sheet, having over five rows with several cells, and not
+    being empty. Ties go to the first. `source` is the file's name, for error messages.
     """
     titles = [sheet.title for sheet in sheets]
     if wanted is not None:
         numbers = {str(position + 1): position for position in range(len(sheets))}
         position = match_names([wanted], titles).get(wanted, numbers.get(wanted))
         if position is None:
-            raise InputError(f"{source} has no sheet {quoted(wanted)}, only {listed(titles)}")
+            raise InputError(
+                f"{source} has no sheet {quoted(wanted)}, only {listed(titles)}; "
+                "give one of these titles, or its number from 1, to --sheet"
+            )
         return sheets[position]
     names = {name_key(name) for name in expected.names}
 
@@ -138,10 +143,12 @@ def _filled_cells(sheet: Any, most_rows: int | None = None) -> tuple[Filled, boo
 
 
 def _records(rows: Filled, source: str) -> Iterator[Record]:
-    """Yield the number and cells of each row of the smallest rectangle around the filled cells.
+    """Yield each row of a worksheet as its row number and a list of cells, all of equal length.
 
-    This empties `rows` as it goes. A stray cell far from the others, which would make the rectangle
-    huge, raises an InputError that names the file `source`.
+    `rows` maps row numbers and then column numbers to the texts of the filled cells, and is emptied
+    to save memory. The output covers the smallest rectangle around those cells, with "" for the
+    empty ones. A stray cell so far from the others that the rectangle would be huge raises an
+    InputError that names the file `source`.
     """
     from openpyxl.utils import get_column_letter
 
