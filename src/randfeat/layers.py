@@ -203,7 +203,8 @@ class RandomFeatures(keras.layers.Layer):
                 value = self._family.activation(stretch * tf.ones((1, 1)) + shift)
             if tape.gradient(value, gamma) is None:
                 raise InputError(
-                    "its features have no gradient in the bandwidth. Pass trainable_gamma=False."
+                    "its features have no gradient with respect to the bandwidth gamma, so gamma "
+                    "cannot be trained. Pass trainable_gamma=False."
                 )
 
 

@@ -45,11 +45,12 @@ class Boxes(NamedTuple):
 
     @classmethod
     def draw(cls, rng: np.random.Generator, x: Array, weights: Array, count: int) -> "Boxes":
-        """Draw `count` random boxes, each with its ramps centred on a random row of `x`.
+        """Draw `count` random box features, which are soft rules such as "x₁ > 2 and x₄ < 0".
 
-        The ramps' columns are drawn in proportion to `weights`. Every fourth box is a step: a
-        single ramp from one value of its column to the next. On a column with two values, a ramp
-        always runs from one value to the other.
+        A box is a product of up to three ramps, each rising or falling between 0 and 1 along one
+        input column, and centred on a random row of `x`. The columns are drawn in proportion to
+        `weights`. Every fourth box is a step: a single ramp from one value of its column to the
+        next. On a column with two values, a ramp always runs from one value to the other.
         """
         shape = (SIDES, count)
         columns = rng.choice(len(weights), shape, p=weights / weights.sum())
@@ -81,11 +82,12 @@ class Boxes(NamedTuple):
         return Boxes(*(array[:, index] for array in self))
 
     def varied(self, rng: np.random.Generator, x: Array, weights: Array) -> "Boxes":
-        """Return a copy in which each box has one random change to one of its ramps.
+        """Return a copy of these box features in which each has one random change.
 
-        Half of the boxes get a new ramp, which replaces an old one if the box already has three. It
-        is placed using the rows `x`, on a column drawn in proportion to `weights`. In the other
-        boxes, one ramp is shifted and made more or less steep.
+        A box is a product of up to three ramps, each a soft threshold on one input column. Half of
+        the boxes get a new ramp, which replaces an old one if the box already has three. It is
+        placed using the rows `x`, on a column drawn in proportion to `weights`. In the other boxes,
+        one ramp is shifted and made more or less steep.
         """
         columns, middles, slopes = (array.copy() for array in self)
         n_sides, grows = np.count_nonzero(slopes, axis=0), rng.random(slopes.shape[1]) < 0.5
@@ -102,19 +104,20 @@ class Boxes(NamedTuple):
         return Boxes(columns, middles, slopes)
 
     def inner(self, n_columns: int) -> Inner:
-        """Return weights (n_columns, 3N) and biases (3N,) that write each ramp as clip(w·x + b).
+        """Return these N box features as a weight matrix (n_columns, 3N) and biases (3N,).
 
-        This is the form in which the feature family `Box` evaluates N boxes.
+        Each box is a product of three soft thresholds clip(w·x + b, 0, 1), and each of those has
+        one column w and one bias b. A fitted model stores and evaluates its boxes in this form.
         """
         weights = np.zeros((n_columns, self.slopes.size), np.float32)
         weights[self.columns.ravel(), np.arange(self.slopes.size)] = self.slopes.ravel()
         return weights, np.where(self.slopes, 0.5 - self.middles * self.slopes, 1).ravel()
 
     def features(self, rows: Rows) -> Design:
-        """Return the design matrix (rows, boxes) of every box's value at every row.
+        """Return the lazy matrix (rows, boxes) of each box feature's value at each of the `rows`.
 
-        Each ramp reads only its one column, which is faster than a product with a dense matrix of
-        inner weights.
+        A box is a product of soft thresholds on single input columns. Reading just those columns is
+        faster than multiplying the inputs by a dense weight matrix.
         """
         slopes, middles = (a[:, :, None].astype(np.float32) for a in (self.slopes, self.middles))
         sides = [np.flatnonzero(side) for side in self.slopes]

@@ -34,10 +34,11 @@ def sample_rows(rng: np.random.Generator, rows: Rows) -> Array:
 
 
 class Candidate(NamedTuple):
-    """A recipe for a random-features model: how to draw the features, and how to fit on them.
+    """The settings of one random-features model that may join the `features="auto"` ensemble.
 
-    `name` labels the model in the validation log and keys its random seed. `activation` is "relu",
-    "linear", "fourier" or "box".
+    They say how to draw the features and how to fit a linear model on them. `name` labels the model
+    in the validation log, and its random seed is derived from that name. `activation` is "relu",
+    "linear", "fourier" or "box" (a product of soft thresholds on single columns).
     """
 
     name: str
@@ -62,7 +63,10 @@ class Candidate(NamedTuple):
     score: float = 0.0
 
     def features(self, drawn: Any, rows: Rows) -> Design:
-        """Return the design matrix at `rows` of the features `drawn`, a result of `self.draw`."""
+        """Return the lazy matrix (rows, features) of this model's random features at `rows`.
+
+        `drawn` holds the features' random weights and biases, as `self.draw` returns them.
+        """
         return design(feature_map(ACTIVATIONS[self.activation][0], *drawn, scale=1), rows)
 
     def tuned(self, rng: np.random.Generator, sample: Problem) -> Self:

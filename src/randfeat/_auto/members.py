@@ -41,7 +41,11 @@ class TuningInputs(NamedTuple):
 
 
 def linear(given: TuningInputs) -> Candidate:
-    """Tune a ridge model on the input columns, or on the 2 · `given.size` most important ones."""
+    """Return the tuned settings of the ensemble's linear model, a ridge fit on the input columns.
+
+    `given` holds the training data and the columns' importances. At most 2 · `given.size` columns
+    are used, the most important ones.
+    """
     size = min(2 * given.size, len(given.column_weights))
     plain = Candidate("linear", "linear", draws.plain_columns, given.column_weights, size)
     return given.validation.tuned(plain)
@@ -59,7 +63,11 @@ def boxes(given: TuningInputs) -> Candidate:
 
 
 def fourier(given: TuningInputs) -> Candidate:
-    """Tune a model on cosines of a few columns each, choosing the best of five frequencies."""
+    """Return the tuned settings of the ensemble's model on random Fourier features.
+
+    Each feature is a cosine of a few input columns. Five scales of frequency are validated on the
+    training data in `given`, and the best is kept.
+    """
 
     def at(frequency: float) -> Candidate:
         # The columns' weights come from a model that is too smooth to see a fast oscillation, so

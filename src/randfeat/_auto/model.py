@@ -55,9 +55,10 @@ class Member(NamedTuple):
         return feature_map(family, self.weights, self.biases[region], scale=1)
 
     def predict(self, rows: Rows) -> Array:
-        """Return the predictions (rows, outputs), each from the model of the row's region.
+        """Return this model's predictions (rows, outputs) for the input `rows`.
 
-        If `self.ranked` is true, the caller must have applied the rank transform to `rows`.
+        The input space is cut into regions, and each row is predicted by its region's linear model.
+        If `self.ranked` is true, the caller must first transform `rows` with `Ranks.applied_to`.
         """
         outputs = np.empty((len(rows), self.coef.shape[2]))
         for region, index in enumerate(self.partition.regions(rows)):
@@ -68,10 +69,11 @@ class Member(NamedTuple):
         return special.expit(outputs) if self.logistic else outputs
 
     def limited(self, outputs: Array, region: int) -> Array:
-        """Clip the `outputs` of one region's linear model to about the range of its targets.
+        """Clip the predictions `outputs` to about the range of the training targets in one region.
 
-        A model fitted to a few close rows can be steep, and would be far off at a row unlike them.
-        A global model, which has only one region, is not clipped.
+        The input space is cut into regions with a linear model each, and `region` is the number of
+        one. A model fitted to a few close rows can be steep, and would be far off at a row unlike
+        them. If there is only one region, nothing is clipped.
         """
         return outputs if len(self.limits) == 1 else _clipped(outputs, *self.limits[region])
 
@@ -169,7 +171,11 @@ class Blend(NamedTuple):
         return total * self.spread if self.link is None else logit_terms(total) @ self.link
 
     def offset_from_level(self, rows: Rows, members: slice = slice(None)) -> Array:
-        """Return Σ share · (prediction − mean target) over the ensemble's selected `members`."""
+        """Return the ensemble's prediction for `rows` minus the mean training target.
+
+        That is the weighted sum of (prediction − mean target) over the ensemble's models. The slice
+        `members` selects the models to include, by default all.
+        """
         total = np.zeros((len(rows), len(self.level)))
         for member, share in zip(self.members[members], self.shares[members], strict=True):
             outputs = member.predict(self.ranks.applied_to(rows) if member.ranked else rows)

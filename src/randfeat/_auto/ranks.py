@@ -28,7 +28,11 @@ class Ranks(NamedTuple):
 
     @classmethod
     def of(cls, x: Array) -> "Ranks":
-        """Estimate each column's map to ranks from `x`, skipping any with under three values."""
+        """Fit a piecewise linear map from each column's values in `x` to their ranks in the column.
+
+        The ranks are scaled to have mean 0 and the column's variance. A column with fewer than
+        three distinct values is left untransformed.
+        """
         ordered = np.sort(x.T, axis=1)
         knots = ordered[:, np.linspace(0, len(x) - 1, KNOTS).round().astype(np.intp)]
         levels = np.zeros_like(knots)
@@ -38,7 +42,11 @@ class Ranks(NamedTuple):
         return cls(knots, levels)
 
     def applied_to(self, rows: Rows) -> Rows:
-        """Return a lazy view of `rows` in which each value is averaged with its scaled rank."""
+        """Return a lazy view of `rows` in which each value is averaged with its rank in its column.
+
+        The ranks are those of the training data, scaled to the column's variance. This shortens
+        long tails and spreads out crowded values.
+        """
         return _RankedRows(rows.x, rows.index, rows.centre, rows.spread, self)
 
 

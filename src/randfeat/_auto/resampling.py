@@ -84,11 +84,13 @@ class ResampledBoxes(Candidate):
     def _resample(
         self, rng: np.random.Generator, sample: Problem, problem: Problem
     ) -> tuple[Boxes, Array]:
-        """Choose box features on `sample` by rounds of fitting and varying the strongest boxes.
+        """Choose box features (soft rules such as "x₁ > 2 and x₄ < 0") by an evolutionary search.
 
-        Returns the boxes and the outputs of the last round's model. Under the logistic loss those
-        are log-odds for the rows of `problem`, from which the final fit starts. Under the squared
-        loss they are not needed.
+        Each iteration fits a linear model on `sample`, a subset of the training data `problem`. It
+        keeps the boxes with the largest coefficients, and adds random variations of such boxes.
+        Returns the boxes and the last model's outputs. Under the logistic loss those are log-odds
+        for the rows of `problem`, from which the final fit starts. Under the squared loss they are
+        not needed.
         """
         x, half = sample_rows(rng, sample.rows), (self.size + 1) // 2
         boxes, scores = Boxes.draw(rng, x, self.columns, half), np.zeros(sample.targets.shape)

@@ -135,8 +135,9 @@ def _with_time_patterns(
 def fit_members(given: TuningInputs) -> dict[str, Fitted]:
     """Tune each kind of model in the ensemble, fit the promising ones, and return them by name.
 
-    A kind is skipped if its error in tuning is far above the best. Two are always fitted: the model
-    with regions, because tuning uses a single region and so says little about it, and the linear
+    `given` holds the training data and settings. A kind is skipped if its squared error in tuning
+    is over 1.5 times the best. Two kinds are always fitted. One has a separate model in each region
+    of the input space, and tuning on a single region says little about it. The other is the linear
     model, whose slopes are needed for extrapolation.
     """
     candidates = {name: propose(given) for name, propose in MEMBERS.items()}
@@ -152,8 +153,9 @@ def stack(predictions: list[Array], rows: Problem, level: Array) -> tuple[Array,
     """Weigh several models by non-negative least squares on held-out rows (Breiman, 1996).
 
     `predictions` has each model's held-out predictions for `rows`, and `level` is the mean target.
-    Returns the weights, and the blended predictions level + Σ weight · (prediction − level). A poor
-    model, or one whose weight would be tiny, gets the weight 0.
+    Returns the weights, and the blended predictions level + Σ weight · (prediction − level). A
+    model gets the weight 0 if its squared error is over twice the best model's, or if its weight
+    would be below 0.05 and is not the largest.
     """
     centred = np.stack([each - level for each in predictions], axis=-1)
     root = np.sqrt(rows.weights)[:, None]
@@ -196,7 +198,10 @@ def fit_link(estimates: Array, rows: Problem, max_iter: int = 300) -> Array:
     targets = (count * targets + 4 / targets.shape[1]) / (count + 4)
 
     def loss(link: Array) -> float:
-        """Return the log loss, plus a small penalty that keeps `link` near its starting value."""
+        """Return the log loss of the class probabilities under the two calibration weights `link`.
+
+        A small quadratic penalty is added, which keeps the weights near their starting value of 1.
+        """
         logs = np.sum(targets * special.log_softmax(terms @ link, axis=1), axis=1)
         return float(0.05 * np.sum((link - start) ** 2) - weights @ logs)
 

@@ -32,9 +32,10 @@ KEPT_ENTRIES = 2**26
 
 
 class Fitted(NamedTuple):
-    """The models fitted from one recipe, one for each random draw of the features.
+    """The result of fitting the model settings `candidate` on several random draws of features.
 
-    `predictions` is the mean of their held-out predictions for the validation rows.
+    `members` has one fitted model for each draw. `predictions` is the mean of their held-out
+    predictions for the validation rows.
     """
 
     candidate: Candidate
@@ -63,9 +64,10 @@ class Validation:
         self.log: list[dict[str, Any]] = []
 
     def ranked(self, problem: Problem, wanted: bool = True) -> Problem:
-        """Return `problem` with each input averaged with its scaled rank, if that is `wanted`.
+        """Return the data `problem` with rank-transformed inputs, or unchanged if not `wanted`.
 
-        `problem` must be a subset of `self.problem`, the training data.
+        The transform averages each value with its rank in its column, scaled to the column's
+        variance. `problem` must be a subset of `self.problem`, the training data.
         """
         rows = replace(self._ranked, index=problem.rows.index)
         return replace(problem, rows=rows) if wanted else problem
@@ -128,7 +130,10 @@ class Validation:
 
 
 def _materialised(rows: Rows) -> Rows:
-    """Apply the lazy scaling of `rows` once, and return the result held densely in memory."""
+    """Return a copy of `rows` whose scaled values are computed once and held in a dense array.
+
+    A `Rows` object otherwise scales its values again each time that they are read.
+    """
     matrix = Design(
         len(rows), rows.width, lambda part: rows[part].dense(), block_height(rows.width)
     )

@@ -84,13 +84,20 @@ def using_tensorflow() -> Iterator[None]:
 
 
 def _is_not_about_retracing(record: logging.LogRecord) -> bool:
-    """Filter out TensorFlow's warning of repeated tracing, which each new family must cause."""
+    """Return False for a log record that is TensorFlow's warning about retracing a function.
+
+    As a logging filter, this hides that warning. It is harmless here, because a function has to be
+    traced again for each new family of random features.
+    """
     return "triggered tf.function retracing" not in record.getMessage()
 
 
 @functools.cache
 def _load_quietly() -> None:
-    """Import TensorFlow and let it look for GPUs. Undo its changes to the caller's settings."""
+    """Import TensorFlow and let it look for GPUs, without printing its start-up messages.
+
+    Any environment variables that the import changes are restored afterwards.
+    """
     environment = dict(os.environ)
     with no_native_stderr(), warnings.catch_warnings():
         tf.config.list_physical_devices()
@@ -114,10 +121,11 @@ def no_native_stderr() -> Iterator[None]:
 
 
 def traced(*, xla: bool = False) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
-    """A decorator like `tf.function`, which does not import TensorFlow until the first call.
+    """Return a decorator like `tf.function` that does not import TensorFlow until the first call.
 
-    Python numbers and strings are part of the trace, so pass what varies through `scalar`. XLA
-    compiles again for each shape; without it, one trace serves all.
+    Each new value of a Python number or string argument builds a new graph, so wrap numbers that
+    vary with `scalar`. With `xla=True` the graph is compiled by XLA, again for each new input
+    shape.
     """
 
     def decorate(function: Callable[_P, _R]) -> Callable[_P, _R]:
@@ -135,5 +143,8 @@ def traced(*, xla: bool = False) -> Callable[[Callable[_P, _R]], Callable[_P, _R
 
 
 def scalar(value: float) -> Array:
-    """A float32 that a traced function takes as data, so that a new value needs no new trace."""
+    """Return `value` as a float32 array with no dimensions, to be passed to a `tf.function`.
+
+    TensorFlow builds a new graph for each new Python number, but reuses its graph for an array.
+    """
     return np.asarray(value, dtype=np.float32)

@@ -59,7 +59,7 @@ class Rows:
         return hasattr(self.x, "nnz") and self.x.nnz < _SPARSE_DENSITY * entries
 
     def dense(self, dtype: Any = np.float32) -> Array:
-        """Read the rows into a dense array, and scale them."""
+        """Return the selected rows as a dense array of `dtype`, scaled to (x − centre) / spread."""
         block = self.x[self.index]
         block = block.toarray() if hasattr(block, "toarray") else block
         if not self.centre.any() and (self.spread == 1).all():
@@ -95,11 +95,11 @@ class Design:
             yield rows, self._held[number] if self._held else self.take(rows)
 
     def held(self, *, always: bool = False) -> "Design":
-        """Prepare the matrix for a solver that reads it many times, by computing it once if it
-        fits.
+        """Return a copy that caches the feature matrix, for a solver that reads it many times.
 
-        With `always` it is kept whatever its size. The blocks are made three times as tall, since
-        a solver's work on each block has a fixed cost.
+        The matrix is computed now and kept if `always` is true or `is_held` finds it small enough.
+        Otherwise it is still recomputed on each pass. Either way the copy yields blocks with three
+        times as many rows, since a solver's work on each block has a fixed cost.
         """
         tall = replace(self, step=3 * self.step)
         if not (always or is_held(self.n_rows, self.width)):
@@ -124,7 +124,11 @@ class Design:
         return self._fill(np.empty((self.n_rows, self.width), dtype))
 
     def tensor(self) -> Tensor:
-        """The whole matrix as a float32 tensor, in half the memory that joining blocks takes."""
+        """Compute the whole feature matrix, and return it as one float32 TensorFlow tensor.
+
+        Blocks of rows are written into one buffer, which takes half the memory of concatenating
+        them.
+        """
         # TensorFlow adopts a NumPy buffer without a copy if it starts on a 64-byte boundary.
         size = self.n_rows * self.width
         buffer = np.empty(size + 16, dtype=np.float32)
@@ -139,7 +143,10 @@ class Design:
 
 
 def design(features: FeatureMap, rows: Rows, dtype: Any = np.float32) -> Design:
-    """The design matrix that the map `features` gives for `rows`, computed in `dtype`."""
+    """Return the matrix (rows, features) of the feature map `features` applied to `rows`.
+
+    The matrix is lazy: its rows are computed in `dtype`, a block at a time, when they are read.
+    """
     loaded = features.loaded(dtype)
     if not rows.mostly_zero:
         compute = _traced if len(rows) * features.size >= _TRACED_FROM else FeatureMap.__call__
@@ -165,13 +172,20 @@ def _traced(features: FeatureMap, x: Tensor) -> Tensor:
 
 
 def is_held(n_rows: int, width: int) -> bool:
-    """Whether a float32 matrix of this shape is small enough for `Design.held` to keep."""
+    """Return whether a float32 matrix of shape (n_rows, width) is small enough to cache.
+
+    It is if it takes at most 512 MiB, or if it has at most 100,000 rows and takes at most a quarter
+    of the usable memory.
+    """
     size = 4 * n_rows * width
     return size <= _HELD_BYTES or (n_rows <= _HELD_ROWS and size <= usable_memory() / 4)
 
 
 def block_height(width: int) -> int:
-    """The number of rows in a block of a matrix that has `width` columns."""
+    """Return how many rows of a matrix with `width` columns to process at a time.
+
+    Such a block has about two million entries, to fit in the CPU's cache, but at least 256 rows.
+    """
     return max(256, _BLOCK_ENTRIES // width)
 
 

@@ -14,7 +14,12 @@ from randfeat._core.backend import Array, Tensor, tf, using_tensorflow
 
 
 class SearchRange(NamedTuple):
-    """How the estimators look for a bandwidth, as k in (the natural bandwidth) · 2^k."""
+    """The settings of a search for the kernel bandwidth, over the values base · 2^k for integer k.
+
+    The base value comes from the variance of the inputs. The search starts at the best k in
+    `first`, moves k by each step size in `strides` while the score improves, and keeps k within
+    `limits`.
+    """
 
     #: The search starts from the best of these.
     first: tuple[int, ...]
@@ -69,15 +74,29 @@ class FeatureFamily:
         return f"{type(self).__name__}({state})"
 
     def draw(self, rng: np.random.Generator, n_inputs: int, n_features: int) -> tuple[Array, Array]:
-        """Return the inner weights W (n_inputs, n_features) and the biases b (n_features,)."""
-        raise NotImplementedError("it has no method draw")
+        """Draw random weights W and biases b for the features activation(x·W + b), using `rng`.
+
+        A subclass must implement this. Return W, of shape (n_inputs, n_features), and b, of shape
+        (n_features,), both for the bandwidth γ = 1.
+        """
+        raise NotImplementedError(
+            "it has no method draw. A subclass of FeatureFamily must define "
+            "draw(rng, n_inputs, n_features), which returns the random weights and biases."
+        )
 
     def activation(self, z: Tensor) -> Tensor:
         """Apply the activation to each entry of z, with TensorFlow's operations."""
-        raise NotImplementedError("it has no method activation")
+        raise NotImplementedError(
+            "it has no method activation. A subclass of FeatureFamily must define activation(z), "
+            "which applies its nonlinearity to each entry of a tensor."
+        )
 
     def bandwidth(self, gamma: float) -> tuple[float, float]:
-        """Return the factors of x·W and of b at the bandwidth γ."""
+        """Return the factors (s, t) that give the features activation(s · x·W + t · b) a bandwidth.
+
+        `gamma` is that bandwidth, γ. By default s = √γ and t = 1, so the inputs are multiplied by
+        √γ.
+        """
         return gamma**0.5, 1.0
 
     def kernel(self, x: Array, y: Array, gamma: float) -> Array:
@@ -86,31 +105,49 @@ class FeatureFamily:
         That is the mean of activation(z) · activation(z′) over all draws of (w, b), and so the
         limit of φ(x)·φ(y) for N features of scale 1/√N. Writing it is optional.
         """
-        raise NotImplementedError("it has no method kernel")
+        raise NotImplementedError(
+            "it has no method kernel. Define kernel(x, y, gamma) in this subclass of "
+            "FeatureFamily to give the exact kernel that its features approximate."
+        )
 
     def _typical_gamma(self, deviations: Array) -> float:
-        """The γ at which a feature bends about once across columns of these standard deviations."""
+        """Return a bandwidth γ that suits input columns with the standard deviations `deviations`.
+
+        It is 1 / (the sum of their variances), at which √γ x·w varies by about 1 over the data if w
+        is standard normal.
+        """
         return float(1 / np.sum(deviations**2))
 
     def _compiled_activation(self, z: Tensor) -> Tensor:
-        """The same function, in the form that XLA compiles best."""
+        """Apply the activation function to `z`, in code that the XLA compiler will compile.
+
+        By default this calls `activation`. A subclass may give an equivalent that compiles better.
+        """
         return self.activation(z)
 
     def _numpy_activation(self, z: Array) -> Array:
-        """The same function of an array, which it may overwrite. Predictions use this form.
+        """Apply the activation function to the NumPy array `z`, which may be overwritten.
 
-        The built-in families write it in NumPy, so that they predict without TensorFlow.
+        Fitted models predict with this method. By default it calls `activation` through TensorFlow.
+        The built-in families override it with NumPy code, so that they predict without TensorFlow.
         """
         with using_tensorflow():
             return np.asarray(self.activation(tf.constant(z)), z.dtype)
 
     def _with_leak(self, leak: float) -> "FeatureFamily":
-        """This family with that slope below zero, if it has such a slope."""
+        """Return this family of features with `leak` as its activation's slope for negative inputs.
+
+        Only ReLU has such a slope, which makes it a leaky ReLU. Other families return themselves.
+        """
         return self
 
 
 class PairFamily(FeatureFamily):
-    """A family whose features can also be drawn so that each tells a pair of rows apart."""
+    """A family of random features whose weights can also be built from pairs of training rows.
+
+    Such a feature's weight vector points from one row of a pair to the other, so that the feature
+    varies between the two. Subclasses implement this in `draw_between`.
+    """
 
     #: Whether γ still matters to such a feature.
     pairs_have_bandwidth: ClassVar[bool]
@@ -118,7 +155,11 @@ class PairFamily(FeatureFamily):
     def draw_between(
         self, rng: np.random.Generator, directions: Array, points: Array
     ) -> tuple[Array, Array]:
-        """Return W (d, N) and b (N,), given each pair's unit direction and a point between them."""
+        """Return weights W (inputs, features) and biases b, one feature for each pair of data rows.
+
+        Row i of `directions` is the unit vector from one row of pair i towards the other, and row i
+        of `points` is a point on the line segment between the two.
+        """
         raise NotImplementedError
 
 
@@ -171,7 +212,11 @@ class ReLU(PairFamily):
     def draw_between(
         self, rng: np.random.Generator, directions: Array, points: Array
     ) -> tuple[Array, Array]:
-        """Each feature bends at its point."""
+        """Return weights W and biases b of ReLU features, one for each pair of data rows.
+
+        Feature i is max(0, directions[i] · (x − points[i])). Its weight is the unit vector from one
+        row of the pair towards the other, and its kink passes through a point between the two.
+        """
         return directions.T, -np.sum(directions * points, axis=1)
 
     def _with_leak(self, leak: float) -> "ReLU":
@@ -179,7 +224,11 @@ class ReLU(PairFamily):
 
 
 class _Cosine(FeatureFamily):
-    """cos(√γ w·x + b), with b uniform on [0, π). The law of w decides the kernel."""
+    """The base class of random Fourier features, cos(√γ w·x + b) with b uniform on [0, π).
+
+    γ is the bandwidth. A subclass chooses the distribution of the frequencies w, which decides the
+    kernel that the features approximate.
+    """
 
     def frequencies(self, rng: np.random.Generator, n_inputs: int, n_features: int) -> Array:
         raise NotImplementedError
@@ -194,10 +243,10 @@ class _Cosine(FeatureFamily):
         return np.cos(z, out=z)
 
     def _compiled_activation(self, z: Tensor) -> Tensor:
-        """cos z by a series, as exact as z itself is in float32.
+        """Compute cos(z) by a Taylor polynomial, to about the precision of float32.
 
-        XLA computes `tf.cos` one number at a time, which takes longer than a whole step of SGD.
-        This it turns into vector instructions, fused with whatever comes before and after.
+        The XLA compiler evaluates `tf.cos` one number at a time, which takes longer than a whole
+        step of SGD. It compiles a polynomial to vector instructions, which are much faster.
         """
         turns = z / math.tau
         # The angle lies within ±π/2, and its sine is cos z.
@@ -209,7 +258,11 @@ class _Cosine(FeatureFamily):
 
 
 class _Gaussian(_Cosine):
-    """Cosines whose frequencies are each standard normal. They differ in how those are coupled."""
+    """The base class of cosine features that approximate the Gaussian kernel ½ exp(−γ‖x − x′‖²/2).
+
+    Subclasses differ in how they draw the frequency vectors: for example independently from the
+    standard normal distribution, orthogonal to each other, or from a quasi-random sequence.
+    """
 
     def kernel(self, x: Array, y: Array, gamma: float) -> Array:
         return np.exp(-gamma / 2 * _squared_distances(x, y)) / 2
@@ -231,7 +284,12 @@ class Fourier(_Gaussian, PairFamily):
     def draw_between(
         self, rng: np.random.Generator, directions: Array, points: Array
     ) -> tuple[Array, Array]:
-        """Each cosine runs along its pair, at the frequency of a normal draw."""
+        """Return weights W and phases b of cosine features, one for each pair of data rows.
+
+        Weight vector i points along `directions[i]`, the unit vector from one row of pair i towards
+        the other, and has the length of a standard normal vector. The phases are uniform on [0, π),
+        so `points` is not used.
+        """
         count, n_inputs = directions.shape
         lengths = np.sqrt(rng.chisquare(n_inputs, (count, 1)))
         return (directions * lengths).T, rng.uniform(0, np.pi, (count,))
@@ -256,11 +314,12 @@ class CosineSine(_Gaussian):
 
 
 class Orthogonal(CosineSine):
-    """Orthogonal random features (Yu et al., 2016).
+    """Orthogonal random features (Yu et al., 2016), which approximate the Gaussian kernel.
 
-    These are cosine-sine pairs whose frequencies are at right angles within each block of d. Each
-    alone is still standard normal, so the kernel is ½ exp(−γ‖x − x′‖²/2) too. Without the pairs,
-    the noise of the random phases would hide the gain.
+    For inputs with d columns, the frequency vectors are drawn in blocks of d orthogonal ones. Each
+    alone is still standard normal, so the kernel is ½ exp(−γ‖x − x′‖²/2), as with independent
+    draws. Each frequency gives both a cosine and a sine feature, since the noise of random phases
+    would otherwise hide the gain in accuracy.
     """
 
     label = "orthogonal"
@@ -337,13 +396,19 @@ class Matern(_Cosine):
 
 
 class Matern12(Matern):
-    """The roughest Matérn kernel, ½ exp(−r)."""
+    """Random Fourier features for the Matérn kernel of smoothness ν = 1/2.
+
+    The kernel is ½ exp(−r), where r = √γ ‖x − x′‖ and γ is the bandwidth.
+    """
 
     label, nu, _polynomial = "Matérn 1/2", 0.5, (1,)
 
 
 class Matern52(Matern):
-    """A smoother Matérn kernel, ½ (1 + r + r²/3) exp(−r)."""
+    """Random Fourier features for the Matérn kernel of smoothness ν = 5/2.
+
+    The kernel is ½ (1 + r + r²/3) exp(−r), where r = √(5γ) ‖x − x′‖ and γ is the bandwidth.
+    """
 
     label, nu, _polynomial = "Matérn 5/2", 2.5, (1 / 3, 1, 1)
 
@@ -392,7 +457,10 @@ class Step(FeatureFamily):
 
 
 def random_frames(rng: np.random.Generator, count: int, n_inputs: int, width: int) -> Array:
-    """(count, d, width): the first `width` columns of that many uniformly random rotations."""
+    """Draw `count` uniformly random matrices that each have `width` orthonormal columns.
+
+    The result has the shape (count, n_inputs, width).
+    """
     q, r = np.linalg.qr(rng.standard_normal((count, n_inputs, width)))
     return q * np.sign(np.diagonal(r, axis1=1, axis2=2))[:, None]  # or they are not uniform
 
@@ -420,7 +488,11 @@ def _squared_distances(x: Array, y: Array) -> Array:
 
 
 def _lengths_and_angles(x: Array, y: Array, gamma: float) -> tuple[Array, Array]:
-    """‖u‖‖v‖ and the angle between u = (x, 1/√γ) and v = (y, 1/√γ), for each pair of rows."""
+    """Return the matrices of ‖u‖‖v‖ and of the angle between u and v, for arc-cosine kernels.
+
+    Entry (i, j) is for u = (x[i], 1/√gamma) and v = (y[j], 1/√gamma), which are a row of `x` and a
+    row of `y` with one constant coordinate appended.
+    """
     u, v = (np.column_stack([rows, np.full(len(rows), gamma**-0.5)]) for rows in (x, y))
     lengths = np.outer(np.linalg.norm(u, axis=1), np.linalg.norm(v, axis=1))
     return lengths, np.arccos(np.clip(u @ v.T / lengths, -1, 1))
@@ -428,7 +500,10 @@ def _lengths_and_angles(x: Array, y: Array, gamma: float) -> tuple[Array, Array]
 
 @functools.cache
 def relu(leak: float) -> ReLU:
-    """One object for each leak, since TensorFlow traces a function anew for each object."""
+    """Return the family of ReLU features whose slope for negative inputs is `leak`.
+
+    The result is cached, because TensorFlow would build its graphs again for each new object.
+    """
     return ReLU(leak)
 
 
@@ -449,5 +524,5 @@ FAMILIES: dict[str, FeatureFamily] = {
 
 
 def built_in_name(family: FeatureFamily) -> str | None:
-    """The family's name in `FAMILIES`, or None if it is a user's."""
+    """Return the name of a built-in family of features, such as "relu", or None for any other."""
     return next((name for name, known in FAMILIES.items() if type(known) is type(family)), None)

@@ -20,7 +20,11 @@ class _Fields(NamedTuple):
 
 
 class FeatureMap(_Fields):
-    """N drawn features. It is a tuple of arrays, so it can be passed to a traced function."""
+    """One random draw of features: the function x ↦ scale · activation(stretch · x·W + shift · b).
+
+    `family` gives the activation, W and b are the random `weights` and `biases`, and the factors
+    `stretch` and `shift` set the bandwidth. It is a tuple so that a `tf.function` can take it.
+    """
 
     __slots__ = ()
 
@@ -31,16 +35,27 @@ class FeatureMap(_Fields):
         return super().__new__(cls, *fields, **named)
 
     def __call__(self, x: Tensor, *, xla: bool = False) -> Tensor:
-        """Compute the features of `x`, with a row of N features for each row of inputs."""
+        """Compute the matrix (rows, features) of random features for the input rows `x`.
+
+        Pass `xla=True` inside code that XLA compiles, to use an activation that is faster there.
+        """
         # Stretching first leaves product, bias and ReLU adjacent, and TensorFlow fuses them.
         return self._finish(self.project(tf.multiply(self.stretch, x)), xla)
 
     def project(self, x: Tensor) -> Tensor:
-        """Compute x·W, the costly part of the features, which is the same at every bandwidth."""
+        """Multiply the input rows `x` by the random weight matrix W, and return x·W.
+
+        This is the costly step in computing features, and its result can be reused at every
+        bandwidth.
+        """
         return tf.matmul(x, self.weights)
 
     def activate(self, projected: Tensor, *, xla: bool = False) -> Tensor:
-        """Compute the features of some rows from their projections x·W."""
+        """Compute the features from `projected`, the product x·W of inputs and random weights.
+
+        This applies the bandwidth, the biases, the activation function and the output scale. Pass
+        `xla=True` inside code that XLA compiles, to use an activation that is faster there.
+        """
         return self._finish(tf.multiply(self.stretch, projected), xla)
 
     def _finish(self, stretched: Tensor, xla: bool) -> Tensor:
@@ -53,7 +68,10 @@ class FeatureMap(_Fields):
         return int(self.weights.shape[1])
 
     def at(self, gamma: float) -> "FeatureMap":
-        """The same random features at the bandwidth `gamma`, which is the paper's γ."""
+        """Return a feature map with the same random weights and biases, at the bandwidth `gamma`.
+
+        `gamma` is the γ in cos(√γ x·w + b), which is twice scikit-learn's `gamma`.
+        """
         stretch, shift = bandwidth_factors(self.family, gamma)
         return self._replace(stretch=scalar(stretch), shift=scalar(shift))
 
@@ -65,7 +83,10 @@ class FeatureMap(_Fields):
 def feature_map(
     family: FeatureFamily, weights: Array, biases: Array, *, scale: float | None = None
 ) -> FeatureMap:
-    """The map scale · activation(x·W + b). The scale defaults to the paper's 1/√N."""
+    """Build the feature map x ↦ scale · activation(x·weights + biases), in float32.
+
+    `family` gives the activation. `scale` defaults to 1/√N, where N is the number of features.
+    """
     return FeatureMap(
         family,
         np.ascontiguousarray(weights, dtype=np.float32),
@@ -79,7 +100,11 @@ def feature_map(
 def draw_features(
     family: FeatureFamily, rng: np.random.Generator, n_inputs: int, n_features: int
 ) -> FeatureMap:
-    """Draw a feature map of the family as the paper does, at the bandwidth γ = 1."""
+    """Draw `n_features` random features of `family`, and return them as a feature map.
+
+    The draw does not depend on any data. The map has the bandwidth γ = 1, and its outputs are
+    scaled by 1/√n_features.
+    """
     return feature_map(family, *draw_inner(family, rng, n_inputs, n_features)).at(1.0)
 
 
@@ -90,20 +115,29 @@ def draw_inner(
     with blamed_on(f"The family {type(family).__name__} cannot draw its features"):
         drawn = family.draw(rng, n_inputs, n_features)
         if any(map(np.iscomplexobj, drawn)):
-            raise InputError("W and b must be real, not complex")
+            raise InputError(
+                "the weights W and biases b that its method draw returns must be real, not complex"
+            )
         weights, biases = (np.asarray(a, float) for a in drawn)
         if (weights.shape, biases.shape) != ((n_inputs, n_features), (n_features,)):
             raise InputError(
-                f"W and b must have the shapes {(n_inputs, n_features)} and {(n_features,)}, "
+                "the weights W and biases b that its method draw returns must have the shapes "
+                f"{(n_inputs, n_features)} and {(n_features,)}, "
                 f"not {weights.shape} and {biases.shape}"
             )
         if not all(max(-a.min(), a.max()) < np.finfo(np.float32).max for a in (weights, biases)):
-            raise InputError("W and b must be finite")
+            raise InputError(
+                "the weights W and biases b that its method draw returns must be finite, but "
+                "some are NaN, infinite or too large for float32"
+            )
     return weights, biases
 
 
 def bandwidth_factors(family: FeatureFamily, gamma: float) -> tuple[float, float]:
-    """The two numbers by which the family multiplies x·W and b at the bandwidth `gamma`."""
+    """Return the factors (s, t) in activation(s · x·W + t · b) at the bandwidth `gamma`.
+
+    They come from `family.bandwidth`. If that fails, an `InputError` names the family.
+    """
     with blamed_on(f"The family {type(family).__name__} cannot apply the bandwidth {gamma:g}"):
         stretch, shift = family.bandwidth(gamma)
         return float(stretch), float(shift)

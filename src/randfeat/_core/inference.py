@@ -12,15 +12,15 @@ from randfeat._errors import InputError
 
 
 def precision(x: Any) -> type[np.floating[Any]]:
-    """The type of the features of `x`: float32 if `x` is float32, and otherwise float64."""
+    """Return the dtype in which to compute features: float32 if `x` is float32, else float64."""
     return np.float32 if x.dtype == np.float32 else np.float64
 
 
 def feature_blocks(features: FeatureMap, rows: Rows) -> Iterator[tuple[slice, Array]]:
-    """Yield the features of `rows` in blocks, each with the slice of rows that it holds.
+    """Compute the features of `rows` in NumPy, and yield (slice of rows, their features) in blocks.
 
-    The features are scale · activation(x·W + b). The map must be an estimator's, in which W and b
-    already include the bandwidth.
+    The features are scale · activation(x·W + b). The bandwidth factors `stretch` and `shift` of
+    `features` are ignored, so its W and b must already include them, as a fitted estimator's do.
     """
     dtype, sparse = precision(rows.x), rows.mostly_zero
     if sparse:  # centring would fill the zeros in, so the scaling moves into W and b
@@ -46,9 +46,13 @@ def feature_matrix(features: FeatureMap, rows: Rows) -> Array:
 def require_finite(outputs: Array, first_row: int = 0) -> Array:
     """Return `outputs` unchanged, or raise an error that names the first row that is not finite.
 
-    `first_row` is the position of their first row in the user's X.
+    `outputs` may be for only a block of the user's input X. `first_row` is the row of X at which
+    that block starts, so that the error gives the right row number.
     """
     if not np.isfinite(outputs).all():
         row = first_row + np.argmin(np.isfinite(outputs).all(axis=1))
-        raise InputError(f"Row {row} of X has values so large that its features overflow.")
+        raise InputError(
+            f"Row {row} of X has values so large that its features overflow. "
+            "Check that row for errors, or rescale the columns."
+        )
     return outputs

@@ -12,17 +12,19 @@ from randfeat._core.backend import Array, Tensor, tf
 
 
 def hinge_gradient(scores: Tensor, signs: Tensor) -> Tensor:
-    """The paper's loss for two classes, y = ±1.
+    """Return the gradient of the hinge loss with respect to the `scores` s, for two classes.
 
-    ℓ(s, y) = max(0, 1 − ys)        ∂ℓ/∂s = −y if ys < 1, and else 0
+    `signs` holds the labels y = ±1. The loss is max(0, 1 − ys), so the gradient is −y where ys < 1,
+    and 0 elsewhere.
     """
     return -signs * tf.cast(signs * scores < 1, scores.dtype)
 
 
 def cross_entropy_gradient(scores: Tensor, one_hot: Tensor) -> Tensor:
-    """The paper's logistic loss for more classes, y one-hot.
+    """Return the gradient of the softmax cross-entropy loss with respect to the `scores` s.
 
-    ℓ(s, y) = −Σₖ yₖ log pₖ, with pₖ = exp(sₖ) / Σⱼ exp(sⱼ)        ∂ℓ/∂s = p − y
+    `one_hot` holds the labels y. The loss is −Σₖ yₖ log pₖ with p = softmax(s), so the gradient is
+    p − y. The classes run along axis 1 of `scores`.
     """
     # Written out: tf.nn.softmax would transpose twice to bring the outputs last.
     odds = tf.exp(scores - tf.reduce_max(scores, axis=1, keepdims=True))
@@ -30,9 +32,9 @@ def cross_entropy_gradient(scores: Tensor, one_hot: Tensor) -> Tensor:
 
 
 def squared_gradient(scores: Tensor, values: Tensor) -> Tensor:
-    """The loss for regression.
+    """Return s − y, the gradient of the squared loss ½ (s − y)² with respect to the `scores` s.
 
-    ℓ(s, y) = ½ (s − y)²        ∂ℓ/∂s = s − y
+    `values` holds the regression targets y.
     """
     return scores - values
 
@@ -45,10 +47,10 @@ GRADIENTS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 
 
 def encode(labels: Array, n_classes: int) -> tuple[str, Array]:
-    """Turn class numbers into the name of the paper's loss and its targets, of shape (rows,
-    outputs).
+    """Return the name of the loss to train with, and `labels` as targets of shape (rows, outputs).
 
-    Two classes have one output of ±1 and the hinge loss. More have one-hot targets and the softmax.
+    `labels` holds class numbers from 0. Two classes give "hinge" and one column of ±1. More classes
+    give "softmax" and one-hot targets.
     """
     if n_classes == 2:
         return "hinge", np.array([[-1], [1]], dtype=np.float32)[labels]

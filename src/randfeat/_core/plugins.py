@@ -61,7 +61,11 @@ def load_family(spec: str, start: Path = Path()) -> FeatureFamily:
 
 
 def load_named(spec: str, start: Path, what: str = "family") -> Any:
-    """Import the file or module in `spec`, as in "mine.py:Tanh", and return that object or None."""
+    """Import and return the object that `spec` names, as in "mine.py:Tanh" or "module:Tanh".
+
+    Returns None if the file or module has nothing of that name. Relative paths and modules are
+    looked up from the folder `start`. `what` is the word for the object in error messages.
+    """
     file, folder = locate(spec, start, what)
     place, _, name = spec.rpartition(":")
     if str(folder) not in sys.path:
@@ -79,13 +83,19 @@ def load_named(spec: str, start: Path, what: str = "family") -> Any:
 
 
 def check_family(family: FeatureFamily, *, xla: bool = False) -> None:
-    """Try a user's family on a few rows, and raise an error that names it if anything is wrong."""
+    """Raise an `InputError` if a user-defined family of random features is faulty.
+
+    Its weights must have the right shapes and be reproducible from a seed. Its activation must run
+    in a TensorFlow graph (compiled by XLA if `xla`), give finite real numbers, and treat each row
+    separately. Built-in families are not checked.
+    """
     if built_in_name(family) is None:
         first, second = (draw_features(family, np.random.default_rng(0), 3, 5) for _ in range(2))
         if (first.weights != second.weights).any() or (first.biases != second.biases).any():
             raise InputError(
                 f"The family {type(family).__name__} must take all its randomness from rng, "
-                "or no run could be repeated."
+                "or no run could be repeated. Its method draw gave different weights when it was "
+                "called twice with the same seed: use only its argument rng to draw them."
             )
         _require_separate_rows(family, activation_values(family, xla=xla))
 
@@ -107,13 +117,19 @@ def activation_values(family: FeatureFamily, *, xla: bool = False) -> Array:
         )
     if values.shape != z.shape or not np.isfinite(values).all():
         raise InputError(
-            f"The activation of the family {name} must give one finite number for each entry of z."
+            f"The activation of the family {name} must give one finite number for each entry of z. "
+            "On a test tensor z with values from -3 to 3, it returned NaN, infinity or another "
+            "shape than that of z."
         )
     return values.astype(float).ravel()
 
 
 def _require_separate_rows(family: FeatureFamily, together: Array) -> None:
-    """Refuse an activation whose values at the points change when each row is passed alone."""
+    """Raise an `InputError` if the family's activation of one row depends on the other rows.
+
+    `together` holds the activation's values on a fixed 3 × 4 test matrix that was passed whole.
+    They are compared with the values from passing that matrix one row at a time.
+    """
     name = type(family).__name__
     with using_tensorflow(), blamed_on(f"The activation of the family {name} fails on one row"):
         singly = np.ravel([family.activation(tf.constant(row[None])) for row in _POINTS])

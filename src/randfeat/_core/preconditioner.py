@@ -19,7 +19,11 @@ _BLOCK = 2000
 
 
 def second_moments(features_of: Callable[[Array], Tensor], rows: Array) -> Tensor:
-    """Σ = (1/n) Σᵢ φᵢ φᵢᵀ over the n numbered rows, as float64. The features are not centred."""
+    """Return the uncentred second-moment matrix (1/n) Σᵢ φᵢ φᵢᵀ of feature vectors φᵢ, in float64.
+
+    `rows` holds the n row numbers to average over, and `features_of` maps row numbers to the matrix
+    of their features.
+    """
     total = 0.0
     for start in range(0, len(rows), _BLOCK):
         phi = features_of(rows[start : start + _BLOCK])
@@ -28,11 +32,11 @@ def second_moments(features_of: Callable[[Array], Tensor], rows: Array) -> Tenso
 
 
 def preconditioner(moments: Tensor, damping: float = DAMPING) -> Array:
-    """The matrix by which SGD multiplies its gradients, as float32.
+    """Return the float32 matrix P by which preconditioned SGD multiplies its gradients.
 
-    P = c (Σ + λI)⁻¹,    λ = damping · tr Σ,    with c such that tr PΣ = tr Σ
-
-    λ keeps P finite where features are dead or collinear, and c keeps the scale of the rates.
+    P = c (Σ + λI)⁻¹, where Σ is `moments`, the features' second-moment matrix. The ridge λ =
+    damping · tr Σ keeps P finite if features are always zero or collinear. The factor c makes tr PΣ
+    = tr Σ, so that learning rates keep the scale that they have without P.
     """
     from scipy import linalg  # LAPACK inverts several times as fast as TensorFlow does
 

@@ -33,10 +33,11 @@ def limit_threads(n: int | None) -> None:
 
 
 def start(threads: int | None = None) -> None:
-    """Load TensorFlow quietly, on its fast kernels, with that many threads (default: all CPUs).
+    """Import and configure TensorFlow for this process, with `threads` threads (default: all CPUs).
 
-    TensorFlow fixes its thread pools at its first operation, so in a process that has loaded
-    it already this only limits the other libraries.
+    Its start-up messages are hidden, and its faster oneDNN operations are turned on. A given
+    `threads` also limits BLAS, OpenMP and Arrow. If TensorFlow is already imported, only those
+    other libraries are limited, because it fixes its thread pools at its first operation.
     """
     limit_threads(threads)
     if "tensorflow" in sys.modules:
@@ -56,10 +57,10 @@ def start(threads: int | None = None) -> None:
 
 @contextmanager
 def _lean_import() -> Iterator[None]:
-    """Import TensorFlow without Keras or garbage collection, to save time and 170 MB.
+    """Block the import of Keras and pause garbage collection within the `with` block.
 
-    TensorFlow imports Keras if it can, and otherwise on first use. The garbage collector finds
-    nothing to free among the modules, now or later.
+    Importing TensorFlow in the block then saves time and 170 MB. TensorFlow still imports Keras
+    later if it needs it. Objects that exist at the end are exempt from later garbage collection.
     """
     sys.modules["keras"] = None  # type: ignore[assignment]
     gc.disable()

@@ -43,12 +43,13 @@ def sgd_step(
     row_weights: Tensor | None = None,
     preconditioner: Tensor | None = None,
 ) -> Tensor:
-    """One step on a batch of B rows with features φ (B, N) and targets y (B, outputs).
+    """Take one step of projected SGD on a mini-batch for several linear models at once.
 
-    c ← Π(c − η P g),    g = (1/B) Σᵢ ∂ℓ/∂s(c·φᵢ, yᵢ) φᵢ
-
-    Each model has its own outer weights c and learning rate η, and Π is `project`. The paper has
-    no preconditioner P, which is symmetric and (N, N).
+    Returns the new `weights`, of shape (models, outputs, features). `phi` holds the batch's
+    features (rows, features), and `targets` is (rows, outputs). Each model's weights c become Π(c −
+    η P g), where η is its entry in `learning_rates`, g is the batch's mean gradient with the rows
+    weighted by `row_weights`, and P is the optional symmetric `preconditioner`. `descent` names the
+    loss, and the ball on which Π projects.
     """
     n_models, n_outputs, n_features = tf.unstack(tf.shape(weights))
     batch_size = tf.shape(phi)[0]
@@ -66,9 +67,10 @@ def sgd_step(
 
 
 def project(weights: Tensor, descent: Descent) -> Tensor:
-    """Project each model's weights on the ball of radius R.
+    """Shrink each model's weights c to c · R / max(‖c‖, R), where R is `descent.radius`.
 
-    Π(c) = c · R / max(‖c‖, R)
+    `weights` has the shape (models, outputs, features). The norm is the 2-norm of all of a model's
+    weights or, if `descent.constraint` is "max", each output's largest absolute weight.
     """
     if math.isinf(descent.radius):
         return weights
@@ -112,12 +114,12 @@ def train(
     row_weights: Array | None = None,
     preconditioner: Tensor | None = None,
 ) -> Array:
-    """Train one model for each learning rate by SGD, and return weights of shape (rates, outputs,
-    N).
+    """Train one linear model on random features for each learning rate, by mini-batch SGD.
 
-    All models begin at `start`, of shape (outputs, N), and take one step on each row of `batches`,
-    which holds row numbers. The features are computed once if they fit in `cache_bytes`, and
-    otherwise anew for each batch.
+    Returns weights of shape (rates, outputs, features). All models begin at `start`, of shape
+    (outputs, features), and take one step for each row of `batches`, which holds the row numbers of
+    a mini-batch. `descent` gives the loss and the bound on the weights. The features are computed
+    once if they fit in `cache_bytes`, and otherwise anew for each batch.
     """
     matrix = design(features, rows)
     if can_keep(len(rows), features.size, cache_bytes):
@@ -164,10 +166,13 @@ def descend(
     n_steps: int | None = None,
     preconditioner: Tensor | None = None,
 ) -> Array:
-    """Take a step on each of the first `n_steps` batches, in one traced loop.
+    """Run SGD in one TensorFlow loop, and return weights of shape (rates, outputs, features).
 
-    `source` holds the rows' features. With `features` it holds their inputs, or x·W if
-    `projected`, and each step computes its batch's features from that.
+    One model for each learning rate begins at `start`. Each row of `batches` holds the row numbers
+    of one step, and only the first `n_steps` are used if that is given. `source` normally holds the
+    features of all rows. If the map `features` is given, each step computes its own features, and
+    `source` holds the inputs x instead or, if `projected`, their products x·W with the map's
+    weights.
     """
     weights = np.broadcast_to(start, (len(learning_rates), *start.shape[-2:]))
     data = _Data(
@@ -187,7 +192,10 @@ def descend(
 
 
 class _Data(NamedTuple):
-    """The arguments of `descend` that its steps read."""
+    """The training data, mini-batches and options that the TensorFlow loop of SGD steps reads.
+
+    The fields are the arguments of the same names of the function `descend`.
+    """
 
     source: Tensor
     targets: Tensor

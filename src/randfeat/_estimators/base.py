@@ -56,7 +56,10 @@ _FOR_AUTO = {
 
 
 class RandomFeaturesModel(BaseEstimator):
-    """A linear model on random features of scaled columns."""
+    """The base class of the random-features classifier and regressor, which fits and predicts.
+
+    It scales the input columns, maps them to random features, and fits a linear model on those.
+    """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "features": [*FAMILY, _AUTO],
@@ -158,11 +161,12 @@ class RandomFeaturesModel(BaseEstimator):
     def _training_rows(
         self, X: Any, targets: Array, weights: Array, *rest: Any
     ) -> tuple[Problem, ColumnScaler | None]:
-        """Clip outliers in X, and return the training problem and the scaler that clipped them.
+        """Clip outliers in X, and return the training data and the `ColumnScaler` fitted to them.
 
-        `rest` holds the further arguments of `Problem.of`. The scaler has the columns' statistics,
-        and validation has yet to choose among its scalings. It is None for a later batch of
-        `partial_fit`, which is clipped as the first one was.
+        The data are bundled as a `Problem`, and `rest` holds any further arguments of `Problem.of`,
+        such as the rows' groups. The columns are not scaled yet, since validation chooses the
+        scaling later. After the first batch of `partial_fit`, the stored clipping bounds are used
+        and the returned scaler is None.
         """
         if self.__sklearn_is_fitted__() and self.learning_rate_ is not None:
             return Problem.of(self._clipped(X), targets, weights, *rest), None
@@ -184,7 +188,10 @@ class RandomFeaturesModel(BaseEstimator):
         return X if self._fences is None else extremes.clipped(X, self._fences, self._column_names)
 
     def _keep_scaling(self, scaler: ColumnScaler, scaling: str) -> None:
-        """Store the scaler's statistics, which are applied to a block of rows at a time."""
+        """Store on the estimator the centres, scales and clipping bounds of the input columns.
+
+        They come from the fitted `scaler`, for the method `scaling`: "columns", "global" or "none".
+        """
         scaler._use(scaling)
         self.scaling_, self._fences = scaling, scaler._fences
         self.center_, self.scale_ = scaler.center_, scaler.scale_
@@ -200,7 +207,11 @@ class RandomFeaturesModel(BaseEstimator):
 
     @using_tensorflow()
     def _fit(self, problem: Problem, scaler: ColumnScaler | None, loss: str) -> None:
-        """Train a new model. `loss` names the loss that SGD would use, whatever the solver."""
+        """Train a new model on the training data `problem`, and store it on the estimator.
+
+        `scaler` holds the statistics of the input columns. `loss` is "squared" for regression, and
+        "hinge" or "softmax" for classification. Only the SGD solver tells those last two apart.
+        """
         assert scaler is not None
         if self.features == "auto":
             self._fit_blend(problem, scaler, classes=loss != "squared")
@@ -218,7 +229,11 @@ class RandomFeaturesModel(BaseEstimator):
         self._keep(model)
 
     def _fit_blend(self, problem: Problem, scaler: ColumnScaler, *, classes: bool) -> None:
-        """Train the model of `features="auto"`, which is a classifier if `classes` is true."""
+        """Fit and store the ensemble of random-features models that `features="auto"` asks for.
+
+        `problem` is the training data, `scaler` holds the statistics of its columns, and `classes`
+        is true for classification.
+        """
         params, columns = self.get_params(), scaler._columns
         scalings = ["columns", "global"] if params["scaling"] == "auto" else [params["scaling"]]
         if scalings == ["none"]:
@@ -276,7 +291,11 @@ class RandomFeaturesModel(BaseEstimator):
                 )
 
     def _stepping(self, problem: Problem, loss: str) -> stochastic.Stepping:
-        """The settings of SGD's steps. A missing preconditioner is estimated from these rows."""
+        """Return the feature map, the name of the loss and the preconditioner that SGD will use.
+
+        If `precondition=True` and there is no preconditioner yet, one is estimated from the
+        training data `problem` and stored.
+        """
         if not self.precondition:
             self._preconditioner = None
         elif self._preconditioner is None:
@@ -286,7 +305,11 @@ class RandomFeaturesModel(BaseEstimator):
         return stochastic.Stepping(self._map, loss, self._preconditioner)
 
     def _prepare(self, problem: Problem, scaler: ColumnScaler) -> Trainer:
-        """Choose the settings, draw the features, and store both on the estimator."""
+        """Choose the input scaling, bandwidth and sampling method, and draw the random features.
+
+        The choices and the features are stored on the estimator. Returns the `Trainer` that goes on
+        to fit a linear model to the training data `problem`.
+        """
         self._blend = self._preconditioner = self._posterior = None
         params = self.get_params()
         params["features"] = resolve_family(params["features"], params["leak"], params["sampling"])
@@ -326,7 +349,10 @@ class RandomFeaturesModel(BaseEstimator):
         return Rows(X, np.arange(X.shape[0]), self.center_, self.scale_)
 
     def _scores(self, X: Any, model: Linear | None = None) -> Array:
-        """The outputs, of shape (rows, outputs), of the fitted linear model or of another one."""
+        """Return the raw outputs (rows, outputs) for X: predicted targets, or class scores.
+
+        If a linear `model` is given, it is applied to the features in place of the fitted one.
+        """
         rows = self._new_rows(X)
         with np.errstate(over="ignore", invalid="ignore"):
             if self._blend is not None:

@@ -164,11 +164,17 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
 
     @available_if(RandomFeaturesModel._uses_sgd)
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
-        """One pass of SGD. The first call needs `classes`, and makes the choices from its rows."""
+        """Update the classifier by one pass of SGD over the batch (X, y), and return it.
+
+        The first call needs `classes`, the list of all labels that can occur. That call also draws
+        the random features, and uses its batch to choose any hyperparameters that are set to
+        "auto".
+        """
         self._validate_params()
         if self.class_weight == "balanced":
             raise InputError(
-                'partial_fit sees too few rows for class_weight="balanced": give a dict.'
+                'partial_fit does not support class_weight="balanced", since one batch may not '
+                "show how frequent each class is. Give a dict that maps each class to its weight."
             )
         first = not self.__sklearn_is_fitted__()
         X, y = checked(self, X, y, reset=first)
@@ -178,15 +184,24 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         if first:
             self._set_classes(classes)
         elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
-            raise InputError(f"classes={classes!r} is not the same as on the first call.")
+            raise InputError(
+                f"classes={classes!r} is not the same as on the first call to partial_fit. "
+                "Pass the same classes, or leave the argument out."
+            )
         if len(unknown := np.setdiff1d(y, self.classes_)):
-            raise InputError(f"y has the label {unknown.tolist()[0]!r}, which is not in classes.")
+            raise InputError(
+                f"y has the label {unknown.tolist()[0]!r}, which is not in classes. "
+                "List every label in the argument classes on the first call to partial_fit."
+            )
         self._require_rows_to_precondition(y, sample_weight)
         self._fit_further(*self._problem(X, y, sample_weight))
         return self
 
     def decision_function(self, X: Any) -> Array:
-        """Scores (n_samples, n_classes); for two classes (n_samples,), positive for the second."""
+        """Return each class's score for each row of X, with the shape (n_samples, n_classes).
+
+        With two classes the shape is (n_samples,), and a positive score predicts `classes_[1]`.
+        """
         scores = self._scores(X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
@@ -199,7 +214,8 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         softmax = self.solver == "sgd" and len(getattr(self, "classes_", ())) > 2
         if self.solver != "logistic" and not softmax:
             raise AttributeError(
-                'Probabilities need solver="logistic", or SGD on over two classes.'
+                'predict_proba needs solver="logistic", or solver="sgd" fitted to three or more '
+                "classes. Otherwise use decision_function, which gives scores."
             )
         return True
 
@@ -215,7 +231,10 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
         super()._validate_params()
         if self.solver == "logistic" and self.alpha == 0:
             # Separable rows, the usual case with many features, have no optimum then.
-            raise InputError("The logistic solver needs an alpha above 0.")
+            raise InputError(
+                "The logistic solver needs an alpha above 0. Without that L2 penalty, the loss "
+                "has no minimum when the classes are separable."
+            )
 
     def _set_classes(self, labels: Any) -> None:
         self.classes_ = np.unique(labels)

@@ -24,7 +24,10 @@ LARGEST = 1e15
 
 
 def paper_gamma(gamma: float) -> float:
-    """Convert scikit-learn's `gamma` to the paper's γ."""
+    """Convert the `gamma` of scikit-learn's kernel exp(−gamma·‖x − x′‖²) to γ = 2·gamma.
+
+    γ is the bandwidth as the replicated paper defines it, in the kernel exp(−γ‖x − x′‖²/2).
+    """
     return 2 * gamma
 
 
@@ -33,19 +36,30 @@ def feature_scale(n_features: int) -> float:
 
 
 def from_paper_rate(rate: Array) -> Array:
-    """Convert a learning rate from the paper's units to those of the estimators' features."""
+    """Halve a learning rate of the replicated paper, so that the estimators take the same steps.
+
+    The estimators' features are √2 times the paper's, so an SGD step moves the outputs twice as
+    far.
+    """
     return rate / _GAIN**2
 
 
 def from_paper_weight(weight: float) -> float:
-    """Convert an outer weight, or a bound on such weights, from the paper's units to ours."""
+    """Divide a linear model's weight, or a bound on it, from the replicated paper by √2.
+
+    The estimators' features are √2 times the paper's, so the result gives the same predictions.
+    """
     return weight / _GAIN
 
 
 def with_bandwidth(
     family: FeatureFamily, weights: Array, biases: Array, gamma: float
 ) -> tuple[Array, Array]:
-    """Rescale inner weights and biases that were drawn for γ = 1 to the bandwidth `gamma`."""
+    """Return the random features' `weights` and `biases`, rescaled to the bandwidth `gamma`.
+
+    They must be as `family.draw` returns them, without any bandwidth applied. `gamma` follows
+    scikit-learn's convention, as in the kernel exp(−gamma·‖x − x′‖²).
+    """
     stretch, shift = bandwidth_factors(family, paper_gamma(gamma))
     if not max(stretch, shift) <= LARGEST:
         raise InputError(f"gamma={gamma:g} makes the features overflow: use one nearer to 1.")

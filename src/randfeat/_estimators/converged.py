@@ -49,9 +49,11 @@ def alpha_scores(
 
 
 def _logistic_scores(matrix: Array, problem: Problem, splits: list[Split]) -> tuple[Array, Array]:
-    """Validate logistic regression at ever smaller α until the score falls; return both series.
+    """Cross-validate logistic regression at decreasing L2 penalties, until that stops helping.
 
-    Each fit starts from the one before. The score is the R² of the predicted probabilities.
+    Returns the penalties tried and their scores, each the R² of the predicted probabilities.
+    `matrix` holds the features of the training data `problem`, and `splits` holds pairs of training
+    and test row numbers. Each fit starts from the solution at the previous penalty.
     """
     alphas = (summed_variance(matrix) or 1) * problem.weights.mean() * 5.0 ** np.arange(2, -11, -1)
     whole = Design.of(matrix)
@@ -79,9 +81,10 @@ def _logistic_scores(matrix: Array, problem: Problem, splits: list[Split]) -> tu
         return float(problem.explained(residuals, validated))
 
     def has_turned(scores: list[float]) -> bool:
-        """Whether to stop lowering α, because the score has fallen or has stopped rising.
+        """Return whether to stop lowering the penalty, given the validation R² `scores` so far.
 
-        The first few penalties are so strong that their scores differ only by noise.
+        It stops if the latest error, 1 − R², is over 2% above the best, or if the last three scores
+        brought no new best. At least five are needed, since the first few differ only by noise.
         """
         is_worse = 1 - scores[-1] > 1.02 * (1 - max(scores))
         return len(scores) > 4 and (is_worse or max(scores) in scores[:-3])

@@ -21,14 +21,22 @@ from randfeat._validation.outliers import (
 
 
 def clipped(x: Any, fences: Fences, names: Sequence[str | int]) -> Any:
-    """The inputs after clipping, with a warning that names any value beyond its column's bounds."""
+    """Return the inputs `x` with outliers clipped, and warn about any that were found.
+
+    `fences` holds each column's lower and upper bound, beyond which a value is an outlier. `names`
+    has the columns' names for the warning.
+    """
     found = fences.find(x)
     _warn_of_clipping(x, *found, names)
     return fences.clip(x, found)
 
 
 def warn_of_inputs(x: Any, weights: Array, fences: Fences, names: Sequence[str | int]) -> None:
-    """Name the outliers among the training inputs, and say whether they are clipped."""
+    """Warn about outliers in the training inputs `x`, and say whether they are clipped or kept.
+
+    Rows whose entry in `weights` is 0 are ignored. `fences` holds each column's clipping bounds,
+    and `names` has the columns' names for the warning.
+    """
     used = np.flatnonzero(weights)
     rows, columns = isolated_outliers(Rows.of(x)[used])
     if (kept := ~fences.is_smooth[columns]).any():
@@ -43,7 +51,7 @@ def warn_of_inputs(x: Any, weights: Array, fences: Fences, names: Sequence[str |
 
 
 def warn_of_targets(targets: Array, weights: Array) -> None:
-    """Name the numeric targets that lie far from all others, among the rows that have a weight."""
+    """Warn about regression targets that lie far from all others, ignoring rows of weight 0."""
     used = Rows.of(targets)[np.flatnonzero(weights)]
     if message := outlying_targets_message(used, "give their rows a sample_weight of 0"):
         _warn(message)

@@ -46,10 +46,11 @@ def checked(estimator: Any, x: Any, *y: Any, **options: Any) -> Any:
 
 
 def as_targets(y: Any) -> tuple[Array, int]:
-    """A transformer's `y` as class numbers and the number of classes, or as numeric targets and 0.
+    """Decide whether `y` holds class labels or regression targets, and convert it to an array.
 
-    Floating-point numbers are numeric targets. So are over 20 different integers, unless they
-    count 0, 1, 2 and so on, as class numbers do. Anything else holds classes.
+    Returns (class numbers, number of classes) for labels, and (float targets, 0) for regression.
+    Floating-point numbers count as regression targets. So do over 20 different integers, unless
+    they run 0, 1, 2 and so on, as class numbers do. Anything else counts as labels.
     """
     values = np.asarray(y)
     if values.ndim == 1 or values.shape[1:] == (1,):
@@ -71,15 +72,20 @@ def one_of(*names: str) -> StrOptions:
 def resolve_family(
     features: str | FeatureFamily, leak: float = 0.0, sampling: str = "uniform"
 ) -> FeatureFamily:
-    """Turn the argument `features`, a name or an object, into a family with the given leak.
+    """Return the `FeatureFamily` for an estimator's argument `features`, a name or an object.
 
-    Raises `InputError` if the family is faulty, or does not support that `leak` or `sampling`.
+    `leak` is the slope of a ReLU for negative inputs, and `sampling` names the way in which the
+    features will be drawn. Raises `InputError` if the family does not support those values, or if
+    it is user-defined and fails `check_family`.
     """
     # A copy, so that a fitted model does not change when the user's object does.
     family = FAMILIES[features] if isinstance(features, str) else copy.deepcopy(features)
     name = features if isinstance(features, str) else type(family).__name__
     if leak and not family._accepts_leak:
-        raise InputError(f"leak={leak:g} does not apply to the family {name}: leave it at 0.")
+        raise InputError(
+            f"leak={leak:g} does not apply to the family {name}: leave it at 0. "
+            "It sets the slope of ReLU features for negative inputs."
+        )
     if sampling not in ("auto", "uniform") and not isinstance(family, PairFamily):
         raise InputError(
             f"sampling={sampling!r} does not apply to the family {name}, which cannot be drawn "
@@ -102,7 +108,10 @@ def row_weights(sample_weight: Any, n_rows: int) -> Array:
         sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
     )
     if weights.shape != (n_rows,):
-        raise InputError(f"sample_weight has shape {weights.shape}, but X has {n_rows} rows.")
+        raise InputError(
+            f"sample_weight has shape {weights.shape}, but X has {n_rows} rows. "
+            "Give one weight for each row."
+        )
     if weights.min() < 0:
         raise InputError("Negative values in sample_weight: a weight is zero or more.")
     if not weights.any():

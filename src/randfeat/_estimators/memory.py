@@ -20,10 +20,12 @@ def working_bytes(
     pool: int = 1,
     inverts: bool = False,
 ) -> int:
-    """An estimate of a fit's peak beyond its input, TensorFlow included.
+    """Estimate the peak memory of a fit in bytes, including TensorFlow but not the input data.
 
-    `n_outputs` is the number of classes or of regression targets. The solver "auto" stands for
-    `features="auto"`. `inverts` says that a preconditioner or a posterior is computed too.
+    `n_components` is the number of random features, and they are selected from `pool` times as many
+    candidates. `n_outputs` is the number of classes or of regression targets. The solver "auto"
+    stands for `features="auto"`. `inverts` is true if the fit also computes an SGD preconditioner
+    or a posterior covariance.
     """
     if solver == "auto":  # its widest members have 2N features, and its boxes 9N inner weights
         members = REGION_BYTES + 100 * n_columns * n_components

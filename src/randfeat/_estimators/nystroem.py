@@ -71,7 +71,10 @@ class NystroemFeatures(FeatureTransformer):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Choose the landmarks. A sparse X is made dense for that."""
+        """Choose the landmarks, the points with which the kernel compares each row, from X.
+
+        A sparse X is converted to a dense array, and `y` is ignored. Returns the transformer.
+        """
         X, rng = self._begin_fit(X)
         x = Rows.of(X).dense(precision(X))
         if self.landmarks == "uniform":
@@ -85,7 +88,10 @@ class NystroemFeatures(FeatureTransformer):
         return self
 
     def transform(self, X: Any) -> Array:
-        """The features, of shape (n_samples, n_landmarks). They are computed in float64."""
+        """Return the Nyström features of X, with the shape (n_samples, n_landmarks).
+
+        They are computed in float64, and returned as float32 if X is float32.
+        """
         check_is_fitted(self)
         rows = Rows.of(checked(self, X, reset=False))
         features = np.empty((len(rows), len(self.landmarks_)), precision(rows.x))

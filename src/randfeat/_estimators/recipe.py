@@ -19,7 +19,12 @@ SAMPLINGS = ("uniform", *GUIDED)
 
 
 class Recipe(NamedTuple):
-    """The kind of features, their bandwidth, their sampling, and the scaling of the inputs."""
+    """The settings from which random features are drawn.
+
+    `family` is the kind of feature, such as ReLU, and `gamma` is the bandwidth. `sampling` is
+    "uniform" to draw weights independently of the data, or "pairs" or "sparse" to build them from
+    pairs of rows. `scaling` names the way in which the input columns are scaled beforehand.
+    """
 
     family: FeatureFamily
     gamma: float
@@ -36,9 +41,10 @@ class Recipe(NamedTuple):
     def draw_uniform(
         self, rng: np.random.Generator, n_inputs: int, count: int, out_of: int | None = None
     ) -> FeatureMap:
-        """Draw `count` features as the paper does, without looking at any data.
+        """Draw `count` random features independently of any data, and return their feature map.
 
-        They get the scale of a map that has `out_of` features in all, by default `count`.
+        Their values are multiplied by √(2/N), where N is `count` by default. Pass N as `out_of` if
+        these features will be part of a model with a different number of features.
         """
         drawn = draw_inner(self.family, rng, n_inputs, count)
         inner = with_bandwidth(self.family, *drawn, self.gamma)
@@ -52,10 +58,12 @@ class Recipe(NamedTuple):
         out_of: int | None = None,
         sampling_weight: Array | None = None,
     ) -> FeatureMap:
-        """Draw `count` features for the rows of `problem`, which are already scaled.
+        """Draw `count` random features for the scaled training data `problem`, as a feature map.
 
-        They get the scale of a map that has `out_of` features in all, by default `count`. If they
-        are drawn from pairs of rows, `sampling_weight` says which rows to prefer.
+        Their values are multiplied by √(2/N), where N is `count` by default. Pass N as `out_of` if
+        these features will be part of a model with a different number of features. If the features
+        are built from pairs of rows, each pair's first row is drawn in proportion to
+        `sampling_weight`.
         """
         if self.sampling == "uniform":
             return self.draw_uniform(rng, problem.rows.width, count, out_of)

@@ -174,7 +174,11 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
 
     @available_if(RandomFeaturesModel._uses_sgd)
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """One pass of SGD. The first call makes the choices, and the intercept, from its rows."""
+        """Update the regressor by one pass of SGD over the batch (X, y), and return it.
+
+        The first call also draws the random features, fixes the intercept at its batch's mean
+        target, and uses that batch to choose any hyperparameters that are set to "auto".
+        """
         self._validate_params()
         problem, scaler = self._problem(X, y, sample_weight)
         self._require_rows_to_precondition(y, sample_weight)
@@ -264,7 +268,10 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
             )
         super()._validate_params()
         if self.uncertainty and self.alpha == 0:
-            raise InputError("uncertainty=True needs an alpha above 0, which sets the prior.")
+            raise InputError(
+                "uncertainty=True needs an alpha above 0, because the prior variance of the "
+                'coefficients is the noise variance divided by alpha. Give one, or use "auto".'
+            )
 
     def _problem(
         self, X: Any, y: Any, sample_weight: Any, groups: Any = None, times: Any = None
@@ -278,7 +285,10 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
         if first:
             self._flat = y.ndim == 1
         elif targets.shape[1] != len(self.coef_):
-            raise InputError(f"y has {targets.shape[1]} targets, and had {len(self.coef_)} before.")
+            raise InputError(
+                f"y has {targets.shape[1]} target columns, but the model was fitted with "
+                f"{len(self.coef_)}. Every call to partial_fit must have the same number."
+            )
         weights = row_weights(sample_weight, len(y))
         strata, grouping = np.zeros(len(y), np.intp), row_groups(groups, times, weights)
         self._require_memory(*targets.shape)

@@ -146,10 +146,11 @@ class ColumnScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return tags
 
     def _fit_problem(self, problem: Problem) -> Problem:
-        """Learn the clipping and the columns' statistics, and return the problem after clipping.
+        """Learn each column's clipping bounds and statistics from the training data `problem`.
 
-        The estimators start here, since they have checked their rows already. They then try
-        several scalings, apply them block by block, and pass the best to `_use`.
+        Returns the data with outliers clipped, but not yet scaled. The estimators call this in
+        place of `fit`, since they have checked their inputs already. They then try several ways of
+        scaling, and pass the best to `_use`.
         """
         self._fences = input_fences(problem, validate=self.clip == "auto") if self.clip else None
         problem = replace(problem, rows=replace(problem.rows, x=self._clip(problem.rows.x)))
@@ -157,7 +158,10 @@ class ColumnScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return problem
 
     def _use(self, scaling: str) -> None:
-        """Finish the fit with that scaling."""
+        """Set `center_`, `scale_` and the final clipping bounds from the columns' statistics.
+
+        `scaling` names the way to scale the columns: "columns", "global" or "none".
+        """
         self.center_, self.scale_ = self._columns.scaler(scaling)
         self.clipped_ = np.zeros(len(self.scale_), dtype=bool)
         if self._fences is not None:

@@ -41,10 +41,11 @@ class Search:
         self._seen = self._problem
 
     def best(self, start: Recipe, scalings: Sequence[str], samplings: Sequence[str]) -> Recipe:
-        """Return the best recipe that the search finds, beginning at `start`.
+        """Search for the settings of the random features that validate best, and return them.
 
-        It first chooses among `scalings` and then among `samplings`, and tunes the bandwidth for
-        each.
+        `start` holds the initial settings. The search first tries the ways to scale the input
+        columns in `scalings`, and then the ways to draw the features in `samplings`. It tunes the
+        bandwidth for each.
         """
         problem, guided = self._problem, set(samplings) != {"uniform"}
         if not problem.can_validate:
@@ -63,9 +64,11 @@ class Search:
         return best
 
     def _climb(self, recipe: Recipe, first: Sequence[int]) -> tuple[Recipe, int]:
-        """Tune the recipe's bandwidth, as 2^k times a base value, and return the recipe and its k.
+        """Tune the bandwidth of the feature settings `recipe` by hill climbing on validation score.
 
-        The search begins at the best k in `first`.
+        The bandwidths tried are base · 2^k for integers k, where the base comes from the variance
+        of the inputs. The search starts at the best k in `first`. Returns the tuned settings and
+        their k.
         """
 
         def at(k: int) -> Recipe:
@@ -81,7 +84,10 @@ class Search:
         return at(k), k
 
     def _beats(self, rival: Recipe, holder: Recipe) -> bool:
-        """Whether `rival` has a lower validation error than `holder`, by more than noise."""
+        """Return whether the feature settings `rival` validate better than those in `holder`.
+
+        The error, 1 − score, must be lower by more than the fraction 0.2/√n, for n validation rows.
+        """
         margin = 0.2 / math.sqrt(sum(len(test) for _, test in self._splits))
         return (1 - self._score(holder)) * (1 - margin) > 1 - self._score(rival)
 
@@ -101,6 +107,10 @@ class Search:
 
 
 def entry(stage: str, recipe: Recipe, score: float, **value: float) -> dict[str, Any]:
-    """Make one entry of the estimators' attribute `validation_scores_`."""
+    """Return a dictionary that logs one validation `score`, for the list `validation_scores_`.
+
+    `stage` names the search that it belongs to, such as "features" or "alpha". `recipe` gives the
+    scaling, sampling and bandwidth that were tried, and `value` any other hyperparameter.
+    """
     settings = {"scaling": recipe.scaling, "sampling": recipe.sampling, "gamma": recipe.gamma}
     return {"stage": stage, **settings, **value, "score": float(score)}

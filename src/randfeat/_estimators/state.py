@@ -40,7 +40,10 @@ class _OwnFamily(BaseModel):
 
 
 class FamilyError(InputError):
-    """Raised if a saved estimator is loaded without the family that it was fitted with."""
+    """Raised if a saved estimator is loaded without the `FeatureFamily` that it was fitted with.
+
+    A model file holds no code, so a user-defined kind of random feature must be supplied again.
+    """
 
 
 class _State(BaseModel):
@@ -79,7 +82,10 @@ def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
     params = {name: _plain(value) for name, value in model.get_params().items()}
     for name in ("precondition", "uncertainty"):
         if params.pop(name, False):
-            raise InputError(f"A model file cannot hold a model with {name}=True: pickle it.")
+            raise InputError(
+                f"A model fitted with {name}=True cannot be saved in randfeat's model file format. "
+                "Save it with Python's pickle module instead."
+            )
     members = own_family = None
     if model._blend is not None:
         members, arrays = export_blend(model._blend)
@@ -125,9 +131,10 @@ def export_state(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
 def restore_state(
     json_dict: Any, arrays: dict[str, Array], family: FeatureFamily | None = None
 ) -> Model:
-    """The fitted estimator. Raises `InputError` if the parts are missing or do not fit together.
+    """Rebuild a fitted estimator from the dictionary and arrays that `export_state` returned.
 
-    A model of a user's family needs that `family` again, since loading never imports anything.
+    Raises `InputError` if any are missing or inconsistent. If the model was fitted with a
+    user-defined `FeatureFamily`, pass that as `family`, since loading never imports code.
     """
     try:
         state = _State.model_validate(json_dict)
@@ -169,11 +176,20 @@ def _check_family(state: _State, given: FeatureFamily | None) -> None:
     name = own.name if own else state.params.get("features")
     if given is None:
         if own:
-            raise FamilyError(f"The model was fitted with a family of your own, {name!r}.")
+            raise FamilyError(
+                f"The model was fitted with a family of your own, {name!r}. The code of that "
+                "FeatureFamily is not saved with the model, so it must be supplied for loading."
+            )
     elif (built_in_name(given) or type(given).__name__) != name:
-        raise FamilyError(f"The model was fitted with the family {name!r}, not with this one.")
+        raise FamilyError(
+            f"The model was fitted with the family {name!r}, not with this one. "
+            "It can be loaded only with the family of random features that it was fitted with."
+        )
     elif own and not np.allclose(activation_values(given), own.activation_values, atol=1e-4):
-        raise FamilyError(f"The activation of {name!r} has changed since the model was fitted.")
+        raise FamilyError(
+            f"The activation of {name!r} has changed since the model was fitted. "
+            "Restore the earlier code of that FeatureFamily, or fit the model again."
+        )
 
 
 def _construct(state: _State, family: FeatureFamily | None) -> Model:
@@ -187,11 +203,13 @@ def _construct(state: _State, family: FeatureFamily | None) -> Model:
     except (TypeError, ValueError) as error:
         raise _damaged(str(error).rstrip(".")) from error
     if missing := {"features", "leak", "solver"} - set(params):
-        raise _damaged(f"the argument {min(missing)} is missing")
+        raise _damaged(f"the estimator's constructor argument {min(missing)!r} is missing")
     if (model.features == "auto") == (state.members is None):
-        raise _damaged("its members do not fit its features")
+        raise _damaged('it must list ensemble members if and only if it has features="auto"')
     if state.members is None and None in (state.gamma, state.sampling):
-        raise _damaged("its gamma or its sampling is missing")
+        raise _damaged(
+            "the fitted bandwidth (key 'gamma') or sampling method (key 'sampling') is missing"
+        )
     return model
 
 
@@ -204,7 +222,7 @@ def _check_arrays(state: _State, n_features: int, arrays: dict[str, Array]) -> N
     if state.kind == "classifier":
         classes = state.classes or []
         if len(classes) < 2 or len(set(classes)) < len(classes):
-            raise _damaged("its classes are too few or repeated")
+            raise _damaged("its list of class labels has fewer than two entries, or a repeated one")
         k = 1 if len(classes) == 2 else len(classes)
     shapes: dict[str, tuple[int, ...]] = {"center": (d,), "scale": (d,)}
     if state.members is None:
@@ -220,11 +238,15 @@ def _check_arrays(state: _State, n_features: int, arrays: dict[str, Array]) -> N
         if _numbers(arrays, name).shape != shape:
             raise _damaged(f"the array {name} has shape {arrays[name].shape} instead of {shape}")
     if state.members is not None and (np.diff(arrays["knots"]) < 0).any():
-        raise _damaged("the array knots is out of order")
+        raise _damaged(
+            "the input columns' quantiles (the array 'knots') are not in ascending order"
+        )
     if arrays["scale"].min() <= 0:
-        raise _damaged("the array scale has values that are not positive")
+        raise _damaged("some of the input columns' divisors (the array 'scale') are not positive")
     if state.has_fences and (np.diff(arrays["fences"][:4], axis=0) < 0).any():
-        raise _damaged("the array fences is out of order")
+        raise _damaged(
+            "the bounds for clipping outliers (the array 'fences') are not in ascending order"
+        )
 
 
 def _numbers(arrays: dict[str, Array], name: str) -> Array:

@@ -31,7 +31,7 @@ PRECONDITIONER_ROWS_PER_FEATURE = 3
 
 
 class Stepping(NamedTuple):
-    """What all SGD steps of an estimator share."""
+    """The feature map, loss and optional preconditioner that every SGD step of a fit uses."""
 
     features: FeatureMap
     #: "hinge", "softmax" or "squared".
@@ -45,7 +45,11 @@ def default_epochs(n_rows: int) -> int:
 
 
 def first_weights(rng: np.random.Generator, loss: str, n_outputs: int, n_features: int) -> Array:
-    """The initial weights, of shape (outputs, N): the paper's ±1 for classes, and else zeros."""
+    """Return the weights from which SGD starts, with the shape (n_outputs, n_features).
+
+    They are zeros for the squared loss. For classification they are ±1/√2 with random signs, which
+    is the replicated paper's ±1 adjusted to the scale of the estimators' features.
+    """
     signs = rng.choice([-1.0, 1.0], (n_outputs, n_features))
     return signs * (0 if loss == "squared" else from_paper_weight(1))
 
@@ -53,10 +57,11 @@ def first_weights(rng: np.random.Generator, loss: str, n_outputs: int, n_feature
 def estimate_preconditioner(
     features: FeatureMap, problem: Problem, rng: np.random.Generator
 ) -> Array:
-    """The workflow's preconditioner for these features, from a weighted sample of the rows.
+    """Return the matrix by which SGD multiplies its gradients, to speed up its convergence.
 
-    If the rows are too few to estimate the second moments, these are damped by as much as one row
-    adds to them. SGD would otherwise interpolate the rows, and predict wildly between them.
+    It is a regularised inverse of the second-moment matrix of `features`, estimated on a sample of
+    the training data `problem`. With fewer than three rows per feature the regularisation is
+    stronger, since SGD would otherwise interpolate the rows and predict wildly between them.
     """
     enough = PRECONDITIONER_ROWS_PER_FEATURE * features.size
     sample = rng.permutation(len(problem))[: max(MOMENT_ROWS, enough)]
@@ -67,14 +72,18 @@ def estimate_preconditioner(
 
 
 def epochs_of(rng: np.random.Generator, n_rows: int, epochs: int) -> Array:
-    """The row numbers of each step in that many epochs, with the paper's batch size."""
+    """Return the row numbers (steps, batch size) of the mini-batches for `epochs` epochs of SGD.
+
+    A batch has 200 rows, or all `n_rows` if there are fewer. The rows are shuffled in each epoch.
+    """
     return shuffled_batches(rng, n_rows, min(_BATCH, n_rows), epochs)
 
 
 def one_pass(rng: np.random.Generator, n_rows: int) -> list[Array]:
-    """Batches that use every row exactly once, in at most two groups of equally long ones.
+    """Shuffle `n_rows` rows into mini-batches of at most 200 that use every row exactly once.
 
-    The paper drops an epoch's last rows, but the rows given to `partial_fit` do not come again.
+    Batch sizes may differ by one, so the result is a list of one or two arrays of row numbers, each
+    of shape (steps, batch size). No row is dropped, since `partial_fit` sees each row only once.
     """
     count = math.ceil(n_rows / _BATCH)
     size, longer = divmod(n_rows, count)
@@ -85,9 +94,11 @@ def one_pass(rng: np.random.Generator, n_rows: int) -> list[Array]:
 
 
 def run(stepping: Stepping, problem: Problem, start: Array, rates: Array, batches: Array) -> Array:
-    """Run SGD from the weights `start` at each rate, and return weights (rates, outputs, N).
+    """Train one linear model by SGD for each learning rate in `rates`, from the weights `start`.
 
-    Each row of `batches` holds the row numbers of one step. Regression targets must be centred.
+    Returns weights of shape (rates, outputs, features). `stepping` holds the feature map, loss and
+    preconditioner. `problem` is the training data, whose regression targets must be centred. Each
+    row of `batches` holds the row numbers of one step.
     """
     features, loss, matrix = stepping
     # The paper's ball would hold back the long steps that the preconditioner is there to allow.
@@ -110,9 +121,12 @@ def run(stepping: Stepping, problem: Problem, start: Array, rates: Array, batche
 def rate_scores(
     stepping: Stepping, problem: Problem, start: Array, folds: Array, batches: Array
 ) -> tuple[Array, Array]:
-    """Return a grid of learning rates, smallest first, and the accuracy or R² of each on fold 0.
+    """Try a grid of SGD learning rates, and return them, smallest first, with validation scores.
 
-    `folds` gives each row's fold. `batches` holds positions among the rows of the other folds.
+    `folds` gives the fold of each row of the data `problem`. Models start from the weights `start`,
+    train on all folds but fold 0, and are scored on fold 0 by accuracy or R². `batches` holds each
+    step's positions among the training rows, and `stepping` the feature map, loss and
+    preconditioner.
     """
     fit, test = np.flatnonzero(folds), np.flatnonzero(folds == 0)
     matrix, loss = design(stepping.features, problem.rows), stepping.loss

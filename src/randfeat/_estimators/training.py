@@ -40,7 +40,10 @@ _MAX_ITER = 300
 
 
 class Options(NamedTuple):
-    """The estimator's arguments that training needs. Its docstring explains them."""
+    """The constructor arguments of a random-features estimator that training needs.
+
+    The docstrings of `RandomFeaturesClassifier` and `RandomFeaturesRegressor` explain each field.
+    """
 
     features: FeatureFamily
     n_components: int
@@ -83,11 +86,15 @@ class Trainer:
         self.features = self._draw()
 
     def choose_alpha(self) -> float:
-        """The penalty for the ridge or logistic solver: the user's, or else by validation."""
+        """Return the user's L2 penalty or, if that is "auto", the best in validation."""
         return self._alpha("alpha", self.features, FOLDS if self._blind else 1)
 
     def converge(self, alpha: float) -> tuple[Linear, int, Posterior | None]:
-        """Fit all rows, and return the model, the number of steps, and any posterior asked for."""
+        """Fit ridge or logistic regression to all training rows, with the L2 penalty `alpha`.
+
+        Returns the linear model, the solver's number of iterations, and the posterior covariance,
+        which is None unless the estimator has `uncertainty=True`.
+        """
         options, problem = self._options, self.problem
         if options.solver == "ridge":
             given = design(self.features, problem.rows), problem.targets, problem.weights, alpha
@@ -109,7 +116,11 @@ class Trainer:
     def prepare_sgd(
         self, stepping: stochastic.Stepping, epochs: int | None
     ) -> tuple[Linear, float]:
-        """Return the model from which SGD starts, and the user's or the best learning rate."""
+        """Return the initial linear model for SGD, and the learning rate to use.
+
+        If the user's rate is "auto", it is chosen by validating trial runs of `epochs` epochs (None
+        for the default). `stepping` holds the feature map, loss and preconditioner for those runs.
+        """
         targets, sample, loss = self.problem.targets, self._sample, stepping.loss
         level = np.average(targets, axis=0, weights=self.problem.weights) * (loss == "squared")
         rng = stream(self._seed, "first weights")
@@ -129,7 +140,12 @@ class Trainer:
         return Linear(start.T, level), float(rate)
 
     def _choose_recipe(self, problem: Problem, columns: Columns) -> Recipe:
-        """Decide the scaling, sampling and bandwidth, searching for those that are "auto"."""
+        """Choose how to scale the inputs, how to draw the features, and the features' bandwidth.
+
+        If `gamma` is "auto", all the settings that are "auto" are tuned by validation on the
+        training data `problem`. Otherwise nothing is tuned. `columns` holds the input columns'
+        statistics.
+        """
         options = self._options
         # A given gamma refers to the paper's features of the columns as they are.
         free = options.gamma == "auto"
@@ -150,7 +166,11 @@ class Trainer:
         return search.best(recipe, scalings, samplings)
 
     def _draw(self) -> FeatureMap:
-        """Draw the model's features, and select them from a larger pool if `pool` is above 1."""
+        """Draw the model's `n_components` random features, and return their feature map.
+
+        If the option `pool` is above 1, they are greedily selected from `pool` times as many
+        candidates.
+        """
         options, seen = self._options, self._distinct
         validating = options.learning_rate if options.solver == "sgd" else options.alpha
         if validating == "auto" and not self._blind and self._sample.can_validate:
@@ -178,9 +198,10 @@ class Trainer:
         return features
 
     def _alpha(self, stage: str, features: FeatureMap, n_folds: int) -> float:
-        """The user's penalty α, or else the one that validates best on `n_folds` folds.
+        """Return the user's L2 penalty or, if that is "auto", the best one for `features`.
 
-        `stage` names the search in `validation_scores_`.
+        Validation holds out `n_folds` folds in turn. The scores are logged in `validation_scores_`
+        under the label `stage`.
         """
         if self._options.alpha != "auto":
             return float(self._options.alpha)
@@ -191,7 +212,11 @@ class Trainer:
         return self._pick(stage, "alpha", alphas, scores)
 
     def _pick(self, stage: str, name: str, values: Array, scores: Array) -> float:
-        """Return the best-scoring of the `values` of the setting `name`, and log them all."""
+        """Return the entry of `values`, candidates for the hyperparameter `name`, that scores best.
+
+        Each value with a finite entry in `scores` is added to the validation log under the label
+        `stage`.
+        """
         finite = np.isfinite(scores)
         for value, score in zip(values[finite], scores[finite], strict=True):
             self.log.append(entry(stage, self.recipe, score, **{name: float(value)}))
@@ -199,7 +224,10 @@ class Trainer:
 
 
 def check_unscaled(columns: Columns) -> None:
-    """Refuse columns that would overflow if they were used as they are."""
+    """Raise an `InputError` if an input column is too large to be used without scaling.
+
+    `columns` holds each column's minimum and maximum. Beyond ±1e15, float32 sums would overflow.
+    """
     size = np.maximum(-columns.low, columns.high)
     if size.max() > LARGEST:
         raise InputError(

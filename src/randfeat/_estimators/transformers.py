@@ -32,7 +32,10 @@ from randfeat._validation.problem import Problem
 
 
 class FeatureTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """What all our feature maps share: a size, a bandwidth and a seed."""
+    """The base class of the scikit-learn transformers that map inputs to kernel features.
+
+    It checks their common arguments: `n_components`, the bandwidth `gamma`, and `random_state`.
+    """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_components": [COUNT],
@@ -50,7 +53,10 @@ class FeatureTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         return tags
 
     def _begin_fit(self, X: Any) -> tuple[Any, np.random.Generator]:
-        """Check the arguments, set `gamma_`, and return the checked X and the draw's generator."""
+        """Validate the hyperparameters and X, and store the bandwidth to use as `gamma_`.
+
+        Returns the validated X, and a seeded random generator with which to draw the features.
+        """
         self._validate_params()
         X = checked(self, X)
         self.gamma_ = _scale_gamma(X) if self.gamma == "scale" else float(self.gamma)
@@ -58,7 +64,11 @@ class FeatureTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
 
 
 class _RandomFeatures(FeatureTransformer):
-    """A family's activation of random projections."""
+    """The base class of the transformers that compute random features, activation(x·W + b).
+
+    `fit` draws the random weights W and biases b. The argument `features` sets their distribution
+    and the activation function.
+    """
 
     features: str | FeatureFamily
     sampling: str = "uniform"
@@ -66,10 +76,10 @@ class _RandomFeatures(FeatureTransformer):
     _amplitudes: Array | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Draw the inner weights.
+        """Draw the random weights and biases of the features, and return the transformer.
 
-        The rows of X matter only to `gamma="scale"` and to the samplings that look at the data, and
-        `y` only to `sampling="pairs"`.
+        Usually only the number of columns of X matters. Its values are used if `gamma="scale"`, or
+        if `sampling` selects a data-dependent way to draw. `y` is used only if `sampling="pairs"`.
         """
         X, rng = self._begin_fit(X)
         family, size = resolve_family(self.features, getattr(self, "leak", 0.0)), self.n_components
@@ -95,7 +105,7 @@ class _RandomFeatures(FeatureTransformer):
         return self
 
     def transform(self, X: Any) -> Array:
-        """The features, with a row for each row of X."""
+        """Return the random features of X, as a matrix with one row for each row of X."""
         check_is_fitted(self)
         X = checked(self, X, reset=False)
         features = feature_matrix(self._map, Rows.of(X))

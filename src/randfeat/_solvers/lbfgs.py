@@ -23,7 +23,11 @@ _RENEW_FACTOR, _RENEW_STEPS = 1.6, 20
 
 
 class Point(NamedTuple):
-    """A loss and its derivatives at one point."""
+    """The loss and its gradient at one value of the parameters, as L-BFGS needs them.
+
+    Calling `precondition` builds a function that multiplies by an approximate inverse Hessian
+    there.
+    """
 
     loss: float
     gradient: Array

@@ -32,9 +32,11 @@ _LEAST_CURVATURE = 0.01
 
 
 def hessian_blocks(n_rows: int, n_features: int, n_outputs: int) -> int:
-    """The number of Hessian estimates to use: one for each output, or a single one for all.
+    """Return how many Hessian matrices to estimate for preconditioning logistic regression.
 
-    Separate estimates save about a third of the steps, which repays their cost only with many rows.
+    Each output (class) gets its own if there are at most 12 outputs and at least 16 rows per
+    coefficient. Otherwise all share one. Separate estimates save about a third of the solver's
+    steps, which repays their cost only with many rows.
     """
     return n_outputs if n_outputs <= 12 and n_rows >= 16 * n_outputs * n_features else 1
 
@@ -89,9 +91,11 @@ def fit_logistic(
 def fit_logistic_to_matrix(
     matrix: Array, targets: Array, weights: Array, alpha: float, **limits: Any
 ) -> tuple[Linear, int, bool]:
-    """`fit_logistic` for a matrix in memory, which may have more features than rows.
+    """Fit L2-penalised logistic regression to a feature `matrix` that is held in memory.
 
-    `limits` are its arguments `tol` and `max_iter`.
+    Returns the model, the number of steps, and whether it converged. `weights` are the rows'
+    weights, `alpha` is the penalty, and `limits` may give the solver's `tol` and `max_iter`. With
+    more features than rows, the problem is solved in the span of the rows, which is smaller.
     """
     compact, basis = in_span(matrix)
     model, n_iter, converged = fit_logistic(
@@ -101,10 +105,11 @@ def fit_logistic_to_matrix(
 
 
 def in_span(matrix: Array) -> tuple[Array, Array | None]:
-    """Express the rows of a wide matrix in an orthonormal basis of their span, and return both.
+    """Return the rows of `matrix` in an orthonormal basis of their span, and that basis.
 
-    Penalised weights lie in that span, so the smaller problem has the same solution. A matrix with
-    at least as many rows as columns is returned as it is, with None for the basis.
+    The weights of an L2-penalised linear model lie in that span, so fitting on the coordinates
+    gives the same model with fewer columns. A matrix with at least as many rows as columns is
+    returned as it is, with None for the basis.
     """
     if len(matrix) >= matrix.shape[1]:
         return matrix, None
@@ -113,11 +118,10 @@ def in_span(matrix: Array) -> tuple[Array, Array | None]:
 
 
 def newton_step(scores: Array, targets: Array) -> tuple[Array, Array]:
-    """The targets and row weights with which ridge regression takes one Newton step on logistic
-    loss.
+    """Return the targets and row weights for one step of iteratively reweighted least squares.
 
-    This is a step of iteratively reweighted least squares for two classes, from the log-odds
-    `scores`.
+    `scores` are the current log-odds, and `targets` the 0/1 labels of two classes. Ridge regression
+    on the returned targets and weights takes one Newton step on the logistic loss.
     """
     chances = special.expit(scores)
     curvature = np.maximum(chances * (1 - chances), _LEAST_CURVATURE)
@@ -157,7 +161,11 @@ def sampled_moments(
 def _terms(
     block: Tensor, coef: Tensor, intercept: Tensor, targets: Tensor, weights: Tensor
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """Compute a block's loss, its gradients in `coef` and `intercept`, and each row's curvature."""
+    """Compute the weighted logistic loss of a linear model on `block`, a matrix of features.
+
+    Returns the summed loss, its gradients in `coef` and in `intercept`, and the second derivatives
+    weight · p(1 − p) for each row and output, where p is the predicted probability.
+    """
     scores = tf.cast(tf.matmul(block, coef, transpose_b=True), tf.float64) + intercept
     targets, weights = tf.cast(targets, tf.float64), weights[:, None]
     # One output stands against a class whose score is 0. A tensor, so that one trace serves both.
@@ -179,11 +187,12 @@ def _terms(
 def _newton(
     features: Design, curvature: Array, unit: float, alpha: float, covariance: Array | None
 ) -> Solve:
-    """Build the preconditioner: a function that multiplies by an approximate inverse Hessian.
+    """Return a function that multiplies by an approximate inverse Hessian of the logistic loss.
 
-    The Hessian's blocks between different outputs are left out, and the others are estimated on a
-    sample. `curvature` holds w · p(1 − p) for each row and output, with the weights w in multiples
-    of `unit`.
+    It serves as L-BFGS's preconditioner. The Hessian is estimated on a sample of the rows, without
+    its blocks between different outputs. `curvature` holds w · p(1 − p) for each row and output,
+    where p is the predicted probability and w is the row's weight divided by `unit`. `alpha` is the
+    L2 penalty. If the features' `covariance` is given, a multiple of it regularises the estimate.
     """
     n_outputs = curvature.shape[1]
     size = max(2000, _ROWS_PER_FEATURE * features.width)
@@ -205,7 +214,10 @@ def _newton(
         blocks.append((total, mean, factor))
 
     def level(vector: Array) -> Array:
-        """Remove the mean over the outputs, since a shift of all changes no probability."""
+        """Subtract from each row of `vector` its mean over the classes, if there are several.
+
+        Adding the same number to every class's score leaves the softmax probabilities unchanged.
+        """
         return vector - vector.mean(axis=1, keepdims=True) if n_outputs > 1 else vector
 
     def solve(vector: Array) -> Array:

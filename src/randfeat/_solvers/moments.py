@@ -19,7 +19,11 @@ _EXACT_UP_TO = 2**30
 
 
 class Moments(NamedTuple):
-    """Weighted sums over the rows, in float64. φ is a row's features, and μ their weighted mean."""
+    """The weighted sums over the data rows from which ridge regression is solved, in float64.
+
+    For rows with weights w, features φ and targets y, `total` is Σ w, `mean` is the weighted mean μ
+    of φ, `gram` is Σ w (φ − μ)(φ − μ)ᵀ, and `cross` is Σ w (φ − μ) yᵀ.
+    """
 
     total: float  # Σ w
     mean: Array  # μ

@@ -34,7 +34,10 @@ def uniform_landmarks(rng: np.random.Generator, x: Array, count: int) -> Array:
 
 
 def kmeans_landmarks(rng: np.random.Generator, x: Array, count: int) -> Array:
-    """The centres after a few rounds of k-means, which starts from uniform landmarks."""
+    """Return up to `count` k-means centres of `x`, as landmarks for the Nyström approximation.
+
+    k-means starts from randomly chosen rows, and runs for at most five iterations.
+    """
     start = uniform_landmarks(rng, x, count)
     # With duplicate rows some centres coincide, and `independent_landmarks` will drop those.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -43,12 +46,12 @@ def kmeans_landmarks(rng: np.random.Generator, x: Array, count: int) -> Array:
 
 
 def pivoted_landmarks(rng: np.random.Generator, x: Array, count: int, gamma: float) -> Array:
-    """Rows chosen by randomly pivoted Cholesky, until there are `count` or K's rank is reached.
+    """Choose up to `count` rows of `x` as Nyström landmarks, by randomly pivoted Cholesky.
 
-    Each row is drawn in proportion to its entry on the diagonal of K − FFᵀ, where F has the
-    features that the landmarks so far give. A block of rows is proposed from one such diagonal, and
-    each is accepted with the share of its entry that the accepted ones leave. That is rejection
-    sampling, so the landmarks have the same distribution as if they were drawn one at a time.
+    Each row is drawn with a probability proportional to its diagonal entry in the residual: the
+    Gaussian kernel matrix of bandwidth `gamma`, minus its approximation by the landmarks so far.
+    Fewer rows are returned if the residual vanishes. For speed, rows are proposed in blocks and
+    thinned by rejection sampling, which gives the same distribution as drawing one at a time.
     """
     count, chosen = min(count, len(x)), list[int]()
     features, diagonal = np.empty((count, len(x))), np.ones(len(x))
@@ -72,14 +75,21 @@ def pivoted_landmarks(rng: np.random.Generator, x: Array, count: int, gamma: flo
 
 
 def independent_landmarks(landmarks: Array, gamma: float) -> tuple[Array, Array]:
-    """The landmarks up to the numerical rank of their kernel matrix, and its lower factor L."""
+    """Drop the Nyström landmarks that make their Gaussian kernel matrix numerically singular.
+
+    Returns the remaining landmarks, and the lower Cholesky factor of their kernel matrix.
+    """
     matrix = gaussian_kernel(landmarks, landmarks, gamma)
     factor, pivots, rank, _ = linalg.lapack.dpstrf(matrix, tol=_NEGLIGIBLE, lower=True)
     return landmarks[pivots[:rank] - 1], np.tril(factor[:rank, :rank])
 
 
 def nystroem_features(x: Array, landmarks: Array, factor: Array, gamma: float) -> Array:
-    """L⁻¹ k(Z, x) for each row of x."""
+    """Return the Nyström features L⁻¹ k(landmarks, row) of each row of `x`.
+
+    k is the Gaussian kernel of bandwidth `gamma`, and L is `factor`, the lower Cholesky factor of
+    the landmarks' kernel matrix. The result has the shape (rows, landmarks).
+    """
     products = gaussian_kernel(landmarks, x, gamma)
     return linalg.solve_triangular(
         factor, products, lower=True, overwrite_b=True, check_finite=False
@@ -87,9 +97,12 @@ def nystroem_features(x: Array, landmarks: Array, factor: Array, gamma: float) -
 
 
 def _accepted(block: Array, thresholds: Array, most: int) -> tuple[list[int], Array]:
-    """The proposals whose residual exceeds their threshold, and the Cholesky factor of those.
+    """Accept or reject proposed Nyström landmarks in turn, for randomly pivoted Cholesky.
 
-    `block` is the residual kernel matrix of the proposals. Each accepted one is eliminated from it.
+    `block` is the proposals' kernel matrix, minus the part that earlier landmarks explain. Proposal
+    j is accepted if its diagonal entry still exceeds `thresholds[j]` after those accepted before it
+    are eliminated. Returns the positions of at most `most` accepted proposals, and the Cholesky
+    factor of their submatrix of `block`.
     """
     accepted: list[int] = []
     factor = np.zeros_like(block)

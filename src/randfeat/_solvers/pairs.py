@@ -28,11 +28,12 @@ def draw_between(
     *,
     thinned: float = 0.0,
 ) -> tuple[Array, Array]:
-    """Inner weights (d, N) and biases (N,) that each tell a pair of rows apart, at γ = 1.
+    """Draw the weights (inputs, features) and biases of random features from pairs of data rows.
 
-    The first row of a pair is drawn in proportion to `sampling_weight`, and the family makes a
-    feature of the pair's direction and a random point between the two. The share `thinned` of the
-    features sees only a few of the columns in which the rows differ.
+    Each feature's weight vector points from one row towards another with a different target. The
+    first row is drawn in proportion to `sampling_weight`. `family` turns the pair's direction, and
+    a random point between the two rows, into a feature of bandwidth 1. For the fraction `thinned`
+    of the features, the direction is made sparse by keeping only some of its entries.
     """
     weights = np.empty((rows.width, n_features), np.float32)
     biases = np.empty(n_features)
@@ -54,11 +55,11 @@ def draw_between(
 def _partners(
     rng: np.random.Generator, rows: Rows, targets: Array, anchors: Array, first: Array
 ) -> Array:
-    """Return the inputs of a partner for each of the rows `anchors`, whose own inputs are `first`.
+    """Pair each of the rows numbered `anchors` with another row, and return those rows' inputs.
 
-    Candidates are ranked by how steeply the target changes towards them, and the rank is drawn
-    log-uniformly. So near pairs, which trace the boundary's detail, and far ones, which give its
-    outline, are equally common, and there is no neighbourhood size to tune.
+    `first` holds the anchors' own inputs. For each anchor, a random sample of `rows` is ranked by
+    (difference in target) / (distance from the anchor), and the partner's rank is drawn
+    log-uniformly. So both near and far pairs occur, and there is no neighbourhood size to tune.
     """
     count = min(len(rows), _REFERENCES, max(64, 2**24 // rows.width))
     chosen = rng.choice(len(rows), count, replace=False)

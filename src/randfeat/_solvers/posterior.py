@@ -22,11 +22,13 @@ from randfeat._solvers.ridge import Linear, NormalEquations, least_alpha
 
 
 class Posterior(NamedTuple):
-    """The spread of the posterior about the ridge solution.
+    """The posterior covariance of Bayesian ridge regression, which gives predictions error bars.
 
-    It holds G as QQᵀ, where Q has orthogonal columns of squared lengths s. By Woodbury's identity,
-    (G + αI)⁻¹ = (I − Q diag(1 / (s + α)) Qᵀ) / α. Q has no more columns than there are training
-    rows, so very many features on few rows need no N × N matrix.
+    The coefficients' covariance is σ² (G + αI)⁻¹, where σ² is the noise variance, G the Gram matrix
+    of the centred features, and α the penalty. G is stored as QQᵀ, where Q (`components`) has
+    orthogonal columns of squared lengths s (`eigenvalues`). By Woodbury's identity, (G + αI)⁻¹ = (I
+    − Q diag(1 / (s + α)) Qᵀ) / α. Q has no more columns than there are training rows, which saves
+    memory when there are many features and few rows.
     """
 
     #: Q, of shape (N, rank).
@@ -41,8 +43,9 @@ class Posterior(NamedTuple):
     noise_variance: Array
 
     def deviations(self, features: Array) -> Array:
-        """The standard deviation of a new observation, for each row and target.
+        """Return the predictive standard deviations (rows, targets) at rows with these `features`.
 
+        They include both the uncertainty of the model and the noise of a new observation.
         `features` is overwritten if it is float64, which saves a copy of it.
         """
         centred = features.astype(np.float64, copy=False)
@@ -72,10 +75,12 @@ class Posterior(NamedTuple):
 def fit_posterior(
     features: Design, targets: Array, weights: Array, alpha: float
 ) -> tuple[Linear, Posterior]:
-    """Fit ridge regression, and return it with the spread of its posterior.
+    """Fit Bayesian ridge regression, and return the posterior's mean model and its covariance.
 
-    σ² is the weighted residual sum of squares over n − df. The effective degrees of freedom are
-    df = 1 + Σ s / (s + α), where the 1 is the intercept's.
+    `weights` count the observations in each row, and `alpha` is the penalty α. The noise variance
+    is estimated as the weighted residual sum of squares divided by (total weight − df). Here df = 1
+    + Σ s / (s + α) is the effective degrees of freedom, including the intercept, and s runs over
+    the eigenvalues of the centred features' Gram matrix.
     """
     equations, total = NormalEquations(features, targets, weights), float(weights.sum())
     model = equations.solve(alpha)

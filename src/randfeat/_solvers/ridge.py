@@ -64,13 +64,18 @@ class NormalEquations:
 
 
 def fit_ridge(features: Design, targets: Array, weights: Array, alpha: float) -> Linear:
-    """Solve the normal equations. Memory is N², however many rows there are."""
+    """Fit ridge regression with row `weights` and the penalty `alpha`, and return the linear model.
+
+    The normal equations are summed over blocks of rows, so memory grows with the square of the
+    number of features but not with the number of rows.
+    """
     return NormalEquations(features, targets, weights).solve(alpha)
 
 
 def kept_if_small(features: Design) -> Design:
-    """Compute the features once and keep them if they are small, for a caller that reads them
-    twice.
+    """Return the lazy matrix `features` computed and held in memory, if it takes at most 128 MiB.
+
+    This saves time for a caller that reads it more than once. A larger one is returned unchanged.
     """
     small = features.n_rows * features.width <= _KEPT_ENTRIES
     return Design.of(features.whole()) if small else features
@@ -101,7 +106,10 @@ def fit_leaving_out(
 
 
 def least_alpha(trace: float) -> float:
-    """The smallest penalty that float64 can add to a Gram matrix with this trace."""
+    """Return the smallest ridge penalty that is not lost in float64 rounding of a Gram matrix.
+
+    That is 1e-14 times `trace`, the trace of the matrix, and at least 1e-30.
+    """
     return max(1e-14 * trace, 1e-30)
 
 
@@ -124,7 +132,10 @@ def cholesky(gram: Array, alpha: float) -> Array:
             return linalg.cholesky(shifted, lower=True, overwrite_a=True, check_finite=False)
         except linalg.LinAlgError:
             continue
-    raise FloatingPointError("The features overflow float32: scale the columns or change gamma.")
+    raise FloatingPointError(
+        "The features overflow float32, so their Gram matrix cannot be factorised. "
+        "Scale the input columns, or change the bandwidth gamma."
+    )
 
 
 class RidgePath:
@@ -154,7 +165,7 @@ class RidgePath:
 
     @property
     def trace(self) -> float:
-        """The trace Σ w ‖φ − μ‖² of the centred Gram matrix, against which α is large or small."""
+        """The trace of the weighted, centred features' Gram matrix, a scale for ridge penalties."""
         return float(self._spectrum.sum())
 
     def residuals(self, alphas: Array) -> Array:
@@ -186,7 +197,10 @@ class RidgePath:
 
     @cached_property
     def _components(self) -> Array:
-        """The weighted, centred features along the eigenvectors."""
+        """The weighted, centred training features, projected on their Gram matrix's eigenvectors.
+
+        These are the principal component scores, with one row for each training row.
+        """
         if len(self._features) <= self._features.shape[1]:
             return self._vectors * np.sqrt(self._spectrum)
         if self._is_exact:

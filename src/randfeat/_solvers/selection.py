@@ -24,7 +24,10 @@ _ROWS_PER_FEATURE = 4
 
 
 def batch_size(n_features: int) -> int:
-    """The usual number of candidates in a round, when `n_features` are to be selected in all."""
+    """Return how many candidate features to aim for in one iteration of greedy feature selection.
+
+    `n_features` is the number of features to be selected over all iterations.
+    """
     return max(1500, n_features // 2)
 
 
@@ -39,11 +42,13 @@ def select(
     alpha: float,
     logistic: bool,
 ) -> tuple[FeatureMap, Linear]:
-    """Select `n_features` from `pool` times as many candidates, and return them with a rough model.
+    """Greedily select `n_features` random features from about `pool` times as many candidates.
 
+    Each iteration draws candidates, keeps those that lower the loss most, and refits a linear
+    model. Returns the selected features and the last such model, which may not have converged.
     `draw(sampling_weight, count)` makes `count` candidates, preferring the rows with a large
-    sampling weight. `weights` are the rows' weights in the loss, which is logistic or squared, and
-    `alpha` is the penalty.
+    sampling weight. `weights` are the rows' weights in the loss, which is logistic if `logistic`
+    and otherwise squared. `alpha` is the L2 penalty.
     """
     batch = batch_size(n_features)
     rounds = min(n_features, max(_ROUNDS, math.ceil(n_features * pool / batch)))
@@ -105,10 +110,11 @@ def _best(
 
 
 def forward(gram: Array, cross: Array, alpha: float, count: int) -> Array:
-    """Choose `count` columns one by one, each lowering a ridge loss most (orthogonal least
-    squares).
+    """Select `count` features by greedy forward selection, and return their indices in order.
 
-    `gram` is the columns' Gram matrix, and `cross` holds their products with the residuals.
+    Each step adds the feature that lowers the ridge loss with penalty `alpha` the most (orthogonal
+    least squares). `gram` is the candidate features' Gram matrix, and `cross` holds their inner
+    products with the residuals.
     """
     cross, lengths = cross.copy(), np.diag(gram) + alpha
     factor = np.zeros((count, len(gram)))

@@ -23,7 +23,10 @@ _PENALTY = 1.0
 
 
 class WeightedCosines(NamedTuple):
-    """The features amplitudes · cos(x·weights + biases)."""
+    """The parameters of Fourier features in which each feature has its own amplitude.
+
+    The features of an input row x are amplitudes · cos(x·weights + biases).
+    """
 
     weights: Array  # (d, N)
     biases: Array  # (N,)
@@ -33,7 +36,12 @@ class WeightedCosines(NamedTuple):
 def by_quadrature(
     rng: np.random.Generator, n_inputs: int, n_features: int, gamma: float
 ) -> WeightedCosines:
-    """A constant, and as many pairs of a cosine and a sine as fit into `n_features` beside it."""
+    """Draw Fourier features for the kernel exp(−gamma·‖x − x′‖²) by a randomised quadrature rule.
+
+    The result has at most `n_features` features: one constant, and a cosine and a sine for each
+    frequency. The frequencies point to the vertices of randomly rotated regular simplices and have
+    random lengths. The features' amplitudes are the square roots of the quadrature weights.
+    """
     n_pairs = (n_features - 1) // 2
     if not n_pairs:
         return WeightedCosines(np.zeros((n_inputs, 1)), np.zeros(1), np.ones(1))
@@ -54,7 +62,12 @@ def by_quadrature(
 def by_leverage_scores(
     rng: np.random.Generator, rows: Rows, n_features: int, gamma: float
 ) -> WeightedCosines:
-    """`n_features` draws from a pool of Fourier features. One that is drawn twice is kept once."""
+    """Sample Fourier features for the kernel exp(−gamma·‖x − x′‖²) by their ridge leverage scores.
+
+    The scores of 4 · `n_features` ordinary random Fourier features are computed on a sample of
+    `rows`. Then `n_features` are drawn with replacement in proportion to their scores, and given
+    importance weights as amplitudes. Repeats are merged, so the result may have fewer features.
+    """
     n_pool = _POOL * n_features
     weights, biases = FAMILIES["fourier"].draw(rng, rows.width, n_pool)
     weights *= math.sqrt(2 * gamma)
@@ -76,7 +89,10 @@ def by_leverage_scores(
 
 
 def _simplex_directions(rng: np.random.Generator, n_inputs: int, count: int) -> Array:
-    """(d, count): the unit vertices of regular simplices, each simplex under a random rotation."""
+    """Return `count` evenly spread unit vectors, as the columns of an (n_inputs, count) matrix.
+
+    Each group of n_inputs + 1 of them is the vertices of a randomly rotated regular simplex.
+    """
     n_vertices = min(n_inputs + 1, count)
     # The columns of Helmert's matrix are a regular simplex. Its last k columns are zero outside its
     # last k rows, so a part of a simplex needs only that many columns of a rotation.
