@@ -54,7 +54,11 @@ def require_known(key: str, names: Iterable[str], choices: Collection[str]) -> N
 
 
 def _nested_place(name: str, settings: Mapping[str, Any]) -> list[str]:
-    """The keys that lead to the first setting called `name` inside a section, or [] if none is."""
+    """Search the nested sections of the config `settings` for a key called `name`.
+
+    Returns the path of keys to the first match, such as ["figures", "width"], or [] if there is
+    none. This lets an error message say where a misplaced key belongs.
+    """
     for key, section in settings.items():
         if not isinstance(section, Mapping):
             continue

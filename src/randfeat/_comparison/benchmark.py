@@ -120,12 +120,15 @@ def benchmark(
 
 
 def built_in_label(name: str) -> str:
-    """What tables and figures call the built-in map of that name."""
+    """Return the label that tables and figures show for the built-in feature map `name`."""
     return FAMILIES[name].label if name in FAMILIES else OTHER_MAPS.get(name, name)
 
 
 def _as_names(datasets: Sequence[str] | None) -> list[str]:
-    """The chosen data sets, in the benchmark's own order."""
+    """Check the `datasets` argument of `benchmark`, and return its names in the standard order.
+
+    None selects all of the benchmark's data sets.
+    """
     chosen = [datasets] if isinstance(datasets, str) else datasets
     if chosen is None:
         return list(BENCHMARK_SETS)
@@ -138,10 +141,12 @@ def _as_names(datasets: Sequence[str] | None) -> list[str]:
 
 
 def _stored_tables(sets: list[str], taken: list[str]) -> tuple[pd.DataFrame, ...]:
-    """The built-in maps' fits, the exact machines' scores, and the kernel errors, on those sets.
+    """Load the benchmark's published results for the data sets named in `sets`.
 
-    A built-in map is renamed if a user has `taken` its name. The seconds are left out, since they
-    were measured on another machine.
+    Returns three tables: the test scores of the built-in feature maps, the test scores of exact
+    kernel ridge regression, and the kernel approximation errors. `taken` has the names of the
+    user's own maps, and a built-in map with one of those names gets the suffix "(built in)".
+    Timings are set to NaN, since they were measured on another machine.
     """
     _require_the_protocol()
     fits, exact, errors = (
@@ -161,7 +166,11 @@ def _stored_tables(sets: list[str], taken: list[str]) -> tuple[pd.DataFrame, ...
 
 
 def _require_the_protocol() -> None:
-    """Refuse stored scores that were published with other sizes or another seed."""
+    """Raise an `InputError` unless the published benchmark scores match protocol.py.
+
+    They must cover every benchmark data set, and have been computed with the same seed and the same
+    numbers of splits, rows and features that a user's feature maps will get.
+    """
     record = json.loads((PUBLISHED / "provenance" / "comparison.json").read_text(encoding="utf-8"))
     study = record["config"]["comparison"]
     found = [
@@ -173,5 +182,7 @@ def _require_the_protocol() -> None:
     if found != expected or tuple(study["n_components"]) != protocol.SIZES or not is_whole:
         raise InputError(
             f"The stored scores in {PUBLISHED} are not a whole run of the benchmark's protocol. "
-            "Restore that folder, or install randfeat again."
+            "They lack a data set, or were computed with another seed or other numbers of splits, "
+            "rows or features, so your scores cannot be compared with them. Restore that folder, "
+            "or install randfeat again."
         )

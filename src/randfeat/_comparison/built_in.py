@@ -23,7 +23,11 @@ _TRANSFORMERS = {
 
 
 def built_in_method(name: str, kind: str, grid: tuple[Setting, ...] | None) -> Method:
-    """The built-in map `kind` as a method called `name`. A `grid` replaces the default one."""
+    """Return the built-in feature map `kind`, such as "relu", ready to be compared.
+
+    `name` is what the results will call it. `grid` lists the hyperparameter settings to try, and
+    None selects the default grid of kernel bandwidths.
+    """
     if kind in FAMILIES:
         return FamilyMethod(name, FAMILIES[kind], grid, is_built_in=True)
     if kind not in OTHER_MAPS:

@@ -140,11 +140,17 @@ def compare_features(
     if several != (X is None) or several != (y is None):
         raise InputError("Give either X and y, or datasets.")
     if several and (groups is not None or times is not None):
-        raise InputError("groups and times belong to one set: pass it as X and y.")
+        raise InputError(
+            "The arguments groups and times belong to one set of data, so they cannot be combined "
+            "with datasets. Pass that data set as X and y instead."
+        )
     if cv is not None and (repeats, test_size, max_rows) != (10, None, None):
         raise InputError("cv decides the splits: leave out repeats, test_size and max_rows.")
     if several and not (cv is None or isinstance(cv, Integral) or hasattr(cv, "split")):
-        raise InputError("With datasets, cv must be a splitter, since rows belong to one set.")
+        raise InputError(
+            "With datasets, cv must be a splitter such as KFold(5), or a number of folds. A list "
+            "of splits cannot be used, since its row numbers belong to one set of data."
+        )
     task = task or ("regression" if is_for_regression(scoring) else None)
     if task not in (None, "classification", "regression"):
         raise InputError(f"task must be 'classification' or 'regression', not {task!r}.")
@@ -216,10 +222,15 @@ def compare(
     labels: Mapping[str, str] | None = None,
     n_jobs: int | None = None,
 ) -> tuple[Comparison, list[str]]:
-    """Fit all methods on all repeats, and judge the difference of each (method, against) pair.
+    """Tune and score each feature map on every train/test split, and compare the maps in pairs.
 
-    Returns the result, and those of its notes that the user should be warned of because they call
-    for another grid. The keyword arguments are those of `compare_features`.
+    `methods` are the maps, `sets` the data sets with their splits, and `sizes` the numbers of
+    features. `pairs` names the (method, baseline) pairs whose score difference gets a confidence
+    interval and a verdict such as "better". `scorer` is the `scoring` of `compare_features`,
+    `labels` gives display names, and the other keyword arguments are as in that function.
+
+    Returns the result, and a list of warnings about hyperparameter grids that were too narrow or
+    had settings that failed.
     """
     scorings = [Scoring(bool(repeated.data.n_classes), scorer) for repeated in sets]
     metrics = {scoring.name for scoring in scorings}
@@ -229,7 +240,10 @@ def compare(
             "both. Leave out scoring, or compare them in two calls."
         )
     if isinstance(margin, Mapping) and (unknown := set(margin) - metrics - {"accuracy", "R²"}):
-        raise InputError(f"margin names the score {min(unknown)!r}: use {' or '.join(metrics)}.")
+        raise InputError(
+            f"margin names the score {min(unknown)!r}, which this comparison does not compute. "
+            f"As a key of the dict margin, use {' or '.join(metrics)}."
+        )
     outcomes = measure(methods, sets, sizes, draws, scorer, n_jobs)
     on_tuning = list(notes.on_tuning(outcomes))
     said = [sentence for sentence, _ in on_tuning] + notes.on_grids(methods, sets[0].data)
@@ -255,14 +269,20 @@ def compare(
 
 
 def progress_bar(wanted: bool | None) -> AbstractContextManager[Any]:
-    """A context with a progress bar if `wanted`. None means in a terminal or a notebook."""
+    """Return a context manager that shows a progress bar on stderr if `wanted` is true.
+
+    If `wanted` is None, the bar is shown only in a terminal or a notebook.
+    """
     if wanted is None:
         wanted = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
     return listening(_draw_bar) if wanted else nullcontext()
 
 
 def _draw_bar(stage: str, done: int, total: int | None) -> None:
-    """Draw the bar as one line that rewrites itself, in a terminal or a notebook."""
+    """Redraw a one-line progress bar on stderr, showing `done` of `total` steps.
+
+    `stage` is the text before the bar. The line is erased once all steps are done.
+    """
     line = f"{stage} [{'#' * (30 * done // (total or 1)):30}] {done}/{total}"
     print(f"\r{' ' * len(line)}\r" if done == total else f"\r{line}", end="", file=sys.stderr)
     sys.stderr.flush()

@@ -30,11 +30,13 @@ def paired(
     significance: float = 0.05,
     n_intervals: int | None = None,
 ) -> pd.DataFrame:
-    """For each pair and each value of the columns `within`, the mean difference and its interval.
+    """Tabulate the mean score difference of each pair of methods, with its confidence interval.
 
-    The difference is averaged over any sizes and data sets that `within` does not separate. By
-    Bonferroni's correction, `n_intervals` of the intervals hold together at the `significance`
-    level. By default that is all of them.
+    `scores` has a row for each fitted model, and `pairs` names the (method, baseline) pairs. The
+    result has a row for each pair and each combination of values in the columns `within`, such as
+    ["dataset"]. Data sets and numbers of features that `within` does not separate are averaged
+    over. For Bonferroni's correction, `significance` is divided by `n_intervals`, which defaults to
+    the number of rows in the result.
     """
     parts = list(scores.groupby(list(within), sort=False)) if within else [((), scores)]
     rows, each = [], significance / max(1, n_intervals or len(parts) * len(pairs))
@@ -51,19 +53,29 @@ def paired(
 
 
 def difference(scores: pd.DataFrame, method: str, against: str) -> Estimate:
-    """Estimate by how much `method` outscores `against` on one data set, averaged over all fits."""
+    """Estimate the mean score of `method` minus that of the method `against`, with its variance.
+
+    `scores` has a row for each model that was fitted to one data set. The difference is averaged
+    over the numbers of features, the train/test splits and the random draws of the features.
+    """
     return _estimate((_by_repeat(scores, method) - _by_repeat(scores, against)), scores)
 
 
 def mean_score(scores: pd.DataFrame) -> Estimate:
-    """The mean score of one method on one data set, over its sizes, repeats and draws."""
+    """Estimate one method's mean test score on one data set, with the variance of that mean.
+
+    `scores` has a row for each fitted model. The mean is taken over the numbers of features, the
+    train/test splits and the random draws of the features.
+    """
     return _estimate(_by_repeat(scores, scores["method"].iloc[0]), scores)
 
 
 def _estimate(values: Array, scores: pd.DataFrame) -> Estimate:
-    """Estimate the mean of `values`, of shape (sizes, repeats, draws), and its variance.
+    """Estimate the mean of some scores or score differences, and the variance of that mean.
 
-    A repeat that has a NaN is left out. `scores` is the table of fits that the values come from.
+    `values` has the shape (numbers of features, train/test splits, random draws). A split with a
+    NaN is left out. `scores` is the table of fitted models that the values come from. It says how
+    much the splits overlap, for which the variance is corrected.
     """
     by_repeat = values.mean(axis=0)
     overlap, step, n_groups = scores[["overlap", "step", "groups"]].mean()
@@ -71,7 +83,10 @@ def _estimate(values: Array, scores: pd.DataFrame) -> Estimate:
 
 
 def _by_repeat(scores: pd.DataFrame, method: str) -> Array:
-    """One method's scores on one data set, as an array of shape (sizes, repeats, draws)."""
+    """Extract the test scores of `method` from `scores`, the table of fits to one data set.
+
+    The result has the shape (numbers of features, train/test splits, random draws of the features).
+    """
     axes = ["n_components", "repeat", "draw"]
     own = scores[scores["method"] == method].sort_values(axes)
     return own["score"].to_numpy(float).reshape([own[axis].nunique() for axis in axes])
@@ -88,7 +103,10 @@ def with_verdicts(differences: pd.DataFrame, margin: float | None) -> pd.DataFra
 
 
 def verdict_text(gap: Any) -> str:
-    """The verdict in a row of a table of differences, such as "better", with any caveat."""
+    """Return the verdict of a comparison of two methods as text, with any caveat in brackets.
+
+    `gap` is one row of a table of score differences. An example is "better (for one draw only)".
+    """
     caveat = getattr(gap, "caveat", "")
     return f"{gap.verdict} ({caveat})" if caveat else str(gap.verdict)
 
@@ -100,10 +118,12 @@ def _verdict(interval: Interval, margin: float | None) -> str:
 
 
 def ranks(scores: pd.DataFrame, pairs: Pairs) -> pd.DataFrame:
-    """Each method's mean rank over the sets, of which 1 is the best, after Demšar (2006).
+    """Rank the methods by score on each data set, and tabulate their mean ranks (1 is best).
 
-    `p_value` is that of Wilcoxon's signed-rank test of the sets' differences, and `p_holm` has
-    Holm's correction for the number of methods. With few sets there are no rows.
+    This follows Demšar (2006). `scores` has a row for each fitted model. For each (method,
+    baseline) in `pairs`, `p_value` comes from Wilcoxon's signed-rank test of the score differences
+    on the data sets, and `p_holm` adds Holm's correction for multiple tests. With fewer than six
+    data sets the test cannot reach 5%, so the table is empty.
     """
     means = scores.pivot_table("score", "dataset", "method", sort=False).dropna()
     columns = ["method", "mean_rank", "against", "p_value", "p_holm"]
@@ -122,9 +142,10 @@ def ranks(scores: pd.DataFrame, pairs: Pairs) -> pd.DataFrame:
 
 
 def _rounded_differences(first: pd.Series, second: pd.Series) -> Array:
-    """Each set's difference in score, without the rounding errors that would break a tie.
+    """Return `first` − `second`, two methods' scores on each data set, rounded for a rank test.
 
-    The rounding is relative, since the scores of different sets may have very different units.
+    Scores that agree to a relative 1e-9 give exactly 0, and other differences keep five significant
+    digits, so that floating-point noise does not break a tie.
     """
     gaps = np.where(np.isclose(first, second, rtol=_TIED_SCORES, atol=0), 0, first - second)
     return np.array([float(f"{gap:.{_DIGITS}g}") for gap in gaps])

@@ -72,10 +72,11 @@ def in_file(panels: Panels, file: FigureFile) -> None:
 
 
 def verdicts(result: Findings) -> Panels:
-    """The differences between methods, in the form that suits their number and the data sets'.
+    """Prepare a figure of the score differences between methods, with intervals and verdicts.
 
-    Many pairs get a row each. A few get a forest plot each over several sets, and on one set they
-    stand beside the scores.
+    With over six pairs of methods, or with two metrics, each pair gets one row. Otherwise, several
+    data sets give a forest plot for each pair, and a single data set gives a panel of scores beside
+    a panel of differences. With only one method, the figure shows just its scores.
     """
     if not len(result.overall):
         return Panels(1, 1, (3.4, 2.8), lambda axes: _scores(axes[0], result, titled=True))
@@ -92,7 +93,11 @@ def verdicts(result: Findings) -> Panels:
 
 
 def scores_by_set(result: Findings) -> Panels:
-    """A panel for each data set, of the mean score against N with its interval as a band."""
+    """Prepare a figure of mean test score against number of features, a panel per data set.
+
+    Shaded bands show confidence intervals, and horizontal lines show baselines such as a linear
+    model.
+    """
     means, looks = result._means, _looks(result)
     metrics = dict(result._outcomes[["dataset", "metric"]].drop_duplicates().to_numpy())
     references = result._references[result._references["reference"] != "constant"]
@@ -122,7 +127,11 @@ def scores_by_set(result: Findings) -> Panels:
 
 
 def kernel_errors(result: Findings) -> Panels:
-    """A panel for each data set, of each map's mean relative kernel error against N."""
+    """Prepare a figure of kernel approximation error against the number of features.
+
+    Each data set gets a panel and each feature map a curve. The error is ‖ΦΦᵀ − K‖ / ‖K‖ in the
+    Frobenius norm, for the features Φ and the exact kernel matrix K.
+    """
     errors, looks = result.kernel_errors, _looks(result)
     sets = errors["dataset"].unique()
 
@@ -144,7 +153,11 @@ def kernel_errors(result: Findings) -> Panels:
 
 
 def costs(result: Findings) -> Panels:
-    """The mean scores against N, and against the seconds to fit a map and apply it."""
+    """Prepare a figure of each method's mean test score against what the method costs.
+
+    The left panel measures cost by the number of features, and the right one by the CPU time to fit
+    the feature map and transform the data.
+    """
     fits = result._outcomes.eval("milliseconds = 1000 * (fit_seconds + transform_seconds)")
     looks = _looks(result)
 
@@ -169,7 +182,11 @@ def costs(result: Findings) -> Panels:
 
 
 def _looks(result: Findings) -> dict[str, dict[str, Any]]:
-    """The `Axes.plot` arguments of each method. Of many, only the featured ones get a colour."""
+    """Return each method's colour, marker and line style, as keyword arguments of `Axes.plot`.
+
+    With more than six methods, only the user's own get a colour, or the first two if all are built
+    in. The rest are grey.
+    """
     methods = list(result.labels)
     front = methods if len(methods) <= _MOST_COLOURED else list(result._featured or methods[:2])
     grey = {"color": "0.55", "linewidth": 0.6, "markerfacecolor": "none", "zorder": 2}
@@ -212,7 +229,11 @@ def _scope_with_shade(result: Findings) -> str:
 
 
 def _forests(axes: Sequence[Axes], result: Findings) -> None:
-    """A forest plot for each pair: a row for each data set, and their mean difference below."""
+    """Draw a forest plot of the score differences for each pair of methods, one in each panel.
+
+    Each data set gets a row with its difference and confidence interval. A diamond below them shows
+    the mean over all data sets.
+    """
     for ax, gap in zip(axes, result.overall.itertuples(), strict=True):
         sets = result.by_set.query("method == @gap.method and against == @gap.against")
         places, last = np.arange(len(sets)), len(sets) + 0.5
@@ -267,7 +288,11 @@ def _difference_axis(ax: Axes, label: str) -> None:
 
 
 def _scores(ax: Axes, result: Findings, *, titled: bool = False) -> None:
-    """The mean scores against N, or with one size each repeat's scores and their means."""
+    """Plot each method's mean test score against the number of features, in the panel `ax`.
+
+    If only one number of features was compared, the panel shows the methods side by side instead,
+    with a grey line for each train/test split. `titled` adds a legend with a caption.
+    """
     scores, labels, looks = result.scores, result.labels, _looks(result)
     ax.set_ylabel(f"test {_escape.plot(result.metric)}")
     if scores["n_components"].nunique() > 1:
@@ -295,9 +320,11 @@ def mean_curves(
     place: str | None = None,
     bands: bool = False,
 ) -> None:
-    """Each method's mean `value` at each `size`, against that size or the mean of `place`.
+    """Plot a curve for each method: the mean of the column `value` against the column `size`.
 
-    `bands` are Student's 95% intervals, which take the rows of a size to be independent.
+    `rows` is a table of results, and `labels` maps each method in it to its legend entry. If
+    `place` names a column, such as a time, that column's mean at each size is the x coordinate
+    instead. `bands` adds Student's 95% intervals, which assume that the rows are independent.
     """
     for number, (method, label) in enumerate(labels.items()):
         groups = [group for _, group in rows[rows["method"] == method].groupby(size)]
@@ -312,7 +339,7 @@ def mean_curves(
 
 
 def size_axis(ax: Axes, sizes: pd.Series) -> None:
-    """A logarithmic axis with a tick at each number of features."""
+    """Make the x axis of `ax` logarithmic, with a tick at each number of features in `sizes`."""
     ticks = sorted(set(sizes))
     ax.set(xscale="log", xlabel="features, N", xlim=(ticks[0] / 1.3, ticks[-1] * 1.3))
     ax.set_xticks(ticks, [str(tick) for tick in ticks])
@@ -326,7 +353,11 @@ def _legend(
     lines: Mapping[str, dict[str, Any]] | None = None,
     only: Collection[str] | None = None,
 ) -> None:
-    """A legend below the figure of `ax`: all methods or `only` some, then any further `lines`."""
+    """Add a legend of the compared methods, headed `title`, below the figure that holds `ax`.
+
+    `only` limits it to some methods. `lines` maps the label of each extra entry, such as a
+    baseline, to its line style.
+    """
     looks = _looks(result)
     shown = [method for method in result.labels if only is None or method in only]
     entries = [(result.labels[method], looks[method]) for method in shown] + [

@@ -38,10 +38,11 @@ class KernelFit(NamedTuple):
 
 
 def fit_kernel_ridge(matrix: Array, problem: Problem, alpha: float) -> KernelFit:
-    """Fit the problem's targets y, given the kernel matrix K of its rows and the penalty α.
+    """Fit kernel ridge regression with an intercept, and compute its leave-one-out residuals.
 
-    With the rows' weights in W, let A = (K + αW⁻¹)⁻¹. Removing the intercept leaves
-    P = A − A11ᵀA / 1ᵀA1. The dual weights are Py, and row i's leave-one-out error is (Py)ᵢ / Pᵢᵢ.
+    `matrix` is the kernel matrix K of the training rows, and `problem` holds their targets y and
+    their weights, the diagonal of W. Let A = (K + αW⁻¹)⁻¹. Removing the intercept leaves P = A −
+    A11ᵀA / 1ᵀA1. The dual weights are Py, and row i's leave-one-out error is (Py)ᵢ / Pᵢᵢ.
     """
     shifted = matrix.copy().T  # in LAPACK's order, so that it needs no second copy
     shifted[np.diag_indices_from(shifted)] += alpha / problem.weights
@@ -59,9 +60,10 @@ def fit_kernel_ridge(matrix: Array, problem: Problem, alpha: float) -> KernelFit
 
 
 class _KernelSearch:
-    """The fits of one kernel machine to some training rows, of which none is computed twice.
+    """A cache of kernel ridge regression fits to one training set, for tuning it.
 
-    A fit is named by two integers: the bandwidth's place in `settings`, and the k of its penalty.
+    Each fit is identified by two integers. `place` is the index of its kernel bandwidth in
+    `settings`, and `k` sets its penalty to 10^(k/2) times the trace of the centred kernel matrix.
     """
 
     def __init__(self, method: FamilyMethod, train: ComparedRows, settings: list[dict]) -> None:
@@ -93,9 +95,10 @@ class _KernelSearch:
 
 
 def _climb(span: SearchRange, tried: Callable[[int], TriedSetting]) -> int:
-    """Climb a grid from the position `span.first`, and return the best position found.
+    """Hill-climb over the integer positions of a hyperparameter grid, and return the best.
 
-    `tried` validates a position. The climb goes on while a neighbour `beats` the present one.
+    `span` gives the start, the step sizes and the limits. `tried(position)` returns the validation
+    result there. The search moves to a neighbour for as long as `TriedSetting.beats` prefers it.
     """
     return search_bandwidth(span, lambda _: 0, lambda rival, own: tried(rival).beats(tried(own)))
 
@@ -103,11 +106,11 @@ def _climb(span: SearchRange, tried: Callable[[int], TriedSetting]) -> int:
 def exact_fit(
     method: FamilyMethod, train: ComparedRows, test: ComparedRows, scoring: Scoring, start_rows: int
 ) -> Outcome:
-    """Tune and fit the exact kernel machine of a family on all training rows, and score `test`.
+    """Tune and fit kernel ridge regression with an exact kernel, and score it on `test`.
 
-    A quick search on the first `start_rows` training rows gives a bandwidth to start from, and a
-    penalty to start from at each bandwidth. On all rows the bandwidth is then climbed, and at each
-    bandwidth the penalty is climbed by factors of ten.
+    The kernel is the one that the random features of `method` approximate. The bandwidth and the
+    ridge penalty are chosen by leave-one-out error. A quick search on the first `start_rows` rows
+    of `train` gives starting values, which hill climbing on all its rows then refines.
     """
     began, settings = time.process_time(), method.all_settings(train)
     few, whole = (_KernelSearch(method, rows, settings) for rows in (train[:start_rows], train))
@@ -134,7 +137,10 @@ def exact_fit(
         middle = len(settings) // 2
         place = _climb(span._replace(first=(min(max(start, middle - 2), middle + 2),)), at)
         if (fit := whole.fits.get((place, penalty(place)))) is None:
-            raise InputError("its kernel matrix is not positive semidefinite: correct its kernel")
+            raise InputError(
+                "its kernel matrix is not positive semidefinite, so kernel ridge regression cannot "
+                "be fitted. Correct the method `kernel` of this feature family"
+            )
         near = range(max(0, place - 1), min(place + 2, len(settings)))
         tried = [at(each) for each in near]
         chosen, tuned = tried[near.index(place)], time.process_time()

@@ -41,7 +41,7 @@ class Findings:
 
     @property
     def metrics(self) -> list[str]:
-        """The names of the scores. There are two if both classes and regressions were compared."""
+        """The names of the metrics used: one, or "accuracy" and "R²" if tasks are mixed."""
         return list(self._outcomes["metric"].unique())
 
     @property
@@ -50,7 +50,7 @@ class Findings:
 
     @property
     def labels(self) -> dict[str, str]:
-        """What tables and figures call each method."""
+        """A dict from each compared method's name to the label that tables and figures show."""
         return {name: self._labels.get(name, name) for name in self._outcomes["method"].unique()}
 
     @cached_property
@@ -110,12 +110,15 @@ class Findings:
         return f"{self._setting} {self._coverage}"
 
     def margin_of(self, metric: str) -> float | None:
-        """The largest difference in the score of that name that counts as none, if there is one."""
+        """Return the largest difference in `metric` at which two methods count as equivalent.
+
+        The result is None if the user set no such margin for that metric.
+        """
         return self.margin.get(metric) if isinstance(self.margin, Mapping) else self.margin
 
     @property
     def _setting(self) -> str:
-        """A sentence on the data sets and sizes to which the results apply."""
+        """A caption sentence that states the data sets, training sizes and numbers of features."""
         rows, sets = self._outcomes, [name for name in self._outcomes["dataset"].unique() if name]
         where = f"these {len(sets)} sets" if len(sets) > 1 else "this set"
         if sets:
@@ -126,7 +129,11 @@ class Findings:
 
     @property
     def _coverage(self) -> str:
-        """A sentence or two on what the intervals account for, and on the margin."""
+        """Caption text that states the intervals' confidence level and the randomness they cover.
+
+        If the user set a margin within which two methods count as equivalent, the text gives that
+        too.
+        """
         level = f"{100 * self.confidence:g}%"
         if self._is_approximate:
             level = f"about {level}"
@@ -179,7 +186,10 @@ class Findings:
         return pd.DataFrame(rows, columns=["dataset", "reference", "score", "low", "high"])
 
     def _size(self, n_components: int | None) -> int:
-        """Check that `n_components` is among the compared sizes. None gives the largest of them."""
+        """Return `n_components` after checking that it is a number of features that was compared.
+
+        For None, the result is the largest number that was compared.
+        """
         sizes = sorted(self._outcomes["n_components"].unique().tolist())
         if n_components is not None and n_components not in sizes:
             raise ValueError(f"n_components must be one of {sizes}, not {n_components!r}.")
@@ -196,7 +206,12 @@ class Findings:
         return paired(self._outcomes, self._pairs, ["metric", *within], significance, n_intervals)
 
     def _judged(self, within: list[str]) -> pd.DataFrame:
-        """The differences of `_paired`, each with a verdict such as "better" and any caveat."""
+        """Tabulate the score difference of each pair of methods, with an interval and a verdict.
+
+        The verdict is "better", "worse", "equivalent" or "undecided". Each value of the columns
+        `within`, such as ["dataset"], gets its own rows. If a method's features do not change with
+        its seed, a column `caveat` marks the verdicts that involve it.
+        """
         gaps = self._paired(within)
         judged = [
             with_verdicts(gaps[gaps["metric"] == metric], self.margin_of(metric))
@@ -218,6 +233,6 @@ class Findings:
 
 
 def listed(words: Iterable[str]) -> str:
-    """The words as in "a, b and c"."""
+    """Join `words` into an English list, such as "a, b and c"."""
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last

@@ -46,10 +46,12 @@ def measure(
     scorer: Any = None,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
-    """Tune and score every method, and return a row with the columns `OUTCOMES` for each fit.
+    """Tune and score each feature map on every train/test split, and return a row for each fit.
 
-    `sizes` are the numbers of features, and `draws` is the number of fits on each repeat. A draw's
-    seed depends on the method's name, so the same map under two names gives independent draws.
+    `methods` are the maps, `sets` the data sets with their splits, and `sizes` the numbers of
+    features. On each split, a map's random features are drawn `draws` times. The seeds depend on
+    the map's name, so the same map under two names gives independent results. `scorer` is a
+    scikit-learn scorer, or None for accuracy or R². `OUTCOMES` lists the columns of the result.
     """
     n_rows = max(len(split.train) for repeated in sets for split in repeated.splits)
     n_columns, widest = max(repeated.data.x.shape[1] for repeated in sets), max(sizes)
@@ -93,9 +95,10 @@ def measure(
 def probed(
     method: Method, repeated: RepeatedSet, train: ComparedRows, test: ComparedRows, size: int
 ) -> Method:
-    """Run a few small fits to learn whether a method uses y, and whether it depends on its seed.
+    """Return `method` with a record of whether its features depend on y and on the random seed.
 
-    `train` and `test` are the scaled rows of the data set's first split.
+    Trial fits with `size` features find that out. `repeated` is the data set with its train/test
+    splits, and `train` and `test` are the scaled rows of its first split.
     """
     with blamed_on(f"The method {method.name!r} failed"):
         return method.probed((train, test), repeated.data.parts(repeated.splits[0], None), size)
@@ -110,10 +113,10 @@ def require_no_missing(method: Method, *parts: ComparedRows) -> None:
 
 
 def _with_config(tasks: Iterator[Any], config: dict[str, Any]) -> Iterator[Any]:
-    """The same tasks, each of which is prepared under that configuration of scikit-learn.
+    """Yield the items of `tasks`, creating each under the scikit-learn configuration `config`.
 
-    `Parallel` passes the configuration to the workers. But it asks for later tasks from another
-    thread, which has the default one, and preparing a task fits the user's transformers.
+    Creating a task fits the user's transformers. joblib's `Parallel` asks for later tasks from
+    another thread, where scikit-learn's default configuration would otherwise apply.
     """
     while True:
         with config_context(**config):
@@ -124,7 +127,12 @@ def _with_config(tasks: Iterator[Any], config: dict[str, Any]) -> Iterator[Any]:
 
 
 def _references(train: ComparedRows, test: ComparedRows, scoring: Scoring) -> dict[str, Any]:
-    """What all methods share on one repeat, such as the scores of a constant and a linear model."""
+    """Compute the baseline scores and the other results that all methods share on one split.
+
+    The dict has the numbers of training and test rows, the test scores of a constant prediction
+    ("baseline") and of a linear model ("linear"), and the most that one misclassified row lowers a
+    perfect score ("step").
+    """
     baseline = scoring.of_constant(train, test)
     linear_model = Columnwise("linear model", grid=({},), bandwidth_name=None)
     return {

@@ -51,14 +51,22 @@ def as_scaler(standardize: Any) -> Any:
 
 
 def as_seed(random_state: Any) -> int:
-    """The comparison's seed. An integer is used as it is, like the workflow's `seed`."""
+    """Convert a scikit-learn `random_state` to the integer seed of a whole comparison.
+
+    An integer is returned unchanged. For a `RandomState` or None, a seed is drawn at random.
+    """
     if isinstance(random_state, Integral):
         return int(check_scalar(random_state, "random_state", Integral, min_val=0))
     return int(check_random_state(random_state).randint(2**32, dtype=np.int64))
 
 
 def as_data_sets(datasets: Any, task: str | None, seed: int) -> dict[str, ComparedRows]:
-    """The rows of each of the `datasets`: built-in names, or a mapping of names to (X, y)."""
+    """Load and check the `datasets` argument of `compare_features`, and return the sets by name.
+
+    `datasets` is a list of built-in names, or a dict of name → (X, y). `task` is "classification",
+    "regression", or None to infer it from y. `seed` generates or shuffles the built-in sets. Two
+    sets with the same rows raise an `InputError`.
+    """
     datasets = [datasets] if isinstance(datasets, str) else datasets
     if isinstance(datasets, list | tuple) and all(isinstance(name, str) for name in datasets):
         datasets = {name: load_dataset(name, seed) for name in datasets}
@@ -82,9 +90,10 @@ def as_data_sets(datasets: Any, task: str | None, seed: int) -> dict[str, Compar
 
 
 def _fingerprint(sample: ComparedRows) -> frozenset[int]:
-    """Numbers that two sets share if their rows are equal, in any order and in either precision.
+    """Hash a data set's rows and targets, to detect that the same set was passed twice.
 
-    Each class has a number of its own, which does not depend on what the class is called.
+    The hash ignores the order of the rows, the difference between float32 and float64, and the
+    names of the classes.
     """
     with np.errstate(over="ignore"):
         x, y = sample.filled.astype(np.float32, copy=False), sample.y.astype(np.float32)
@@ -95,7 +104,11 @@ def _fingerprint(sample: ComparedRows) -> frozenset[int]:
 
 
 def as_rows(X: Any, y: Any, groups: Any, times: Any, task: str | None) -> ComparedRows:
-    """Check one data set, and number its classes, groups or times. With no `task`, y decides."""
+    """Check a user's X and y, and pack them as `ComparedRows` for a comparison of feature maps.
+
+    Class labels, `groups` and `times` are encoded as integers from 0. `task` is "classification",
+    "regression", or None to infer it from the values of y.
+    """
     x, names = as_matrix(X)
     check_consistent_length(x, y, groups, times)
     categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
@@ -115,7 +128,10 @@ def as_rows(X: Any, y: Any, groups: Any, times: Any, task: str | None) -> Compar
 
 
 def as_matrix(X: Any) -> tuple[Array, tuple[str, ...] | None]:
-    """X as a dense array of floats, with NaN where it is missing, and any names of its columns."""
+    """Return X as a dense float array, with NaN for missing values, and its column names.
+
+    The names are None unless X is a table whose column names are all strings.
+    """
     if sparse.issparse(X):
         require_memory(8 * X.shape[0] * X.shape[1], "A dense copy of X", "use fewer rows")
         X = X.toarray()
@@ -140,7 +156,10 @@ def as_matrix(X: Any) -> tuple[Array, tuple[str, ...] | None]:
 
 
 def as_methods(methods: Any) -> list[Method]:
-    """The user's `methods`: a list of built-in names, or a mapping of names to feature maps."""
+    """Check the `methods` argument of `compare_features`, and convert it to `Method` objects.
+
+    It is either a list of names of built-in feature maps, or a dict from names to feature maps.
+    """
     if isinstance(methods, list | tuple) and all(isinstance(name, str) for name in methods):
         methods = {name: name for name in methods}
     if not (methods and isinstance(methods, Mapping) and all(isinstance(n, str) for n in methods)):
@@ -149,7 +168,11 @@ def as_methods(methods: Any) -> list[Method]:
 
 
 def as_method(name: str, given: Any) -> Method:
-    """Make a method of a built-in name, a family or a transformer, alone or paired with a grid."""
+    """Convert one of the user's feature maps, `given`, to a `Method` called `name`.
+
+    `given` is the name of a built-in map, a `FeatureFamily` or a scikit-learn transformer. It may
+    also be a pair of one of those and a grid of hyperparameters, as `GridSearchCV` takes it.
+    """
     with blamed_on(f"The method {name!r} cannot be used"):
         is_pair = isinstance(given, tuple | list) and len(given) == 2
         source, settings = (given[0], tuple(ParameterGrid(given[1]))) if is_pair else (given, None)
@@ -173,7 +196,10 @@ def as_method(name: str, given: Any) -> Method:
         if isinstance(method, TransformerMethod):
             _refuse_taken(method)
         elif not all(map(_is_bandwidth, grid or ())):
-            raise InputError("a family's grid can hold only gamma, as positive numbers")
+            raise InputError(
+                "the hyperparameter grid of a FeatureFamily, or of a built-in one such as 'relu', "
+                "can hold only gamma, as positive numbers. An example is {'gamma': [0.1, 1.0]}"
+            )
         return method
 
 
@@ -183,13 +209,20 @@ def _is_transformer(given: Any) -> bool:
 
 
 def _refuse_taken(method: TransformerMethod) -> None:
-    """Refuse a grid that sets the size or a seed of the transformer, which the comparison sets."""
+    """Raise an `InputError` if the hyperparameter grid sets `n_components` or `random_state`.
+
+    The comparison sets these itself, so that all feature maps are compared at the same number of
+    features and get a new seed for each fit.
+    """
     for point in method.grid or ():
         taken: set[str] = set()
         with suppress(Exception):  # the tuning will skip such a setting, and name it
             taken = size_and_seeds(method.at(point), 0, 0).keys() & point.keys()
         if taken:
-            raise InputError(f"its grid cannot hold {min(taken)}, which the comparison sets")
+            raise InputError(
+                f"its grid cannot hold {min(taken)}, because the comparison itself sets the number "
+                "of features and the seeds. Remove that key from the hyperparameter grid"
+            )
 
 
 def _is_bandwidth(setting: Setting) -> bool:
@@ -198,12 +231,17 @@ def _is_bandwidth(setting: Setting) -> bool:
 
 
 def _numbered(values: Any, name: str) -> tuple[Array, Array]:
-    """Each value's position among the sorted distinct values, and those distinct values."""
+    """Encode `values` as integers from 0, and return those codes and the sorted distinct values.
+
+    `name` is the argument that held the values, such as "y", for use in error messages.
+    """
     if np.ndim(values) == 0 or np.shape(values)[1:] not in ((), (1,)):
         raise InputError(f"{name} must have one value for each row.")
     codes, distinct = pd.factorize(np.asarray(values, dtype=object).ravel(), sort=True)
     if (codes < 0).any():
-        raise InputError(f"{name} is missing in row {codes.argmin()}.")
+        raise InputError(
+            f"{name} is missing in row {codes.argmin()}. Fill in that value, or remove the row."
+        )
     return codes, pd.Series(distinct).infer_objects().to_numpy()
 
 

@@ -122,10 +122,15 @@ def kernel_errors(
     gamma: float | None = None,
     reference: FeatureFamily | Kernel | None = None,
 ) -> pd.DataFrame:
-    """One method's rows of `kernel_error`, on the first `n_rows` test rows of each repeat.
+    """Measure how far one feature map's inner products ΦΦᵀ are from the exact kernel matrix.
 
-    Test rows are used because Nyström features are exact on the rows that they pick. Two draws have
-    independent errors E₁ and E₂ about the same bias B, so ⟨E₁, E₂⟩ estimates ‖B‖² without a bias.
+    The result has the columns of `kernel_error`, and a row for each number of features in `sizes`
+    and each train/test split in `repeated`. The map is fitted to the training rows and measured on
+    the first `n_rows` test rows, since Nyström features are exact on the rows that they pick.
+    `gamma` overrides the map's bandwidth, and `reference` overrides the kernel to compare with.
+
+    The features are drawn twice. The two error matrices E₁ and E₂ are independent and have the same
+    mean B, so ⟨E₁, E₂⟩ is an unbiased estimate of the squared bias ‖B‖².
     """
     found = []
     for repeat, (train, test) in enumerate(repeated.parts):
@@ -166,7 +171,10 @@ def _setting(method: Method, train: ComparedRows, gamma: float | None) -> Settin
 
 
 def _bandwidth(method: Method, setting: Setting) -> float:
-    """The method's `gamma` at that setting, or NaN if it has none that is a number."""
+    """Return the kernel bandwidth `gamma` that `method` uses with the hyperparameters `setting`.
+
+    The result is NaN if the method has no `gamma`, or if its value is not a number.
+    """
     transformer = getattr(method, "transformer", None)
     parameters = setting if transformer is None else transformer.get_params() | setting
     gamma = parameters.get(method.bandwidth_name or "")
@@ -176,7 +184,11 @@ def _bandwidth(method: Method, setting: Setting) -> float:
 def _reference_kernel(
     reference: FeatureFamily | Kernel | None, train: ComparedRows, gamma: float
 ) -> Kernel | None:
-    """The user's `kernel` as a function. A family's is taken at `gamma`, or else at its default."""
+    """Convert `reference`, the `kernel` argument of `kernel_error`, to a function k(x, y).
+
+    A function or None is returned unchanged. A `FeatureFamily` gives its exact kernel at the
+    bandwidth `gamma`. If `gamma` is NaN, a bandwidth is derived from the variances in `train`.
+    """
     if not isinstance(reference, FeatureFamily):
         return reference
     family = FamilyMethod("", reference)
@@ -186,5 +198,5 @@ def _reference_kernel(
 
 
 def _norms(symmetric: Array) -> Array:
-    """The Frobenius and the spectral norm."""
+    """Return the Frobenius norm and the spectral norm of a symmetric matrix, in that order."""
     return np.array([np.linalg.norm(symmetric), np.abs(linalg.eigvalsh(symmetric)).max()])

@@ -22,7 +22,11 @@ from randfeat._solvers.nystroem import gaussian_kernel
 
 
 def family_of(transformer: Any) -> FeatureFamily:
-    """The family of one of our transformers. For any other it is that of the Gaussian kernel."""
+    """Return the kind of random feature, such as ReLU or Fourier, that `transformer` draws.
+
+    For a transformer that has no such kind, such as one of scikit-learn's, the result is the
+    Fourier family, whose kernel is Gaussian.
+    """
     if isinstance(transformer, FeatureTransformer) and hasattr(transformer, "features"):
         return resolve_family(transformer.features, getattr(transformer, "leak", 0.0))
     return FAMILIES["fourier"]
@@ -38,7 +42,11 @@ def has_known_kernel(transformer: Any) -> bool:
 
 
 def known_kernel(fitted: Any, x_train: Array) -> Kernel:
-    """The kernel of a transformer that was fitted to `x_train`, if `has_known_kernel` holds."""
+    """Return the exact kernel k(x, y) that the features of the transformer `fitted` approximate.
+
+    `x_train` is the data to which it was fitted, which gamma="scale" depends on. Call this only if
+    `has_known_kernel(fitted)` is true.
+    """
     if _declares_kernel(fitted):
         if len(inspect.signature(fitted.kernel).parameters) == 2:
             return fitted.kernel
@@ -74,7 +82,11 @@ def _of_count_sketch(sampler: Any, x_train: Array) -> Kernel:
 
 
 def _of_skewed_chi2(sampler: Any, x_train: Array) -> Kernel:
-    """The product over the columns of 2 √(x + c) √(y + c) / (x + y + 2c), for the skewedness c."""
+    """Return the exact kernel that scikit-learn's `SkewedChi2Sampler` approximates.
+
+    It is the product over the columns of 2 √(x + c) √(y + c) / (x + y + 2c), where c is the
+    sampler's `skewedness`. `x_train` is not used.
+    """
 
     def kernel(x: Array, y: Array) -> Array:
         product = np.ones((len(x), len(y)))

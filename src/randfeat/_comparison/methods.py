@@ -45,7 +45,7 @@ class FittedMap(NamedTuple):
 
 @dataclass(frozen=True)
 class Method:
-    """A feature map under a name, with the hyperparameter settings among which tuning chooses."""
+    """A named feature map to be compared, with the grid of hyperparameters to tune it over."""
 
     name: str
     #: The family whose typical bandwidth is the middle of the default grid.
@@ -61,15 +61,28 @@ class Method:
     is_built_in: bool = False
 
     def draw(self, train: ComparedRows, size: int, seed: int) -> Fit:
-        """Draw at most `size` features for the training rows. All settings share that draw."""
+        """Draw at most `size` random features, and return a function that applies them.
+
+        That function takes a dict of hyperparameters. It returns the feature matrix of `train`, and
+        a function that maps other rows to their features. Every call uses the same `seed`, so that
+        tuning compares hyperparameters and not random draws.
+        """
         raise NotImplementedError
 
     def fitted(self, train: ComparedRows, size: int, seed: int, setting: Setting) -> FittedMap:
-        """Draw the features at one setting, without computing them for the training rows."""
+        """Fit a map of `size` features to `train`, with the hyperparameters in `setting`.
+
+        The result holds a function from rows to features, and the exact kernel if that is known.
+        Unlike `draw`, this does not compute the features of the training rows.
+        """
         raise NotImplementedError
 
     def probed(self, scaled: TrainAndTest, unscaled: TrainAndTest, size: int) -> "Method":
-        """Return a copy that records whether it uses y and its seed, as a few small fits show."""
+        """Return this method with a record of whether its features depend on y and on the seed.
+
+        A subclass may find that out by trial fits with `size` features. `scaled` and `unscaled` are
+        one (train, test) split after and before scaling. This base class returns itself unchanged.
+        """
         return self
 
     @property
@@ -82,14 +95,22 @@ class Method:
         return False
 
     def default_setting(self, train: ComparedRows, place: int = 0) -> Setting:
-        """The bandwidth `place` steps from the default grid's middle, which suits the data."""
+        """Return the hyperparameters at position `place` of the default grid of kernel bandwidths.
+
+        The bandwidth is 4^`place` times a typical value derived from the column variances of
+        `train`.
+        """
         assert self.family is not None and self.bandwidth_name is not None
         deviations = np.sqrt(train.columns.variance)
         typical = self.family._typical_gamma(deviations) / 2 if deviations.any() else 1.0
         return {self.bandwidth_name: float(typical * _GRID_FACTOR**place)}
 
     def all_settings(self, train: ComparedRows) -> list[Setting]:
-        """Every setting that the tuning may choose, in the order of the grid."""
+        """List the hyperparameter settings that tuning may choose from, each as a dict.
+
+        They are the method's own grid if it has one, and otherwise 13 kernel bandwidths, a factor
+        of 4 apart, around a value that suits the column variances of `train`.
+        """
         if self.grid is not None:
             return list(self.grid)
         low, high = DEFAULT_GRID.limits
@@ -97,7 +118,11 @@ class Method:
 
 
 class FamilyMethod(Method):
-    """Random features of a family: its activation of random projections of the rows."""
+    """A compared feature map of the form activation(x·w + b), with random w and b.
+
+    Its `FeatureFamily`, such as ReLU or Fourier, gives the activation and the distribution of w and
+    b.
+    """
 
     def draw(self, train: ComparedRows, size: int, seed: int) -> Fit:
         project, activate = self._parts(train, size, seed)
@@ -117,7 +142,11 @@ class FamilyMethod(Method):
         return declares_kernel(self.family)
 
     def kernel(self, train: ComparedRows, setting: Setting) -> Kernel:
-        """The limit of the features' inner products. Like them, it sees large offsets removed."""
+        """Return the exact kernel that the random features approximate, at `setting["gamma"]`.
+
+        Like the features, the kernel first centres any column whose mean in `train` is over 10,000
+        standard deviations from zero, as a time stamp's can be.
+        """
         assert self.family is not None
         offsets, _ = train.columns.scaler("none")
         kernel = family_kernel(self.family.kernel, setting["gamma"])
@@ -126,7 +155,12 @@ class FamilyMethod(Method):
     def _parts(
         self, train: ComparedRows, size: int, seed: int
     ) -> tuple[Callable[[Array], Array], Callable[[Array, Setting], Array]]:
-        """One draw as two functions: from rows to projections, and from those to features."""
+        """Draw the weights of `size` random features, and return the map as two functions.
+
+        `project(x)` multiplies rows by the random weights. `activate(projected, setting)` then
+        applies the bandwidth `setting["gamma"]`, the biases and the activation. So tuning can reuse
+        one matrix product for every bandwidth.
+        """
         family = self.family
         assert family is not None
         inner = draw_inner(family, np.random.default_rng(seed), train.x.shape[1], size)
@@ -166,7 +200,11 @@ def declares_kernel(family: FeatureFamily | None) -> bool:
 
 
 def family_kernel(kernel: Callable[..., Array], gamma: float) -> Kernel:
-    """Convert a family's `kernel(x, y, γ)` to scikit-learn's `gamma` and the scale √(2/N)."""
+    """Wrap a `FeatureFamily`'s `kernel(x, y, γ)` as a function k(x, y) at a fixed bandwidth.
+
+    `gamma` is in scikit-learn's convention, so γ = 2 · `gamma`. The kernel is also doubled, since a
+    comparison scales its N features by √(2/N), whereas the family's kernel assumes 1/√N.
+    """
     return lambda x, y: 2 * np.asarray(kernel(x, y, 2 * gamma))
 
 
@@ -176,12 +214,19 @@ def kernel_matrix(kernel: Kernel, x: Array, y: Array) -> Array:
     if np.iscomplexobj(matrix):
         raise InputError("its kernel gave complex numbers: return their real parts")
     if matrix.shape != (len(x), len(y)) or not np.isfinite(matrix).all():
-        raise InputError("its kernel must give one finite number for each pair of rows")
+        raise InputError(
+            "its kernel must give one finite number for each pair of rows: kernel(x, y) must "
+            "return an array of shape (len(x), len(y)) without NaN or infinity"
+        )
     return matrix.astype(float, copy=False)
 
 
 def checked_features(features: Any, n_rows: int, most: int) -> Array:
-    """A map's output as a dense array, if it is real and finite and has 1 to `most` columns."""
+    """Check the output of a feature map, and return it as a dense array of floats.
+
+    An `InputError` is raised unless it is real and finite, with `n_rows` rows and between 1 and
+    `most` columns.
+    """
     matrix = np.asarray(features.toarray() if sparse.issparse(features) else features)
     if np.iscomplexobj(matrix):
         raise InputError(
@@ -195,7 +240,10 @@ def checked_features(features: Any, n_rows: int, most: int) -> Array:
             "it must keep the rows, and give at most n_components features"
         )
     if not np.isfinite(matrix).all():
-        raise InputError("it gave features that are not finite")
+        raise InputError(
+            "the feature map gave features that are not finite (NaN or infinity). Check it for "
+            "overflow or division by zero, and check X for missing values"
+        )
     return matrix
 
 

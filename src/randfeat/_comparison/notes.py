@@ -21,7 +21,10 @@ def about(name: str, sentences: list[str]) -> list[str]:
 
 
 def on_outliers(data: ComparedRows) -> list[str]:
-    """Name the inputs, and the numeric targets, that lie far from all others of their column."""
+    """Return warnings that list the outliers in a data set's X and, for regression, in its y.
+
+    An outlier here is over ten times as far from its column's median as the ordinary values are.
+    """
     sentences = []
     rows, columns = isolated_outliers(data.problem.rows)
     if len(rows):
@@ -37,7 +40,12 @@ def on_outliers(data: ComparedRows) -> list[str]:
 
 
 def on_set(repeated: RepeatedSet, outcomes: pd.DataFrame, has_scorer: bool) -> list[str]:
-    """The notes on one data set's splits and undefined scores, given the `outcomes` of its fits."""
+    """Return sentences that warn the user of what limits the results on one data set.
+
+    They cover splits in order of time, duplicate rows, undefined scores, and baselines that no
+    method beats. `repeated` is the data set with its train/test splits, `outcomes` has a row for
+    each fitted model, and `has_scorer` says whether the user chose the metric.
+    """
     data, notes = repeated.data, []
     is_undefined = (
         (outcomes["score"].isna() & (outcomes["unscored"] == "")).groupby(outcomes["repeat"]).any()
@@ -75,7 +83,12 @@ def on_set(repeated: RepeatedSet, outcomes: pd.DataFrame, has_scorer: bool) -> l
 
 
 def on_references(outcomes: pd.DataFrame, *, has_classes: bool, has_scorer: bool) -> list[str]:
-    """Say if no method beats a constant prediction, or a linear model, on one data set."""
+    """Return warnings if no method beats a constant prediction, or a linear model, on a data set.
+
+    `outcomes` has a row for each fitted model. To beat a baseline, the 95% interval of the score
+    difference must lie above zero. For classification (`has_classes`) where the user chose no
+    metric (`has_scorer` is false), the warning suggests ROC AUC.
+    """
     if outcomes["score"].isna().all():
         return []
     top = outcomes.groupby(["method", "n_components"])["score"].mean().max()
@@ -132,7 +145,11 @@ def on_default_grids(methods: Sequence[Method]) -> list[str]:
 
 
 def on_grids(methods: Sequence[Method], data: ComparedRows) -> list[str]:
-    """Write notes on which methods got the default grid, and on grids of unequal size."""
+    """Return notes for the user on the hyperparameter grids over which `methods` are tuned.
+
+    The notes name each user's transformer that got the default grid of bandwidths, and say if some
+    methods have more settings to try than others. `data` serves only to build the default grid.
+    """
     notes = on_default_grids(methods)
     counts = {method.name: len(method.all_settings(data[:2])) for method in methods}
     if len(set(counts.values())) > 1:
@@ -153,9 +170,11 @@ def on_widths(outcomes: pd.DataFrame) -> list[str]:
 
 
 def on_tuning(outcomes: pd.DataFrame) -> Iterator[tuple[str, bool]]:
-    """Yield notes on choices at a grid's edge and on settings that failed.
+    """Yield (sentence, is_warning) for each problem that arose in tuning the hyperparameters.
 
-    Each comes with a flag that says whether the user should act on it.
+    `outcomes` has a row for each fitted model. A sentence reports either a setting that raised an
+    error, or a best value at the edge of its grid. `is_warning` is true for an error, and for an
+    edge at which the validation error was still falling.
     """
     for method, fits in outcomes.groupby("method", sort=False):
         for end, count, sets in edge_counts(fits):
@@ -174,10 +193,12 @@ def on_tuning(outcomes: pd.DataFrame) -> Iterator[tuple[str, bool]]:
 
 
 def edge_counts(outcomes: pd.DataFrame) -> Iterator[tuple[str, int, list[str]]]:
-    """For one method, each end of its grid that was chosen, and by how many tunings.
+    """Count how often tuning chose a value at an edge of one method's hyperparameter grid.
 
-    With each come the data sets that need a wider grid: at some size, most of their tunings were
-    still improving at that end.
+    `outcomes` has a row for each of the method's fits. Each item yielded has an edge such as
+    "largest gamma", the number of fits that chose it, and the data sets that need a wider grid.
+    Those are the sets where, at some number of features, over half of the fits were still improving
+    at that edge.
     """
     chosen, rising = (_listed(outcomes[name], ",") for name in ("edges", "rising"))
     for end in sorted({end for ends in chosen for end in ends if end}):
@@ -190,7 +211,10 @@ def edge_counts(outcomes: pd.DataFrame) -> Iterator[tuple[str, int, list[str]]]:
 
 
 def skipped_counts(outcomes: pd.DataFrame) -> dict[str, int]:
-    """For one method, each point of its grid that failed, with its error, and how often."""
+    """Count how many of one method's fits, `outcomes`, skipped each failing hyperparameter setting.
+
+    Each key of the result is a text that gives the setting and the error that it raised.
+    """
     points = _listed(outcomes["skipped"], " | ").explode()
     return dict(points[points != ""].value_counts(sort=False))
 

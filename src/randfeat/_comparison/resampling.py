@@ -21,7 +21,7 @@ from randfeat._validation.splits import (
 
 
 class RepeatedSet(NamedTuple):
-    """A data set with its repeats: its splits into training and test rows."""
+    """A data set together with the train/test splits on which all methods are compared."""
 
     name: str
     data: ComparedRows
@@ -34,11 +34,14 @@ class RepeatedSet(NamedTuple):
     seed: int
 
     def held_in_memory(self) -> "RepeatedSet":
-        """The same repeats, with `parts` that can be read more than once."""
+        """Return a copy that stores the scaled train/test splits, `parts`, in a list.
+
+        Otherwise they come from a generator, which can be read only once.
+        """
         return self._replace(parts=list(self.parts))
 
     def share_of_equal_rows(self, repeat: int) -> float:
-        """The share of that repeat's test rows that equal one of its training rows."""
+        """Return the fraction of test rows that equal a training row, in split number `repeat`."""
         x, y = self.data.filled, self.data.y
         return share_seen(*(row_hashes(x[rows], y[rows]) for rows in self.splits[repeat]))
 
@@ -58,9 +61,10 @@ class Resampling(NamedTuple):
     cv: Any = None
 
     def of(self, data: ComparedRows, name: str = "", identity: str | int = 0) -> RepeatedSet:
-        """Split `data` into repeats of training and test rows.
+        """Make the repeated train/test splits of `data`, and return them as a set called `name`.
 
-        `identity` is a stable label for the data set, which seeds its splits.
+        `identity` is a stable label for the data set, which is combined with the seed so that each
+        data set gets different splits.
         """
         seed, data = random_state(self.seed, identity, "comparison"), data.with_duplicates_found()
         splits, overlap = self._drawn(data, seed) if self.cv is None else self._given(data)
@@ -68,7 +72,11 @@ class Resampling(NamedTuple):
         return RepeatedSet(name, data, splits, overlap, parts, seed)
 
     def _drawn(self, data: ComparedRows, seed: int) -> Repeats:
-        """Random splits, or with times splits that test on successive later blocks."""
+        """Draw random train/test splits of `data`, and return them with a measure of their overlap.
+
+        If the rows have times, each split instead tests on a block of time and trains on earlier
+        rows.
+        """
         share, size = self.test_size, self.max_rows
         if self.spares_small_sets and size and self.repeats * size > len(data):
             n_test = min(round(share * size), len(data) // 5)
@@ -78,7 +86,12 @@ class Resampling(NamedTuple):
         return draw(data.units, self.repeats, seed, share, size)
 
     def _given(self, data: ComparedRows) -> Repeats:
-        """The user's splits, without the training rows that duplicate one of their test rows."""
+        """Split `data` with the user's `cv`, and return the splits with a measure of their overlap.
+
+        Training rows that duplicate a test row are dropped. If the rows have groups or times, a
+        split that divides a group, or that does not test strictly after its training rows, is an
+        error.
+        """
         with blamed_on("cv cannot split the rows"):
             splitter = check_cv(self.cv, data.y, classifier=bool(data.n_classes))
             groups, rows = None if data.in_time else data.groups, np.arange(len(data))
@@ -89,7 +102,10 @@ class Resampling(NamedTuple):
             if data.groups is None:
                 train = train[~is_tested]  # the duplicates of test rows
             elif data.in_time and units[train].max(initial=0) >= units[test].min(initial=len(data)):
-                raise InputError("With times, cv must test only on rows later than it trains on.")
+                raise InputError(
+                    "With times, cv must test only on rows later than it trains on, but one of its "
+                    "splits does not. Leave out cv, and the rows will be split in order of time."
+                )
             elif is_tested.any():
                 raise InputError(
                     "cv has a split that trains and tests on rows of one group: use a splitter "

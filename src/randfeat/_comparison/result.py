@@ -78,7 +78,11 @@ class Comparison(Findings):
         return text.latex_float(booktabs=True)
 
     def table(self, name: str = "overall") -> TextTable:
-        """Format the table of verdicts called `name`, "overall" or "by_size", as text."""
+        """Format the score differences between methods, with intervals and verdicts, as a table.
+
+        `name` is "overall" for one row per pair of methods, or "by_size" for one row per pair and
+        number of features.
+        """
         gaps: pd.DataFrame = getattr(self, name)
         columns = {"method": gaps["method"].map(self.labels)}
         columns["against"] = gaps["against"].map(self.labels)
@@ -102,7 +106,11 @@ class Comparison(Findings):
         return TextTable(list(columns), rows, caption)
 
     def signed(self, value: float) -> str:
-        """A difference with its sign and four decimals, or more if the intervals are narrow."""
+        """Format the score difference `value` with its sign, as in "+0.0123", or "n/a" for NaN.
+
+        It gets four decimals, or more if the smallest difference that this comparison can detect
+        needs them to show two digits. Beyond eight decimals, scientific notation is used.
+        """
         narrowest = self.overall["detectable"].fillna(self.overall["difference"].abs()).min()
         decimals = max(4, 1 - math.floor(math.log10(narrowest))) if narrowest > 0 else 4
         form = f"+z.{decimals}f" if decimals <= _MOST_DECIMALS else "+z.2e"
@@ -115,13 +123,19 @@ class Comparison(Findings):
         return drawing.in_pyplot(drawing.verdicts(self))
 
     def plot_scores(self) -> "Figure":
-        """A new pyplot figure of the score against N on each set, with lines for the baselines."""
+        """Return a new pyplot figure of test score against number of features on each data set.
+
+        Horizontal lines show the baselines, such as a linear model.
+        """
         from randfeat._comparison import drawing
 
         return drawing.in_pyplot(drawing.scores_by_set(self))
 
     def plot_kernel_error(self) -> "Figure":
-        """A new pyplot figure of the benchmark's kernel errors against N, on each data set."""
+        """Return a new pyplot figure of kernel approximation error against number of features.
+
+        Each data set gets a panel. Only a result of `benchmark` holds these errors.
+        """
         from randfeat._comparison import drawing
 
         if self.kernel_errors.empty:
@@ -132,7 +146,7 @@ class Comparison(Findings):
         return drawing.in_pyplot(drawing.kernel_errors(self))
 
     def plot_costs(self) -> "Figure":
-        """A new pyplot figure of the mean scores against N, and against the maps' seconds."""
+        """Return a new pyplot figure of mean test score against number of features and CPU time."""
         from randfeat._comparison import drawing
 
         return drawing.in_pyplot(drawing.costs(self))
@@ -148,7 +162,11 @@ class Comparison(Findings):
         return "".join(parts + [f"<p>{html.escape(remark)}</p>" for remark in self._remarks()])
 
     def _scores_as_text(self, n_components: int | None) -> TextTable:
-        """Tabulate the mean score of each method and baseline on each data set, at one size."""
+        """Tabulate the mean test score of each method and baseline on each data set.
+
+        The scores are those with `n_components` features, or with the most that were compared if it
+        is None. Each comes with its confidence interval, as in "0.842 ± 0.003".
+        """
         size, means = self._size(n_components), self._means
         methods = means[means["n_components"] == size]
         named = methods.assign(name=methods["method"].map(self.labels))
@@ -168,7 +186,7 @@ class Comparison(Findings):
         return TextTable(["method", *(name or self.metric for name in sets)], rows, caption)
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        """The tables that printing shows, each with its title."""
+        """Yield (title, table) for each summary table that is shown when this result is printed."""
 
         def shown(gaps: pd.DataFrame) -> pd.DataFrame:
             signed = {name: gaps[name].map(self.signed) for name in ("difference", "low", "high")}
@@ -206,7 +224,10 @@ class Comparison(Findings):
 
 
 def _with_interval(score: float, high: float) -> str:
-    """A score and the upper end of its symmetric interval, as in "0.842 ± 0.003"."""
+    """Format `score` with the half-width of its confidence interval, as in "0.842 ± 0.003".
+
+    `high` is the interval's upper end. If it is NaN, only the score is written.
+    """
     form = ".3f" if abs(high) >= 0.01 or abs(high - score) >= 5e-4 else ".2e"
     text = format(score, f"z{form}")
     return (text if math.isnan(high) else f"{text} ± {high - score:{form}}").replace("-", "−")

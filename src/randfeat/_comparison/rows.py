@@ -61,7 +61,11 @@ class ComparedRows:
 
     @cached_property
     def filled(self) -> Array:
-        """x with medians for its missing values, to compute statistics. No method sees it."""
+        """The inputs `x` with each missing value replaced by its column's median.
+
+        This serves for column statistics and the linear baseline. The feature maps under comparison
+        get `x` itself, with its NaN.
+        """
         return median_filled(self.x)[0]
 
     @property
@@ -79,7 +83,10 @@ class ComparedRows:
 
     @cached_property
     def distinct(self) -> Problem:
-        """The rows as the tuning validates them: duplicates are merged into one heavier row."""
+        """This data set with each set of duplicate rows merged into one row of their summed weight.
+
+        Tuning uses it so that no row is validated on a model that was trained on its duplicate.
+        """
         return (
             self.problem
             if self.duplicates is None
@@ -88,7 +95,11 @@ class ComparedRows:
 
     @property
     def units(self) -> Array:
-        """A number for each row, shared by rows that must stay on one side of every split."""
+        """A group number for each row, such that no train/test split may divide a group.
+
+        The groups are the user's groups or times if there are any. Otherwise a row and its
+        duplicates form a group.
+        """
         own = self.duplicates if self.groups is None else self.groups
         return np.arange(len(self)) if own is None else own
 
@@ -98,9 +109,10 @@ class ComparedRows:
         return replace(self, duplicates=self.problem.originals())
 
     def parts(self, split: Split, scaler: Any) -> tuple["ComparedRows", "ComparedRows"]:
-        """A repeat's training and test rows, after a clone of `scaler` is fitted to the first.
+        """Return the training and test rows of `split`, scaled by a fit to the training rows only.
 
-        The scaler is any scikit-learn transformer, or None to leave the rows as they are.
+        `scaler` is any scikit-learn transformer, which is cloned, or None to leave the rows
+        unscaled.
         """
         train, test = self[split.train], self[split.test]
         if scaler is None:
@@ -133,7 +145,7 @@ class ComparedRows:
         return pd.DataFrame(self.x.copy(), columns=self.names) if self.names else self.x.copy()
 
     def _transformed(self, scaler: Any) -> "ComparedRows":
-        """These rows after a fitted transformer, with the names that it gives its columns."""
+        """Return these rows transformed by the fitted `scaler`, with its output column names."""
         output = scaler.transform(self._inputs())
         names = getattr(output, "columns", None)
         if names is None and self.names:
@@ -142,6 +154,9 @@ class ComparedRows:
         output = output.toarray() if sparse.issparse(output) else output
         x = check_array(output, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan")
         if len(x) != len(self):
-            raise InputError(f"the transformer turned {len(self):,} rows into {len(x):,}")
+            raise InputError(
+                f"the transformer turned {len(self):,} rows into {len(x):,}. A transformer passed "
+                "as standardize must return one row for each row that it gets"
+            )
         has_names = names is not None and all(isinstance(name, str) for name in names)
         return replace(self, x=x, names=tuple(names) if names is not None and has_names else None)

@@ -23,13 +23,17 @@ from randfeat._validation.scores import main_score
 
 
 class _StandIn(BaseEstimator):
-    """A stand-in for a fitted estimator, which holds its `outputs` for the rows `inputs` alone."""
+    """A mock estimator that lets a scikit-learn scorer evaluate precomputed predictions.
+
+    `outputs` has the model's outputs for the rows `inputs`, and `labels` has the class labels. It
+    cannot predict for any other rows.
+    """
 
     def __init__(self, inputs: Any, outputs: Array, labels: Array) -> None:
         self.inputs, self.outputs, self.labels = inputs, outputs, labels
 
     def _outputs_for(self, X: Any) -> Array:
-        """The outputs for X, which may hold any of the known rows, in any order."""
+        """Look up the stored predictions for the rows of X, which must be in `self.inputs`."""
         if X is self.inputs:
             return self.outputs
         known, asked = _hashes(self.inputs), _hashes(X)
@@ -39,20 +43,21 @@ class _StandIn(BaseEstimator):
         advice = "Let it predict all of X, and select among the predictions afterwards"
         if not np.isin(asked, distinct).all():
             raise InputError(
-                f"it asks for predictions of other rows than the X that it was given. {advice}"
+                "the scorer asks for predictions of other rows than the X that it was given, but "
+                f"predictions exist only for those rows. {advice}"
             )
         # Equal rows with different targets have different leave-one-out predictions.
         is_ambiguous = ~np.isclose(self.outputs, self.outputs[first[inverse]], atol=0).all(axis=1)
         if np.isin(asked, known[is_ambiguous]).any():
             raise InputError(
-                "it asks for predictions of rows that X holds twice, which the tuning cannot tell "
-                f"apart. {advice}"
+                "the scorer asks for predictions of rows that X holds twice. The copies have "
+                f"different leave-one-out predictions, so it is unclear which is meant. {advice}"
             )
         return self.outputs[first[np.searchsorted(distinct, asked)]]
 
 
 def _hashes(X: Any) -> Array:
-    """A number for each row of an array or a DataFrame, which equal rows share."""
+    """Return a 64-bit hash of each row of an array or DataFrame. Equal rows get equal hashes."""
     x = check_array(X, dtype=float, ensure_all_finite=False, ensure_min_samples=0)
     return row_hashes(x, np.zeros(len(x)))
 
@@ -76,7 +81,7 @@ class _Regressor(RegressorMixin, _StandIn):
 
 
 class Scored(NamedTuple):
-    """A score, which is NaN if it is undefined, and any reason that the scorer gave for that."""
+    """A model's score, which is NaN if undefined, and the scorer's error message if it failed."""
 
     value: float
     failure: str = ""
@@ -88,13 +93,17 @@ def is_for_regression(given: Any) -> bool:
 
 
 def _metric_of(given: Any) -> Any:
-    """The function inside a scorer that has a name or came from `make_scorer`, or else `given`."""
+    """Return the metric function, such as `r2_score`, behind the scikit-learn scorer `given`.
+
+    `given` may be a scorer's name or a result of `make_scorer`. Anything else is returned
+    unchanged.
+    """
     scorer = get_scorer(given) if isinstance(given, str) and given in get_scorer_names() else given
     return getattr(scorer, "_score_func", scorer)
 
 
 class Scoring(NamedTuple):
-    """How predictions are scored. A larger score is better."""
+    """The metric of a comparison: accuracy, R² or a scikit-learn scorer. Higher is better."""
 
     has_classes: bool
     #: A scorer or its name. None stands for accuracy or R².
@@ -116,11 +125,12 @@ class Scoring(NamedTuple):
         return not self.has_classes and (self.given is None or _metric_of(self.given) is r2_score)
 
     def step(self, test: ComparedRows) -> float:
-        """The most that one wrong test row takes from a perfect score. A regression has no steps.
+        """Return the most that one misclassified row of `test` can lower a perfect score.
 
-        It is 1 / n for the accuracy of n rows, and far more for the recall of a rare class. The
-        scorer is tried on one row of each class, so its name plays no part. The step is NaN if the
-        score is undefined on these rows.
+        This is the resolution of the metric, which puts a floor under the width of confidence
+        intervals. It is 1 / n for the accuracy of n rows, and far more for the recall of a rare
+        class. For a user's scorer it is measured by misclassifying one row of each class in turn.
+        It is 0 for regression, and NaN if the score is undefined on these rows.
         """
         if not self.has_classes:
             return 0
@@ -141,10 +151,11 @@ class Scoring(NamedTuple):
         return max(filter(np.isfinite, losses), default=np.nan)
 
     def scores(self, outputs: list[Array], rows: ComparedRows) -> list[Scored]:
-        """The score of each of some models' outputs (rows, outputs) for those rows.
+        """Return the score of each of several models' predictions for the targets in `rows`.
 
-        As in `cross_val_score`, predictions that the scorer rejects get the score NaN. A deviance
-        rejects a negative one, for example.
+        `outputs` has an array of shape (rows, outputs) for each model. As in `cross_val_score`, the
+        score is NaN if the scorer rejects the predictions, as Poisson deviance rejects negative
+        ones.
         """
         labels = np.arange(rows.n_classes) if rows.labels is None else rows.labels
         truth = labels[rows.y] if self.has_classes else rows.y
@@ -168,7 +179,9 @@ class Scoring(NamedTuple):
         if self.given is None:
             return Scored(main_score(truth, model.predict(None), classes=self.has_classes))
         if isinstance(self.given, list | tuple | set | dict):
-            raise InputError("give one scorer")
+            raise InputError(
+                "scoring is a collection, but methods are compared by one metric: give one scorer"
+            )
         scorer = check_scoring(scoring=self.given)
         # A scorer that the user wrote may change its X in place. Those of `make_scorer` never do.
         inputs = model.inputs if hasattr(scorer, "_score_func") else model.inputs.copy()
@@ -185,8 +198,9 @@ class Scoring(NamedTuple):
             except AttributeError as error:
                 if "predict_proba" in str(error):
                     raise InputError(
-                        "it needs probabilities. Choose a scorer of predictions or decision "
-                        "values, such as 'balanced_accuracy' or 'roc_auc'"
+                        "it needs probabilities, and ridge regression has no predict_proba. Choose "
+                        "a scorer of predictions or decision values, such as "
+                        "'balanced_accuracy' or 'roc_auc'"
                     ) from error
                 if error.obj is model:
                     raise InputError(
@@ -196,7 +210,10 @@ class Scoring(NamedTuple):
                     ) from error
                 raise
         if isinstance(returned, Mapping):
-            raise InputError("it returns several scores: give one scorer")
+            raise InputError(
+                "the scoring function returns several scores, but methods are compared by a single "
+                "number: give one scorer"
+            )
         value = float(returned)
         # Where all targets are equal, a score that needs two values gives a default such as 0, and
         # mostly a warning. That would count as a tie between all methods.

@@ -29,7 +29,7 @@ from randfeat._errors import InputError
 
 @dataclass(frozen=True)
 class TransformerMethod(Method):
-    """The output of a transformer, which is cloned for every fit."""
+    """A scikit-learn transformer as one of the compared feature maps. Each fit uses a clone."""
 
     transformer: Any = None
     #: Whether it gets a DataFrame where the columns have names.
@@ -39,7 +39,12 @@ class TransformerMethod(Method):
     def of(
         cls, name: str, transformer: Any, grid: tuple[Setting, ...] | None
     ) -> "TransformerMethod":
-        """With no `grid`, a transformer whose `gamma` is at its default gets the default grid."""
+        """Wrap a scikit-learn `transformer` as a feature map to compare, called `name`.
+
+        `grid` lists the hyperparameter settings to tune over. If it is None and the transformer has
+        a parameter `gamma` at its default value, `gamma` is tuned over the default grid of
+        bandwidths. Any other transformer without a grid is used as it is.
+        """
         parameters = transformer.get_params()
         keys = [key for key in parameters if key.rpartition("__")[2] == "gamma"]
         if not keys:
@@ -62,10 +67,12 @@ class TransformerMethod(Method):
         return FittedMap(lambda x: transformer.transform(self._input(train, x)), kernel)
 
     def probed(self, scaled: TrainAndTest, unscaled: TrainAndTest, size: int) -> Method:
-        """Find by trial fits whether the map needs arrays, learns from y, and heeds its seed.
+        """Return this method with a record of how its transformer behaves, found by trial fits.
 
-        It is fitted at each setting with y, without y, and with another seed, and the features of
-        the test rows are compared. `scaled` and `unscaled` are one repeat after and before scaling.
+        The record says whether it accepts DataFrames, whether its features depend on y, and whether
+        they change with the seed. To find out, it is fitted with `size` features with y, without y
+        and with another seed, and the test rows' features are compared. `scaled` and `unscaled` are
+        one (train, test) split after and before scaling.
         """
         if self.is_built_in:
             return self
@@ -73,8 +80,9 @@ class TransformerMethod(Method):
         codes = [v for k, v in self.transformer.get_params().items() if "missing_values" in k]
         if not pd.isna(codes).all() and not np.array_equal(train.x, unscaled[0].x, equal_nan=True):
             raise InputError(
-                "its code for a missing value does not survive the scaling: write missing values "
-                "as NaN, or pass standardize=False"
+                "the transformer's code for a missing value (its parameter missing_values) is not "
+                "NaN, and scaling X would change that number: write missing values as NaN, or "
+                "pass standardize=False"
             )
         forms = [self, replace(self, takes_frames=False)] if train.names else [self]
         for form in forms:
@@ -83,13 +91,16 @@ class TransformerMethod(Method):
         else:
             if any(form._fits_that_work(*unscaled, size) for form in forms):
                 raise InputError(
-                    "it fails on the standardised columns, but not on X as it is: "
+                    "the transformer fails on the standardised columns, but not on X as it is: "
                     "pass standardize=False"
                 )
             return self  # and its tuning will name the fault
 
         def is_unchanged(y: Array | None, seed: int) -> list[bool | None]:
-            """For each setting, whether a new fit gives the same features, or None if it fails."""
+            """Refit the transformer with `y` and `seed`, and say if its features stay the same.
+
+            The list has an entry for each hyperparameter setting, which is None if the fit fails.
+            """
             return [
                 _are_equal(first, form._features(train, y, test.x, setting, size, seed))
                 for setting, first in working
@@ -112,13 +123,14 @@ class TransformerMethod(Method):
         return has_known_kernel(self.transformer)
 
     def at(self, setting: Setting) -> Any:
-        """A new transformer with that setting, which may replace a step of a pipeline."""
+        """Return an unfitted clone of the transformer, with the hyperparameters in `setting`."""
         return clone(self.transformer).set_params(**clone(setting, safe=False))
 
     def _input(self, train: ComparedRows, x: Array) -> Any:
-        """The rows `x` in the form that the transformer gets.
+        """Convert the rows `x` to the type of input that the transformer should get.
 
-        A user's gets a copy, since it may work in place, and in float64, which most expect.
+        A built-in transformer gets `x` itself. A user's gets a float64 copy, since it may work in
+        place. That copy is a DataFrame if `train` has column names and the transformer accepts one.
         """
         if self.is_built_in:
             return x
@@ -158,7 +170,10 @@ class TransformerMethod(Method):
     def _features(
         self, train: ComparedRows, y: Array | None, x: Array, setting: Setting, size: int, seed: int
     ) -> Array | None:
-        """The features of the rows x after a fit to `train`, or None if either step fails."""
+        """Fit the transformer to `train` and `y`, and return the features of `x` (None on error).
+
+        `setting` has its hyperparameters, `size` is the number of features, and `seed` seeds it.
+        """
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
             _, transform = self._fit_transform(train, y, setting, size, seed)
             return checked_features(transform(x), len(x), size)
@@ -167,17 +182,22 @@ class TransformerMethod(Method):
     def _fits_that_work(
         self, train: ComparedRows, test: ComparedRows, size: int
     ) -> list[tuple[Setting, Array]]:
-        """Each setting at which the map can be fitted, with the features of the test rows."""
+        """Try to fit the transformer to `train` with each hyperparameter setting of its grid.
+
+        Returns (setting, features of the `test` rows) for each fit that raised no error. `size` is
+        the number of features. With the default grid, only the middle bandwidth is tried.
+        """
         settings = self.grid or [self.default_setting(train)]
         fits = ((s, self._features(train, train.y.copy(), test.x, s, size, 0)) for s in settings)
         return [(setting, features) for setting, features in fits if features is not None]
 
 
 def size_and_seeds(transformer: Any, size: int, seed: int) -> dict[str, int]:
-    """The parameters that give a transformer `size` features, and each `random_state` its own seed.
+    """Return the `set_params` arguments that give `transformer` `size` features and seed it.
 
-    In a pipeline the size goes to the last `n_components`. It is not set if that belongs to one of
-    several branches whose outputs stand side by side, since their widths add up.
+    Each nested `random_state` gets its own seed, counting up from `seed`. In a pipeline, only the
+    last `n_components` is set. It is left alone if it lies inside a `FeatureUnion` or
+    `ColumnTransformer` with several branches, since the branches' numbers of features add up.
     """
     parameters = transformer.get_params()
     seeded = [name for name in parameters if name.rpartition("__")[2] == "random_state"]

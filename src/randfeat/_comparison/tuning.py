@@ -69,7 +69,7 @@ class Outcome(NamedTuple):
 
 
 class TriedSetting(NamedTuple):
-    """A setting with its best penalty α, and how well that pair validated."""
+    """A feature map's hyperparameters, their best ridge penalty α, and the validation results."""
 
     setting: Setting
     alpha: float
@@ -79,7 +79,11 @@ class TriedSetting(NamedTuple):
     errors: Array
 
     def beats(self, other: "TriedSetting") -> bool:
-        """Whether it has the higher score, or ties and lowers the error by `LEAST_GAIN` of it."""
+        """Return whether these hyperparameters did better in validation than `other`.
+
+        The higher score from the user's scorer wins. If the scores tie, as they do without a
+        scorer, the mean squared error must be lower by more than the fraction `LEAST_GAIN` (0.05%).
+        """
         ours, theirs = np.nan_to_num([self.score, other.score], nan=-np.inf)
         if ours != theirs:
             return bool(ours > theirs)
@@ -89,7 +93,12 @@ class TriedSetting(NamedTuple):
 def tuned_fit(
     method: Method, size: int, train: ComparedRows, test: ComparedRows, seed: int, scoring: Scoring
 ) -> Outcome:
-    """Draw at most `size` features with `seed`, tune and fit them on `train`, and score `test`."""
+    """Tune and fit ridge regression on the features of `method`, and score it on `test`.
+
+    At most `size` random features are drawn with `seed`. The feature map's hyperparameters and the
+    ridge penalty are chosen by cross-validation within `train`. The result has the test score, the
+    chosen hyperparameters and the CPU times.
+    """
     with using_tensorflow(), listening(None), blamed_on(f"The method {method.name!r} failed"):
         _ = train.columns, train.distinct  # all methods share these, so none is timed for them
         began = time.process_time()
@@ -135,10 +144,13 @@ def tuned_fit(
 def edge_texts(
     grid: Sequence[Setting], candidates: Sequence[TriedSetting], chosen: int
 ) -> tuple[str, str]:
-    """The `edges` and `rising` of an `Outcome`, for the candidate at the position `chosen`.
+    """Report whether the chosen hyperparameters lie at an edge of their search grid.
 
-    The candidates are the settings of `grid` that were tried. A climb always tries the neighbours
-    of its choice, so the choice lies at an end of those only where the grid ends too, or fails.
+    `candidates` are the settings of `grid` that were tried, and `chosen` is the winner's index
+    among them. Returns two comma-separated strings: the edges at which the winner lies, such as
+    "largest gamma", and those of them at which the validation error was still falling. If only part
+    of the grid was tried, the edge of that part counts only if the error was still falling there,
+    or if the whole grid ends there too.
     """
     settings = [each.setting for each in candidates]
     ends = edges(settings, [each.errors for each in candidates], chosen)
@@ -159,9 +171,12 @@ def validate(features: Array, train: ComparedRows, scoring: Scoring) -> Validate
 def _search(
     method: Method, size: int, train: ComparedRows, candidate: Callable[[Setting], TriedSetting]
 ) -> tuple[list[TriedSetting], dict[str, Exception]]:
-    """The candidates that were tried, and the error of each setting that failed.
+    """Try hyperparameter settings of `method`, calling `candidate(setting)` to validate each.
 
-    A user's grid is tried whole. The default grid of bandwidths is climbed, for `size` features.
+    Returns the validation results, and a dict of the exception from each setting that failed. If
+    all fail, the first exception is raised. A user's grid is tried in full. The default grid of
+    bandwidths is searched by hill climbing, from the best of three values, or of nine if the number
+    of features, `size`, is at most 128.
     """
     candidates, faults = [], {}
 
@@ -195,7 +210,11 @@ def _search(
 def _validate_by_folds(
     method: Method, size: int, seed: int, setting: Setting, train: ComparedRows, scoring: Scoring
 ) -> Validated:
-    """Validate a map that learns from the targets, by fitting it anew without each fold."""
+    """Cross-validate ridge regression on a supervised feature map, refitting the map per fold.
+
+    A map that learns from the targets must not see the held-out rows, so leave-one-out cannot be
+    used. `setting` has the map's hyperparameters, and `size` is its number of features.
+    """
     index = train.distinct.rows.index
 
     def features(split: Split) -> Array:
@@ -213,7 +232,11 @@ def _validate_by_folds(
 def _at_best_alpha(
     setting: Setting, validated: Validated, train: ComparedRows, scoring: Scoring
 ) -> TriedSetting:
-    """The setting with the α that the user's scorer prefers, or else that with the least error."""
+    """Choose the ridge penalty α for a feature map with the hyperparameters `setting`.
+
+    `validated` has the cross-validation results on `train` at each α. The α with the best score
+    from the user's scorer wins, or without a scorer the one with the least squared error.
+    """
     if validated.residuals is None:
         return TriedSetting(setting, validated.alpha, 0, validated.errors)
     held = train[train.distinct.rows.index[validated.rows]]

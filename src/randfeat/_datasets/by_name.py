@@ -72,7 +72,10 @@ def _config() -> Any:
 
 
 def _fetched(name: str) -> Path:
-    """The folder that holds all the files of a real data set, after any download."""
+    """Return the folder with the files of the real data set `name`, downloading any that it lacks.
+
+    If the environment variable RANDFEAT_DATA is set, the files must already be under that folder.
+    """
     import pooch  # here, since importing it changes the caller's filters of warnings
 
     from randfeat._datasets.download import download

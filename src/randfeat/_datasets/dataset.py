@@ -24,7 +24,7 @@ class Dataset:
 
     @classmethod
     def of(cls, x_train: NDArray, y_train: NDArray, x_test: NDArray, y_test: NDArray) -> "Dataset":
-        """A data set of classes, from arrays of any numeric type."""
+        """Build a classification data set, casting inputs to float32 and labels to int32."""
         return cls(
             np.ascontiguousarray(x_train, dtype=np.float32),
             np.asarray(y_train, dtype=np.int32),
@@ -34,15 +34,15 @@ class Dataset:
 
     @property
     def n_classes(self) -> int:
-        """The number of classes in the training part. Any other class is never predicted."""
+        """The number of classes, counted from the training labels alone, and at least two."""
         return max(2, int(self.y_train.max()) + 1)
 
     def all_rows(self) -> tuple[NDArray, NDArray]:
-        """The inputs and the targets of the training part, and then of the test part."""
+        """Return (X, y) for the whole data set: the training rows, followed by the test rows."""
         return np.vstack([self.x_train, self.x_test]), np.append(self.y_train, self.y_test)
 
     def standardised(self, *, together: bool = False) -> "Dataset":
-        """Both parts, standardised by the training part's means and standard deviations.
+        """Return a copy with all inputs standardised by the training set's means and deviations.
 
         A constant column is only centred. With `together`, all columns are divided by one number,
         the root of their mean variance.
@@ -59,7 +59,7 @@ class Dataset:
         )
 
     def sample(self, rng: np.random.Generator, n_rows: int) -> "Dataset":
-        """At most `n_rows` random rows of each part."""
+        """Return a random subsample with at most `n_rows` training rows and `n_rows` test rows."""
         train, test = (rng.permutation(len(y))[:n_rows] for y in (self.y_train, self.y_test))
         return Dataset(
             self.x_train[train], self.y_train[train], self.x_test[test], self.y_test[test]
@@ -71,6 +71,6 @@ class Dataset:
 
     @classmethod
     def load(cls, path: Path) -> "Dataset":
-        """Read what `save` wrote. A damaged file fails its checksums, and raises `InputError`."""
+        """Read a data set from an npz file written by `save`. Raise `InputError` if damaged."""
         with path.open("rb") as file, blamed_on(f"{path} is damaged"), np.load(file) as arrays:
             return cls(**arrays)

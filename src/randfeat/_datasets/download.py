@@ -20,15 +20,21 @@ Say = Callable[[str], None]
 
 
 class _BadMirror(Exception):
-    """Asking this mirror again would not help, so pooch, which does not know this error, stops."""
+    """A download failed in a way that retrying the same server would not fix.
+
+    Examples are a 404 reply and a wrong checksum. The download library, pooch, does not retry after
+    this exception, so the next server is tried at once.
+    """
 
 
 def download_all(
     folder: str, checksums: Mapping[str, str], mirrors: Sequence[str], timeout: float, retries: int
 ) -> str:
-    """Fetch the files that `folder` lacks. Return a listing of all, or nothing if one is absent.
+    """Download those files of a data set that `folder` lacks, and return a list of checksums.
 
-    It stops at the first file that no mirror gives, since the set is of no use without it.
+    `checksums` maps each file's name to its SHA-256, and `mirrors` has the URLs to try in turn. The
+    result has a line "checksum name" for every file. If no mirror supplies some file, the downloads
+    stop there and the result is "".
     """
 
     def say(line: str) -> None:
@@ -45,7 +51,12 @@ def download_all(
 def download(
     path: Path, sha256: str, mirrors: Sequence[str], *, timeout: float, retries: int, say: Say
 ) -> bool:
-    """Try each mirror in turn, and tell whether `path` now exists, verified."""
+    """Download one file to `path`, and return whether a copy with the checksum `sha256` arrived.
+
+    `mirrors` has the URLs to try in turn, in which "{file}" stands for the file's name. `timeout`
+    is in seconds, `retries` is the number of further attempts at each URL, and `say` prints
+    progress.
+    """
 
     def tell(news: str) -> None:
         say(f"{path.name}: {news}")
@@ -57,7 +68,9 @@ def download(
             with atomic(path) as partial:
                 partial.write_bytes(_fetch(url, path.name, timeout, retries, tell))
                 if checksum(partial) != sha256:
-                    raise _BadMirror("what came has the wrong checksum")
+                    raise _BadMirror(
+                        "the downloaded file has the wrong checksum, so it was discarded"
+                    )
             return True
         except _BadMirror as error:
             tell(str(error))
@@ -67,7 +80,11 @@ def download(
 
 
 def _fetch(url: str, name: str, timeout: float, retries: int, tell: Say) -> bytes:
-    """The file at that address, or in the zip archive there. Pooch waits and retries."""
+    """Download `url` and return the bytes of the file `name`, unpacking it if it comes in a zip.
+
+    After a temporary failure the download is tried again, up to `retries` times. `timeout` is in
+    seconds, and `tell` is called with each message about progress or failure.
+    """
 
     def attempt(url: str, output: str, _: object) -> None:
         tell(f"fetching {url}")
@@ -98,11 +115,11 @@ def _member(archive: Path, name: str) -> bytes:
             paths = {PurePosixPath(member).name: member for member in opened.namelist()}
             return opened.read(paths[name])
     except (zipfile.BadZipFile, KeyError):
-        raise _BadMirror("what came is not a zip archive that holds it") from None
+        raise _BadMirror(f"the download is not a zip archive that contains {name}") from None
 
 
 def _diagnose(error: requests.RequestException) -> tuple[str, bool]:
-    """What went wrong, and whether another attempt might go better."""
+    """Return a short description of a failed HTTP request, and whether it is worth retrying."""
     if isinstance(error, requests.HTTPError) and error.response is not None:
         status = error.response.status_code
         return f"the mirror answered {status}", status >= 500 or status == 429
@@ -118,9 +135,10 @@ def _diagnose(error: requests.RequestException) -> tuple[str, bool]:
 
 
 class _Progress:
-    """What pooch expects of a progress bar, as a few lines: jobs share one terminal.
+    """Reports a download's progress as lines of text, in place of the pooch library's bar.
 
-    There is a line for each fifth, or for each megabyte if the reply does not give its length.
+    Parallel jobs share one terminal, where bars would overwrite each other. `tell` gets a line for
+    each 20% written to `file`, or for each megabyte if the server does not give the total size.
     """
 
     def __init__(self, file: BinaryIO, tell: Say) -> None:
@@ -136,6 +154,6 @@ class _Progress:
             self.tell(f"{20 * step}% of {size}" if self.total else f"{step} MB so far")
 
     def reset(self) -> None:
-        """Pooch calls this and `close` at the end, which a line needs neither of."""
+        """Do nothing. The pooch library calls `reset` and `close` when a download ends."""
 
     close = reset

@@ -21,7 +21,10 @@ def find(path: Path) -> Path | None:
 
 
 def open_content(path: Path) -> BufferedIOBase:
-    """The file's bytes, decompressed if they are gzip."""
+    """Open a file for reading bytes, decompressing it if it is in gzip format.
+
+    If `path` ends in ".gz" and does not exist, the file without that suffix is opened.
+    """
     path = find(path) or path
     with path.open("rb") as file:
         compressed = file.read(2) == b"\x1f\x8b"
@@ -29,7 +32,10 @@ def open_content(path: Path) -> BufferedIOBase:
 
 
 def checksum(path: Path) -> str:
-    """The SHA-256 of the decompressed file. For a damaged one, words that match no checksum."""
+    """Return the SHA-256 of a file's content in hexadecimal, after undoing any gzip compression.
+
+    For a damaged gzip file, the result is a phrase that says so, and so matches no real checksum.
+    """
     try:
         with open_content(path) as content:
             return hashlib.file_digest(content, "sha256").hexdigest()
@@ -38,7 +44,11 @@ def checksum(path: Path) -> str:
 
 
 def missing(folder: Path, checksums: Mapping[str, str]) -> list[str]:
-    """The names among `checksums` that `folder` lacks. A wrong checksum raises an error."""
+    """Return the names of the expected files that are not in `folder`.
+
+    `checksums` maps each expected file's name to its SHA-256. A file that is present with another
+    checksum raises an `InputError`.
+    """
     lacking = []
     for name, expected in checksums.items():
         if (path := find(folder / name)) is None:

@@ -41,10 +41,10 @@ UNSPLIT = ("covtype",)
 
 
 def identities(names: Iterable[str]) -> dict[str, str | int]:
-    """For each data set of a comparison, the key from which its seeds derive.
+    """Map each data set's name to the label from which its random seeds are derived.
 
-    That is the name of one of the paper's sets, and for any other set its position among those
-    others. So a user's only set gets the same splits and draws whatever it is called.
+    One of the paper's seven data sets is labelled by its name, and any other by its position among
+    those others. So renaming a user's data set changes neither its splits nor its random features.
     """
     names = list(names)
     own = [name for name in names if name not in PAPER_SETS]
@@ -52,7 +52,10 @@ def identities(names: Iterable[str]) -> dict[str, str | int]:
 
 
 def require_different_sets(fingerprints: Mapping[str, Hashable]) -> None:
-    """Refuse two data sets whose fingerprints are equal, since they hold the same rows."""
+    """Raise an `InputError` if two data sets hold the same rows.
+
+    `fingerprints` maps each data set's name to a hash of its rows.
+    """
     first_with: dict[Hashable, str] = {}
     for name, fingerprint in fingerprints.items():
         if (first := first_with.setdefault(fingerprint, name)) != name:
@@ -81,11 +84,12 @@ def load(
     max_rows: int | None = None,
     **options: Any,
 ) -> Dataset:
-    """Generate a synthetic data set, or parse a real one from its `folder`, without scaling it.
+    """Generate the synthetic data set `name`, or read a real one from `folder`, without scaling.
 
-    A set that has no parser of its own is in MNIST's IDX format, in the named `files` if any. One
-    that comes without a test part gets a random `test_fraction` of its rows for that. `points` is
-    the size of a synthetic set, and `max_rows` keeps only that many random rows of each part.
+    A real set that is not built in must be in MNIST's IDX format, and `files` may name its files.
+    If a set comes without a train/test split, a random `test_fraction` of its rows is held out.
+    `points` is the number of rows of a synthetic set, and `options` go to its generator. `max_rows`
+    keeps at most that many random training rows, and as many test rows.
     """
     rng = stream(seed, name, "data")
     if folder is None:
@@ -98,9 +102,10 @@ def load(
 
 
 def load_in_file_order(name: str, folder: Path | str) -> Dataset:
-    """All rows of a real data set in the order of its files, as a training part with no test part.
+    """Read all rows of the real data set `name` from `folder`, without shuffling or splitting.
 
-    The targets are integers for classes, and floats for a regression.
+    The result holds them all as training rows, and its test set is empty. The targets are integers
+    for classification, and floats for regression.
     """
     parsed = (PARSERS | BENCHMARK_ONLY)[name](Path(folder))
     x, y = parsed.all_rows() if isinstance(parsed, Dataset) else parsed

@@ -52,7 +52,7 @@ def series(index: int) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class FigureFile:
-    """A figure's destination and style. It is saved as `stem`.png and `stem`.pdf."""
+    """The path and style with which a figure is saved, both as `stem`.png and as `stem`.pdf."""
 
     stem: Path
     style: FigureStyle = field(default_factory=FigureStyle)

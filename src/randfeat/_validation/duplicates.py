@@ -90,9 +90,10 @@ def equal_rows_message(share: float) -> str | None:
 
 
 def _hashes_in_blocks(take: Take, n_rows: int) -> Array:
-    """Hash the left and right half of each of `n_rows` rows, giving an array (2, n_rows).
+    """Hash the first and the second half of the columns of each row, giving an array (2, n_rows).
 
-    `take` maps row numbers to those rows. It is called for one block at a time, to bound memory.
+    `take` maps row numbers to those rows of a matrix. It is called for one block of rows at a time,
+    to bound memory.
     """
     rows = np.arange(n_rows)
     block_rows = max(256, 2**18 // take(rows[:1]).shape[1])

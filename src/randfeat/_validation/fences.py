@@ -55,17 +55,21 @@ class Range(NamedTuple):
 
     @classmethod
     def around(cls, values: Array, widths: float = _MARGIN) -> "Range":
-        """Return the range of `values`, with a fence `widths` times its width beyond each end."""
+        """Return a `Range` from the minimum to the maximum of `values`, with limits for clipping.
+
+        Each limit lies `widths` times (maximum − minimum) beyond its end of the range.
+        """
         low, high = float(values.min()), float(values.max())
         margin = widths * (high - low)
         return cls(max(low - margin, -_LARGEST), low, high, min(high + margin, _LARGEST))
 
     @classmethod
     def plain(cls, values: Array, *, has_outliers: bool) -> "Range":
-        """Return the range of a column whose training `values` are all left unclipped.
+        """Return clipping limits for a column that leave all its training `values` unclipped.
 
-        Only new values can reach its fences. If the column `has_outliers`, the fences lie further
-        out, because a heavy tail will bring still larger values.
+        They lie 2 times (maximum − minimum) beyond the training values, so only new data can reach
+        them. If the column `has_outliers` the factor is 20, since a heavy tail will bring larger
+        values.
         """
         return cls.around(values, _TAIL_MARGIN if has_outliers else _MARGIN)
 
@@ -89,9 +93,10 @@ class Range(NamedTuple):
 
     @classmethod
     def smooth(cls, values: Array) -> "Range | None":
-        """Return a range that clips a column smoothly, or None if its `values` have no outlier.
+        """Return the parameters for softly clipping a column's outliers, or None if it has none.
 
-        An outlier lies over 10 robust standard deviations from the median.
+        An outlier is one of the `values` that lies over 10 robust standard deviations from their
+        median. The result holds that median and deviation, with which `clip` shrinks large values.
         """
         median, spread = _median_and_spread(values)
         lower, upper = median - _OUTLIER_SPREADS * spread, median + _OUTLIER_SPREADS * spread
@@ -104,15 +109,19 @@ class Range(NamedTuple):
         return (values < self.lower) | (values > self.upper)
 
     def is_far(self, values: Array) -> Array:
-        """Return whether each value lies outside [low, high] by over half that interval's width."""
+        """Return whether each value lies far outside the column's ordinary training range.
+
+        That range is [`low`, `high`], and far means beyond either end by over half its width.
+        """
         margin = (self.high - self.low) / 2
         return (values < self.low - margin) | (values > self.high + margin)
 
     def clip(self, values: Array) -> Array:
-        """Limit `values` to [lower, upper], and shrink them smoothly if the range has a spread.
+        """Clip a column's `values` to [lower, upper], and then squash them if `spread` is not 0.
 
-        The smooth clip is z ↦ z / √(1 + (z/3)²), where z = (value − median) / spread. Its result is
-        in the column's units, and is shifted so that 0 stays 0, which keeps a sparse column sparse.
+        The squashing is z ↦ z / √(1 + (z/3)²), where z = (value − median) / spread, and `spread` is
+        a robust standard deviation. Its result is in the column's units, and is shifted so that 0
+        stays 0, which keeps a sparse column sparse.
         """
         if not self.spread:
             return np.clip(values, self.lower, self.upper)
@@ -122,11 +131,11 @@ class Range(NamedTuple):
 
 
 class Fences(NamedTuple):
-    """The limits at which each column of a dense or CSR matrix is clipped.
+    """The limits at which outliers are clipped in each column of a dense or CSR matrix.
 
     Each field is an array with one entry for each column. A column's ordinary values run from `low`
-    to `high`, and a value beyond its fences, `lower` and `upper`, is an outlier. `Range` holds the
-    same fields for a single column.
+    to `high`. A value below `lower` or above `upper` is an outlier, and is clipped. `Range` holds
+    the same fields for a single column.
     """
 
     lower: Array
@@ -143,9 +152,10 @@ class Fences(NamedTuple):
 
     @classmethod
     def of_some(cls, ranges: Mapping[int, Range], width: int) -> "Fences":
-        """Build limits for `width` columns, leaving unlimited any column not in `ranges`.
+        """Build clipping limits for a matrix of `width` columns, of which only some are clipped.
 
-        `ranges` maps a column's number to its limits.
+        `ranges` maps the number of each clipped column to its limits. The others get infinite
+        limits.
         """
         unlimited = Range(-np.inf, -np.inf, np.inf, np.inf)
         return cls.of(ranges.get(column, unlimited) for column in range(width))
@@ -158,11 +168,12 @@ class Fences(NamedTuple):
         return Range(*(float(field[j]) for field in self if field is not None))
 
     def widened(self, units: Array) -> "Fences":
-        """Move the clipping limits out to at least six `units` beyond each column's range.
+        """Return clipping limits at least 6 · `units` outside each column's training range.
 
-        `units` has the number by which the model divides each column. This protects a column that
-        showed little of its range in training, such as a pixel at an image's border or a constant
-        column. Smoothly clipped columns keep their limits.
+        `units` has the number by which the model divides each column, such as its standard
+        deviation. This avoids clipping new values in a column that barely varied in training, such
+        as a pixel at an image's border. Columns whose outliers are squashed smoothly keep their
+        limits.
         """
         margin = 6 * units * ~self.is_smooth
         lower, upper = self.low - margin, self.high + margin

@@ -25,7 +25,7 @@ _POWER = 0.8
 
 
 class Interval(NamedTuple):
-    """An estimate and its confidence bounds. Any that there is too little data for is NaN."""
+    """A point estimate with its confidence interval. A field is NaN if data are too few for it."""
 
     estimate: float = math.nan
     low: float = math.nan
@@ -155,7 +155,10 @@ def over_repeats(gaps: Array, overlap: float, step: float, n_groups: float = mat
 
 
 def pooled(estimates: Sequence[Estimate]) -> Estimate:
-    """The average of independent estimates, with Satterthwaite's degrees of freedom."""
+    """Average independent estimates, and return that mean with its variance.
+
+    The degrees of freedom of the result come from the Welch–Satterthwaite formula.
+    """
     means, variances, freedoms = np.transpose(estimates)
     freedom = _satterthwaite(variances, freedoms)
     return Estimate(means.mean(), variances.sum() / len(means) ** 2, freedom)

@@ -39,10 +39,11 @@ class OutlierWarning(UserWarning):
 
 
 def input_fences(problem: Problem, *, validate: bool) -> Fences:
-    """Decide how each input column is clipped, from the training data in `problem`.
+    """Choose the limits at which outliers are clipped in each input column of the data `problem`.
 
-    A column with outliers is clipped smoothly. With `validate`, that happens only where clipping
-    lowers a small model's validation error. Any other column gets wide limits, which only new rows
+    A column with values over 10 robust standard deviations from its median has its large values
+    squashed smoothly. With `validate`, that is skipped where a small trial model validates as well
+    without it, to within one standard error. Any other column gets wide limits, which only new rows
     can reach.
     """
     bounds, clips, deviations = [], {}, {}
@@ -134,9 +135,10 @@ def _helpful_clips(
 
 
 def _sample(problem: Problem, has_outlier: Array) -> Problem:
-    """Sample separately from the rows with an outlier and from the rows without one.
+    """Subsample the training data for a quick trial of clipping, keeping enough outliers in it.
 
-    The sampled rows are reweighted, so that each of the two kinds keeps its share of the weight.
+    `has_outlier` marks the rows that hold an outlier. At most 500 of those and 2,000 of the others
+    are drawn. They are reweighted, so that each of the two kinds keeps its share of the weight.
     """
     rng, factors = stream(0, "extreme values"), np.zeros(len(problem))
     for stratum, most in ((has_outlier, _OUTLYING_ROWS), (~has_outlier, _ORDINARY_ROWS)):

@@ -100,7 +100,7 @@ class Problem:
 
     @property
     def has_few_rows_per_column(self) -> bool:
-        """Whether there are under ten rows per column, so one may fit the targets by chance."""
+        """Whether there are under ten rows per input column, so a column may match y by chance."""
         return len(self) < 10 * self.rows.width
 
     def originals(self) -> Array:
@@ -197,7 +197,10 @@ class Problem:
         return 1 - np.average(self.errors(residuals), axis=-1, weights=self.weights[where])
 
     def errors(self, residuals: Array) -> Array:
-        """Return each row's squared error, summed over the outputs, over the targets' variance."""
+        """Return each row's squared error, summed over outputs and divided by the variance of y.
+
+        `residuals` has the shape (..., rows, outputs). The weighted mean over all rows is 1 − R².
+        """
         return unexplained(residuals, self.targets, self.weights)
 
     def _canonical(self) -> "Problem":

@@ -67,12 +67,13 @@ def search_bandwidth(
     score: Callable[[int], float],
     beats: Callable[[int, int], bool] | None = None,
 ) -> int:
-    """Find by hill climbing the integer k for which the bandwidth 2^k · (a base value) is best.
+    """Hill-climb over the integer positions k of a hyperparameter grid, and return the best k.
 
-    `score(k)` gives the validation R². It is called repeatedly, so it should cache its results. The
-    search starts at the best k in `span.first`. It then moves by each of `span.strides`, up and
-    then down within `span.limits`, for as long as `beats(new k, present k)` is true. By default
-    that means that the new k has the higher score.
+    Usually k stands for a kernel bandwidth on a logarithmic grid. `score(k)` gives the validation
+    R². It is called repeatedly, so it should cache its results. The search starts at the best k in
+    `span.first`. It then moves by each of `span.strides`, up and then down within `span.limits`,
+    for as long as `beats(new k, present k)` is true. By default that means that the new k has the
+    higher score.
     """
 
     def is_better(rival: int, present: int) -> bool:

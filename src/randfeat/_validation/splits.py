@@ -173,9 +173,9 @@ def successive_repeats(
             splits.append(Split(train, test))
     if len(splits) < 2:
         raise InputError(
-            f"The {size} rows have only {rank.max() + 1} distinct times, too few to compare on. The two "
-            f"earliest times are needed for training, and then two later periods with at least "
-            f"{LEAST_TESTED} rows each for testing. Give more rows, or finer times."
+            f"The {size} rows have only {rank.max() + 1} distinct times, too few to compare on. "
+            "The two earliest times are needed for training, and then two later periods with at "
+            f"least {LEAST_TESTED} rows each for testing. Give more rows, or finer times."
         )
     return Repeats(splits, float(np.mean([len(test) / len(train) for train, test in splits])))
 
