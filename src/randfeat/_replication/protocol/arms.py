@@ -46,9 +46,10 @@ class Arm:
 
     @classmethod
     def of(cls, name: str, config: ProtocolSettings, **options: Any) -> "Arm":
-        """Create an arm that runs the data sets and methods which `config` selects.
+        """Create a variation of the experiment, called `name`, with the settings `config`.
 
-        `options` set further fields of the `Arm`, and may replace its `sets` and `methods`.
+        It covers the data sets and methods that `config` selects. `options` set further fields of
+        the `Arm`, and may replace its `sets` and `methods`.
         """
         return replace(cls(name, config, config.selected, config.methods), **options)
 
@@ -68,7 +69,10 @@ class Arm:
 
     @property
     def dataset(self) -> str:
-        """The name of the only data set, once `Arm.split` has divided the arm by data set."""
+        """The name of the single data set that this variation of the experiment runs on.
+
+        Raises `ValueError` if it has several. `Arm.split` gives variations with one data set each.
+        """
         (name,) = self.sets
         return name
 
@@ -79,14 +83,14 @@ class Arm:
 
     @property
     def unpinned(self) -> list[str]:
-        """The methods that need a grid search, as the config does not fix their grid point."""
+        """The methods whose bandwidth and learning rate the config key `pin` does not fix."""
         return [m for m in self.methods if m not in self.config.pin.get(self.dataset, {})]
 
     @property
     def experiment(self) -> dict[str, Any]:
-        """The settings that a job needs to run this arm, as keyword arguments of `Experiment`.
+        """The settings of this variation of the experiment, as keyword arguments of `Experiment`.
 
-        The arm must have a single data set, as it has after `Arm.split`.
+        The variation must have a single data set, as it has after `Arm.split`.
         """
         return self.config.experiment(self.dataset, self.methods) | {
             "arm": self.name,

@@ -1,4 +1,4 @@
-"""The keys of config.yaml that belong to the protocol, and how each experiment reads them."""
+"""The config.yaml keys of the paper's experiment, and the settings that they give each data set."""
 
 import inspect
 from collections.abc import Mapping, Sequence
@@ -38,7 +38,11 @@ RESERVED_NAMES = (
 
 
 def _listed(names: Any) -> Any:
-    """A list of names as text, from "a,b" or from a list in which YAML read 2024 as a number."""
+    """Convert a config value that lists names to a list of strings.
+
+    The value may be comma-separated text, such as "sine,adult", or a list. A name that YAML read as
+    a number, such as 2024, becomes a string again. Any other value is returned unchanged.
+    """
     if isinstance(names, str | int):
         return [name.strip() for name in str(names).split(",")]
     return [str(name) for name in names] if isinstance(names, list) else names
@@ -58,7 +62,12 @@ class Source(Settings):
 
 
 class DatasetSettings(Settings):
-    """An entry of `datasets`: generated, downloaded, a folder of IDX files, or a user's file."""
+    """The settings of one data set, which is an entry under `datasets` in config.yaml.
+
+    Exactly one of four keys says where the data comes from: `points` (the number of synthetic
+    points to generate), `source` (files to download), `idx` (a folder of files in MNIST's IDX
+    format) or `file` (a user's file). The other keys say how to read the data and train on it.
+    """
 
     n_features: PositiveInt | None = None
     radius: PositiveFloat | None = None
@@ -87,16 +96,22 @@ class DatasetSettings(Settings):
         given = {name for name, value in self if value is not None}
         if len(given & {"points", "source", "idx", "file"}) != 1:
             raise ValueError(
-                "give exactly one of file, idx, source and points (is the name misspelt?)"
+                "give exactly one of the keys `file`, `idx`, `source` and `points`, to say where "
+                "this data set's rows come from. If you meant to change a built-in data set, "
+                "check the spelling of its name"
             )
         for_files = {"target", "task", "test", "read"}
         for_others = {"cells", "test_fraction", "max_rows", "scale"}
         if idle := given & (for_others if self.file else for_files):
-            raise ValueError(f"{min(idle)} does not apply to this kind of data set")
+            raise ValueError(
+                f"{min(idle)} does not apply to this kind of data set, so remove that key. The "
+                "keys `target`, `task`, `test` and `read` are only for a data set given by `file`, "
+                "and `cells`, `test_fraction`, `max_rows` and `scale` only for the other kinds"
+            )
         if self.task == "regression":
             raise ValueError(
-                "task cannot be regression, since the paper's study compares classifiers; "
-                "`randfeat fit` does regression"
+                "the key `task` cannot be regression, since the paper's experiment compares "
+                "classifiers. To train a regression model, use the command `randfeat fit`"
             )
         return self
 
@@ -107,7 +122,11 @@ class Download(Settings):
 
 
 class ProtocolSettings(Settings):
-    """The keys of config.yaml that belong to no further study."""
+    """The validated config.yaml settings of the paper's main experiment.
+
+    They include the data sets, the kinds of random features, the grid search and the training. The
+    sections of additional studies, such as `sweep`, are validated by other classes.
+    """
 
     seed: NonNegativeInt
     only: Names | None
@@ -131,16 +150,29 @@ class ProtocolSettings(Settings):
         return [name for name in self.datasets if self.only is None or name in self.only]
 
     def source(self, name: str) -> Source | None:
-        """Where a data set is downloaded from, if it is. An entry of `datasets` comes first."""
+        """Return the download addresses and file checksums of the data set `name`.
+
+        The name is looked up under the config key `datasets`, and then under `benchmark_sources`.
+        Returns None for a data set that is not downloaded, such as a synthetic one.
+        """
         return self.datasets[name].source if name in self.datasets else self.benchmark_sources[name]
 
     def changed(self, overrides: Mapping[str, Any], where: str = "") -> "ProtocolSettings":
-        """These settings with `overrides` laid over them. `where` prefixes the key in an error."""
+        """Return a validated copy of this config, with the values in `overrides` replacing its own.
+
+        Nested mappings are merged key by key. If the result is invalid, the error message puts the
+        text `where` before each faulty key, to show where in config.yaml the overrides came from.
+        """
         own = self.model_dump(include=set(ProtocolSettings.model_fields))
         return ProtocolSettings.checked(merge(own, overrides), where)
 
     def experiment(self, name: str, methods: Sequence[str] | None = None) -> dict[str, Any]:
-        """The settings of the `Experiment` on the data set `name`, except those left to default."""
+        """Collect the settings for training on the data set `name`, as arguments for `Experiment`.
+
+        `methods` names the kinds of random features to train, by default all that the config
+        selects. Settings that the config leaves unset are omitted, and get defaults once the data
+        is read.
+        """
         own, methods = self.datasets[name], list(self.methods if methods is None else methods)
         return {
             "dataset": name,
@@ -154,7 +186,11 @@ class ProtocolSettings(Settings):
         }
 
     def recipe(self, name: str) -> dict[str, Any]:
-        """The arguments with which a data set is generated or read. With its files they fix it."""
+        """Return the keyword arguments for generating or reading the data set `name`.
+
+        They include the seed and options such as the test fraction. Together with the contents of
+        any data files, they determine the training and test rows completely.
+        """
         own = self.datasets[name]
         if own.file:
             return own.model_dump(include={"target", "task", "read"}) | {"seed": self.seed}
@@ -165,7 +201,10 @@ class ProtocolSettings(Settings):
         return {"name": name, "seed": self.seed} | options | files
 
     def size(self, name: str) -> tuple[int, int, int]:
-        """Training rows, columns and classes, as far as they are known before any file is read."""
+        """Estimate the numbers of training rows, input columns and classes of the data set `name`.
+
+        No file is read. The numbers come from the config, or are fixed guesses if it lacks them.
+        """
         if name not in self.datasets:
             return self.benchmark_sources[name].size or (50_000, 20, 2)
         own = self.datasets[name]
@@ -177,9 +216,12 @@ class ProtocolSettings(Settings):
         return min(rows, own.max_rows or rows), columns, classes
 
     def require_a_batch(self, name: str, key: str, rows: int | None, *, searched: bool) -> None:
-        """Refuse sizes that leave no whole batch, with `rows` training rows or else with all.
+        """Raise `ValueError` if a fit on the data set `name` would have too few rows for one batch.
 
-        The error starts with `key`. How many rows a file holds is not known before it is read.
+        `rows` limits the number of training rows, and None means all. If `searched` is true, the
+        check is for the cross-validated grid search, which trains on only part of those rows. `key`
+        is the config key that the error message blames. The size of a user's file is not checked,
+        since the file has not been read yet.
         """
         given = self.experiment(name)
         limits = [rows, self.is_built_in(name) and self.size(name)[0]]
@@ -192,7 +234,7 @@ class ProtocolSettings(Settings):
             rest = f" in {folds} folds leave {left} to train on" if searched else " are too few"
             raise ValueError(
                 f"{key}: {count} rows{rest}, with a batch_size of {batch_size}. Training needs one "
-                "whole batch, so use more rows or lower batch_size"
+                "whole batch, so use more rows or lower the config key `batch_size`"
             )
 
     def is_built_in(self, name: str) -> bool:
@@ -211,16 +253,29 @@ class ProtocolSettings(Settings):
     def _names_exist(self) -> Self:
         for name, family in self.families.items():
             if name in RESERVED_NAMES and family.features:
-                raise ValueError(f"families.{name}: that name is built in, so choose another")
+                raise ValueError(
+                    f"families.{name}: that name is built in, as one of randfeat's own kinds of "
+                    "random features. Give your class another name under the config key `families`"
+                )
             if family.files and not family.features:
-                raise ValueError(f"families.{name}.files: only a family of your own reads files")
+                raise ValueError(
+                    f"families.{name}.files: only a family of your own (a class of random features "
+                    "that you wrote) can list files that it reads. Remove the key `files`, or name "
+                    "your class with the key `features`"
+                )
             if name not in FAMILIES and not family.features:
-                raise ValueError(f"families.{name}.features: give a class, as in mine.py:Tanh")
+                raise ValueError(
+                    f"families.{name}.features: give a class, as in mine.py:Tanh. This config key "
+                    f"is required because {name!r} is not a built-in kind of random features"
+                )
         known = list(FAMILIES | self.families)
         require_known("only", self.only or (), self.datasets)
         require_known("methods", self.methods, known)
         if len(set(self.methods)) < len(self.methods):
-            raise ValueError("methods: one is named twice, so remove the repeat")
+            raise ValueError(
+                f"methods: one is named twice in the list {', '.join(self.methods)}. List each "
+                "method only once under the config key `methods`"
+            )
         require_known("pin", self.pin, self.datasets)
         for name, cells in self.pin.items():
             require_known(f"pin.{name}", cells, known)
@@ -238,10 +293,12 @@ class ProtocolSettings(Settings):
             own.points and "cells" in inspect.signature(GENERATORS[name]).parameters
         ):
             raise ValueError(
-                f"{key}.cells: only checkboard has squares to count, so remove this key"
+                f"{key}.cells: this set has no cells, so remove this config key. It sets the "
+                "number of squares along each side of the synthetic data set checkboard"
             )
         if own.test_fraction and not (own.points or (own.source and name in UNSPLIT)):
             raise ValueError(
-                f"{key}.test_fraction: this set comes with its own test part, so remove this key"
+                f"{key}.test_fraction: this set comes with its own test rows, so no fraction of it "
+                "is held out for testing. Remove the key `test_fraction` from its config entry"
             )
         self.require_a_batch(name, f"{key}.subset", None, searched=True)

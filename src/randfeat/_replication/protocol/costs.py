@@ -65,7 +65,11 @@ class Costs:
 
     @property
     def moments(self) -> Cost:
-        """The estimated cost of each method's feature matrix ΦᵀΦ and its inverse or eigenvalues."""
+        """The estimated time and memory to compute ΦᵀΦ and its inverse or eigenvalues.
+
+        Φ is the matrix of random features of the training rows. The time is summed over the
+        methods.
+        """
         seconds = len(self._methods) * self._moment_seconds(self._rows)
         return Cost(seconds, self._training_mb + round(1e-6 * self._moment_bytes))
 

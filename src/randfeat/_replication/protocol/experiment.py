@@ -133,7 +133,10 @@ def share(tasks: Sequence[_T], number: int, count: int) -> Sequence[_T]:
 
 
 def default_n_features(n_rows: int) -> int:
-    """Return half the number of training rows, to the nearest 100, within 200 to 2,000."""
+    """Return the default number of random features for a data set with `n_rows` training rows.
+
+    It is half the number of rows, rounded to the nearest 100, and kept between 200 and 2,000.
+    """
     return int(np.clip(round(n_rows / 2, -2), 200, 2000))
 
 

@@ -1,4 +1,4 @@
-"""The jobs that come before any training: they provide the sets, and try a user's family."""
+"""The jobs that run before training, to prepare the data sets and test users' feature classes."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from randfeat._replication.protocol.job import Cost, Job
 
 
 def generate_job(config: ProtocolSettings, name: str) -> Job:
-    """The job that writes a synthetic set. Its columns are not scaled."""
+    """Create the job that generates the synthetic data set `name` and saves it, unstandardised."""
     recipe = config.recipe(name)
     recipe.pop("scale_together", None)
     return Job(
@@ -27,7 +27,12 @@ def generate_job(config: ProtocolSettings, name: str) -> Job:
 
 
 def prepare_job(config: ProtocolSettings, name: str, downloads: Path, *, scaled: bool) -> Job:
-    """The job that turns a set's files into arrays, after any job that fetches them."""
+    """Create the job that reads the files of the data set `name` and saves them as NumPy arrays.
+
+    If the files must be downloaded, the job depends on another that fetches them into the folder
+    `downloads`. `scaled` says whether to standardise the columns, and is ignored for a data set
+    that the config gives by the key `file`.
+    """
     own, paths = config.datasets[name], users_files(config, name)
     rows, columns, _ = config.size(name)
     on_disk = sum(path.stat().st_size for path in paths.values())
@@ -50,7 +55,11 @@ def prepare_job(config: ProtocolSettings, name: str, downloads: Path, *, scaled:
 
 
 def benchmark_rows_job(config: ProtocolSettings, name: str, downloads: Path) -> Job:
-    """The job that writes all rows of one of the benchmark's data sets, in their files' order."""
+    """Create the job that saves all rows of the real data set `name`, unshuffled and unsplit.
+
+    The study `comparison`, which benchmarks feature maps, makes its own splits of these rows.
+    `downloads` is the folder for downloaded files.
+    """
     rows, columns, _ = config.size(name)
     return Job(
         "prepare",
@@ -64,10 +73,11 @@ def benchmark_rows_job(config: ProtocolSettings, name: str, downloads: Path) -> 
 
 
 def _download_jobs(config: ProtocolSettings, name: str, downloads: Path, reader: str) -> list[Job]:
-    """The job that fetches a data set's files, in a list that is empty if it has no `source`.
+    """Return a list with the job that downloads the data set `name`, or [] if none is needed.
 
-    Each job that reads the files names itself as `reader`, and so gets a download job of its own.
-    Otherwise a new reader would set all the others running again.
+    `downloads` is the folder to download into. `reader` is a text that identifies the job that will
+    read the files. Each such job gets a separate download job, because adding a reader would
+    otherwise make Snakemake rerun all the other readers.
     """
     if not (source := config.source(name)):
         return []
@@ -89,7 +99,11 @@ def _download_jobs(config: ProtocolSettings, name: str, downloads: Path, reader:
 
 
 def check_jobs(config: ProtocolSettings, methods: Iterable[str]) -> list[Job]:
-    """For each of `methods` that is a user's own family, a job that tries it on a few rows."""
+    """Create a job to test each user-defined class of random features among `methods`.
+
+    Each job runs its class on a few rows, so that a bug shows before training starts. Built-in
+    methods get no job.
+    """
     return [
         Job(
             "check_family",
@@ -107,49 +121,77 @@ def check_jobs(config: ProtocolSettings, methods: Iterable[str]) -> list[Job]:
 
 
 def listed_files(names: Sequence[str], key: str) -> list[Path]:
-    """The files that a key of the config lists. A folder stands for all the files in it."""
+    """Expand the paths `names` into a list of files, replacing each folder by all files in it.
+
+    `key` is the config key that lists the paths. It is named in the `InputError` that is raised if
+    a path does not exist.
+    """
     files = []
     for path in map(users_path, names):
         if not path.exists():
-            raise InputError(f"Invalid config. {key}: there is no file {path}")
+            raise InputError(
+                f"Invalid config. {key}: there is no file {path}. Correct the path under that "
+                "config key, or remove it from the list."
+            )
         within = (p for p in path.rglob("*") if p.is_file() and "__pycache__" not in p.parts)
         files += sorted(within) if path.is_dir() else [path]
     return files
 
 
 def local_folder(config: ProtocolSettings) -> Path | None:
-    """The user's folder of real sets, if there is one. Nothing is downloaded then."""
+    """Return the folder in which the user keeps the real data sets, or None if none is set.
+
+    The config key `data_dir` sets it, or else the environment variable RANDFEAT_DATA. If it is set,
+    the data sets are read from there and never downloaded.
+    """
     if not (given := config.data_dir or os.environ.get("RANDFEAT_DATA")):
         return None
     if not (folder := users_path(given)).is_dir():
         key = "data_dir" if config.data_dir else "RANDFEAT_DATA"
-        raise InputError(f"{key}: there is no folder {folder}")
+        raise InputError(
+            f"{key}: there is no folder {folder}. Set {key} to the folder that holds your copies "
+            "of the real data sets, or leave it unset to download them."
+        )
     return folder
 
 
 def folder_of(config: ProtocolSettings, name: str, downloads: Path) -> Path:
-    """The folder with the files of a data set that is downloaded, or in MNIST's IDX format."""
+    """Return the folder that holds the raw files of the data set `name`.
+
+    That is the folder in the data set's config key `idx`, if it has one. Otherwise it is the
+    subfolder `name` of the user's data folder (`data_dir`) or, without one, of `downloads`.
+    """
     idx = config.datasets[name].idx if name in config.datasets else None
     return users_path(idx) if idx else (local_folder(config) or downloads) / name
 
 
 def users_files(config: ProtocolSettings, name: str) -> dict[str, Path]:
-    """The files of a user's own data set, by their role. A missing one raises an error."""
+    """Return the paths of the files of the user-supplied data set `name`.
+
+    The dictionary's keys are "file" and, if there is a separate test file, "test". For a folder in
+    MNIST's IDX format they are the file names. Raises `InputError` if a file is missing.
+    """
     own = config.datasets[name]
     if own.idx:
         if not (folder := users_path(own.idx)).is_dir():
-            raise InputError(f"Invalid config. datasets.{name}.idx: there is no folder {folder}")
+            raise InputError(
+                f"Invalid config. datasets.{name}.idx: there is no folder {folder}. Set that "
+                "config key to the folder that holds the data set's files in MNIST's IDX format."
+            )
         names = idx_files([path.name for path in folder.iterdir()], str(folder))
         return {file: folder / file for file in names}
     paths = {key: users_path(path) for key, path in own if key in ("file", "test") and path}
     for key, path in paths.items():
         if not path.is_file():
-            raise InputError(f"Invalid config. datasets.{name}.{key}: there is no file {path}")
+            raise InputError(
+                f"Invalid config. datasets.{name}.{key}: there is no file {path}. Correct the path "
+                "under that config key."
+            )
     return paths
 
 
 def checksums(config: ProtocolSettings, name: str) -> dict[str, str]:
-    """The SHA-256 of each file from which a set is read."""
+    """Return the SHA-256 checksum of each file from which the data set `name` is read."""
     if source := config.source(name):
         return source.files
     return {key: file_digest(path) for key, path in users_files(config, name).items()}

@@ -266,7 +266,11 @@ class Planner:
         return replace(part, name=PAPER) if self._equals_the_papers(part) else part
 
     def _equals_the_papers(self, part: Arm) -> bool:
-        """Tell whether the arm `part` gives the same results as the unchanged experiment."""
+        """Tell whether `part`, a variation of the experiment, must give the original's results.
+
+        It must if the paper's unchanged experiment includes its data set and methods, and every
+        setting that affects those methods is equal in both.
+        """
         papers = replace(self.paper, sets=part.sets, searched=part.searched)
         return part.dataset in self.paper.sets and all(
             method in papers.methods and part.effect(method) == papers.effect(method)
@@ -274,7 +278,11 @@ class Planner:
         )
 
     def _require_room(self, part: Arm) -> None:
-        """Raise `InputError` if a fit with the settings of `part` exceeds the memory limit."""
+        """Raise `InputError` if one fit would need more memory than the limit allows.
+
+        `part` is a variation of the experiment on one data set, from whose settings the memory is
+        estimated.
+        """
         if self._memory:
             where = "" if part.name == PAPER else f" in the variation {part.name!r}"
             require_memory(
@@ -287,14 +295,19 @@ class Planner:
 
 
 def _series(parts: Iterable[Arm]) -> list[_Series]:
-    """List the (arm name, data set, method) of every method of every arm in `parts`."""
+    """List the (variation name, data set, method) triples that the variations in `parts` run.
+
+    Each part is a variation of the experiment on one data set. A triple identifies its results.
+    """
     return [(part.name, part.dataset, method) for part in parts for method in part.methods]
 
 
 def _index(parts: Iterable[Arm]) -> Iterator[dict[str, Any]]:
-    """Yield a record for each method of each arm in `parts`, in the form of `TableRows.index`.
+    """Yield the records that select and label a results table's rows, for `TableRows.index`.
 
-    A record holds the arm's name, its data set, the method, and the arm's additional `columns`.
+    `parts` are variations of the experiment, on one data set each. There is a record for each of
+    their methods, with the variation's name (under "arm"), the data set, the method, and any
+    additional `columns` of the variation.
     """
     for part in parts:
         for method in part.methods:

@@ -54,7 +54,10 @@ def _expand_range(grid: Any) -> Any:
         return grid if isinstance(grid, list | tuple) else [grid]
     span = _Range(**grid)
     if span.stop < span.start:
-        raise ValueError(f"stop ({span.stop:g}) is below start ({span.start:g}), so raise stop")
+        raise ValueError(
+            f"stop ({span.stop:g}) is below start ({span.start:g}), so this range of values to "
+            "search is empty. Set the config key `stop` to at least the value of `start`"
+        )
     # 1e-6 keeps `stop` in the grid despite rounding error, and adding 0.0 turns -0.0 into 0.0.
     count = int((span.stop - span.start) / span.step + 1e-6) + 1
     return [round(span.start + i * span.step, 9) + 0.0 for i in range(count)]
@@ -72,7 +75,11 @@ Grid = Annotated[
 def edges_text(
     axes: Sequence[str], grids: Sequence[Sequence[float]], point: Sequence[float]
 ) -> str:
-    """The value of a table's column `edges`, for a point of a grid with those named axes."""
+    """Describe which edges of a hyperparameter grid `point` lies on, as in "lowest log10_gamma".
+
+    `axes` names the hyperparameters, `grids` lists the values searched for each, and `point` has
+    one value for each. The text is empty for an interior point.
+    """
     words = {"smallest": "lowest", "largest": "highest"}
     ends = zip(axes, map(grid_end, point, grids), strict=True)
     return ", ".join(f"{words[end]} {axis}" for axis, end in ends if end)

@@ -48,7 +48,11 @@ class Keys:
         self._checksums: dict[Path, str] = {}
 
     def key(self, job: Job) -> str:
-        """Hash the job's arguments, code, user files, library versions and upstream jobs."""
+        """Return the hash that identifies `job`, and changes whenever its result could change.
+
+        It covers the job's arguments, its source code, the user's files that it reads, the library
+        versions, and the hashes of the jobs that it depends on.
+        """
         if job not in self._keys:
             self._keys[job] = digest(
                 [job.rule, job.function, job.sets, job.methods, job.part, job.threads],

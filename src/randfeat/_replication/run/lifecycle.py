@@ -1,4 +1,4 @@
-"""One call of `snakemake`: what its rules ask, and what happens before and after its jobs."""
+"""The state of one `snakemake` command, with its set-up before the jobs and summary after them."""
 
 import errno
 import fcntl
@@ -32,9 +32,11 @@ _MEMORY_SHARE = 0.85
 
 
 class Run:
-    """One run of the workflow. Creating it checks the config, and writes nothing.
+    """One run of the Snakemake workflow, through which the rules find their jobs and files.
 
-    `workflow` and `rules` are Snakemake's. A parent workflow may put a `prefix` before our paths.
+    Creating it loads and validates the config, with the user's `overrides`, and writes no file.
+    `workflow` and `rules` are the Snakefile's globals of those names. `prefix` is put before every
+    data and output path, for use when another workflow imports this one as a module.
     """
 
     def __init__(
@@ -57,14 +59,22 @@ class Run:
             for name in config.selected:  # a wrong file is an error even if no job needs it
                 self._lacking_files(name)
             if unused := [name for name in config.families if name not in config.methods]:
-                print(f"Warning: `methods` leaves out {', '.join(unused)}.", file=sys.stderr)
+                print(
+                    f"Warning: `methods` leaves out {', '.join(unused)}, which the config lists "
+                    "under `families`. To train them, add them to the config key `methods`.",
+                    file=sys.stderr,
+                )
         keys = Keys(library_versions(home.ENVIRONMENT if internals.uses_conda(workflow) else None))
         self.plan = Plan(config, Path(prefix), keys, self._asked_studies, memory)
 
     # ---- What the rules ask
 
     def require_current(self, job: Job) -> None:
-        """Force a job whose outputs exist but are out of date. Snakemake finds missing ones."""
+        """Make Snakemake rerun `job` if its output files exist but are out of date.
+
+        They are out of date if the job's settings, code or files have changed since it ran. Missing
+        outputs need no action here, since Snakemake rebuilds those by itself.
+        """
         if not self._decides:
             return
         self._needed.append(job)
@@ -79,7 +89,11 @@ class Run:
         return [path for path in self.plan.paths(job.upstream) if fnmatch(path, pattern)]
 
     def _asked_studies(self) -> set[str]:
-        """The studies that the command line names, by a target or by one of their files."""
+        """Return the names of the studies that the `snakemake` command line asks for.
+
+        A study is asked for by its rule's name, by the path of one of its output files, or by the
+        targets `everything` and `publish`.
+        """
         given = internals.targets(self._workflow)
         paths = {Path(target).absolute() for target in given}
 
@@ -110,8 +124,10 @@ class Run:
         self._tell_not_run()
 
     def succeed(self) -> None:
-        """Print Table 1, the verdicts and the outputs' paths, and warn of data sets that were
-        missing.
+        """Print the summary that ends a successful run.
+
+        It shows the test accuracies (Table 1), whether the paper's claims hold, and where the
+        outputs are. It also warns of outdated files and of data sets that were unavailable.
         """
         self._end_display()
         root, made = self.plan.root.absolute(), self._made_from_todays_keys()
@@ -131,14 +147,21 @@ class Run:
                 f"Not asked for, and from another seed, config or code: {listed}.", file=sys.stderr
             )
         if self._tell_not_run() and self.config.require_all:
-            sys.exit("Error: require_all is set, and not every data set was run.")
+            sys.exit(
+                "Error: the config key require_all is set, but the data sets listed above were not "
+                "run. Provide their files and run again, or set require_all to false."
+            )
 
     def _end_display(self) -> None:
         if self._display:
             self._display.close()
 
     def _made_from_todays_keys(self) -> dict[str, bool]:
-        """For each table, figure and report in the folder, whether it fits this config and code."""
+        """Map the path of each existing table, figure and report to whether it is up to date.
+
+        A file is up to date if it was made with the present config and code, and is unchanged
+        since.
+        """
         plan, receipts, made = self.plan, Receipts(self.plan.root), {}
         for file in FIXED_FILES:
             if (plan.root / file).exists():
@@ -148,7 +171,10 @@ class Run:
         return made
 
     def _tell_not_run(self) -> bool:
-        """Say which sets could not be had, and return whether there are any."""
+        """Warn of the data sets that were skipped for lack of their files, and return True if any.
+
+        The warning lists each missing file, where to put it, and where to download it from.
+        """
         plan = self.plan
         absent = {
             name
@@ -173,7 +199,7 @@ class Run:
         return True
 
     def _lacking_files(self, name: str) -> list[Path]:
-        """The paths of those files of a real data set that are not there yet."""
+        """Return the paths of the downloadable data set `name`'s files that are not on disk."""
         if not (source := self.config.source(name)):
             return []
         folder = inputs.folder_of(self.config, name, Path(self._prefix, "data").absolute())
@@ -181,7 +207,11 @@ class Run:
 
 
 def _lock(path: Path) -> None:
-    """Lock the folder against a second run. Unlike Snakemake's lock, this ends with the process."""
+    """Lock the file `path`, so that no second run can use the same working folder.
+
+    Exits with an error if another run holds the lock. Unlike Snakemake's own lock, this one is
+    released whenever the process ends, even in a crash.
+    """
     try:
         fcntl.flock(os.open(path, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -191,13 +221,20 @@ def _lock(path: Path) -> None:
         )
     except OSError as error:
         if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-            sys.exit(f"Error: {Path.cwd()} cannot be written. Name another with --directory.")
+            sys.exit(
+                f"Error: The working folder {Path.cwd()} cannot be written. Choose a "
+                "writable folder with --directory."
+            )
         reason = f"this folder cannot be locked ({error.strerror})"
         print(f"Warning: {reason}, so start no second run in it.", file=sys.stderr)
 
 
 def _remove_half_written_files(root: Path) -> None:
-    """Delete the partial files of `_files.atomic` whose processes no longer exist."""
+    """Delete the temporary files that killed jobs left in the run's folder, `root`.
+
+    Outputs are first written under a temporary name that holds ".partial" and the writer's process
+    ID. Such a file is deleted only if that process no longer exists.
+    """
     for folder in ("data", "results", "figures"):
         for path in list((root / folder).rglob(".*.partial*")):
             pid = path.name.rpartition(".partial")[0].rpartition(".")[2]

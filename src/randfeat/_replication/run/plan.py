@@ -1,4 +1,7 @@
-"""Every job that a config calls for. A study is planned only when one of its files is wanted."""
+"""Listing the jobs that a config calls for, and finding the job that makes a given file.
+
+A study's jobs are listed only when one of its files is needed.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
@@ -23,10 +26,12 @@ FIXED_FILES = (
 
 
 class Plan:
-    """The jobs of one run, and which of them makes which file. Creating it writes nothing.
+    """The jobs of one run of the workflow, and which of them makes which file.
 
-    `root` holds data/, results/ and figures/. `asked` gives the studies that the command line
-    names, once Snakemake knows its targets. A fit may take `memory` bytes.
+    `root` is the folder that holds data/, results/ and figures/. `keys` computes the hash that
+    identifies each job. `asked` returns the names of the studies that the command line asks for.
+    `memory` is the number of bytes that one fit may use, or None for no limit. Creating a plan
+    writes no file.
     """
 
     def __init__(
@@ -45,13 +50,16 @@ class Plan:
         self._by_key: dict[str, Job] = {}
 
     def collect(self, name: str) -> Job:
-        """The job that gathers a study's rows. All the study's other jobs are upstream of it."""
+        """Return the job that joins the outputs of the study `name` into its result tables.
+
+        That job depends, directly or not, on every job that computes the study's results.
+        """
         if name not in self._collecting:
             self._collecting[name] = self._plan_study(name)
         return self._collecting[name]
 
     def maker_of(self, file: str) -> Job:
-        """The job that makes one of the `FIXED_FILES`."""
+        """Return the job that writes `file`, the path of a result table, a figure or the report."""
         if file not in self._makers:
             job = self._plan_file(file)
             self._makers |= dict.fromkeys(job.outputs or (), job)
@@ -68,26 +76,37 @@ class Plan:
         )
 
     def synthetic_sets(self) -> list[Job]:
-        """The jobs that generate the selected synthetic sets under the config's seed."""
+        """Return the jobs that generate the synthetic data sets which the config selects."""
         names = [name for name in self.config.selected if self.config.datasets[name].points]
         return [job for name in names for job in self._planner.data(self.config, name)]
 
     def with_key(self, key: str) -> Job:
-        """The job with that key: the digest of its settings and code in its outputs' paths."""
+        """Return the job whose hash is `key`, or raise `InputError` if this run has no such job.
+
+        The hash covers a job's settings and code. It is part of the job's output path, so a
+        Snakemake rule can find the job from the path that was requested.
+        """
         for name in dict.fromkeys([*self._collecting, *STUDIES]):
             if key in self._by_key:
                 break
             with suppress(InputError):  # another study's fault is no concern of this job's
                 self._by_key |= {self.keys.key(j): j for j in all_upstream([self.collect(name)])}
         if key not in self._by_key:
-            raise InputError(f"the key {key} belongs to another config or code.")
+            raise InputError(
+                f"no job of this run has the hash {key}, which is in the requested file's path. "
+                "The file belongs to another config or version of the code. Restore that config "
+                "and code, or ask for a study by its name instead of for this file."
+            )
         return self._by_key[key]
 
     def paths(self, jobs: Iterable[Job]) -> list[str]:
         return list(dict.fromkeys(path for job in jobs for path in self.keys.outputs(job)))
 
     def order(self, job: Job) -> dict[str, Any]:
-        """Describe `job` as a dictionary of its function, arguments and files, for `work`."""
+        """Describe `job` as a dictionary, with all that `work.main` needs to run it in a process.
+
+        The dictionary holds the function to call, its arguments, and the input and output paths.
+        """
         return {
             "package": str(PACKAGE),
             "root": str(self.root),
@@ -107,7 +126,11 @@ class Plan:
         return self.receipts.is_current(self.keys.key(job))
 
     def _is_shown(self, study: str) -> bool:
-        """Whether figures and the report may show a study: it is asked for, or is up to date."""
+        """Tell whether the figures and the report should include the results of `study`.
+
+        They should if the study is part of every run, if the command line asks for it, or if its
+        stored results are up to date with the config and code.
+        """
         if study in ALWAYS or study in self._asked():
             return True
         if not all((self.root / file).exists() for file in table_files(study)):
@@ -176,7 +199,7 @@ class Plan:
 
 
 def all_upstream(jobs: Iterable[Job]) -> Iterator[Job]:
-    """Each job on which `jobs` depend, directly or not, once."""
+    """Yield, once each, all the jobs on which `jobs` depend directly or indirectly."""
     seen: set[Job] = set()
     waiting = list(jobs)
     while waiting:

@@ -105,7 +105,10 @@ def write(run: RunFolder) -> None:
 
 
 def _not_shown(run: RunFolder) -> dict[str, str]:
-    """Map each study that left a table in the folder, but cannot be shown, to that table's name."""
+    """Find the studies that the report omits although the results folder has their tables.
+
+    Such tables are out of date. The result maps each study's name to its first table's file name.
+    """
     first_tables = {name: next(iter(study.tables)) for name, study in STUDIES.items()}
     return {
         name: table

@@ -126,6 +126,9 @@ def _write(path: Path, result: Dataset | pd.DataFrame | str) -> None:
 
 
 def _log_progress(stage: str, done: int, total: int | None) -> None:
-    """Log that `done` of the `total` steps of `stage` are finished, about twenty times in all."""
+    """Log that `done` of the `total` steps of a task are finished, about twenty times in all.
+
+    `stage` is the task's description, such as "Trials". Nothing is logged if `total` is None.
+    """
     if total and done % max(1, total // 20) == 0:
         print(f"{stage}: {done} of {total}, {time.process_time():.0f} s", file=sys.stderr)

@@ -43,7 +43,7 @@ class Study:
 
     @property
     def drawings(self) -> dict[str, list[str]]:
-        """The paths of the files to write for each of the study's figures and summary tables."""
+        """A mapping from the name of each figure and summary table to the paths of its files."""
         figures = {name: [f"figures/{name}.png", f"figures/{name}.pdf"] for name in self.figures}
         summaries = self.summaries.items()
         return {name: [f"results/{file}" for file in files] for name, files in summaries} | figures

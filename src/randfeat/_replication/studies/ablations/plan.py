@@ -19,7 +19,11 @@ from randfeat._settings import Settings, require_known
 
 
 class Timing(Settings):
-    """The key `ablations.timing` of config.yaml: the sizes of the two timing experiments."""
+    """The key `ablations.timing` of config.yaml, for testing whether ReLU's zeros save time.
+
+    It configures two experiments. One times ReLU against leaky ReLUs, which have no zeros, and the
+    other times sparse matrix products against dense ones.
+    """
 
     datasets: tuple[str, ...]
     #: The number of full fits with each activation.
@@ -34,7 +38,7 @@ class Timing(Settings):
 
 
 class AblationsSettings(BaseStudySettings):
-    """The key `ablations` of config.yaml."""
+    """The key `ablations` of config.yaml: which settings to vary, and on which data sets."""
 
     #: The data sets on which each variant gets a new grid search.
     screened: tuple[str, ...]
@@ -50,15 +54,20 @@ class AblationsSettings(BaseStudySettings):
         require_known("ablations.timing.datasets", self.timing.datasets, config.datasets)
         if BASELINE in self.variants:
             raise ValueError(
-                f"ablations.variants.{BASELINE}: that name is the baseline's, which runs without "
-                "changes, so give this variant another name"
+                f"ablations.variants.{BASELINE}: that name is the baseline's: the ablation study "
+                "reserves it for the unchanged experiment. Give your entry under the config key "
+                "`ablations.variants` another name"
             )
         for label, overrides in self.variants.items():
             config.changed(overrides or {}, f"ablations.variants.{label}.")
 
 
 def variant_arms(config: Any) -> Iterator[Arm]:
-    """Yield the arms (versions of the protocol to run) of the baseline and of every variant."""
+    """Yield the experiments of the ablation study: the unchanged baseline, then every variant.
+
+    A variant is a named set of config overrides under `ablations.variants`. Each yielded `Arm`
+    holds the settings, data set and methods of one experiment.
+    """
     settings = config.ablations
     variants = Variants(config, settings.screened, settings.at_chosen_cell)
     yield from variants.baseline()

@@ -105,7 +105,10 @@ def scipy_fit(features: Design, drawn: Draw, rate: float) -> Array:
 
 
 def tensorflow_fit(features: Design, drawn: Draw, rate: float) -> Array:
-    """Train by SGD with sparse matrix products, and return the weights (outputs, features)."""
+    """Train by SGD with TensorFlow's sparse products, and return the weights (outputs, features).
+
+    `drawn` holds the targets, the initial weights and the batches; `rate` is the learning rate.
+    """
     matrix = compressed(features)
     entries = matrix.data, matrix.indices.astype(np.int64), matrix.indptr.astype(np.int64)
     start, step_size = drawn.start.astype(np.float32), scalar(rate / drawn.batches.shape[1])

@@ -20,7 +20,10 @@ BASELINE = "protocol"
 
 @dataclass(frozen=True)
 class Variants:
-    """Builds the arms (versions of the protocol to run) for each variant in the ablation study."""
+    """Turns each ablation, a named set of config overrides, into the experiments that run it.
+
+    Each experiment is an `Arm`, which holds its settings, data set and methods.
+    """
 
     config: ProtocolSettings
     #: The data sets on which each variant gets a new grid search, even if the config has a `pin`.
@@ -53,7 +56,11 @@ class Variants:
         return [arm for arm in changed if arm.methods]
 
     def _arms(self, label: str, overrides: Mapping[str, Any]) -> list[Arm]:
-        """Apply a variant's `overrides` to all of the study's data sets, affected or not."""
+        """Build the experiments of the ablation named `label`, with its config `overrides`.
+
+        They cover all selected data sets and methods of the ablation study, even those that the
+        overrides do not affect.
+        """
         base, where = self.config, f"ablations.variants.{label}."
         kept = {name: points for name, points in base.pin.items() if name not in self.screened}
         config = base.model_copy(update={"pin": kept}).changed(overrides, where)
@@ -100,12 +107,17 @@ class Variants:
                 sets = ", ".join(dict.fromkeys(arm.dataset for arm in whole))
                 raise InputError(
                     f"Invalid config. ablations.variants.{label}.{key}: it would change nothing on "
-                    f"{sets}. Remove it, or drop the variant with null."
+                    f"{sets}, because this ablation does not use that setting there. Remove that "
+                    f"key, or skip the ablation by setting ablations.variants.{label} to null."
                 )
 
 
 def _effects(arms: Sequence[Arm]) -> dict[tuple[str, str], dict[str, Any]]:
-    """Map each (data set, method) in `arms` to all the settings that determine its results."""
+    """Map each (data set, method) to all the settings that determine its results.
+
+    `arms` are variations of the experiment, on one data set each. Equal mappings mean equal
+    results.
+    """
     return {(arm.dataset, method): arm.effect(method) for arm in arms for method in arm.methods}
 
 

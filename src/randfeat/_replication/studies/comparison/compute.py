@@ -1,7 +1,8 @@
-"""What a job of the study `comparison` calls: one method's fits on the repeats of one data set.
+"""The functions that the jobs of `comparison` call to evaluate one feature map on one data set.
 
-A *design* holds the set's name, the seed, and the numbers of repeats and rows. It alone decides the
-splits, so every method gets the same ones, whichever job it runs in.
+A *repeat* is one split of the data set into training and test rows. A *design* is a dictionary of
+the data set's name, the seed, and the numbers of repeats and rows. It alone decides the splits, so
+every method gets the same ones, whichever job it runs in.
 """
 
 import itertools
@@ -35,9 +36,14 @@ def measure(
     data: Dataset | None = None,
     files: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    """Compute one method's rows of the study's `tables`, each of which comes with its arguments.
+    """Evaluate one feature map on repeated train/test splits of a data set, and return the results.
 
-    `spec` describes the method. The data set is `data`, or else the table in a user's `files`.
+    `design` holds the data set's name, the seed, and the numbers of splits and rows. `spec` holds
+    the map's name, class and hyperparameter grid. The data set is `data`, or else is read from the
+    user's `files`.
+
+    `tables` maps each results file to compute, such as "kernel_error.csv", to the keyword arguments
+    of its measurement. The result's column `table` says which file each row belongs to.
     """
     functions: dict[str, Callable[..., pd.DataFrame]] = {
         "comparison.csv": scores,
@@ -62,14 +68,23 @@ def measure(
 def scores(
     repeated: RepeatedSet, spec: Mapping[str, Any], sizes: Sequence[int], draws: int
 ) -> pd.DataFrame:
-    """The method's tuned fits: the rows of comparison.csv."""
+    """Tune and test a feature map on each train/test split, and return rows for comparison.csv.
+
+    `repeated` is the data set with its splits, and `spec` holds the map's name, class and grid. At
+    each number of features in `sizes`, the random features are drawn `draws` times for each split.
+    """
     return _with_settings_as_text(fits.measure([_method(spec)], [repeated], sizes, draws))
 
 
 def exact_scores(
     repeated: RepeatedSet, spec: Mapping[str, Any], search_rows: int, repeats: int
 ) -> pd.DataFrame:
-    """The scores of a family's exact kernel machine on the first `repeats`, if it has a kernel."""
+    """Tune and test kernel ridge regression with the exact kernel that a feature map approximates.
+
+    `spec` describes the map, and `repeated` is the data set with its train/test splits. The result
+    has a row for each of the first `repeats` splits, or none if the map has no known kernel. Tuning
+    starts from a quick search on `search_rows` training rows.
+    """
     method, scoring = _method(spec), Scoring(bool(repeated.data.n_classes))
     if not (isinstance(method, FamilyMethod) and method.has_kernel):
         return pd.DataFrame(columns=fits.OUTCOMES)
@@ -85,7 +100,12 @@ def exact_scores(
 def kernel_error(
     repeated: RepeatedSet, spec: Mapping[str, Any], sizes: Sequence[int], n_rows: int
 ) -> pd.DataFrame:
-    """The method's kernel errors on `n_rows` test rows of each repeat, if it has a kernel."""
+    """Measure how far a feature map's Gram matrix ΦΦᵀ is from its exact kernel matrix.
+
+    `spec` describes the map, and `repeated` is the data set with its train/test splits. The
+    relative error is measured on `n_rows` test rows of each split, at each number of features in
+    `sizes`. The table is empty if the map has no known kernel.
+    """
     method = _method(spec)
     if not method.has_kernel:
         return pd.DataFrame(columns=[*kernels.COLUMNS, "dataset"])
@@ -93,13 +113,22 @@ def kernel_error(
 
 
 def check_transformer(spec: Mapping[str, Any]) -> pd.DataFrame:
-    """Create a user's transformer, so that a fault shows early, and return its label."""
+    """Instantiate a user's scikit-learn transformer, so that any error shows before training.
+
+    `spec` holds the method's name and says where its class is. Returns a one-row table with that
+    name and the label to show in tables and figures.
+    """
     label = getattr(getattr(_method(spec), "transformer", None), "label", None)
     return pd.DataFrame({"method": [spec["name"]], "label": [str(label or spec["name"])]})
 
 
 def repeats_of(x: Array, y: Array, scaler: Any, design: Mapping[str, Any]) -> RepeatedSet:
-    """Split a classification set that is not the benchmark's as `compare_features` would."""
+    """Split a classification data set (x, y) repeatedly into training and test rows.
+
+    `design` holds the seed and the numbers of splits and rows. `scaler` is fitted to each split's
+    training rows. This serves synthetic and user-supplied data sets, which are split as the public
+    function `compare_features` would split them.
+    """
     block = design["train_rows"] + design["test_rows"]
     share = design["test_rows"] / block
     resampling = Resampling(
@@ -118,7 +147,11 @@ def _method(spec: Mapping[str, Any]) -> Method:
         with blamed_on(f"The method {spec['name']!r} cannot be made"):
             make = load_named(spec["transformer"], start_folder(), "transformer")
             if not callable(make):
-                raise InputError(f"{spec['transformer']} is no class or function")
+                raise InputError(
+                    f"{spec['transformer']} is not a class or function. Under the config key "
+                    "`comparison.transformers`, name a scikit-learn transformer class, or a "
+                    "function that returns a transformer."
+                )
             source = make()
     elif spec["features"] in OTHER_MAPS:
         source = spec["features"]

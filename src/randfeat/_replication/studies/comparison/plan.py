@@ -1,4 +1,7 @@
-"""The jobs of the study `comparison`: one for each data set and method, and the exact machines."""
+"""The jobs of the study `comparison`, which benchmarks feature maps against each other.
+
+Each data set has one job for each feature map, and one for each exact kernel that they approximate.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -63,7 +66,11 @@ def plan(config: Any, planner: Planner) -> dict[str, TableRows]:
 
 
 def kernel_of(config: Any, method: str) -> str | None:
-    """The family whose exact kernel machine a method approaches, or None if it has none."""
+    """Return the name of the method whose exact kernel the feature map `method` approximates.
+
+    All built-in maps of the Gaussian kernel give "fourier", so that this kernel is fitted only
+    once. A user's transformer and the map "pairs" give None. Any other method gives its own name.
+    """
     spec = _spec(config, method)
     if "transformer" in spec or spec["features"] == "pairs":
         return None
@@ -71,19 +78,26 @@ def kernel_of(config: Any, method: str) -> str | None:
 
 
 def is_gaussian(built_in: str) -> bool:
-    """Whether the built-in map of that name estimates the Gaussian kernel."""
+    """Tell whether the built-in feature map named `built_in` approximates the Gaussian kernel."""
     if built_in in FAMILIES:
         return type(FAMILIES[built_in]).kernel is Fourier.kernel
     return built_in in OTHER_MAPS and built_in != "pairs"
 
 
 def _is_benchmark(config: Any, name: str) -> bool:
-    """Whether it is one of the benchmark's data sets, and not a user's own of the same name."""
+    """Tell whether `name` is one of the built-in real data sets for benchmarking feature maps.
+
+    It is False for synthetic data, and for a user's data set even if that has a built-in name.
+    """
     return name not in config.datasets or (name in BENCHMARK_SETS and config.is_built_in(name))
 
 
 def _fingerprint(config: Any, name: str) -> Any:
-    """What two data sets share if they are read from the same files for the same target."""
+    """Return a value that identifies the contents of the data set `name`, to detect duplicates.
+
+    It consists of the checksums of the data files and the name of the target column. A synthetic
+    data set has no files, so its name is returned.
+    """
     target = config.datasets[name].target if name in config.datasets else None
     checksums = sorted(inputs.checksums(config, name).values())
     return (*checksums, target) if checksums else name
@@ -104,9 +118,11 @@ def _job(
     seconds: float,
     width: int,
 ) -> Job:
-    """The job for one method's rows of `tables` on the data set `name`, which `data` prepares.
+    """Create the job that evaluates the feature map `method` on the data set `name`.
 
-    It takes about that many `seconds`, and its largest matrix has `width` columns.
+    `data` lists the jobs that prepare the data set. `tables` maps each results file to compute to
+    the arguments of its measurement. `seconds` is the estimated run time, and `width`, the number
+    of columns of the job's largest matrix, serves to estimate its memory.
     """
     study, entry = config.comparison, config.datasets.get(name)
     design = study.model_dump(include={"repeats", "train_rows", "test_rows"})
@@ -139,7 +155,11 @@ def _job(
 
 
 def _transformer_checks(config: Any, method: str) -> list[Job]:
-    """If the method is a user's transformer, a job that creates it once and finds its label."""
+    """Return a list with a job that tests `method`, if that is a user's scikit-learn transformer.
+
+    The job instantiates the transformer, so that errors show early, and records its display name.
+    For any other method the list is empty.
+    """
     if not (entry := config.comparison.transformers.get(method)):
         return []
     check = Job(
@@ -156,7 +176,12 @@ def _transformer_checks(config: Any, method: str) -> list[Job]:
 
 
 def _spec(config: Any, method: str) -> dict[str, Any]:
-    """A method as plain data: its `name`, its `transformer` or `features`, and any `grid`."""
+    """Describe the feature map `method` as a JSON-serialisable dictionary, to pass to a job.
+
+    It holds the `name`, the hyperparameter `grid` (None for the default), and either `transformer`,
+    which locates a user's scikit-learn transformer, or `features`, which names a built-in map or a
+    user's class of random features.
+    """
     if entry := config.comparison.transformers.get(method):
         return {"name": method} | entry.model_dump(exclude={"files"})
     family, grid = config.families.get(method), None

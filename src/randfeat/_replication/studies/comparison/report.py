@@ -27,7 +27,11 @@ _FEWEST_MAPS = 4
 
 
 def comparison(run: RunFolder) -> Comparison:
-    """The study's result as `compare_features` would return it: each method against the first."""
+    """Load the stored results of the benchmark of feature maps as a `Comparison` object.
+
+    This is the type that `compare_features` returns. The first method is the baseline with which
+    each of the others is compared.
+    """
     fits, study = _fits(run), run.provenance("comparison")["config"]["comparison"]
     methods, users = list(fits["method"].unique()), _users_methods(run)
     return Comparison(
@@ -42,10 +46,12 @@ def comparison(run: RunFolder) -> Comparison:
 
 
 def best_maps(result: Comparison) -> pd.DataFrame:
-    """For each score and N, the map with the highest mean, and its lead over the second.
+    """Find the best feature map for each metric and number of features, with its lead.
 
-    The two are picked by their scores, so the interval is corrected for every pair of maps, at
-    every N and for both scores. `not_behind` lists the maps that the best does not clearly beat.
+    The best map has the highest mean test score, and its lead is over the second best. Since both
+    are picked by their scores, the lead's confidence interval is corrected for all pairs of maps in
+    all rows. The column `not_behind` lists the maps for which the interval of the best map's lead
+    does not lie wholly above zero.
     """
     fits, rows = result._outcomes, []
     parts = fits.groupby(["metric", "n_components"], sort=False)
@@ -61,10 +67,11 @@ def best_maps(result: Comparison) -> pd.DataFrame:
 
 
 def error_and_score(run: RunFolder) -> pd.DataFrame:
-    """For each data set and N, whether the Gaussian maps with less kernel error score higher.
+    """Measure whether feature maps that approximate the Gaussian kernel better also score higher.
 
-    `all` is Spearman's correlation between the negated mean error and the mean score among the
-    built-in maps of the Gaussian kernel. `cosines` is the same without the Nyström maps.
+    The result has a row for each data set and number of features. Its column `all` is Spearman's
+    correlation, across the built-in maps of that kernel, between the mean test score and minus the
+    mean kernel approximation error. The column `cosines` is the same without the Nyström maps.
     """
     keys, users = ["dataset", "n_components", "method"], _users_methods(run)
     scores = _fits(run).groupby(keys, sort=False)["score"].mean()
@@ -88,9 +95,10 @@ def error_and_score(run: RunFolder) -> pd.DataFrame:
 
 
 def differences_table(gaps: pd.DataFrame, labels: dict[str, str]) -> TextTable:
-    """Tabulate each method's score minus the first method's, times 100, with its interval.
+    """Tabulate each method's test score minus the first method's, times 100, with its interval.
 
-    There is a row for each data set and number of features.
+    `gaps` holds those differences and their confidence intervals, and `labels` maps the methods to
+    their display names. The table has a row for each data set and number of features.
     """
     first, *others = labels.values() or [""]
     entries = [
@@ -124,7 +132,11 @@ def write_differences(run: RunFolder) -> None:
 def _drawer(
     name: str, panels: Callable[[Findings], drawing.Panels], table: str = "comparison.csv"
 ) -> Callable[[RunFolder], None]:
-    """A function that draws the figure `name`, or a blank one if `table` has no rows."""
+    """Return a function that draws the figure `name` from a run's folder and saves it.
+
+    `panels` builds the figure's panels from the results of the comparison. The figure is blank if
+    the results file `table` has no rows.
+    """
 
     def draw(run: RunFolder) -> None:
         if run.rows(table).empty or run.rows("comparison.csv").empty:
@@ -159,7 +171,11 @@ def exhibits(run: RunFolder) -> Iterator[Exhibit]:
 
 
 def _fits(run: RunFolder) -> pd.DataFrame:
-    """comparison.csv as a table of fits. Older folders have fewer columns, and only accuracy."""
+    """Read comparison.csv, which has a row for each fit of a feature map, from the run's folder.
+
+    Columns that earlier releases did not write get defaults. The added column `step` is the
+    smallest possible change in accuracy, 1 / (test rows), and is 0 for other metrics.
+    """
     absent: dict[str, object] = dict.fromkeys(TABLES["comparison.csv"], np.nan)
     absent |= {"groups": np.inf, "draw": 0, "renewed": True, "metric": "accuracy"}
     rows = run.rows("comparison.csv", **absent)
@@ -167,7 +183,10 @@ def _fits(run: RunFolder) -> pd.DataFrame:
 
 
 def _users_methods(run: RunFolder) -> list[str]:
-    """The user's own families and transformers, which are the methods that record a label."""
+    """Return the names of the compared feature maps that the user supplied.
+
+    They are read from the run's provenance file, which stores display labels for those maps only.
+    """
     return list(run.provenance("comparison").get("labels", {}))
 
 

@@ -29,7 +29,11 @@ _Sizes = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 
 class TransformerSettings(Settings):
-    """An entry of `transformers`: where its class is, and the grid of its parameters."""
+    """The settings of a user's scikit-learn transformer, under `comparison.transformers`.
+
+    `transformer` locates its class, as in "mine.py:TwoLayers", and `grid` lists the values to try
+    for each hyperparameter.
+    """
 
     transformer: str
     #: Other files that it reads, so that a change to one of them computes it anew.
@@ -49,7 +53,11 @@ class KernelErrorSettings(Settings):
 
 
 class ComparisonSettings(BaseStudySettings):
-    """The key `comparison` of config.yaml, which explains each of these settings."""
+    """The settings of the benchmark of feature maps, under the key `comparison` of config.yaml.
+
+    They choose the data sets, the maps, the numbers of features and the train/test splits. The
+    comments in config.yaml explain each one.
+    """
 
     datasets: Names
     methods: Names
@@ -68,14 +76,23 @@ class ComparisonSettings(BaseStudySettings):
     kernel_error: KernelErrorSettings
 
     def sets(self, config: ProtocolSettings) -> list[str]:
-        """The data sets that `only` names, or else the listed ones and then the user's own."""
+        """Return the names of the data sets on which to compare the feature maps.
+
+        If the config key `only` is set, it selects them. Otherwise they are those under
+        `comparison.datasets`, followed by any data sets that the user added to the config.
+        """
         if config.only is not None:
             return config.selected
         users = [name for name in config.datasets if not config.is_built_in(name)]
         return list(dict.fromkeys([*self.datasets, *users]))
 
     def compared(self, config: ProtocolSettings) -> list[str]:
-        """The listed methods, and then the user's own families and transformers."""
+        """Return the names of the feature maps to compare.
+
+        They are those under `comparison.methods`, then the user's classes of random features under
+        the top-level key `methods`, and then the user's transformers under
+        `comparison.transformers`.
+        """
         own = [m for m in config.methods if m in config.families and config.families[m].features]
         return list(dict.fromkeys([*self.methods, *own, *self.transformers]))
 
@@ -83,7 +100,8 @@ class ComparisonSettings(BaseStudySettings):
         for name, entry in self.transformers.items():
             if name in (*RESERVED_NAMES, *config.families):
                 raise ValueError(
-                    f"comparison.transformers.{name}: another method has that name, so rename it"
+                    f"comparison.transformers.{name}: another method has that name, either a "
+                    "built-in one or one under the config key `families`. Rename your transformer"
                 )
             locate(entry.transformer, start_folder(), "transformer")
         known = [*FAMILIES | config.families, *OTHER_MAPS, *self.transformers]

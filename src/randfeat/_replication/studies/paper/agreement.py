@@ -27,7 +27,10 @@ class Agreement:
 
     @property
     def whole(self) -> bool:
-        """Whether at least one row was compared, and all rows agree."""
+        """Whether the run reproduces the reference run for every data set and method compared.
+
+        It is False if the two runs have nothing to compare.
+        """
         return 0 < self.agreeing == len(self.table.rows)
 
 

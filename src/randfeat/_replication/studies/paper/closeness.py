@@ -48,9 +48,10 @@ class TableCell(NamedTuple):
 
 
 def table_cells(results: Results) -> list[TableCell]:
-    """The entries of the paper's Table 1 for the data sets and methods that a run was asked for.
+    """Pair our test accuracies with those of the paper's Table 1, for each data set and method.
 
-    An entry that did not run is included, with no accuracies of ours.
+    Every combination that both the run's config and the paper list gets an entry. If it did not
+    run, the entry has no accuracies of ours.
     """
     return [
         TableCell(name, m, rows_of(results.trials, name, m)["accuracy"].astype(float), *theirs)
@@ -61,7 +62,10 @@ def table_cells(results: Results) -> list[TableCell]:
 
 
 def comparable_cells(results: Results) -> list[TableCell]:
-    """The entries of the paper's Table 1 for which the run used the paper's settings."""
+    """Pair our test accuracies with the paper's (Table 1), where both used the same settings.
+
+    The list has one entry for each such combination of a data set and a method.
+    """
     return [
         entry
         for entry in table_cells(results)

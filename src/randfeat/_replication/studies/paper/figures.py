@@ -90,9 +90,10 @@ def heatmaps(results: Results, file: FigureFile) -> None:
 
 
 def _curve(ax: Axes, folds: pd.DataFrame, name: str, number: int) -> None:
-    """Plot the mean over the columns of `folds` as a line, and their range as a band.
+    """Plot mean validation accuracy against bandwidth, with a band for its range over the folds.
 
-    `name` is the line's label in the legend, and `number` selects its colour and style.
+    `folds` has a row for each bandwidth and a column for each cross-validation fold. `name` is the
+    line's label in the legend, and `number` selects its colour and style.
     """
     style, low, high = series(number), folds.min(axis=1), folds.max(axis=1)
     ax.fill_between(folds.index, low, high, color=style["color"], alpha=0.18, linewidth=0)
@@ -170,7 +171,10 @@ def boundaries(results: Results, file: FigureFile) -> None:
 
 
 def _votes(ax: Axes, predictions: list[np.ndarray]) -> None:
-    """Colour the plane by the share of `predictions`, one 0/1 image a trial, that say class 1."""
+    """Colour each point of the input plane by the fraction of trained models that predict class 1.
+
+    `predictions` has one array for each model, with its predicted class (0 or 1) at each pixel.
+    """
     colours = LinearSegmentedColormap.from_list("classes", _CLASSES)
     ax.imshow(
         np.mean(predictions, axis=0),

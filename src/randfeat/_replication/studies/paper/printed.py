@@ -43,8 +43,8 @@ def similar_within(name: str) -> float:
 
 
 def tolerance(deviation: float) -> float:
-    """The largest difference at which a mean accuracy still agrees with a reference accuracy.
+    """Return how far a mean accuracy may be from a published one and still count as agreeing.
 
-    `deviation` is the standard deviation of the reference's trials.
+    The limit is 0.01 plus twice `deviation`, the standard deviation over the published trials.
     """
     return 0.01 + 2 * deviation

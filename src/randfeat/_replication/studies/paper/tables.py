@@ -251,7 +251,11 @@ def rising_edges(screen: pd.DataFrame) -> list[str]:
 
 
 def warnings(results: Results) -> list[str]:
-    """A warning for each grid search that ended on its grid's edge with accuracy still rising."""
+    """Return a warning message for each grid search whose grid should be widened.
+
+    That is the case if the best bandwidth or learning rate is the smallest or largest one tried,
+    and validation accuracy is still rising there.
+    """
     return [
         f"The best grid point for {name} with {results.label(method)} features lies on the grid's "
         f"edge in {' and '.join(axes)}, where accuracy is still rising; widen the grid."

@@ -15,21 +15,21 @@ from randfeat._settings import Settings
 
 
 class Runs(Settings):
-    """The number of whole runs on a synthetic data set, and on a real one.
+    """How often to repeat the whole experiment on each synthetic data set, and on each real one.
 
-    Each run has its own master seed, counting up from the config's `seed`.
+    Each repetition includes the grid search, and has its own seed, counting up from the config's.
     """
 
     synthetic: PositiveInt
     real: PositiveInt
 
     def on(self, config: ProtocolSettings, name: str) -> int:
-        """The number of runs on the data set `name`."""
+        """Return the number of seeds under which the experiment is run on the data set `name`."""
         return self.synthetic if config.datasets[name].points else self.real
 
 
 class SeedsSettings(BaseStudySettings):
-    """The key `seeds` of config.yaml."""
+    """The key `seeds` of config.yaml: how often to repeat the whole experiment with a new seed."""
 
     runs: Runs
     #: The number of trials on a real data set, in each run after the first.

@@ -65,9 +65,11 @@ def draw(run: RunFolder, file: FigureFile) -> None:
 
 
 def _forest(ax: Axes, table: pd.DataFrame, rows: pd.DataFrame) -> None:
-    """Draw one panel: for each data set, a dot for each run and a bar for the prediction interval.
+    """Draw one panel of a forest plot of our results minus the paper's, in percentage points.
 
-    `table` holds the rows of seeds_vs_paper.csv for one quantity, and `rows` is seeds.csv.
+    Each data set has a dot for each seed's mean, and a bar for the 95% prediction interval of such
+    a mean. `table` holds the intervals (rows of seeds_vs_paper.csv) for one quantity: Fourier's
+    accuracy, ReLU's, or their gap. `rows` holds the accuracy of every trial (seeds.csv).
     """
     ax.use_sticky_edges = False  # or a bar would end at the frame
     ax.axvline(0, color="black", linewidth=0.8)
@@ -110,7 +112,11 @@ def _means(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTable:
 
 
 def _intervals(table: pd.DataFrame) -> TextTable:
-    """Format seeds_vs_paper.csv for the report: each value of the paper's beside our interval."""
+    """Tabulate each accuracy that the paper reports beside our 95% prediction interval for it.
+
+    `table` is seeds_vs_paper.csv, whose intervals come from repeating the experiment with new
+    seeds.
+    """
     body = []
     for line in table.itertuples():
         form = "+.3f" if line.quantity == "gap" else ".3f"
@@ -132,7 +138,11 @@ def _intervals(table: pd.DataFrame) -> TextTable:
 
 
 def _counts(table: pd.DataFrame) -> TextTable:
-    """Count the paper's values that lie within our intervals, from the table seeds_vs_paper.csv."""
+    """Tabulate how many of the paper's accuracies lie within our 95% prediction intervals.
+
+    `table` is seeds_vs_paper.csv, whose intervals come from repeating the experiment with new
+    seeds. The gaps between ReLU's and Fourier's accuracy are counted in a separate row.
+    """
     table = table.dropna(subset="low")
     kinds = np.where(table["quantity"] == "gap", "gaps", "values of Table 1")
     body = [

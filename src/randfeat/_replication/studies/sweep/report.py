@@ -29,10 +29,11 @@ _CAPTIONS = {
 
 
 def by_size(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Split one data set's rows of sweep.csv by which size they vary.
+    """Split one data set's sweep results into the sweep of features and that of training rows.
 
-    The key "n_features" holds the fits on all training rows, and "train_rows" the fits at the
-    paper's number of features. A size that the sweep does not vary is left out.
+    `rows` come from sweep.csv. In the result, "n_features" holds the fits that vary the number of
+    features and use all training rows. "train_rows" holds the fits that vary the number of rows at
+    the main experiment's number of features. A quantity that is not varied is left out.
     """
     rows = rows.drop_duplicates(["method", "trial", "n_features", "train_rows"])
     on_all_rows = rows["train_rows"] == rows["train_rows"].max()
@@ -71,7 +72,10 @@ DRAWINGS = {name: functools.partial(draw, size=size) for size, name in _FIGURES.
 
 
 def exhibits(run: RunFolder) -> Iterator[Exhibit]:
-    """Yield a figure's name and a table for the sweep of features, and for that of rows."""
+    """Yield the report's figures (by name) and tables of test accuracy in the study `sweep`.
+
+    One figure and table vary the number of features, and another pair the number of training rows.
+    """
     for size, figure in _FIGURES.items():
         if not (sets := _varying(run, size)):
             continue

@@ -42,10 +42,11 @@ def around(rng: np.random.Generator, direction: Array, n: int) -> Array:
 
 
 def random_measure(rng: np.random.Generator, centre: Array, n_atoms: int) -> Network:
-    """Draw a ReLU network with `n_atoms` nodes that are all large at the input `centre`.
+    """Draw a one-hidden-layer ReLU network whose `n_atoms` units are all very active at `centre`.
 
-    It stands for a signed measure with an atom at each node. The inner weights ωₖ differ in length,
-    and the outer weights cₖ are scaled so that the variation Σₖ ‖ωₖ‖ |cₖ| is 1.
+    `centre` is an input point. The network serves as a target function to approximate. Its units'
+    input weights ωₖ differ in length, and their output weights cₖ are scaled so that Σₖ ‖ωₖ‖ |cₖ|
+    is 1.
     """
     direction = np.append(centre, 1) / math.hypot(*centre, 1)
     inner = rng.uniform(0.5, 2, (n_atoms, 1)) * around(rng, direction, n_atoms)
@@ -75,10 +76,12 @@ def sample_network(measure: Network, n_nodes: int, rng: np.random.Generator) -> 
 
 
 def error_bound(constant: float, radius: float, n_nodes: int) -> float:
-    """Return C√(r² + 1)/√N, Theorem 7's bound on the L² error of a network of N sampled nodes.
+    """Return C√(r² + 1)/√N, Theorem 7's bound on the L² error of a sampled ReLU network.
 
-    C is `constant`, the target function's variation, and r is the `radius` of a ball that holds the
-    inputs. The paper's bound also has the activation's slope a, which is 1 for the ReLU.
+    The network approximates a target network by N = `n_nodes` hidden units sampled from it. C is
+    `constant`, the sum over the target's units of ‖input weights‖ · |output weight|, and r is the
+    `radius` of a ball that holds the inputs. The paper's bound also has the activation's slope a,
+    which is 1 for the ReLU.
     """
     return constant * math.hypot(radius, 1) / math.sqrt(n_nodes)
 

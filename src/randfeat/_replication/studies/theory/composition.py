@@ -52,10 +52,12 @@ def class_constant(function: Network) -> float:
 
 
 class Prescription(NamedTuple):
-    """The layer widths that Theorem 13 prescribes for a composition, and the bounds that follow.
+    """The layer widths and error bounds for a ReLU network that approximates f_L ∘ … ∘ f₁.
 
-    `constants` has the sizes C₁ … C_L of the composed functions (Definition 8). The inputs lie in a
-    ball of the given `radius`, and each layer may add `epsilon` to the final error.
+    They come from the paper's Theorem 13. `constants` has a norm Cᵢ of each function's weights, as
+    `class_constant` computes it. The inputs lie in a ball of the given `radius`, and each layer may
+    add `epsilon` to the final error. The error bounds count only inputs at which every earlier
+    layer's output is within `slack` of its exact value.
     """
 
     constants: Sequence[float]
@@ -65,26 +67,29 @@ class Prescription(NamedTuple):
     slack: float
 
     def width(self, layer: int) -> int:
-        """Return the number of nodes that the theorem prescribes for each output of `layer`.
+        """Return how many hidden units `layer` needs for each output, by the paper's Theorem 13.
 
-        It is (Cᵢ ⋯ C_L)² ((r + s)² + 1) / ε², rounded up, where the C are the constants of this and
-        the later layers, r is the radius and s the slack.
+        It is (Cᵢ ⋯ C_L)² ((r + s)² + 1) / ε², rounded up. The C are the weight norms of the
+        functions that this and the later layers approximate, and ε is the error that a layer may
+        add. r is the radius of the inputs, and s is how far a layer's output may be from its exact
+        value.
         """
         reach = (self.radius + self.slack) ** 2 + 1
         return math.ceil(math.prod(self.constants[layer:]) ** 2 * reach / self.epsilon**2)
 
     def error_bound(self, layer: int) -> float:
-        """Return the bound on the L² error after `layer`, which is Lε after the last of L layers.
+        """Return the bound on a deep network's L² approximation error after `layer` (from 0).
 
-        The error counts only the good set: the inputs on which no earlier layer strayed too far.
+        After the last of L layers it is L times `self.epsilon`. The error counts only the inputs at
+        which every earlier layer's output is within `self.slack` of its exact value.
         """
         return (layer + 1) * self.epsilon / math.prod(self.constants[layer + 1 :])
 
     def mass_bound(self, layer: int) -> float:
-        """Return a lower bound on the probability that no layer before `layer` strays too far.
+        """Return a lower bound on the probability that all layers before `layer` are accurate.
 
-        Too far is by more than `self.slack`. The bound is Markov's inequality on the squared
-        errors.
+        The probability is over the inputs, and a layer is accurate if its output is within
+        `self.slack` of its exact value. The bound is Markov's inequality on the squared errors.
         """
         return 1 - sum((self.error_bound(i) / self.slack) ** 2 for i in range(layer))
 
@@ -101,11 +106,12 @@ class Prescription(NamedTuple):
 def prescribe(
     functions: Sequence[Network], radius: float, epsilon: float, mass: float
 ) -> Prescription:
-    """Return Theorem 13's widths and bounds for a composition of two or more `functions`.
+    """Return the layer widths and error bounds for approximating a composition of `functions`.
 
-    The inputs lie in a ball of the given `radius`, and each layer may add `epsilon` to the error.
-    The slack, how far a layer may stray, is set so that the theorem guarantees the probability
-    `mass` that no layer before the last strays further.
+    They come from the paper's Theorem 13, and need two or more functions. The inputs lie in a ball
+    of the given `radius`, and each layer may add `epsilon` to the error. The result's `slack` is
+    chosen so that, for at least the fraction `mass` of the inputs, every layer before the last has
+    an output within `slack` of its exact value.
     """
     unit = Prescription([class_constant(f) for f in functions], radius, epsilon, slack=1)
     return unit._replace(slack=math.sqrt((1 - unit.mass_bound(len(functions) - 1)) / (1 - mass)))
@@ -114,7 +120,11 @@ def prescribe(
 def sample_layers(
     functions: Sequence[Network], prescription: Prescription, rng: np.random.Generator
 ) -> list[Network]:
-    """Approximate each function by a network of sampled nodes, with the prescribed width."""
+    """Approximate each ReLU network in `functions` by a random sample of its hidden units.
+
+    `prescription` gives the number of units to sample for each. The returned networks, applied in
+    order, approximate the composition of `functions`.
+    """
     return [sample_network(f, prescription.width(layer), rng) for layer, f in enumerate(functions)]
 
 
@@ -131,8 +141,8 @@ def frobenius_norm(before: Network, after: Network) -> float:
 class LayerError(NamedTuple):
     """How well the first ℓ layers of a network match the first ℓ functions of a composition.
 
-    `l2_error` is measured on the good set, the inputs at which no earlier layer strayed too far,
-    and `good_mass` is the fraction of the inputs in that set.
+    `l2_error` counts only the inputs at which every earlier layer's output is within a set distance
+    (the slack) of its exact value. `good_mass` is the fraction of the inputs for which that holds.
     """
 
     l2_error: float

@@ -9,7 +9,10 @@ import pandas as pd
 
 
 def rms(values: pd.Series) -> float:
-    """Return the root mean square, the average of errors that the paper's sampling proofs bound."""
+    """Return the root mean square of `values`.
+
+    Errors are averaged over trials in this way because the paper bounds the mean squared error.
+    """
     return float(np.sqrt(np.mean(values**2)))
 
 
@@ -39,20 +42,22 @@ def kernel(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def maurey(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
-    """Return the root mean square error of Theorem 7's sampled networks, and the theorem's bound.
+    """Return the error of approximating a ReLU network by sampled hidden units, and its bound.
 
-    `table` is maurey.csv. Both results are indexed by the number of nodes, and the errors have a
-    column for each input dimension.
+    `table` is maurey.csv, and the bound is that of the paper's Theorem 7. Both results are indexed
+    by the number of sampled units. The errors are root mean squares over trials, with a column for
+    each input dimension.
     """
     errors = table.pivot_table("l2_error", "n_nodes", "dimension", rms)
     return errors, table.groupby("n_nodes")["bound"].min()
 
 
 def composition(table: pd.DataFrame, column: str) -> pd.DataFrame:
-    """Return the root mean square over trials of `column`, as measured after the last layer.
+    """Summarise a measurement of the deep networks that approximate compositions of functions.
 
-    `table` is composition.csv. The result has a row for each tolerance ε, and a column for each
-    number of layers.
+    `table` is composition.csv, and `column` names the measurement, such as "l2_error". The result
+    is its root mean square over trials after the last layer, with a row for each error tolerance ε
+    and a column for each number of layers.
     """
     last = table[table["layer"] == table["n_layers"]]
     return last.pivot_table(column, "epsilon", "n_layers", rms)
@@ -61,10 +66,14 @@ def composition(table: pd.DataFrame, column: str) -> pd.DataFrame:
 def composition_claims(table: pd.DataFrame, of: str = "") -> pd.DataFrame:
     """Return the worst ratio of a measured value to its bound, for each claim of Theorem 9.
 
+    That theorem of the paper is about a deep network that approximates a composition of functions.
+    It bounds the error, the fraction of inputs at which an earlier layer is inaccurate, and the
+    Frobenius norms of the weight matrices. The first two are averaged over trials, while the third
+    must hold in every trial.
+
     `table` is composition.csv. The result has a row for each claim and a column for each number of
-    layers, and takes the worst over all tolerances ε and layers. The error and the mass outside the
-    good set are averaged over trials, while the Frobenius norm must hold in every trial. `of` is a
-    prefix of column names: "control_" selects the deliberately narrow network.
+    layers, and takes the worst over all tolerances ε and layers. `of` is a prefix of column names:
+    "control_" selects a network that is deliberately too narrow to meet the bounds.
     """
     lost = (1 - table[f"{of}good_mass"]) / (1 - table["mass_bound"])
     table = table.assign(

@@ -61,7 +61,11 @@ def count_parameters(widths: Sequence[int]) -> int:
 
 
 def matching_width(width: int) -> int:
-    """Return the width at which two hidden layers have about the parameters of one of `width`."""
+    """Return the width of a two-hidden-layer network that is as large as a one-hidden-layer one.
+
+    `width` is the number of hidden units of the network with one hidden layer. Both layers of the
+    other have the returned width, which makes the parameter counts as close as possible.
+    """
     budget = count_parameters([width])
     candidates = range(1, math.isqrt(budget) + 1)
     return min(candidates, key=lambda h: abs(count_parameters([h, h]) - budget))
@@ -152,10 +156,10 @@ def solve_outer(parameters: list[Array], x: Array, y: Array, ridge: float) -> li
 
 
 def shallow_variation(parameters: list[Array]) -> float:
-    """Return the variation Σₖ ‖ωₖ‖ |cₖ| + |intercept| of a network with one hidden layer.
+    """Return the weight norm Σₖ ‖ωₖ‖ |cₖ| + |intercept| of a network with one hidden layer.
 
-    The ωₖ are its inner weights with their biases, and the cₖ its outer weights. This is the
-    paper's C̃: the network lies in the function class Λ_D for every larger D.
+    `parameters` is [input weights, biases, output weights, intercept]. ωₖ holds the input weights
+    and bias of hidden unit k, and cₖ is its output weight. The paper writes this norm as C̃.
     """
     weights, biases, outer, intercept = parameters
     network = Network(np.column_stack([weights.T, biases]), outer[:, None])

@@ -46,9 +46,10 @@ class KnownTarget(NamedTuple):
         return x[:, 0] / self.offset
 
     def sample(self, rng: np.random.Generator, n: int) -> tuple[Array, Array]:
-        """Draw `n` inputs uniformly from the ball's slices where the target is ±1, with labels.
+        """Draw `n` inputs and their labels from this synthetic classification problem.
 
-        A label is +1 with the probability sigmoid(target), and otherwise −1.
+        The inputs are uniform over the points of a ball at which the linear target function f* is 1
+        or −1. A label is +1 with probability sigmoid(f*(x)), and otherwise −1.
         """
         slice_radius = math.sqrt(self.radius**2 - self.offset**2)
         across = uniform_in_ball(rng, n, self.dimension - 1, slice_radius)

@@ -15,7 +15,10 @@ from randfeat._settings import Settings
 
 def _increasing(values: tuple[float, ...]) -> tuple[float, ...]:
     if any(a >= b for a, b in itertools.pairwise(values)):
-        raise ValueError(f"each value must be larger than the one before, but they are {values}")
+        raise ValueError(
+            f"this config key lists {values}, but each value must be larger than the one before. "
+            "Sort the list and remove any repeats"
+        )
     return values
 
 
@@ -28,7 +31,10 @@ Leak = Annotated[float, Field(gt=0, lt=1)]
 
 
 class UniversalitySettings(Settings):
-    """Settings for fitting functions with ever more random nodes (Propositions 3 and 4)."""
+    """Settings for the experiment that fits functions with more and more random ReLU features.
+
+    It illustrates the paper's Propositions 3 and 4, on universal approximation.
+    """
 
     n_nodes: Sweep
     trials: PositiveInt
@@ -57,7 +63,10 @@ class KernelSettings(Settings):
 
 
 class MaureySettings(Settings):
-    """Settings for approximating a function by N sampled nodes (Theorem 7, Maurey's argument)."""
+    """Settings for approximating a ReLU network by a random sample of its hidden units.
+
+    The experiment illustrates the paper's Theorem 7, which is proved by Maurey's sampling argument.
+    """
 
     dimensions: Annotated[tuple[PositiveInt, ...], Field(min_length=1), AfterValidator(_increasing)]
     n_nodes: Sweep
@@ -83,13 +92,14 @@ class CompositionSettings(Settings):
         depths = [len(chain) - 1 for chain in self.dimensions]
         if min(depths) < 2 or len(set(depths)) < len(depths):
             raise ValueError(
-                "each list in dimensions must have at least 3 numbers (the input's dimension, then "
-                "each layer's), and no two lists may have the same length"
+                f"the config key `dimensions` is {self.dimensions}, but each of its lists must "
+                "have at least 3 numbers (the input's dimension, then each layer's), and no two "
+                "lists may have the same length"
             )
         if any(a < b for chain in self.dimensions for a, b in itertools.pairwise(chain)):
             raise ValueError(
-                "a list in dimensions grows from one layer to the next: make each number at most "
-                "as large as the one before"
+                f"the config key `dimensions` is {self.dimensions}, but no layer may have more "
+                "outputs than inputs. In each list, make every number at most the one before it"
             )
         return self
 
@@ -139,8 +149,10 @@ class LearningRateSettings(Settings):
         least = 2 * math.sqrt(self.dimension + 1) / self.norm
         if self.radius <= least:
             raise ValueError(
-                f"radius is {self.radius:g}, but must exceed 2√(dimension + 1)/norm = {least:g} "
-                "for the target function to reach ±1 on the inputs: raise radius or norm"
+                f"the config key `radius` is {self.radius:g}, but must exceed "
+                f"2√(dimension + 1)/norm = {least:g}. Inputs are drawn from a ball of that radius, "
+                "at points where a linear target function is ±1, and a smaller ball has no room "
+                "for them. Raise the key `radius` or `norm`"
             )
         return self
 

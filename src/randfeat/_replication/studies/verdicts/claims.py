@@ -226,7 +226,11 @@ def _zeros(fits: pd.DataFrame, judged: Sequence[str]) -> Claim:
     """
 
     def times(column: str, *names: str) -> np.ndarray:
-        """The times of ReLU, Fourier and ReLU without zeros, as an array (3, rounds)."""
+        """Return the times of ReLU, Fourier and ReLU without zeros, as an array (3, repetitions).
+
+        `column` selects training or prediction time. The repetitions of the timing on all the data
+        sets `names` are put side by side.
+        """
         rounds = [paired_times(fits, name, "round", column, *_PAIR, NO_ZEROS) for name in names]
         return np.hstack([np.empty((3, 0)), *rounds])
 
@@ -266,10 +270,11 @@ def _with_both(rows: pd.DataFrame) -> list[str]:
 
 
 def paired_times(rows: pd.DataFrame, name: str, by: str, column: str, *methods: str) -> np.ndarray:
-    """Line up several methods' times on the data set `name`, as an array (methods, rounds).
+    """Return several methods' times on the data set `name`, as an array (methods, repetitions).
 
-    `column` is the column of `rows` that holds the times, and `by` is the column that pairs them,
-    "round" or "trial". A round or trial is left out unless all of `methods` have a time in it.
+    `rows` is a table of timed fits, and `column` is its column of times. `by` is the column that
+    numbers the repetitions of the timing, "round" or "trial". A repetition is left out unless all
+    of `methods` have a time in it.
     """
     wide = rows[rows["dataset"] == name].pivot(index=by, columns="method", values=column)
     return wide.reindex(columns=list(methods)).dropna().to_numpy(dtype=float).T

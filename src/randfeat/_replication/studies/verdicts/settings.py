@@ -14,7 +14,10 @@ NO_ZEROS = "relu without zeros"
 
 
 class VerdictsSettings(BaseStudySettings):
-    """The sizes of the extra measurements by which the paper's claims are judged."""
+    """The key `verdicts` of config.yaml: how many extra fits to run to test the paper's claims.
+
+    Additional trials test the claim on accuracy, and short timed fits test the claims on speed.
+    """
 
     #: The number of additional trials of each method on each synthetic data set.
     more_trials: NonNegativeInt
