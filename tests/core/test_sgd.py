@@ -109,7 +109,7 @@ def test_the_preconditioner_flattens_the_spectrum_whatever_is_dead_or_collinear(
     live = np.random.default_rng(0).normal(size=(5000, 4)) * [10, 3, 1, 1]
     phi = np.c_[live, live[:, :2], np.zeros((5000, 3))].astype(np.float32)
     moments = second_moments(phi.__getitem__, np.arange(5000))
-    flattened = np.sort(np.linalg.eigvals(preconditioner(moments).numpy() @ moments.numpy()).real)
+    flattened = np.sort(np.linalg.eigvals(preconditioner(moments) @ moments.numpy()).real)
     total = np.mean(np.sum(phi**2, axis=1))
     np.testing.assert_allclose(flattened / total, [0] * 5 + [1 / 4] * 4, atol=0.02)
     np.testing.assert_array_equal(preconditioner(0 * moments), np.eye(9))

@@ -65,7 +65,7 @@ def test_the_verdicts_and_the_agreement_follow_the_rows(written):
 def test_a_changed_setting_is_listed_and_held_against_nothing(written, change, row):
     text = written(lambda config: config.update(merge(config, change)))
     assert f"\n| {row}" in text.partition("## Settings")[2].partition("\n## ")[0]
-    own = text.partition("## At the authors' cells\n")[0]
+    own = text.partition("## At the authors' hyperparameters\n")[0]
     assert not re.search(r"0\.769\(0\.002\)|112\.613|\*\*(holds|does not hold)", own)
     assert "| sine | 0.996(0.002) | 0.993(0.007) | yes |" in own  # Fourier there is unchanged
 
@@ -106,12 +106,12 @@ def test_no_file_sets_a_changed_method_against_the_paper(written, tmp_path, chan
 
 def test_trials_at_an_edited_preset_are_not_taken_for_the_authors(written, tmp_path):
     papers = "0.769(0.002)"
-    assert papers in written().partition("## At the authors' cells\n")[2]
+    assert papers in written().partition("## At the authors' hyperparameters\n")[2]
     path = tmp_path / "provenance/authors_cells.json"
     record = json.loads(path.read_text(encoding="utf-8"))
     record["config"]["presets"]["authors"]["covtype"]["relu"] = [0, 0]
     path.write_text(json.dumps(record))
-    assert papers not in written().partition("## At the authors' cells\n")[2]
+    assert papers not in written().partition("## At the authors' hyperparameters\n")[2]
 
 
 def test_one_run_s_verdict_on_claim_1_says_in_its_line_that_it_judges_one_search(

@@ -105,12 +105,12 @@ def test_the_rule_of_claim_1_gives_the_paper_s_words_and_no_others():
     assert verdicts(made_up({"strips": -0.08}))[0] == "does not hold"  # within 0.084 + 0.006
 
 
-def test_whole_runs_overrule_one_run_s_cells():
+def test_whole_runs_overrule_one_run_s_grid_points():
     results, other = made_up(), made_up({"adult": 0.0}).trials
     runs = other.assign(seed=other["trial"])
     alone, over_runs = (claims.judge(results, None, None, rows)[0] for rows in (None, runs))
     assert (alone.verdict, over_runs.verdict) == ("holds", "does not hold")
-    assert "this run's cells only" in alone.basis and "Over whole runs" in over_runs.basis
+    assert "this run's hyperparameters only" in alone.basis and "Over whole runs" in over_runs.basis
 
 
 def test_equation_3_halves_relu_s_decades_alone():
@@ -160,10 +160,10 @@ def test_agreement_with_the_paper(gap, agrees):
     assert tables.table1_vs_paper(made_up({"adult": gap}, names=["adult"])).rows[1][8] == agrees
 
 
-def test_our_cell_is_set_beside_the_authors(monkeypatch):
+def test_our_grid_point_is_set_beside_the_authors(monkeypatch):
     results = made_up({"sine": 0.0}, names=["sine"])
     monkeypatch.setitem(authors.CELLS["sine"], "fourier", (1, 0))
-    assert tables.cells(results).rows[0][3:7] == ["0, 0", "0.80000", "1, 0", "0.70000"]
+    assert tables.chosen_points(results).rows[0][3:7] == ["0, 0", "0.80000", "1, 0", "0.70000"]
 
 
 def test_agreement_between_runs():

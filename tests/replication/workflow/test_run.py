@@ -226,4 +226,4 @@ def test_it_draws_the_same_wherever_it_runs(finished, tmp_path):
 
 def test_snakemake_s_own_report_has_the_captions(finished, tmp_path):
     finished("--report", str(tmp_path / "report.html"))
-    assert "Bands span the folds" in (tmp_path / "report.html").read_text()
+    assert "A band spans the lowest" in (tmp_path / "report.html").read_text()

@@ -19,7 +19,8 @@ _CAPTIONS = {
     "tuned": (
         "Test accuracy with a converged solver, suitable scaling, and features whose "
         "distribution is adapted to the data. No inner weight is trained by gradient descent. "
-        'Our N features are selected from `pool` times as many candidates. The column "Ours" '
+        'Each family chose the sampler that stands beside its accuracy, and its N features are '
+        'selected from `pool` times as many candidates. The column "Ours" '
         "repeats whichever of our feature families had the better validation score. That choice, "
         "like every other, is made on training data alone. The baselines are scikit-learn's. "
         "Each method is tuned once, on one split, so these figures show what it reached and do "
@@ -51,7 +52,9 @@ def table(rows: pd.DataFrame, papers: Mapping[str, float]) -> TextTable:
             if len(chosen) > 1:
                 ours += f"({chosen.std(ddof=0):.4f})"
         means = fits.groupby("method")["accuracy"].mean()
-        entries = (f"{means[method]:.4f}" if method in means else "–" for method in labels)
+        samplers = fits.groupby("method")["settings"].first().str.extract(r"sampling=(\w+)")[0]
+        texts = means.map("{:.4f}".format) + (", " + samplers).fillna("")
+        entries = (texts.get(method, "–") for method in labels)
         lines.append(
             [name, f"{widest:,}", f"{papers[name]:.3f}" if name in papers else "", ours, *entries]
         )
