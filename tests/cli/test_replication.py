@@ -10,7 +10,6 @@ from support import REPO
 
 from randfeat._cli import main
 from randfeat._home import PUBLISHED
-from randfeat._replication.studies.paper import tables
 from randfeat._replication.studies.paper.results import Results
 
 DRAWN = ("report.md", "verdicts.csv", "seeds_vs_paper.csv", "explain_gaps.csv")
@@ -40,13 +39,10 @@ def test_redrawing_gives_the_published_tables_and_report(tmp_path):
     assert {path.name for path in drawn.iterdir()} == {path.name for path in kept.iterdir()}
 
 
-def test_the_published_run_is_the_whole_protocol_and_the_readme_shows_it():
+def test_the_published_run_is_the_whole_protocol():
     results = Results.load(PUBLISHED)
     assert (len(results.screen), len(results.trials)) == (13_320, 140)
     assert json.loads((PUBLISHED / "provenance.json").read_text())["seed"] == 0
-    assert tables.with_paper(results).markdown() in README
-    for row in pd.read_csv(PUBLISHED / "verdicts.csv").itertuples():
-        assert f"| {row.statement} | {row.verdict} |" in README
 
 
 def test_the_readme_s_findings_are_the_published_ones():

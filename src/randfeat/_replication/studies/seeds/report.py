@@ -55,6 +55,10 @@ def draw(run: RunFolder, file: FigureFile) -> None:
     ) as axes:
         for ax, panel in zip(axes, panels, strict=True):
             _forest(ax, panel, rows)
+        for place, ax in enumerate(axes):
+            if place % len(QUANTITIES):  # one scale for the synthetic sets, and one for the real
+                ax.sharex(axes[place - 1])
+                ax.autoscale(axis="x")
         if axes:
             caption_below(
                 axes[0],

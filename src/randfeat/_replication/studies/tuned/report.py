@@ -19,7 +19,7 @@ _CAPTIONS = {
     "tuned": (
         "Test accuracy with a converged solver, suitable scaling, and features whose "
         "distribution is adapted to the data. No inner weight is trained by gradient descent. "
-        'Each family chose the sampler that stands beside its accuracy, and its N features are '
+        "Each family chose the sampler that stands beside its accuracy, and its N features are "
         'selected from `pool` times as many candidates. The column "Ours" '
         "repeats whichever of our feature families had the better validation score. That choice, "
         "like every other, is made on training data alone. The baselines are scikit-learn's. "
