@@ -14,7 +14,7 @@ require_all: false
 # of the same shape. Whatever it leaves out is screened as usual.
 pin: null
 
-# Of the built-in families (docs/library.md), and the names under `families`.
+# Of the built-in families (docs/estimators.md), and the names under `families`.
 methods: [fourier, relu]
 # Your own families of features (docs/own-method.md), and any grid that replaces the sets' own:
 #   tanh: mine.py:Tanh

@@ -28,6 +28,8 @@
 }
 #let whole(x) = num(x, decimals: 0)
 #let percent(x) = whole(100 * x) + "%"
+/// An accuracy, in percent.
+#let accuracy(x) = num(100 * x, decimals: 1)
 /// A difference in accuracy, in percentage points.
 #let points(x, decimals: 1) = num(100 * x, decimals: decimals, signed: true)
 #let interval(it, form: points) = [#form(it.estimate) (#form(it.low)~to~#form(it.high))]

@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from randfeat._comparison.differences import paired
 from randfeat._replication.studies.ablations.report import sparse_ratios
-from randfeat._replication.studies.comparison.report import comparison
-from randfeat._replication.studies.explain.gaps import gaps
+from randfeat._replication.studies.comparison.report import best_maps, comparison, error_and_score
+from randfeat._replication.studies.explain.gaps import all_fits, gaps
 from randfeat._replication.studies.folder import RunFolder
 from randfeat._replication.studies.paper import printed
-from randfeat._replication.studies.paper.closeness import curve_distances, table_cells
+from randfeat._replication.studies.paper.closeness import curve_distances, mean_curve, table_cells
 from randfeat._replication.studies.paper.results import Results
 from randfeat._replication.studies.seeds.report import compared
 from randfeat._replication.studies.seeds.runs import run_means
@@ -32,23 +33,16 @@ def values(run: RunFolder) -> dict[str, Any]:
 
 
 def _replication(run: RunFolder) -> dict[str, Any]:
-    paper, seeds = run.paper, run.rows("seeds.csv")
-    swapped = paper.trials.replace({"method": {"relu": "fourier", "fourier": "relu"}})
-    on_checkboard = seeds.query("dataset == 'checkboard' and method == 'relu'")
+    paper = run.paper
     return {
         "sets": SETS,
         "fits": len(paper.screen),
         "table1": _table1(paper),
-        "swapped": _table1(replace(paper, trials=swapped)),
         "at_their_cells": _table1(replace(paper, trials=run.rows("authors_cells.csv"))),
         "rate": _means(paper.trials, "log10_rate", "dataset", "method"),
         "their_cell": paper.provenance["config"]["presets"]["authors"],
-        "seconds": _means(paper.trials, "train_cpu_seconds", "dataset", "method"),
-        "their_seconds": printed.TABLE_2,
         "curve_distance": pd.Series(curve_distances(paper)).agg(["mean", "max"]).to_dict(),
         "runs": _nested(compared(run), "dataset", "quantity"),
-        "checkboard_gamma": on_checkboard["log10_gamma"].median(),
-        "checkboard_best": run_means(seeds, "checkboard")["relu"].max(),
         "ablations": _means(run.rows("ablations.csv"), "accuracy", "variant", "dataset", "method"),
     }
 
@@ -74,38 +68,65 @@ def _claims(run: RunFolder) -> dict[str, Any]:
     return {
         "verdicts": [claim.verdict for claim in judged],
         "accuracy": accuracy,
-        "wider_range": [row[0] for row in judged[1].evidence.rows if row[-1] == "holds"],
         "decades": {"figure_1": figure_1._asdict(), "equation_3": equation_3._asdict()},
+        "good_to_the_end": sum(_relu_is_good_to_the_end(run.paper, name) for name in SETS),
         "speed": speed,
         "sparse": _nested(pd.DataFrame(sparse, columns=columns), "dataset", "zeros"),
     }
 
 
+def _relu_is_good_to_the_end(results: Results, name: str) -> bool:
+    """Whether ReLU is still within two points of its best at the grid's largest bandwidth."""
+    curve = mean_curve(results, name, "relu")
+    return bool(curve is not None and curve.iloc[-1] >= curve.max() - 0.02)
+
+
 def _causes(run: RunFolder) -> dict[str, Any]:
-    rows, spectra = run.rows("explain.csv"), run.rows("spectra.csv")
-    sweep, tuned = run.rows("sweep.csv"), run.rows("tuned.csv")
+    rows, spectra, tuned = all_fits(run), run.rows("spectra.csv"), run.rows("tuned.csv")
     tail = spectra[spectra["rank"] == spectra["dataset"].map(_middle_rank(spectra))]
+    by_solver = rows["stage"].map(lambda stage: stage.split(",")[0])
+    by_solver = by_solver.replace({"all together": "preconditioned"})
+    real = rows.assign(solver=by_solver, edge=rows["edges"].notna()).query("n_features == 2000")
+    tuned = tuned.query("n_features == 2000 and method in ('relu', 'fourier')")
+    samplers = tuned.assign(sampler=tuned["settings"].str.extract(r"sampling=(\w+)"))
     return {
         "explain": _nested(gaps(rows).eval("estimate = gap"), "dataset", "stage"),
-        "on_an_edge": _means(
-            rows.assign(edge=rows["edges"].notna()), "edge", "stage", "dataset", "method"
-        ),
-        "sweep": _means(sweep[sweep["n_features"] == 100], "accuracy", "dataset", "method"),
-        "tuned": _means(tuned.query("n_features == 2000"), "accuracy", "dataset", "method"),
+        "on_an_edge": real.groupby("solver")["edge"].agg(["sum", "size"]).T.to_dict(),
+        "edge_gain": real.groupby("solver")["edge_gain"].max().fillna(0).to_dict(),
+        "tighter": (rows["tighter_accuracy"] - rows["accuracy"]).abs().max(),
+        "tuned": _means(tuned, "accuracy", "dataset", "method"),
+        "samplers": _nested(samplers, "dataset", "method", only="sampler"),
         "middle_share": _means(
             tail.eval("share = eigenvalue / trace"), "share", "dataset", "method"
         ),
-        "largest_norm": rows.groupby("dataset")["weight_norm"].max().to_dict(),
     }
 
 
+def benchmark_gaps(run: RunFolder) -> pd.DataFrame:
+    """ReLU's score minus Fourier's on each set, at each N and between their exact kernels.
+
+    Each interval holds on its own. The exact kernels have the `n_components` "exact".
+    """
+    fits, keys = comparison(run)._outcomes, ["dataset", "method", "repeat"]
+    # The exact machines share the maps' splits, and so the columns that describe those.
+    splits = fits.drop_duplicates(keys).drop(columns="score")
+    exact = run.rows("comparison_exact.csv")[[*keys, "score"]].merge(splits, on=keys)
+    both = pd.concat([fits.astype({"n_components": str}), exact.assign(n_components="exact")])
+    within = ["metric", "dataset", "n_components"]
+    return paired(both, [("relu", "fourier")], within, n_intervals=1)
+
+
 def _maps(run: RunFolder) -> dict[str, Any]:
-    result, errors = comparison(run), run.rows("kernel_error.csv")
+    result, estimate = comparison(run), "estimate = difference"
+    correlations = error_and_score(run)
     return {
-        "maps": _nested(result.overall.eval("estimate = difference"), "method"),
-        "maps_by_set": _nested(result.by_set.eval("estimate = difference"), "method", "dataset"),
-        "margin": result.margin,
-        "kernel_error": _means(errors, "frobenius", "n_components", "dataset", "method"),
+        "kernels": _nested(benchmark_gaps(run).eval(estimate), "dataset", "n_components"),
+        "maps": _nested(result.by_size.eval(estimate), "method", "metric", "n_components"),
+        "best": _nested(best_maps(result).eval(estimate), "metric", "n_components"),
+        "labels": result.labels,
+        "correlation": {
+            among: _means(correlations, among, "n_components") for among in ("all", "cosines")
+        },
     }
 
 
