@@ -172,10 +172,11 @@ class Comparison(Findings):
         named = methods.assign(name=methods["method"].map(self.labels))
         references = self._references.rename(columns={"reference": "name"})
         sets, rows = list(means["dataset"].unique()), []
+        largest = means["score"].abs().groupby(means["dataset"]).max()
         for table, key in ((named, "method"), (references, "name")):
             for _, entries in table.groupby(key, sort=False):
                 texts = {
-                    entry.dataset: _with_interval(entry.score, entry.high)
+                    entry.dataset: _with_interval(entry.score, entry.high, largest[entry.dataset])
                     for entry in entries.itertuples()
                 }
                 rows.append([entries["name"].iloc[0], *(texts.get(name, "") for name in sets)])
@@ -223,11 +224,11 @@ class Comparison(Findings):
         return [self.scope, power, *self.notes] if self._pairs else self.notes
 
 
-def _with_interval(score: float, high: float) -> str:
-    """Format `score` with the half-width of its confidence interval, as in "0.842 ± 0.003".
+def _with_interval(score: float, high: float, largest: float) -> str:
+    """Format a score whose symmetric interval ends at `high`, as in "0.842 ± 0.003".
 
-    `high` is the interval's upper end. If it is NaN, only the score is written.
+    If even the `largest` score in its column is tiny, scientific notation is used.
     """
-    form = ".3f" if abs(high) >= 0.01 or abs(high - score) >= 5e-4 else ".2e"
+    form = ".3f" if largest >= 0.01 or abs(high - score) >= 5e-4 else ".2e"
     text = format(score, f"z{form}")
     return (text if math.isnan(high) else f"{text} ± {high - score:{form}}").replace("-", "−")

@@ -136,7 +136,7 @@ def _job(
         design["reading"] = entry.model_dump(include={"target", "task", "read"})
     checks = inputs.check_jobs(config, [method]) + _transformer_checks(config, method)
     rows, columns, _ = config.size(name)
-    held = (study.train_rows + study.test_rows) * (40 * width + 4 * study.repeats * columns)
+    held = (study.train_rows + study.test_rows) * (60 * width + 4 * study.repeats * columns)
     return Job(
         "comparison",
         "randfeat._replication.studies.comparison.compute:measure",
