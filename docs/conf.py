@@ -10,6 +10,7 @@ from typing import Any
 
 from docutils import nodes
 from latex2mathml.converter import convert
+from pygments.lexers.special import TextLexer
 from sphinx.application import Sphinx
 
 import randfeat
@@ -31,6 +32,7 @@ exclude_patterns = [".*", "runs", "site", "results/jobs", "data/jobs"]
 
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
+smartquotes = False  # which would turn the two hyphens of a flag into a dash
 # The docstrings mark code as Markdown does, with one pair of backticks.
 default_role = "literal"
 autodoc_typehints = "none"
@@ -62,4 +64,5 @@ def _write_mathml(translator: Any, node: nodes.Element) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("source-read", _complete_page)
+    app.add_lexer("mermaid", TextLexer)  # drawing that graph would need a script from the network
     app.add_html_math_renderer("mathml", (_write_mathml, None), (_write_mathml, None))

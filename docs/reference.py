@@ -11,7 +11,6 @@ import typer
 import randfeat
 from randfeat import _escape, theory
 from randfeat._cli.app import app
-from randfeat._presentation.table import TextTable
 
 #: The names that users import.
 PUBLIC = [
@@ -51,8 +50,8 @@ def api() -> str:
             continue
         lines += ["", f".. autoclass:: {name}"]
         # An estimator's class has methods such as partial_fit even if its default instance has not.
-        if methods := [method for method in _METHODS if callable(getattr(found, method, None))]:
-            lines += [f"   :members: {', '.join(methods)}", "   :inherited-members:"]
+        for method in filter(lambda each: callable(getattr(found, each, None)), _METHODS):
+            lines += ["", f"   .. automethod:: {method}"]
     return "\n".join([*lines, "```", ""])
 
 
@@ -63,26 +62,18 @@ def commands() -> str:
     for name, command in group.commands.items():
         arguments = [each.metavar for each in command.params if each.param_type_name == "argument"]
         usage = f"```sh\nrandfeat {name} {' '.join(arguments)} [FLAGS]\n```"
-        rows = "".join(f"| `{_spelling(each)}` | {_help(each)} |\n" for each in command.params)
-        table = TextTable(["Argument or flag", "Meaning"], []).markdown() + rows
+        context = command.context_class(command)
+        records = filter(None, (each.get_help_record(context) for each in command.params))
+        rows = "".join(_row(*record) for record in records)
+        table = f"| Argument or flag | Meaning |\n|---|---|\n{rows}"
         sections.append(f"## randfeat {name}\n\n{command.help}\n\n{usage}\n\n{table}")
     return "\n".join(sections)
 
 
-def _spelling(parameter: Any) -> str:
-    if parameter.param_type_name == "argument":
-        return str(parameter.metavar)
-    flags = ", ".join([*parameter.opts, *parameter.secondary_opts])
-    return f"{flags} {parameter.metavar}" if parameter.metavar else flags
-
-
-def _help(parameter: Any) -> str:
-    text = parameter.help or ""
-    if choices := getattr(parameter.type, "choices", None):
-        text = f"One of {', '.join(map(str, choices))}. {text}"
-    if parameter.default not in (None, ()) and parameter.default is not False:
-        text += f" Default: {parameter.default}."
-    return _escape.markdown(text).replace("--", r"\-\-")
+def _row(spelling: str, meaning: str) -> str:
+    """One line of `--help` as a row of a Markdown table, in which a bar would end the cell."""
+    escaped = spelling.replace("|", r"\|")
+    return f"| `{escaped}` | {_escape.markdown(meaning)} |\n"
 
 
 #: The pages whose body is generated, and the function that writes each.

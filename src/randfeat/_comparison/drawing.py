@@ -220,6 +220,7 @@ def _all_pairs(axes: Sequence[Axes], result: Findings) -> None:
         ax.set_ylim(len(gaps) - 0.4, -0.6)
         less = f"{metric} less {labels[rivals[0]]}'s"
         _difference_axis(ax, less if len(rivals) == 1 else f"difference in {metric}")
+        ax.xaxis.set_major_locator(MaxNLocator(3))  # the long labels leave the panel narrow
     caption_below(axes[0], _escape.plot(_scope_with_shade(result)))
 
 

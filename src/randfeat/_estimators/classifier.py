@@ -85,7 +85,7 @@ class RandomFeaturesClassifier(ClassifierMixin, RandomFeaturesModel):
     validation_scores_ : list of dict
         Every setting tried, with its score (higher is better).
     center_, scale_ : ndarray of shape (n_features,)
-        The features see (X − center_) / scale_.
+        The features see `(X - center_) / scale_`.
     random_weights_, random_offset_ : ndarray of shape (n_features, N) and (N,)
     coef_, intercept_ : ndarray of shape (n_outputs, N) and (n_outputs,)
         Two classes have one output.

@@ -90,7 +90,7 @@ class RandomFeaturesRegressor(MultiOutputMixin, RegressorMixin, RandomFeaturesMo
     validation_scores_ : list of dict
         Every setting tried, with its score (higher is better).
     center_, scale_ : ndarray of shape (n_features,)
-        The features see (X − center_) / scale_.
+        The features see `(X - center_) / scale_`.
     random_weights_, random_offset_ : ndarray of shape (n_features, N) and (N,)
     coef_, intercept_ : ndarray of shape (n_targets, N) and (n_targets,)
     n_components_ : int
