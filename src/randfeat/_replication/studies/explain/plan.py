@@ -195,7 +195,7 @@ def converged(config: Any, planner: Planner) -> TableRows:
 
 def _converged_job(arm: Arm, grid: ConvergedGrid, config: Any, planner: Planner) -> Job:
     solver, experiment = config.explain.converged, arm.experiment | {"data_index": 0}
-    arguments = {"experiment": experiment, "grid": grid.model_dump(mode="json")}
+    arguments: dict[str, Any] = {"experiment": experiment, "grid": grid.model_dump(mode="json")}
     arguments |= solver.model_dump(exclude={"tol"})
     arguments["tols"] = [solver.tol] if arm.columns["repeat"] else [solver.tol, solver.tol / 10]
     # All rows' features are held in memory, and a fit reads them about a hundred times.
