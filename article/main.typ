@@ -4,523 +4,450 @@
 
 #let methods = ("fourier", "relu")
 #let (synthetic, real) = (v.sets.slice(0, 4), v.sets.slice(4))
-#let cells(table) = v.sets.map(name => methods.map(m => table.at(name).at(m))).flatten()
-#let gaps = v.sets.map(name => v.runs.at(name).gap)
+#let entries(table, sets: v.sets) = sets.map(name => methods.map(m => table.at(name).at(m))).flatten()
+/// checkboard was fitted to the paper's Table 1, so it is no evidence that Table 1 replicates.
+#let independent = v.sets.filter(name => name != "checkboard")
 #let count(rows, key) = rows.filter(row => row.at(key)).len()
+#let values-within = count(entries(v.runs, sets: independent), "within")
+#let gaps-within = count(independent.map(name => v.runs.at(name).gap), "within")
 #let judged(verdict) = v.sets.filter(name => v.accuracy.at(name).verdict == verdict)
 #let stage(name, change) = v.explain.at(name).at(change)
-#let (before, after) = (stage("covtype", "protocol"), stage("covtype", "preconditioned"))
-#let change(it) = (estimate: it.change, low: it.change_low, high: it.change_high)
-/// The interval holds zero, and the gap has changed beyond the noise, to less than half of its size.
-#let closes(it) = it.low < 0 and it.high > 0 and it.change_low * it.change_high > 0 and calc.abs(it.gap) < calc.abs(it.change)
-#let widest = calc.max(..v.sets.map(name => calc.abs(stage(name, "all together").gap)))
+#let (sgd, preconditioned, converged) = ("protocol", "preconditioned", "converged").map(it => name => stage(name, it))
+#let one-scale = stage("mnist", "converged, one scale")
+#let holds-zero(it) = it.low < 0 and it.high > 0
+#let negligible(it) = -0.002 < it.low and it.high < 0.002
+#let relu(size) = v.maps.relu.accuracy.at(size)
+#let nystroem = ("nystroem", "nystroem_kmeans", "rpcholesky")
 #let size(x) = num(calc.abs(100 * x), decimals: 1)
 #let decades(x) = num(x, decimals: 1, signed: true)
+#let correlation(x) = num(x, decimals: 2, signed: true)
 #let span(values, form) = [#form(calc.min(..values)) to~#form(calc.max(..values))]
+#let named(name) = name.replace("mnist", "MNIST")
 
 #show: article.with(
   title: "Random ReLU features, replicated",
-  subtitle: [What holds of _Random ReLU Features: Universality, Approximation, and Composition_,\
-    and why its two methods differ],
+  subtitle: [What the optimiser, the number of features and the kernel each contribute],
   author: "The randfeat developers",
 )
 
 #pad(x: 8mm)[
   #set text(size: 9.8pt)
-  *Abstract.* Sun, Gilbert and Tewari proposed random ReLU features, proved that they are universal,
-  and compared them with random Fourier features on seven data sets. We repeat their whole
-  experiment, its search included, under several seeds.
-  #given(count(cells(v.runs), "within") >= 13 and count(gaps, "within") == 7)[Their accuracies
-    replicate: #count(cells(v.runs), "within") of their 14 values, and all 7 gaps between the methods,
-    lie where a run of ours would fall.]
-  #given(v.verdicts.slice(1, 3) == ("holds", "holds"))[As they report, ReLU features are faster and,
-    on the axis of their figure, less sensitive to the bandwidth.]
-  #given(v.verdicts.at(3) == "does not hold")[The cause that they give for the speed, ReLU's zeros,
-    does not hold.]
-  #given(v.verdicts.at(0) == "undecided" and judged("holds").len() == 4)[Their ranking of the methods
-    holds on four sets, and on three we cannot decide it.]
-  #given(("adult", "covtype").all(name => closes(stage(name, "preconditioned"))))[What is new is that the gaps on
-    adult and covtype come mostly from the optimiser: one preconditioner for gradient descent leaves no
-    clear gap on either.] On covtype it takes the gap from
-  #points(before.gap) to #interval(after) percentage points.
-  #given(widest < 0.01)[When the synthetic sets also get more features and no bound on the weights, and MNIST one
-    scale for its pixels, no set has a mean gap of
-    more than #size(widest) points.]
-  We also compare other feature maps, check the theorems against controls, and correct a formula.
+  *Abstract.* Sun, Gilbert and Tewari (2018) proposed random ReLU features, and found them more accurate than
+  random Fourier features on the data sets adult and MNIST, and much less accurate on covtype.
+  #given(values-within >= 11 and gaps-within == 6)[We repeat their experiment, and their accuracies replicate.]
+  We then ask whether those differences belong to the features, or to the five epochs of stochastic gradient
+  descent that trained them. We fit the same features to convergence, and the answer differs from set to set.
+  #given(negligible(converged("adult")) and sgd("adult").low > 0)[On adult ReLU's lead falls from #size(sgd("adult").gap) percentage points to #size(converged("adult").gap).]
+  #given(converged("covtype").high < 0 and converged("covtype").change_low > 0)[On covtype its deficit shrinks from #size(sgd("covtype").gap) points to
+    #size(converged("covtype").gap), but remains.]
+  #given(converged("mnist").low > 0 and holds-zero(one-scale))[On MNIST #size(converged("mnist").gap) of its lead of #size(sgd("mnist").gap) points remains, and we
+    find none when all pixels share one scale.]
+  #given(relu("64").verdict == "worse" and relu("1024").verdict == "equivalent")[In a benchmark with exact solvers,
+    ReLU features are #size(relu("64").estimate) points behind on average over five classification sets with 64 features, and
+    equivalent with 1,024.]
+  #given(v.best.values().map(it => it.values()).flatten().all(it => it.method in nystroem))[Among twelve feature maps, a
+    Nyström method has the best mean score at every size.]
+  We also check the paper's theorems on examples, and correct one formula.
 ]
 
-#figure(picture("overview"), placement: none, kind: "overview", supplement: none, numbering: none, caption: [
-  Random ReLU features of one variable, and a sum of them fitted to a curve. On the right, the two
-  methods on covtype, with a dash for each repeat (@why).
-])
+= Introduction
 
-= The method
+A random feature model is a neural network with one hidden layer, whose inner weights are drawn at random and
+never trained. Only the outer weights are fitted, so training is a convex problem. Rahimi and Recht (2008) made the
+idea popular with cosine units. Sun, Gilbert and Tewari (2018), whose work we call _the paper_, asked what happens
+with the rectified linear unit (ReLU) that neural networks actually use. They proved approximation theorems, and
+compared both kinds of feature on seven data sets. The accuracies differed, and in both directions.
 
-A random feature model is a network with one hidden layer whose inner weights are drawn once and
-never trained. Only the outer weights are fitted, so training is a convex problem, and as the number
-$N$ of features grows the model tends to a kernel machine. Rahimi and Recht made the idea popular with
-cosines, whose kernel is the Gaussian one. Sun, Gilbert and Tewari asked what happens with the
-activation that neural networks actually use. For inputs $x$ with $d$ columns and a bandwidth
-$gamma$, the two kinds of feature are
+Our question is where those differences come from: *the features, or the way in which they were fitted?* We call
+ReLU's test accuracy minus Fourier's the _gap_, and give it in percentage points. Brackets hold 95% intervals.
+@solvers has the answer for the paper's three real data sets.
+
+#figure(picture("solvers"), caption: [The gap with 2,000 features on all training rows, under three solvers. The bars are
+  95% intervals over five repeats, each with its own features and its own search for hyperparameters. The paper standardises
+  each pixel of MNIST separately; the third row divides all pixels by one number.]) <solvers>
+
+@experiment describes the paper's experiment and @replication replicates it. @why explains @solvers, and @sizes carries the
+question to other numbers of features and to eight data sets. @maps compares ten further feature maps, and @theorems checks the
+theorems. We replicate the paper's first version. We have not asked its authors to confirm anything here.
+
+= The paper's experiment <experiment>
+
+For an input $x$ with $d$ columns and a bandwidth parameter $gamma$, the two kinds of feature are
 
 $ phi_"ReLU" (x) = max(0, w dot x + b \/ sqrt(gamma)), quad quad phi_"Fourier" (x) = cos(sqrt(gamma) thin w dot x + b). $
 
-For ReLU, $(w, b)$ is uniform on the unit sphere in $d + 1$ dimensions. For Fourier, $w$ is standard
-normal and $b$ is a uniform phase. The paper proves that sums of such ramps can approximate any
-continuous function, bounds the number that it takes, extends the bound to deeper networks, and gives
-a learning rate. Its experiment then argues that the ramps are a practical match for the cosines.
+For ReLU, $(w, b)$ is uniform on the unit sphere in $d + 1$ dimensions. For Fourier, $w$ is standard normal and $b$ is a
+uniform phase. As the number $N$ of features grows, the model tends to a kernel machine. The kernel is the Gaussian one for
+Fourier features, and the arc-cosine kernel of degree one (Cho and Saul, 2009) for ReLU features.
 
-That experiment has four synthetic sets in the plane (@sets), with $N = 20$, and three real ones, with
-$N = "2,000"$: adult, MNIST and covtype. The outer weights are trained by plain stochastic gradient
-descent (SGD) within a ball, on the hinge loss for two classes and the logistic loss for more. A
-cross-validated grid search, the _screen_, picks a bandwidth and a learning rate.
-We call such a pair a _cell_. Trials with new features at the best cell then give the accuracies of
-Table 1 and the times of Table 2.
+There are four synthetic data sets in the plane (@sets), with $N = 20$. The three real ones have $N = "2,000"$: adult
+(census records, 30,162 training rows), MNIST (handwritten digits, 60,000) and covtype (forest cover, 522,911). The outer weights
+are trained by stochastic gradient descent (SGD), and projected on a ball after each step. The loss is the hinge loss for two
+classes, and the cross-entropy for more. A cross-validated grid search picks $gamma$ and the learning rate. Ten _trials_ with
+new features at that setting then give the mean test accuracy.
 
-We wrote the experiment anew, on TensorFlow as the authors did, and as one Snakemake workflow from the
-publishers' files to the tables. A _run_ is all of it under one master seed: #whole(v.fits) fits in the
-screen, and ten trials of each method on each set. We replicate the paper's first version. Differences
-in accuracy are in percentage points, ReLU less Fourier, and every interval has 95% confidence.
+#figure(picture("sets"), caption: [The four synthetic data sets. The colours are the two classes.]) <sets>
 
-= What the paper leaves unstated <unstated>
-
-The paper's section on experiments is short, and omits most settings. The authors did publish their
-code and its stored results, which is what made a close replication possible. We took the missing
-settings from there as facts, and wrote our own code. Where the paper and the code disagree, the table
-below says which we follow.
-
-#align(center, ruled(
-  ("Setting", "The paper", "The authors' runs", "Here"),
-  (
-    ([Training], [Plain SGD], [5 epochs in batches of 200, from random signs], [The same]),
-    ([Scaling], [Not stated], [Each column standardised], [The same]),
-    ([The screen], [A grid, 5 folds], [On 5,000 or 30,000 rows, with new features for every cell], [One draw a fold]),
-    ([ReLU's bias], [$b \/ gamma$], [$b \/ sqrt(gamma)$], [The code's]),
-    ([Constraint], [On the 2-norm], [On each output's largest weight], [The paper's]),
-    ([checkboard], [$2 times 2$ cells], [$2 times 2$ as published, $4 times 4$ earlier], [$4 times 4$]),
-    ([adult], [Not stated], [105 columns, one of them always zero], [104 columns]),
-  ),
-  text-columns: 4,
-))
-
-Two of these choices matter. The form of the bias changes no model, since it only renames the
-bandwidths, but it changes how wide ReLU's good range looks (@claims). And checkboard's $4 times 4$
-cells are our inference, which the authors have not confirmed. The paper draws $2 times 2$ cells, and so
-does the published generator; an earlier revision made $4 times 4$.
+The paper omits most settings, but its authors published their code and results. We took the missing settings from there
+(@settings), and wrote our own code. One is our inference. The paper draws checkboard with $2 times 2$ squares, but an
+earlier revision of the code made $4 times 4$.
 #let easy = v.ablations.at("checkboard 2 × 2").checkboard
-#given(methods.all(m => easy.at(m) > v.table1.checkboard.at(m).paper + 0.2 and v.table1.checkboard.at(m).agrees))[
-  Only the larger board fits the printed accuracies: on the smaller one we get #num(easy.fourier) and
-  #num(easy.relu), where the paper has #num(v.table1.checkboard.fourier.paper) and
-  #num(v.table1.checkboard.relu.paper).]
+#given(methods.all(m => easy.at(m) > v.table1.checkboard.at(m).paper + 0.2 and v.table1.checkboard.at(m).agrees))[Only
+  the larger board fits the printed accuracies]: on the smaller one we get #accuracy(easy.fourier)% for Fourier and
+#accuracy(easy.relu)% for ReLU, where the paper has #accuracy(v.table1.checkboard.fourier.paper)% and
+#accuracy(v.table1.checkboard.relu.paper)%. Since we chose the board to fit, we do not count it as evidence of replication.
 
-That row of Table 1 also deserves a warning.
-#given(v.checkboard_gamma >= 2)[On checkboard the screen drives ReLU to a very large bandwidth: the
-  median choice of our runs multiplies the bias by #ratio(calc.pow(10, -v.checkboard_gamma / 2)).]
-Every ramp then starts close to the origin, so the model sees little but a point's angle, and can learn
-little but which directions hold more of one colour.
-
-= Does the experiment replicate?
-
-#let cell(mean, deviation) = num(mean) + "(" + num(deviation) + ")"
 #figure(
   ruled(
-    ("", "Fourier: the paper", "our run", "any run", "ReLU: the paper", "our run", "any run"),
-    v.sets.map(name => (name, ..methods.map(m => {
+    ("Setting", "The paper", "The authors' code", "Here"),
+    (
+      ([Training], [Plain SGD], [5 epochs in batches of 200, from random signs], [As in the code]),
+      ([Scaling], [Not stated], [Each column standardised], [As in the code]),
+      ([Grid search], [5 folds], [On 5,000 or 30,000 rows, with new features for every setting], [The same rows; one draw in each fold]),
+      ([ReLU's bias], [$b \/ gamma$], [$b \/ sqrt(gamma)$, which only renames the bandwidths], [As in the code]),
+      ([Constraint], [On the 2-norm], [On each output's largest weight], [As in the paper]),
+      ([checkboard], [$2 times 2$ squares], [$2 times 2$ as published, $4 times 4$ earlier], [$4 times 4$]),
+    ),
+    text-columns: 4,
+  ),
+  caption: [Where the paper is silent, or differs from its authors' code.],
+) <settings>
+
+= It replicates <replication>
+
+#let entry(mean, deviation) = accuracy(mean) + " (" + accuracy(deviation) + ")"
+#figure(
+  ruled(
+    ("", "Fourier: the paper", "our first run", "any run", "ReLU: the paper", "our first run", "any run"),
+    v.sets.map(name => (named(name), ..methods.map(m => {
       let (one, all) = (v.table1.at(name).at(m), v.runs.at(name).at(m))
-      (cell(one.paper, one.paper_deviation), cell(one.mean, one.deviation), [#num(all.low) to #num(all.high)])
+      (entry(one.paper, one.paper_deviation), entry(one.mean, one.deviation), [#accuracy(all.low) to #accuracy(all.high)])
     }))),
   ),
-  caption: [Test accuracy, beside the paper's Table 1. The paper and our first run give the
-    mean(standard deviation) of their trials. "Any run" is the prediction interval of a run's mean, from
-    #v.runs.sine.gap.runs whole runs on a synthetic set and #v.runs.adult.gap.runs on a real one.],
+  caption: [Test accuracy in percent. The paper and our first run give the mean of their trials, with the standard deviation in
+    brackets. "Any run" is the 95% prediction interval for the mean of a further run, from #v.runs.sine.gap.runs runs on a
+    synthetic set and #v.runs.adult.gap.runs on a real one.],
 ) <accuracy>
 
-@accuracy sets our first run beside the paper's. An obvious test is whether each mean lies within one
-point plus two of the paper's standard deviations.
-#given(count(cells(v.table1), "agrees") == 13 and not v.table1.covtype.fourier.agrees)[By that rule
-  all cells agree but one, Fourier features on covtype.]
-#given(v.rate.covtype.fourier > v.their_cell.covtype.fourier.at(1))[There a near tie in our screen went to a
-  larger learning rate than the authors'.] A trial takes many more steps than a fold of the screen, and
-over those steps the larger rate's noise probably costs accuracy.
-#given(cells(v.at_their_cells).all(it => it.agrees))[At the authors' own cells all 14 agree], with
-#num(v.at_their_cells.covtype.fourier.mean) in that one. We kept our screen's choice, since to overrule
-it would be to choose by test accuracy.
+A _run_ is the whole experiment under one seed, with #whole(v.fits) fits in its grid searches. The search is itself random, so we
+made several runs, and asked whether each of the paper's values could be the result of one more (@accuracy).
+#given(values-within == 11 and gaps-within == 6)[Without checkboard, 11 of the paper's 12 accuracies lie within our prediction
+  intervals, and so do all 6 of its gaps.]
+#given(v.runs.mnist.fourier.paper < v.runs.mnist.fourier.low)[The exception is Fourier features on MNIST, where we are
+  #size(v.runs.mnist.fourier.mean - v.runs.mnist.fourier.paper) points above the paper.]
+This is no precise test, since the intervals are #span(entries(v.runs).map(it => it.high - it.low), size) points wide.
 
-That rule catches a broken run, but little else.
-#given(count(cells(v.swapped), "agrees") > 7)[With our two columns swapped, most cells would still
-  agree: #count(cells(v.swapped), "agrees") of 14.]
-It also ignores the luck of the search, which the miss on covtype shows to be large. So we repeated the
-whole pipeline under other master seeds, and asked whether each printed value could be the result of
-one more such run (@seeds).
-#given(count(cells(v.runs), "within") == 13 and count(gaps, "within") == 7)[Of the 14 values, 13 lie within
-  the prediction interval, and so do all 7 gaps.]
-Chance alone would make one in twenty miss.
-#given(v.runs.mnist.fourier.paper < v.runs.mnist.fourier.low)[The exception is Fourier features on
-  MNIST, where we are #size(v.runs.mnist.fourier.mean - v.runs.mnist.fourier.paper) points above the
-  paper], and our runs hardly differ from each other.
-#given(count(cells(v.runs), "swapped") < count(cells(v.swapped), "agrees") and count(gaps, "swapped") <= 1)[This
-  test is sharper: with the columns swapped it would accept #count(cells(v.runs), "swapped") values and
-  #count(gaps, "swapped") gap.]
-It is still no precise one. The intervals of the 14 values are
-#span(cells(v.runs).map(it => it.high - it.low), size) points wide, so a single run, the paper's or
-ours, says little about strips or checkboard.
-#given(v.checkboard_best < v.table1.checkboard.relu.paper)[And on checkboard no run of ours reaches the paper's value
-  for ReLU]: the best has #num(v.checkboard_best), and one poor run widens the interval enough to hold it.
+#given(v.rate.covtype.fourier > v.their_cell.covtype.fourier.at(1) and not v.table1.covtype.fourier.agrees)[Our first run is low for Fourier
+  features on covtype, where its search chose a larger learning rate than the authors' did.]
+#given(v.at_their_cells.covtype.fourier.agrees)[At the authors' setting we get #accuracy(v.at_their_cells.covtype.fourier.mean)%.]
+#given(v.curve_distance.max < 0.05)[Our curves of accuracy against bandwidth are close to theirs] (@curves), at a mean distance of
+#size(v.curve_distance.mean) points.
 
-#figure(picture("figure1_vs_paper"), caption: [The paper's Figure 1: cross-validated accuracy at each
-  bandwidth's best learning rate. The lines are ours, and the markers are the authors' stored results.]) <curves>
+#figure(picture("bandwidths"), caption: [The paper's Figure 1: cross-validated accuracy at each bandwidth, with its best learning
+  rate. The lines are ours, and the markers are the authors' stored results. Values below 45% are cut off.]) <curves>
 
-#figure(picture("sets"), caption: [The four synthetic sets, as in the paper's Figure 2 but for
-  checkboard's inferred cells.]) <sets>
+The paper draws five conclusions from the experiment. We say that one holds if our interval lies wholly where the paper puts it,
+fails if it lies wholly elsewhere, and is otherwise undecided.
 
-#figure(picture("seeds"), caption: [The paper's Table 1 against whole runs, each with its own seed and
-  search. The vertical line is the paper's value. The two rows have different scales.]) <seeds>
++ *ReLU is better on adult and MNIST, similar on sine, square and checkboard, and worse on strips and covtype.* We take
+  "similar" to mean a gap within the sum of the paper's two standard deviations, a rule under which its own means fit its words.
+  #given(judged("holds") == ("square", "checkboard", "mnist", "covtype") and judged("undecided").len() == 3)[Over our runs the
+    ranking holds on square, checkboard, MNIST and covtype, and is undecided on the other three.]
+  #given(v.accuracy.adult.low > 0 and v.accuracy.strips.high < 0)[On adult and strips the direction is the paper's], and only the
+  size is in doubt.
++ *Fourier features are more sensitive to the bandwidth.*
+  #given(v.verdicts.at(1) == "holds" and v.good_to_the_end >= 4)[This holds on average: the range of $log_10 gamma$ that scores within
+    two points of the best is wider for ReLU.] On #v.good_to_the_end sets that range reaches the end of the grid, because a larger
+  $gamma$ changes nothing once the bias is negligible. So only the direction is known.
+  #given(holds-zero(v.decades.equation_3))[With the paper's printed $b \/ gamma$, which halves ReLU's range, it would be undecided.]
++ *ReLU always trains and predicts faster.* #given(v.verdicts.at(2) == "holds")[This holds on every set.] In many short fits, timed in
+  random order, ReLU takes #span(v.sets.map(name => v.speed.at(name).training.estimate), ratio) of Fourier's time to train.
++ *That is mainly because half of ReLU's features are zero.* #given(v.verdicts.at(3) == "does not hold")[This fails.] With the biases
+  raised until no feature is zero, training takes #span(v.sets.map(name => v.speed.at(name).no_zeros.estimate), ratio) times as long as
+  before, since a dense matrix product multiplies a zero like any other number. What ReLU saves is the cost of a cosine.
+  #given(real.all(name => v.sparse.at(name).at("0.5").low > 1))[Sparse products, which skip the zeros, are slower on every real set.]
++ *ReLU has fewer hyperparameters to tune.* In this experiment both methods tune two: the bandwidth and the learning rate.
 
-#given(v.curve_distance.max < 0.05)[The screens are close too] (@curves). Our curves lie
-#size(v.curve_distance.mean) points from the authors' on average, and #size(v.curve_distance.max) in the
-worst panel. Some distance is to be expected, since they drew new features for each learning rate and
-kept the best, which also keeps the luckiest draw. Seconds depend on the machine, so @times is to be
-compared by its ratios.
-#given(v.sets.all(name => v.seconds.at(name).relu < v.seconds.at(name).fourier))[As in the paper, ReLU's
-  mean time is the shorter on every set.]
+= What the optimiser contributes <why>
 
-#figure(
-  ruled(
-    ("", "The paper: Fourier", "ReLU", "ratio", "Ours: Fourier", "ReLU", "ratio", "ratio in short fits"),
-    v.sets.map(name => (
-      name,
-      ..(v.their_seconds, v.seconds).map(all => all.at(name)).map(it => (num(it.fourier), num(it.relu), ratio(it.relu / it.fourier))),
-      interval(v.speed.at(name).training, form: num),
-    )),
-  ),
-  caption: [Seconds of training, beside the paper's Table 2. The last column is from many short fits
-    in random order, on which claim 3 is judged.],
-) <times>
-
-= The four claims <claims>
-
-The paper draws four conclusions from its experiment. For each we state a rule under which it could
-fail. A claim holds if our interval lies wholly where the claim puts it, does not hold if it lies wholly
-elsewhere, and is otherwise undecided.
-
-*Claim 1: ReLU is better on adult and MNIST, similar on sine, square and checkboard, and worse on
-strips and covtype.* The paper does not define these words. We call a gap similar if it is within the sum
-of the paper's two printed deviations, and better or worse if it is beyond. The rule was chosen so
-that the paper's own means bear out its seven words. We apply it to the mean gap over whole runs (@ranking).
-#given(judged("holds") == ("square", "checkboard", "mnist", "covtype") and judged("undecided").len() == 3)[The
-  claim holds on square, checkboard, MNIST and covtype, and is undecided on the other three sets.]
-#given(v.accuracy.adult.low > 0 and v.accuracy.strips.high < 0)[On adult and strips the direction is the
-  paper's], and only the size of the gap is in doubt.
-#given(v.accuracy.sine.high < 0 and v.accuracy.square.high < 0)[On sine and square, "similar" hides a
-  real deficit of ReLU's.]
-
-#figure(
-  ruled(
-    ("", "The paper: ReLU is", "Similar within", "Our gap", "Verdict"),
-    v.sets.map(name => (name, v.accuracy.at(name)))
-      .map(((name, it)) => (name, it.word, [±#size(it.margin)], interval(it), it.verdict)),
-  ),
-  caption: [Claim 1, in points. The intervals are over whole runs, so they cover the search.],
-) <ranking>
-
-*Claim 2: Fourier features are more sensitive to the bandwidth.* We count the decades of $gamma$ in
-@curves that score within two points of a method's best.
-#given(v.verdicts.at(1) == "holds")[The claim holds on average: over the seven sets, ReLU's range is wider by
-  #interval(v.decades.figure_1, form: decades) decades.]
-Set by set, the folds of our first run's screen decide it on #listed(v.wider_range) alone.
-All this is on the figure's axis, where $gamma$ stretches $x$ by the same factor for both methods, and we
-think that this is the fair one. The paper's equation 3 divides the bias by $gamma$ and not by its root,
-which would halve ReLU's decades and leave Fourier's alone.
-#given(v.decades.equation_3.low < 0 and v.decades.equation_3.high > 0)[On that axis the difference is
-  #interval(v.decades.equation_3, form: decades), and the claim would be undecided.]
-Much of ReLU's range is a plateau: once the bias is negligible, a larger bandwidth changes nothing.
-
-*Claim 3: ReLU always trains and predicts faster.* Ten trials cannot resolve a small lead, so we timed
-many short fits in random order.
-#given(v.verdicts.at(2) == "holds")[The claim holds on every set.]
-ReLU takes #span(v.sets.map(name => v.speed.at(name).training.estimate), ratio) of Fourier's time to
-train, and #span(v.sets.map(name => v.speed.at(name).prediction.estimate), ratio) to predict. The two
-programs differ only in their activation, so this is the price of a cosine on our processor.
-
-*Claim 4: that is mainly because half of ReLU's features are zero.* We raised ReLU's biases until no
-feature was zero, and timed the same code again. If the zeros were the main cause, it would lose more
-than half of its lead.
-#given(v.verdicts.at(3) == "does not hold")[The claim does not hold]: without zeros, training takes
-#span(v.sets.map(name => v.speed.at(name).no_zeros.estimate), ratio) times as long as with them. A dense
-matrix product, which the authors' code and ours both use, multiplies a zero like any other number.
-Could a program that skips the zeros do better? We gave the faster of SciPy's and TensorFlow's sparse
-products the kindest case, with the features converted once for all epochs.
-#let at(zeros) = real.map(name => v.sparse.at(name).at(zeros))
-#given(at("0.5").all(it => it.low > 1))[At ReLU's own share of zeros it is slower on every real set], and takes
-#span(at("0.5").map(it => it.estimate), ratio) times as long as the dense fit.
-With only one feature in a thousand left, it takes #span(at("0.999").map(it => it.estimate), ratio) times as long.
-
-= Why the methods differ <why>
-
-Both kinds of feature are universal, so why should their accuracies differ, and in both
-directions? The paper does not ask. Our hypothesis concerns the optimiser. SGD on a linear model moves along
-each eigenvector of the features' second moments $Sigma$ at a speed in proportion to its eigenvalue, and
-the largest eigenvalue limits the learning rate. In five epochs, directions with far smaller eigenvalues
-are hardly trained at all. Ramps resemble each other much more than cosines do, so their spectrum should
-fall faster.
-
-#figure(picture("spectra"), caption: [The eigenvalues of the features' second moments, at the cells of our
-  first run.]) <spectra>
-
+SGD on a linear model moves along each eigenvector of the features' second-moment matrix $Sigma$ at a speed in proportion to its
+eigenvalue, and the largest eigenvalue limits the learning rate. In five epochs, directions with far smaller eigenvalues are hardly
+trained. If the two kinds of feature have different spectra, SGD alone can make them seem to differ.
 #let steeper(name) = v.middle_share.at(name).fourier / v.middle_share.at(name).relu
-#given((..synthetic, "covtype").all(name => steeper(name) > 10))[On the synthetic sets and on covtype it
-  does] (@spectra): halfway down covtype's spectrum, ReLU's share of the trace is
-#whole(steeper("covtype")) times smaller than Fourier's.
-#given(steeper("adult") < 10 and steeper("mnist") < 10)[On adult and MNIST, where ReLU leads, the two spectra
-  are much more alike.]
+#given(steeper("covtype") > 10)[On covtype they do: the median eigenvalue, as a share of the trace, is about
+  #whole(steeper("covtype")) times smaller for ReLU.]
+#let longer = v.ablations.at("50 epochs").adult
+#let shorter = v.ablations.protocol.adult
+#given(longer.relu - longer.fourier < (shorter.relu - shorter.fourier) / 2)[And on adult, 50 epochs in place of 5 cut ReLU's lead in our
+  first run from #size(shorter.relu - shorter.fourier) to #size(longer.relu - longer.fourier) points.]
 
-If conditioning is the cause, a preconditioner should remove the gap and leave the features as they are.
-Ma and Belkin use the idea for kernel machines. We step along $P g$ in place of the gradient $g$, with
+We therefore fitted the same features in two more ways, in five repeats that each search anew on training rows.
 
-$ P = c thin (Sigma + lambda I)^(-1), quad quad lambda = 10^(-6) tr Sigma, quad quad tr P Sigma = tr Sigma. $
+*Preconditioned SGD* keeps the loss and the five epochs, but multiplies each gradient by $(Sigma + 10^(-6) tr(Sigma) thin I)^(-1)$. We
+estimate $Sigma$ from 10,000 rows, and put no bound on the weights.
 
-$Sigma$ is taken from 10,000 training rows, and the last condition fixes $c$ so that the learning rates keep
-their scale. The draws, the batches, the epochs, the start and the constraint stay the same. We then
-changed one thing at a time, on all training rows, and finally all together (@stages). Each repeat has its
-own seed, its own screen and one trial; there are #before.repeats on a real set and
-#stage("sine", "protocol").repeats on a synthetic one.
+*The converged fit* is logistic regression with an intercept and an $L_2$ penalty, solved by L-BFGS. We choose $gamma$ and the penalty by
+the Brier score on up to 48,000 training rows, of which half are held out. We then fit all training rows, with the penalty on the mean
+loss scaled down in proportion to their number.
+To check convergence, we continued one repeat of each case to a tolerance ten times tighter.
+#let moved(name) = calc.max(..v.tighter.at(name).values())
+#let hundredths(x) = num(100 * x, decimals: 2)
+#given(("mnist", "covtype").all(name => moved(name) < calc.abs(converged(name).gap) / 4))[An accuracy then moved by at most #hundredths(moved("adult")) points on adult,
+  #hundredths(moved("mnist")) on MNIST and #hundredths(moved("covtype")) on covtype, which is small beside the gaps that remain on the last two.] So "converged" here means to
+about a tenth of a point.
 
-#figure(picture("explain"), caption: [The gap under each change to the protocol. "All together" is the
-  preconditioner with $N = "1,000"$ and no constraint on the synthetic sets, and with one scale for all
-  pixels on MNIST. On adult and covtype it is the preconditioner alone. The panels have different scales.]) <stages>
-
-#given(real.all(name => closes(stage(name, "preconditioned"))))[*On the real sets the preconditioner removes most of each gap.*]
-#given(closes(after) and after.relu > before.fourier and after.fourier > before.fourier)[On covtype it lifts both
-  methods, ReLU the more], from #num(before.fourier) and #num(before.relu) to #num(after.fourier) and
-#num(after.relu). The gap changes by #interval(change(after)) points, and what remains is #interval(after).
-#let (adult, mnist) = ("adult", "mnist").map(name => stage(name, "preconditioned"))
-#given(closes(adult) and closes(mnist))[ReLU's leads go the same way], from
-#points(stage("adult", "protocol").gap) to #interval(adult) on adult, and from
-#points(stage("mnist", "protocol").gap) to #interval(mnist) on MNIST.
-#given(("adult", "mnist").all(name => {
-  let (old, new) = (stage(name, "protocol"), stage(name, "preconditioned"))
-  new.fourier - old.fourier > 5 * calc.abs(new.relu - old.relu)
-}))[There it is Fourier that gains, while ReLU stays where it was.]
-#let edge = v.on_an_edge.preconditioned
-#given(edge.mnist.fourier == 1 and edge.adult.relu == 1)[In every repeat, though, the grid's edge bound Fourier on MNIST and
-  ReLU on adult], so the sign of what remains is open.
-Nor has preconditioned SGD converged, so we do not claim that MNIST's gap is due to the optimiser.
-The spectra of @spectra would not have foretold Fourier's gain, since they are those of the bandwidths that suit
-plain SGD, and a preconditioned screen is free to choose others. The price is time: a preconditioned fit
-takes #span(real.map(name => stage(name, "preconditioned").time_ratio), x => num(x, decimals: 1)) times as long.
-
-MNIST's gap has a second remedy. Standardising each pixel magnifies the border pixels, which are nearly
-always blank.
-#let scaled = stage("mnist", "one scale")
-#given(closes(scaled) and scaled.fourier > mnist.fourier and scaled.relu > mnist.relu)[Dividing all pixels by
-  one number also closes the gap, and helps both methods more], to #num(scaled.fourier) and #num(scaled.relu).
-
-#let wide(name) = stage(name, "N = 1000")
-#given(("strips", "checkboard").all(name => wide(name).fourier > 0.98 and wide(name).relu < 0.8))[*Under plain SGD, more
-  features can help Fourier and hardly help ReLU.*] This is what conditioning predicts, since further
-ramps mostly add directions with small eigenvalues.
-#given(("strips", "checkboard").all(name => wide(name).change_high < 0))[With $N = "1,000"$ in place of 20, the gap
-  widens on strips and checkboard], to #interval(wide("strips")) and #interval(wide("checkboard")) points.
-#let narrow = stage("covtype", "N = 500")
-#given(closes(narrow) and narrow.fourier < before.fourier - 0.03)[On covtype with $N = 500$ it vanishes, because
-  Fourier falls to ReLU's level.]
-So the paper's "similar" on checkboard is a fact about $N = 20$, at which neither method can draw the board.
-
-*The synthetic sets need several changes at once.*
-#given(synthetic.all(name => stage(name, "preconditioned").change_low < 0 and stage(name, "preconditioned").change_high > 0))[At
-  $N = 20$ the preconditioner's effect on the gap is lost in the noise of the draws.]
-#given(synthetic.all(name => stage(name, "all together").relu > 0.98 and stage(name, "all together").fourier > 0.98))[With
-  a thousand features, the preconditioner and no constraint, both methods all but solve all four sets], and the
-gaps are #span(synthetic.map(name => stage(name, "all together").gap), points) points.
-#given(("strips", "checkboard").all(name => stage(name, "all together").high < 0))[A small deficit of ReLU's
-  remains on strips and checkboard.]
-We did not try the preconditioner and the constraint apart at that size, so the two share the credit.
-
-= Other feature maps
-
-The paper's protocol mixes two questions: how good the features are, and how well SGD fits them. To ask
-only the first, we solve ridge regression exactly, on ten disjoint blocks of each set with about 1,500
-training rows each, at $N = 32$ and $128$. Each map is drawn three times a block and tuned anew each
-time, so the intervals cover the tuning. We fixed one question beforehand: the difference from Fourier
-features, averaged over both sizes and all seven sets, with a margin of #size(v.margin) points within
-which two maps count as equivalent. Intervals of this kind speak of these sets, as in Agarwal and others.
-
-#figure(picture("comparison"), caption: [Five maps against random Fourier features, under exact ridge
-  regression with few features. A diamond is as wide as its interval, and a hundredth on the axis is a point.]) <maps>
-
-#given(v.maps.relu.verdict == "worse")[With so few features ReLU is worse than Fourier],
-by #interval(v.maps.relu) points (@maps).
-#given(v.maps_by_set.relu.mnist.high < 0 and v.maps_by_set.relu.adult.high < 0)[It is behind even on
-  MNIST and adult], where the paper's protocol puts it ahead. Other studies of ours, each with one search, rank them otherwise again.
-#given(real.all(name => v.sweep.at(name).relu > v.sweep.at(name).fourier))[Under the paper's SGD at $N = 100$, ReLU's mean
-  is the higher on all three real sets.]
-#given(v.tuned.covtype.relu > v.tuned.covtype.fourier)[With a converged solver and features selected from a pool, it
-  is the higher on covtype], #num(v.tuned.covtype.relu) against #num(v.tuned.covtype.fourier).
-So a ranking of feature maps holds only for a solver, a size and a scaling.
-
-#given(v.maps.nystroem.verdict == "better")[Nystroem's method, which takes its features from the data, is
-  better than Fourier], by #interval(v.maps.nystroem), and
-#given(v.maps.sobol.verdict == "equivalent")[quasi-random frequencies from a Sobol sequence are
-  equivalent to it.]
-
-Two refinements are known to estimate the Gaussian kernel with less variance: pairs of a cosine and a
-sine (Sutherland and Schneider), and such pairs with orthogonal frequencies (Yu and others).
-#let errors = v.kernel_error.at("128").mnist
-#given(errors.orthogonal < errors.fourier and errors.cosine_sine < errors.fourier)[On MNIST at $N = 128$ both do
-  lower the kernel's relative error, from #num(errors.fourier) to #num(errors.cosine_sine) and
-  #num(errors.orthogonal).]
-#given(v.maps.orthogonal.verdict == "worse" and v.maps.cosine_sine.verdict == "worse")[Yet over all sets and both
-  sizes, both are less accurate], by #interval(v.maps.cosine_sine) and #interval(v.maps.orthogonal) points.
-#given(("orthogonal", "cosine_sine").all(m => v.maps_by_set.at(m).mnist.estimate < 3.5 * v.maps.at(m).estimate))[Most of
-  that loss is on MNIST.]
-A pair spends two features on one direction, which is the likely cause. A better estimate
-of the kernel need not be a better classifier.
-We claim nothing of other sets. Demšar recommends Wilcoxon's test for that, and with seven sets and five
-comparisons it cannot reach significance.
-
-= The theorems
-
-A run cannot prove a theorem, but it can catch a wrong constant, if the bound is near enough to bite.
-We built each construction on seeded examples, and gave each check a control that should breach it.
-
-#given(v.universality.relu < 0.05 and v.universality.linear > 0.5)[The features are as universal as
-  promised: with about a thousand nodes the largest error on two test functions falls to
-  #num(v.universality.relu) on average, while linear features stay at #ratio(v.universality.linear).]
-Theorem 7 bounds the error of a network sampled from a signed measure. On evenly spread inputs even the
-zero network meets that bound, so we crowd the inputs and the nodes around one direction.
-#let seven = v.checks.at("Theorem 7: error")
-#given(seven.network < 1 and seven.control > 1)[There the sampled network uses #percent(seven.network) of
-  the bound at worst, and the zero network breaches it at every size] (@theorems).
-Theorem 9 extends this to compositions.
-#let nine = v.checks.pairs().filter(((name, _)) => "9" in name).map(((_, it)) => it)
-#given(nine.all(it => it.network < 1 and it.control > 1))[Its bounds on the error, on the mass of the
-  good set and on the weight matrices all hold, and a network with far too narrow a first layer breaches
-  all three.]
-Its bounds on single weights hold by construction, so we do not
-count those as checks.
-
-#figure(picture("theorems"), caption: [Left: each measured quantity as a share of what its theorem
-  allows, for the theorem's network at its worst and for the control. The axis is logarithmic beyond 1. Middle and right: depth
-  separation in four dimensions, with a dot for each of three trials.]) <theorems>
-
-Proposition 10 says that some compositions are out of reach of shallow networks with bounded weights.
-Its own function needs a high dimension, so we follow the experiment that the authors added in a later
-version of their paper (Sun, Gilbert and Tewari, 2019). Its design and its two targets in four dimensions
-are theirs: Daniely's function of an inner product, and a radial one after Eldan and Shamir.
-#given(v.depth.values().all(it => it.two_layers < it.one_layer and it.two_layers < it.random_features))[On both,
-  two trained hidden layers end with a lower mean error than one, or than random features, with as many
-  weights.]
-#given(v.depth.daniely.least_squares < v.depth.daniely.one_layer / 2)[But on Daniely's target random
-  features do far better when least squares may give them enormous outer weights], which fits the
-proposition's bound on the weights.
-#given(v.depth.radial.least_squares > v.depth.radial.random_features)[On the radial target least squares does not help.]
-Theorem 11's learning rate must
-cover the hardest problem, and ours is easy:
-#given(v.risk_share < 0.05)[the excess risk stays far below its bound], which illustrates the theorem and
-does not test it.
-
-= Errata
-
-None of these touches the paper's qualitative conclusions, and its proofs supply most of the mends. One
-matters to anyone who uses the formula. Theorem 11's number of features does not depend on the norm $C$
-of the target. The proof takes that number from Bach's Proposition 1, which is for a target in the unit
-ball, so its $epsilon$ must be $epsilon \/ C$. For inputs in the unit ball, with $epsilon = 1 \/ 10$ and
-$delta = 1 \/ 20$, the printed formula asks for #whole(v.features_for.at("1")) features at any norm. At
-$C = 10$ the proof supports #whole(v.features_for.at("10")).
-
-#align(center, ruled(
-  ("Place", "Printed", "Should be"),
-  (
-    ([Theorem 7, proof], [A node is divided by the length of $w$], [The length of $(w, b)$, as in the next line]),
-    ([After Theorem 7], [$O(C \/ epsilon^2)$ nodes], [$O(C^2 \/ epsilon^2)$, as the bound gives]),
-    ([Theorem 9], [No condition on the images], [Each $f_i$ maps $K_i$ into $K_(i+1)$]),
-    ([Theorem 9, mass], [A product over $i$ within a sum over $i$], [A product over $j$, as in Theorem 13]),
-    ([Theorem 11, class], [$norm(c) <= 2C$ on unscaled nodes], [On nodes scaled by $1 \/ sqrt(N)$]),
-    ([Theorem 11, proof], [Its last $m$ squares only $epsilon$], [The theorem's $m$]),
-    ([Equation 3], [$b \/ gamma$], [$b \/ sqrt(gamma)$, on Figure 1's axis]),
-    ([Figure 2], [$2 times 2$ cells], [Probably $4 times 4$, by our inference]),
+#figure(
+  ruled(
+    ("", "The paper's SGD", "Preconditioned SGD", "Converged", "Converged gap"),
+    (
+      ("adult", sgd("adult"), preconditioned("adult"), converged("adult")),
+      ("MNIST", sgd("mnist"), preconditioned("mnist"), converged("mnist")),
+      ("MNIST, one scale", stage("mnist", "one scale"), stage("mnist", "all together"), one-scale),
+      ("covtype", sgd("covtype"), preconditioned("covtype"), converged("covtype")),
+    ).map(((name, ..fits)) => (name, ..fits.map(it => [#accuracy(it.fourier) / #accuracy(it.relu)]), interval(fits.last(), form: it => points(it, decimals: 2)))),
   ),
-  text-columns: 3,
-))
+  caption: [Mean test accuracy in percent, Fourier / ReLU, behind the gaps of @solvers.],
+) <fits>
 
-= Threats to validity
+#given(negligible(converged("adult")) and converged("adult").change_high < 0 and converged("adult").fourier > sgd("adult").fourier)[*On adult nearly all of the gap is the
+  optimiser's.* It falls from #interval(sgd("adult")) to #interval(converged("adult"), form: it => points(it, decimals: 2)), because Fourier features catch up] (@fits).
 
-*The protocol is partly inferred.* We read the unstated settings from one commit of the authors' code,
-and checkboard's cells from the fit to Table 1. That row therefore cannot count as independent evidence.
+#given(converged("covtype").high < 0 and converged("covtype").gap > sgd("covtype").gap / 3 and converged("covtype").fourier > sgd("covtype").fourier)[*On covtype most of it
+  is.* Both methods gain from convergence, and ReLU gains more. The gap goes from #interval(sgd("covtype")) to #interval(converged("covtype")), so Fourier features keep a small
+  lead.]
 
-*Few runs on the real sets.* Five runs give wide intervals, which assume that a run's mean is normal.
-An unlucky search makes outliers, and @seeds shows some. Later runs on the real sets have three trials
-and not ten, which widens their intervals and so makes the paper's values easier to accept. On adult
-and MNIST the test rows are the publisher's in every run, so no interval covers their sampling.
+#given(converged("mnist").low > 0 and converged("mnist").change_high < 0)[*On MNIST part of it is not.* The gap falls from #interval(sgd("mnist")) to
+  #interval(converged("mnist")), so ReLU keeps a lead.] That lead depends on the scaling. Standardising each pixel magnifies those at the border, which are nearly always
+blank.
+#given(holds-zero(one-scale) and one-scale.relu > converged("mnist").relu and one-scale.fourier > converged("mnist").fourier)[With one scale for all pixels both methods
+  improve, and the gap is #interval(one-scale).]
 
-*Our rules came after the paper's numbers.* We chose the rule for claim 1 knowing the paper's values and
-those of earlier runs of ours, and it leans on deviations that are printed to one digit. The
-hypothesis of @why came from rough trials on the same sets, which also placed the grids. The stages,
-grids and repeats were then fixed before the full run, and every cell was chosen on training rows.
+#given(("adult", "covtype").all(name => calc.abs(preconditioned(name).gap) < calc.abs(sgd(name).gap) / 2))[The preconditioner alone removes most of the gap on adult and
+  covtype], with the loss and the epochs unchanged. But it is no substitute for convergence.
+#given(("mnist", "covtype").all(name => methods.all(m => preconditioned(name).at(m) < converged(name).at(m))))[On MNIST and covtype it leaves both methods short of their converged
+  accuracy], so its gaps there can still mislead.
 
-*The stages have cheaper screens than the protocol*: two folds and narrower grids. So a change of
-stage is also a change of search. With the preconditioner,
-#percent(cells(edge).slice(8).sum() / 6) of the cells chosen on the real
-sets lie on an edge of their grid.
-#given(v.largest_norm.mnist > 9990)[On MNIST some weights reach the constraint.]
-Wider grids might move those gaps. The intervals of @stages hold one at a time, and
-one that holds zero does not show that the methods are equal.
+= What the number of features and the kernel contribute <sizes>
 
-*Times are those of virtual machines* with two cores and no GPU, on which other jobs ran too. Where ReLU's lead is
-small, on another processor claim 3 may stay undecided.
+A gap that survives convergence can have two causes. The two kernels may suit the data differently, or one kind of feature may need a
+larger $N$ to approach its kernel. To separate them we use a benchmark of eight real data sets: adult, MNIST and covtype, and five more
+from the UCI repository. Five are scored by accuracy and three by $R^2$. Each of ten repeats draws 6,000 training and 3,000 test rows, tunes
+the bandwidth and the penalty by the leave-one-out error, and solves ridge regression exactly. MNIST has one scale for all pixels. On three
+repeats we also fit both exact kernel machines, which are the limit of infinite $N$.
+
+#figure(picture("kernels"), caption: [The gap under exact ridge regression on 6,000 rows, at three numbers of features and between the
+  exact kernels. Each 95% interval holds on its own, and covers the split, the draw and the tuning. Those of the exact kernels rest on
+  three repeats.]) <kernels>
+
+#let classes = ("adult", "mnist", "covtype", "letter", "magic")
+#let kernel(name, size) = v.kernels.at(name).at(size)
+#given(v.kernels.keys().all(name => kernel(name, "64").estimate < 0) and relu("64").verdict == "worse")[*With few features, Fourier is ahead.*
+  At $N = 64$ it has the higher mean on all eight sets] (@kernels). Averaged over the five classification sets, the gap is
+#interval(relu("64")) at $N = 64$, #interval(relu("256")) at 256 and #interval(relu("1024")) at 1,024.
+#given(relu("1024").verdict == "equivalent")[The last lies within the margin of half a point that we fixed beforehand for equivalence.]
+
+#given(classes.all(name => calc.abs(kernel(name, "exact").estimate) < 0.007))[*In classification the kernels hardly differ.*] Their gaps are
+#span(classes.map(name => kernel(name, "exact").estimate), points) points, so ReLU's deficit at small $N$ is one of approximation. In regression
+the picture is less clear.
+#given(kernel("protein", "1024").low > 0 and kernel("bike", "1024").high < 0)[At $N = "1,024"$ ReLU leads on protein and trails on bike.]
+#given(("protein", "power", "bike").all(name => kernel(name, "exact").estimate > 0) and ("protein", "bike").all(name => holds-zero(kernel(name, "exact"))))[The
+  arc-cosine kernel has the higher mean on all three regression sets, but on protein and bike three repeats cannot tell that from chance.]
+
+The synthetic sets show how $N$ and the optimiser interact.
+#let wide(name) = stage(name, "N = 1000")
+#let both(name) = stage(name, "all together")
+#given(("strips", "checkboard").all(name => wide(name).change_high < 0 and wide(name).fourier > 0.98 and wide(name).relu < 0.8))[Under the paper's
+  SGD, 1,000 features in place of 20 let Fourier solve strips and checkboard, and hardly help ReLU.] The gaps grow to #interval(wide("strips")) and
+#interval(wide("checkboard")).
+#given(synthetic.all(name => both(name).relu > 0.98 and both(name).fourier > 0.98))[With 1,000 features, the preconditioner and no bound on the
+  weights, both methods exceed 98% on all four sets.]
+#given(both("strips").high < 0)[A small deficit remains: on strips ReLU still makes
+  #num((1 - both("strips").relu) / (1 - both("strips").fourier), decimals: 1) times as many errors as Fourier.]
+
+= Which feature map is best? <maps>
+
+The benchmark also has ten further maps. Four draw the frequencies of Fourier features in pairs of a cosine and a sine: independently (Sutherland
+and Schneider, 2015), orthogonally or from Hadamard matrices, which is called SORF (Yu and others, 2016), or by a quadrature rule (Munkhoeva and
+others, 2018). One takes them from a Sobol sequence (after Avron and others, 2016), and one resamples them by leverage scores (Li and others,
+2019). Three are Nyström methods, whose features are the kernel's values at $N$ landmarks. These are random training rows (Williams and Seeger,
+2001), $k$-means centres (K. Zhang and others, 2008), or the pivots of a randomly pivoted Cholesky factorisation (Chen and others, 2025). The last
+aims ReLU features between pairs of training rows (after Bolager and others, 2023).
+
+#figure(picture("maps"), caption: [Each map's score minus that of random Fourier features, averaged over the five classification sets or the three
+  regression sets. In each panel the intervals hold together at 95%.]) <ranking>
+
+#let best = v.best.values().map(it => it.values()).flatten()
+#let plain-nystroem = v.maps.nystroem.values().map(it => it.values()).flatten()
+#given(best.all(it => it.method in nystroem) and plain-nystroem.all(it => it.verdict == "better"))[*Nyström methods lead at every $N$*, in both tasks]
+(@ranking). Even with random landmarks they beat Fourier features, by #span(v.maps.nystroem.accuracy.values().map(it => it.estimate), size) points of
+accuracy.
+#given(best.all(it => it.against in nystroem and it.low < 0))[We cannot say which of the three is best.]
+#let in-pairs = ("cosine_sine", "orthogonal", "sorf", "quadrature")
+#given(in-pairs.all(m => v.maps.at(m).accuracy.at("64").verdict == "worse" and v.maps.at(m).accuracy.at("1024").verdict == "equivalent"))[In classification, the
+  four maps of pairs are worse than plain Fourier features at $N = 64$, and equivalent at 1,024.] A pair spends two features on one direction, which
+is the likely cause.
+
+Many of these maps were designed to lower the error of the kernel matrix. Does that raise the score? On each set we ranked the ten maps of the Gaussian
+kernel by their relative Frobenius error, at a shared bandwidth, and by their score.
+#given(v.correlation.all.at("1024") > v.correlation.all.at("64") and v.correlation.all.at("64") > 0)[A lower error goes with a higher score, and more so with many
+  features]: Spearman's correlation averages #correlation(v.correlation.all.at("64")) at $N = 64$ and #correlation(v.correlation.all.at("1024")) at 1,024.
+#given(v.correlation.cosines.at("64") < 0 and v.correlation.cosines.at("1024") < v.correlation.all.at("1024"))[Much of that is the Nyström methods' doing.
+  Without them it is #correlation(v.correlation.cosines.at("1024")) at 1,024, and turns to #correlation(v.correlation.cosines.at("64")) at 64.]
+With so few maps these correlations are only descriptive.
+
+How features are sampled can matter more than their kind. Our library may aim either kind at the data, and select 2,000 from a larger pool.
+#given(v.tuned.covtype.relu > v.tuned.covtype.fourier and v.samplers.covtype == (fourier: "uniform", relu: "sparse"))[On covtype ReLU then reaches
+  #accuracy(v.tuned.covtype.relu)% with sparse directions between pairs of rows, and Fourier #accuracy(v.tuned.covtype.fourier)% with the paper's draw.]
+#given(("adult", "mnist").all(name => v.tuned.at(name).fourier > v.tuned.at(name).relu) and v.samplers.mnist == (fourier: "pairs", relu: "pairs") and v.samplers.adult == (fourier: "sparse", relu: "pairs"))[Fourier
+  has the higher mean on MNIST, where both chose pairs, and on adult, where it chose sparse directions and ReLU pairs.]
+Each was tuned only once, so this ranks nothing.
+
+= The theorems <theorems>
+
+A run cannot prove a theorem, but it can catch a wrong constant. We built each construction on random examples, beside a control that ought to fail.
+The inputs lie in a ball of radius $r$. A function's _variation_ $C$ is the least total weight of unit-norm ReLU units that add up to it.
+
+*Proposition 4* says that random ReLU features can approximate any continuous function on a compact set.
+#given(v.universality.relu < 0.05 and v.universality.linear > 0.5)[With 1,024 features, the largest error on two test functions averages
+  #num(v.universality.relu), while linear features stay at #ratio(v.universality.linear).]
+
+*Theorem 7* says that a function of variation $C$ has a network of $N$ units within an $L_2$ distance of $C sqrt(r^2 + 1) \/ sqrt(N)$.
+#let seven = v.checks.at("Theorem 7: error")
+#given(seven.network < 1 and seven.control > 1)[Networks sampled as in its proof use at most #percent(seven.network) of that bound, while the zero network
+  exceeds it.]
+
+*Theorem 9* says that a composition of $L$ such functions has a deep network with bounded weight matrices, whose error is at most $L epsilon$ on a set of
+inputs of high probability.
+#let nine = v.checks.pairs().filter(((name, _)) => "9" in name).map(((_, it)) => it)
+#given(nine.all(it => it.network < 1 and it.control > 1))[Its bounds on the error, the probability and the weights all hold, and a network with far too
+  narrow a first layer breaks all three.]
+
+*Proposition 10* says that some compositions of two such functions cannot be approximated by one hidden layer, unless the variation grows exponentially with
+the dimension. The authors added an experiment on this in a later version of their paper (Sun and others, 2019). We follow its design and its two targets in
+four dimensions, which are after Daniely (2017) and after Eldan and Shamir (2016). Our constants differ, so only the order of the models can be compared.
+#given(v.depth.values().all(it => it.two_layers < it.one_layer and it.two_layers < it.random_features))[At the largest size, two trained hidden layers beat one
+  layer and random features on both targets] (@depth), as in the authors' stored results.
+#given(v.depth.daniely.one_layer < v.depth.daniely.random_features and v.depth.radial.random_features < v.depth.radial.one_layer)[The two shallow models are in
+  their order too: one trained layer is ahead on the first target, and random features on the second.]
+#given(v.depth.daniely.least_squares < v.depth.daniely.one_layer / 2)[On the first, random features do far better if least squares may give them enormous
+  weights], which the proposition allows.
+
+#figure(picture("depth"), caption: [Depth separation in four dimensions. Models are trained by Adam, except where the legend says least squares. A dot is one
+  of three trials.]) <depth>
+
+*Theorem 11* says that with enough rows and features, the excess risk over a target of norm $C$ in the kernel's Hilbert space is at most $4 epsilon$ with
+probability $1 - 2 delta$.
+#given(v.risk_share < 0.05)[On our easy example the risk stays far below the bound], which tests nothing. But its number of features,
+$N >= 5 (r^2 + 1) epsilon^(-2) ln(16 (r^2 + 1) epsilon^(-2) delta^(-1))$, does not depend on $C$. The proof takes it from Proposition 1 of Bach (2017), which
+is for a target of norm one, so $epsilon$ must be replaced by $epsilon \/ C$. With $r = 1$, $epsilon = 0.1$ and $delta = 0.05$, the printed formula asks for
+#whole(v.features_for.at("1")) features, but at $C = 10$ the proof supports #whole(v.features_for.at("10")). @errata lists smaller slips. None touches the paper's
+qualitative conclusions. We have not seen the later version's text, which may mend them.
+
+#figure(
+  ruled(
+    ("Place", "Printed", "Should be"),
+    (
+      ([Theorem 7, proof], [A unit is divided by the length of $w$], [By the length of $(w, b)$]),
+      ([After Theorem 7], [$O(C \/ epsilon^2)$ units], [$O(C^2 \/ epsilon^2)$, as the bound gives]),
+      ([Theorem 9], [No condition on the functions' images], [Each $f_i$ maps its domain into that of $f_(i+1)$]),
+      ([Theorem 9, probability], [A product over $i$ within a sum over $i$], [A product over $j$, as in Theorem 13]),
+      ([Proposition 10], [$f compose g$], [$g compose f$, since $f$ takes the input]),
+      ([Theorem 11, hypothesis class], [$norm(c) <= 2C$ on unscaled units], [On units scaled by $1 \/ sqrt(N)$]),
+      ([Theorem 11, equation 15], [Drops a factor 2 of equation 14], [Keeps it, as the theorem does]),
+      ([Theorem 11, end of proof], [The sample size squares only its denominator], [The whole fraction, as in the theorem]),
+    ),
+    text-columns: 3,
+  ),
+  caption: [Further errata of the paper's first version.],
+) <errata>
+
+= Related work
+
+Liu and others (2022) survey random features for kernel approximation. The arc-cosine kernel is due to Cho and Saul (2009), and Bietti and Bach (2021) show that
+the eigenvalues of ReLU kernels on the sphere decay as a power. Yehudai and Shamir (2019) prove that random features cannot efficiently learn even one ReLU neuron.
+Ma and Belkin (2017) show that gradient descent reaches only part of a smooth kernel's function space, and precondition it. Yang and others (2012) found that Nyström
+features can generalise better than Fourier features at equal $N$, and J. Zhang and others (2019) that a kernel's Frobenius error predicts accuracy poorly. @maps agrees
+with the first, and with the second where features are few.
+
+= Limitations
+
+*The converged fit changes more than the optimiser.* It has a penalty in place of the ball and of early stopping, an intercept, and on adult the logistic loss in
+place of the hinge. Preconditioned SGD keeps the loss, but does not converge.
+
+*The searches are finite.* The further solvers have cheaper searches than the paper's, on grids that we placed by trials on training rows.
+Of their choices on the real sets, #v.on_an_edge.converged.sum of #v.on_an_edge.converged.size converged ones and #v.on_an_edge.preconditioned.sum of
+#v.on_an_edge.preconditioned.size preconditioned ones lie on an edge of their grid. On covtype the penalty is chosen on a twentieth of the rows, and our rule for carrying it
+to all of them may leave either method short of its best.
+
+*Five repeats give wide intervals*, which assume normal errors. Those of @solvers hold one at a time, and one that includes zero does not show that the methods are
+equal. On adult and MNIST every repeat has the publisher's test rows, so no interval covers their sampling. Later runs on the real sets have three trials and not ten,
+which widens the intervals of @accuracy and makes the paper's values easier to accept.
+
+*The findings apply to these data sets.* The benchmark has 6,000 training rows and ridge regression, so its gaps need not equal those of @solvers. We formed our
+hypothesis about the optimiser from earlier runs on the same sets, and chose the rule for the paper's ranking knowing its values. Times are from virtual machines with
+two cores and no GPU.
 
 = Conclusion
 
-#given(count(cells(v.runs), "within") >= 13 and widest < 0.01)[The paper's experiment replicates, and its main
-  practical message stands, on conditions: with enough features, a preconditioner and room for the weights,
-  random ReLU features come within #size(widest) points of random Fourier features on every set.]
-#given(wide("strips").change_high < 0)[More features alone can widen the gap.]
-#given(("adult", "covtype").all(name => closes(stage(name, "preconditioned"))))[On adult and covtype the differences in its Table 1, in both
-  directions, are mostly those of five epochs of plain SGD.]
-Whoever uses ramps should precondition them or solve exactly.
-#given(v.maps.relu.high < 0)[Solved exactly with few features, cosines still do better on average.]
-And whoever compares feature maps should repeat the search, and not only the trials.
+#given(values-within >= 11 and real.all(name => calc.abs(converged(name).gap) < calc.abs(sgd(name).gap) / 2 and calc.abs(converged(name).gap) < 0.01))[The paper's experiment
+  replicates, but on its real data sets over half of each gap goes when the solver converges. The mean gaps are then under a point.]
+#given(converged("mnist").low > 0 and converged("covtype").high < 0)[What remains favours ReLU features on standardised MNIST, and Fourier features on covtype.]
+#given(relu("64").verdict == "worse")[With few features Fourier's are the better choice for classification.]
+Whoever compares feature maps should run the solver to convergence, repeat the search as well as the final fit, and try more than one $N$.
 
-The authors' choice to publish their code and stored results made this replication possible, and their
-numbers reward the trust. Our code, every fit behind these pages and the text itself are in the randfeat
-repository. The command `make paper` repeats the first run, and `make article` rebuilds this article from
-the published rows; it fails if they no longer bear out one of its findings.
+The authors' choice to publish their code and results made this replication possible. Our code, every fit behind these pages and this text are in the randfeat
+repository. `make paper` repeats the first run. `make article` rebuilds this article from the published results, and fails if they no longer bear out one of its findings.
 
 #heading(numbering: none)[References]
-#set text(size: 9pt)
-#set par(hanging-indent: 1.2em, spacing: 0.6em, justify: false)
+#set text(size: 8.5pt)
+#set par(hanging-indent: 1.2em, spacing: 0.55em, justify: false)
 
-Agarwal, R. and others (2021). Deep reinforcement learning at the edge of the statistical precipice.
-_Advances in Neural Information Processing Systems_ 34.
+Avron, H., Sindhwani, V., Yang, J. and Mahoney, M. (2016). Quasi-Monte Carlo feature maps for shift-invariant kernels. _JMLR_ 17.
 
-Bach, F. (2017). On the equivalence between kernel quadrature rules and random feature expansions.
-_Journal of Machine Learning Research_ 18(21).
+Bach, F. (2017). On the equivalence between kernel quadrature rules and random feature expansions. _JMLR_ 18(21).
 
-Daniely, A. (2017). Depth separation for neural networks. _Conference on Learning Theory_.
+Bietti, A. and Bach, F. (2021). Deep equals shallow for ReLU networks in kernel regimes. _ICLR_.
 
-Demšar, J. (2006). Statistical comparisons of classifiers over multiple data sets. _Journal of Machine
-Learning Research_ 7.
+Bolager, E., Burak, I., Datar, C., Sun, Q. and Dietrich, F. (2023). Sampling weights of deep neural networks. _NeurIPS_ 36.
 
-Eldan, R. and Shamir, O. (2016). The power of depth for feedforward neural networks. _Conference on
-Learning Theory_.
+Chen, Y., Epperly, E., Tropp, J. and Webber, R. (2025). Randomly pivoted Cholesky: practical approximation of a kernel matrix with few entry evaluations.
+_Communications on Pure and Applied Mathematics_ 78(5).
 
-Ma, S. and Belkin, M. (2017). Diving into the shallows: a computational perspective on large-scale
-shallow learning. _Advances in Neural Information Processing Systems_ 30.
+Cho, Y. and Saul, L. (2009). Kernel methods for deep learning. _NeurIPS_ 22.
 
-Rahimi, A. and Recht, B. (2008). Random features for large-scale kernel machines. _Advances in Neural
-Information Processing Systems_ 20.
+Daniely, A. (2017). Depth separation for neural networks. _COLT_.
 
-Sun, Y., Gilbert, A. and Tewari, A. (2018). Random ReLU features: universality, approximation, and
-composition. arXiv:1810.04374v1. Code and results: github.com/syitong/randrelu, commit bcc08da.
+Eldan, R. and Shamir, O. (2016). The power of depth for feedforward neural networks. _COLT_.
 
-Sun, Y., Gilbert, A. and Tewari, A. (2019). On the approximation properties of random ReLU features.
-arXiv:1810.04374v3.
+Li, Z., Ton, J.-F., Oglic, D. and Sejdinovic, D. (2019). Towards a unified analysis of random Fourier features. _ICML_.
 
-Sutherland, D. and Schneider, J. (2015). On the error of random Fourier features. _Conference on
-Uncertainty in Artificial Intelligence_.
+Liu, F., Huang, X., Chen, Y. and Suykens, J. (2022). Random features for kernel approximation: a survey on algorithms, theory, and beyond. _IEEE TPAMI_ 44(10).
 
-Yu, F. and others (2016). Orthogonal random features. _Advances in Neural Information Processing
-Systems_ 29.
+Ma, S. and Belkin, M. (2017). Diving into the shallows: a computational perspective on large-scale shallow learning. _NeurIPS_ 30.
 
-Data: MNIST is by Y. LeCun, C. Cortes and C. Burges. adult (B. Becker and R. Kohavi) and covtype
-(J. Blackard) are from the UCI Machine Learning Repository.
+Munkhoeva, M., Kapushev, Y., Burnaev, E. and Oseledets, I. (2018). Quadrature-based features for kernel approximation. _NeurIPS_ 31.
+
+Rahimi, A. and Recht, B. (2008). Random features for large-scale kernel machines. _NeurIPS_ 20.
+
+Sun, Y., Gilbert, A. and Tewari, A. (2018). Random ReLU features: universality, approximation, and composition. arXiv:1810.04374v1. Code and results:
+github.com/syitong/randrelu, commit bcc08da.
+
+Sun, Y., Gilbert, A. and Tewari, A. (2019). On the approximation properties of random ReLU features. arXiv:1810.04374v3. Code and results: the same repository,
+folder depth_sep.
+
+Sutherland, D. and Schneider, J. (2015). On the error of random Fourier features. _UAI_.
+
+Williams, C. and Seeger, M. (2001). Using the Nyström method to speed up kernel machines. _NeurIPS_ 13.
+
+Yang, T., Li, Y.-F., Mahdavi, M., Jin, R. and Zhou, Z.-H. (2012). Nyström method vs random Fourier features: a theoretical and empirical comparison. _NeurIPS_ 25.
+
+Yehudai, G. and Shamir, O. (2019). On the power and limitations of random features for understanding neural networks. _NeurIPS_ 32.
+
+Yu, F. and others (2016). Orthogonal random features. _NeurIPS_ 29.
+
+Zhang, J., May, A., Dao, T. and Ré, C. (2019). Low-precision random Fourier features for memory-constrained kernel approximation. arXiv:1811.00155.
+
+Zhang, K., Tsang, I. and Kwok, J. (2008). Improved Nyström low-rank approximation and error analysis. _ICML_.
+
+Data: MNIST is by Y. LeCun, C. Cortes and C. Burges. The other real sets are from the UCI Machine Learning Repository: adult (B. Becker and R. Kohavi), covtype
+(J. Blackard), letter (D. Slate), magic (R. Bock), protein (P. Rana), power (P. Tüfekci and H. Kaya) and bike (H. Fanaee-T).

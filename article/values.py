@@ -89,11 +89,13 @@ def _causes(run: RunFolder) -> dict[str, Any]:
     real = rows.assign(solver=by_solver, edge=rows["edges"].notna()).query("n_features == 2000")
     tuned = tuned.query("n_features == 2000 and method in ('relu', 'fourier')")
     samplers = tuned.assign(sampler=tuned["settings"].str.extract(r"sampling=(\w+)"))
+    checked = rows.eval("moved = abs(tighter_accuracy - accuracy)").dropna(subset="moved")
+    moved = checked.groupby(["dataset", "method"])["moved"]
     return {
         "explain": _nested(gaps(rows).eval("estimate = gap"), "dataset", "stage"),
         "on_an_edge": real.groupby("solver")["edge"].agg(["sum", "size"]).T.to_dict(),
         "edge_gain": real.groupby("solver")["edge_gain"].max().fillna(0).to_dict(),
-        "tighter": (rows["tighter_accuracy"] - rows["accuracy"]).abs().max(),
+        "tighter": _nested(moved.max().reset_index(), "dataset", "method", only="moved"),
         "tuned": _means(tuned, "accuracy", "dataset", "method"),
         "samplers": _nested(samplers, "dataset", "method", only="sampler"),
         "middle_share": _means(

@@ -48,17 +48,11 @@ def test_the_published_run_is_the_whole_protocol():
 def test_the_readme_s_findings_are_the_published_ones():
     text = " ".join(README.split())
     gaps = pd.read_csv(PUBLISHED / "explain_gaps.csv").set_index(["stage", "dataset"])
-    before, after = -100 * gaps.loc[["protocol", "preconditioned"], "gap"][:, "covtype"]
-    assert f"from {before:.1f} points behind Fourier features to {after:.1f}." in text
-    real = gaps.loc["preconditioned"].loc[["adult", "mnist", "covtype"]]
-    assert ((real["low"] < 0) & (real["high"] > 0)).all()
-    runs = pd.read_csv(PUBLISHED / "seeds_vs_paper.csv")
-    values, of_gaps = runs["within"].groupby(runs["quantity"] == "gap").sum()
-    assert f"{values} of the paper's 14 values and {of_gaps} of its 7 gaps" in text
-    evidence = pd.read_csv(PUBLISHED / "verdicts.csv")["evidence"][0]
-    undecided, holds = (re.search(f"{w}: ([^;]+)", evidence)[1] for w in ("undecided", "holds"))
-    listed = " and ".join(undecided.rsplit(", ", 1))
-    assert f"holds on {holds.count(',') + 1} sets, and is undecided on {listed}." in text
+    for name in ("adult", "MNIST", "covtype"):
+        before, after = 100 * gaps.loc[["protocol", "converged"], "gap"][:, name.lower()]
+        assert abs(after) < abs(before) / 2
+        said = f"from {before:+.1f} to {after:+.1f} on {name}".replace("-", "−")
+        assert said in text.replace(" points ", " ")
 
 
 def test_the_readme_s_links_lead_straight_to_the_method():
