@@ -31,7 +31,7 @@ _SIZES = {
     "1024": ("#08306B", "o"),
     "exact": (COLOURS[1], "s"),
 }
-_UNITS = {"accuracy": "points of accuracy", "R²": "points of R² (hundredths)"}
+_UNITS = {"accuracy": "points of accuracy", "R²": "hundredths of R²"}
 
 
 def draw(run: RunFolder) -> None:
@@ -100,7 +100,7 @@ def _by_size(axes: list[Axes], table: pd.DataFrame, rows: str, what: str) -> Non
             ax.plot([100 * line.low, 100 * line.high], [place] * 2, color=colour, linewidth=1)
             ax.plot(100 * line.difference, place, marker, color=colour, label=label)
         ax.set_yticks(range(len(names)), [name.replace("mnist", "MNIST") for name in names])
-        ax.set(ylim=(len(names) - 0.5, -0.5), xlabel=f"{what}, in {_UNITS[str(metric)]}")
+        ax.set(ylim=(len(names) - 0.5, -0.5), xlabel=f"{what},\nin {_UNITS[str(metric)]}")
         ax.set_xlim(100 * table["low"].min() - 0.3, 100 * table["high"].max() + 0.3)
         ax.set_title("Classification" if metric == "accuracy" else "Regression")
         ax.grid(False, axis="y")

@@ -33,15 +33,15 @@
 #pad(x: 8mm)[
   #set text(size: 9.8pt)
   *Abstract.* Sun, Gilbert and Tewari (2018) proposed random ReLU features, and found them more accurate than
-  random Fourier features on the data sets adult and MNIST, and much less accurate on covtype.
+  random Fourier features on the data sets adult and MNIST, and much less accurate on covtype. They concluded that the two are comparable.
   #given(values-within >= 11 and gaps-within == 6)[We repeat their experiment, and their accuracies replicate.]
   We then ask whether those differences belong to the features, or to the five epochs of stochastic gradient
-  descent that trained them. We fit the same features to convergence, and the answer differs from set to set.
+  descent that trained them. We fit the same kinds of feature to convergence, with new hyperparameters, and the answer differs from set to set.
   #given(negligible(converged("adult")) and sgd("adult").low > 0)[On adult ReLU's lead falls from #size(sgd("adult").gap) percentage points to #size(converged("adult").gap).]
   #given(converged("covtype").high < 0 and converged("covtype").change_low > 0)[On covtype its deficit shrinks from #size(sgd("covtype").gap) points to
     #size(converged("covtype").gap), but remains.]
-  #given(converged("mnist").low > 0 and holds-zero(one-scale))[On MNIST #size(converged("mnist").gap) of its lead of #size(sgd("mnist").gap) points remains, and we
-    find none when all pixels share one scale.]
+  #given(converged("mnist").low > 0 and negligible(one-scale))[On MNIST #size(converged("mnist").gap) of its lead of #size(sgd("mnist").gap) points remains, but only
+    #size(one-scale.gap) when all pixels share one scale.]
   #given(relu("64").verdict == "worse" and relu("1024").verdict == "equivalent")[In a benchmark with exact solvers,
     ReLU features are #size(relu("64").estimate) points behind on average over five classification sets with 64 features, and
     equivalent with 1,024.]
@@ -63,8 +63,8 @@ ReLU's test accuracy minus Fourier's the _gap_, and give it in percentage points
 @solvers has the answer for the paper's three real data sets.
 
 #figure(picture("solvers"), caption: [The gap with 2,000 features on all training rows, under three solvers. The bars are
-  95% intervals over five repeats, each with its own features and its own search for hyperparameters. The paper standardises
-  each pixel of MNIST separately; the third row divides all pixels by one number.]) <solvers>
+  95% intervals over five repeats, each with its own features and its own search for hyperparameters. The authors' code
+  standardises each pixel of MNIST separately; the third row divides all pixels by one number.]) <solvers>
 
 @experiment describes the paper's experiment and @replication replicates it. @why explains @solvers, and @sizes carries the
 question to other numbers of features and to eight data sets. @maps compares ten further feature maps, and @theorems checks the
@@ -150,23 +150,24 @@ The paper draws five conclusions from the experiment. We say that one holds if o
 fails if it lies wholly elsewhere, and is otherwise undecided.
 
 + *ReLU is better on adult and MNIST, similar on sine, square and checkboard, and worse on strips and covtype.* We take
-  "similar" to mean a gap within the sum of the paper's two standard deviations, a rule under which its own means fit its words.
+  "similar" to mean a gap within the sum of the paper's two standard deviations, and "better" or "worse" one beyond it. Its own means fit its
+  words under that rule.
   #given(judged("holds") == ("square", "checkboard", "mnist", "covtype") and judged("undecided").len() == 3)[Over our runs the
     ranking holds on square, checkboard, MNIST and covtype, and is undecided on the other three.]
-  #given(v.accuracy.adult.low > 0 and v.accuracy.strips.high < 0)[On adult and strips the direction is the paper's], and only the
-  size is in doubt.
+  #given(v.accuracy.adult.low > 0 and v.accuracy.strips.high < 0)[On adult and strips the direction is the paper's], but the mean gaps of
+  #interval(v.accuracy.adult) and #interval(v.accuracy.strips) do not clearly pass the thresholds of #size(v.accuracy.adult.margin) and #size(v.accuracy.strips.margin).
 + *Fourier features are more sensitive to the bandwidth.*
-  #given(v.verdicts.at(1) == "holds" and v.good_to_the_end >= 4)[This holds on average: the range of $log_10 gamma$ that scores within
+  #given(v.verdicts.at(1) == "holds" and v.good_to_the_end >= 4)[With the code's $b \/ sqrt(gamma)$ this holds on average: the range of $log_10 gamma$ that scores within
     two points of the best is wider for ReLU.] On #v.good_to_the_end sets that range reaches the end of the grid, because a larger
   $gamma$ changes nothing once the bias is negligible. So only the direction is known.
   #given(holds-zero(v.decades.equation_3))[With the paper's printed $b \/ gamma$, which halves ReLU's range, it would be undecided.]
 + *ReLU always trains and predicts faster.* #given(v.verdicts.at(2) == "holds")[This holds on every set.] In many short fits, timed in
   random order, ReLU takes #span(v.sets.map(name => v.speed.at(name).training.estimate), ratio) of Fourier's time to train.
-+ *That is mainly because half of ReLU's features are zero.* #given(v.verdicts.at(3) == "does not hold")[This fails.] With the biases
++ *That is mainly because half of ReLU's features are zero.* #given(v.verdicts.at(3) == "does not hold")[This fails in our code, which uses dense products as the authors' does.] With the biases
   raised until no feature is zero, training takes #span(v.sets.map(name => v.speed.at(name).no_zeros.estimate), ratio) times as long as
   before, since a dense matrix product multiplies a zero like any other number. What ReLU saves is the cost of a cosine.
   #given(real.all(name => v.sparse.at(name).at("0.5").low > 1))[Sparse products, which skip the zeros, are slower on every real set.]
-+ *ReLU has fewer hyperparameters to tune.* In this experiment both methods tune two: the bandwidth and the learning rate.
++ *ReLU has fewer hyperparameters to tune.* This fails for the paper's own experiment, in which both methods tune two: the bandwidth and the learning rate.
 
 = What the optimiser contributes <why>
 
@@ -181,7 +182,8 @@ trained. If the two kinds of feature have different spectra, SGD alone can make 
 #given(longer.relu - longer.fourier < (shorter.relu - shorter.fourier) / 2)[And on adult, 50 epochs in place of 5 cut ReLU's lead in our
   first run from #size(shorter.relu - shorter.fourier) to #size(longer.relu - longer.fourier) points.]
 
-We therefore fitted the same features in two more ways, in five repeats that each search anew on training rows.
+We therefore fitted the features in two more ways. Each of five repeats gives all solvers the same random draw and one trial, and each solver chooses its own
+bandwidth on training rows.
 
 *Preconditioned SGD* keeps the loss and the five epochs, but multiplies each gradient by $(Sigma + 10^(-6) tr(Sigma) thin I)^(-1)$. We
 estimate $Sigma$ from 10,000 rows, and put no bound on the weights.
@@ -190,11 +192,13 @@ estimate $Sigma$ from 10,000 rows, and put no bound on the weights.
 the Brier score on up to 48,000 training rows, of which half are held out. We then fit all training rows, with the penalty on the mean
 loss scaled down in proportion to their number.
 To check convergence, we continued one repeat of each case to a tolerance ten times tighter.
-#let moved(name) = calc.max(..v.tighter.at(name).values())
+#let moved(name) = calc.max(..v.tighter.at(name).values().map(calc.abs))
 #let hundredths(x) = num(100 * x, decimals: 2)
 #given(("mnist", "covtype").all(name => moved(name) < calc.abs(converged(name).gap) / 4))[An accuracy then moved by at most #hundredths(moved("adult")) points on adult,
-  #hundredths(moved("mnist")) on MNIST and #hundredths(moved("covtype")) on covtype, which is small beside the gaps that remain on the last two.] So "converged" here means to
-about a tenth of a point.
+  #hundredths(moved("mnist")) on MNIST and #hundredths(moved("covtype")) on covtype, which is less than the gaps that remain on the last two.] So "converged" here means to
+about a tenth of a point, an error that our intervals leave out.
+#given(v.tighter.mnist.relu < 0 and v.tighter.covtype.relu > 0 and ("mnist", "covtype").all(name => moved(name) == calc.abs(v.tighter.at(name).relu)))[Both larger moves were ReLU's, and
+  both narrowed the gap], so the remaining gaps may be slight overestimates.
 
 #figure(
   ruled(
@@ -209,18 +213,19 @@ about a tenth of a point.
   caption: [Mean test accuracy in percent, Fourier / ReLU, behind the gaps of @solvers.],
 ) <fits>
 
-#given(negligible(converged("adult")) and converged("adult").change_high < 0 and converged("adult").fourier > sgd("adult").fourier)[*On adult nearly all of the gap is the
-  optimiser's.* It falls from #interval(sgd("adult")) to #interval(converged("adult"), form: it => points(it, decimals: 2)), because Fourier features catch up] (@fits).
+#given(negligible(converged("adult")) and converged("adult").change_high < 0 and converged("adult").fourier > sgd("adult").fourier)[*On adult nearly all of the gap comes from the
+  fitting.* It falls from #interval(sgd("adult")) to #interval(converged("adult"), form: it => points(it, decimals: 2)), because Fourier features catch up] (@fits). What is left is within the solver's precision.
 
 #given(converged("covtype").high < 0 and converged("covtype").gap > sgd("covtype").gap / 3 and converged("covtype").fourier > sgd("covtype").fourier)[*On covtype most of it
-  is.* Both methods gain from convergence, and ReLU gains more. The gap goes from #interval(sgd("covtype")) to #interval(converged("covtype")), so Fourier features keep a small
+  does.* Both methods gain from convergence, and ReLU gains more. The gap goes from #interval(sgd("covtype")) to #interval(converged("covtype")), so Fourier features keep a small
   lead.]
 
-#given(converged("mnist").low > 0 and converged("mnist").change_high < 0)[*On MNIST part of it is not.* The gap falls from #interval(sgd("mnist")) to
+#given(converged("mnist").low > 0 and converged("mnist").change_high < 0)[*On MNIST about half of it does.* The gap falls from #interval(sgd("mnist")) to
   #interval(converged("mnist")), so ReLU keeps a lead.] That lead depends on the scaling. Standardising each pixel magnifies those at the border, which are nearly always
 blank.
-#given(holds-zero(one-scale) and one-scale.relu > converged("mnist").relu and one-scale.fourier > converged("mnist").fourier)[With one scale for all pixels both methods
-  improve, and the gap is #interval(one-scale).]
+#given(negligible(one-scale) and stage("mnist", "one scale").gap < converged("mnist").gap and one-scale.relu > converged("mnist").relu)[One scale for all pixels helps both methods,
+  and narrows the gap more than convergence does: to #interval(stage("mnist", "one scale")) under the paper's SGD. With both changes it is
+  #interval(one-scale, form: it => points(it, decimals: 2)), again within the solver's precision.]
 
 #given(("adult", "covtype").all(name => calc.abs(preconditioned(name).gap) < calc.abs(sgd(name).gap) / 2))[The preconditioner alone removes most of the gap on adult and
   covtype], with the loss and the epochs unchanged. But it is no substitute for convergence.
@@ -245,6 +250,9 @@ repeats we also fit both exact kernel machines, which are the limit of infinite 
   At $N = 64$ it has the higher mean on all eight sets] (@kernels). Averaged over the five classification sets, the gap is
 #interval(relu("64")) at $N = 64$, #interval(relu("256")) at 256 and #interval(relu("1024")) at 1,024.
 #given(relu("1024").verdict == "equivalent")[The last lies within the margin of half a point that we fixed beforehand for equivalence.]
+#given(v.over_linear.mnist < 0 and ("adult", "covtype").all(name => v.over_linear.at(name) < 0.005))[But 64 features are too few to be useful on adult, covtype and MNIST], where
+Fourier's score minus a linear model's is #listed(("adult", "covtype", "mnist").map(name => points(v.over_linear.at(name)))) points. At that size
+#percent(v.edge_at_64) of the two methods' searches end on an edge of the grid, nearly all where the error has levelled off.
 
 #given(classes.all(name => calc.abs(kernel(name, "exact").estimate) < 0.007))[*In classification the kernels hardly differ.*] Their gaps are
 #span(classes.map(name => kernel(name, "exact").estimate), points) points, so ReLU's deficit at small $N$ is one of approximation. In regression
@@ -253,7 +261,9 @@ the picture is less clear.
 #given(("protein", "power", "bike").all(name => kernel(name, "exact").estimate > 0) and ("protein", "bike").all(name => holds-zero(kernel(name, "exact"))))[The
   arc-cosine kernel has the higher mean on all three regression sets, but on protein and bike three repeats cannot tell that from chance.]
 
-The synthetic sets show how $N$ and the optimiser interact.
+The paper's SGD interacts with $N$.
+#given(holds-zero(stage("covtype", "N = 500")) and stage("covtype", "N = 500").fourier < sgd("covtype").fourier - 0.03)[On covtype, 500 features in place of 2,000 remove its gap too, leaving
+  #interval(stage("covtype", "N = 500")), but only because Fourier falls to ReLU's level.] So SGD can use further Fourier features there, and hardly any further ReLU features.
 #let wide(name) = stage(name, "N = 1000")
 #let both(name) = stage(name, "all together")
 #given(("strips", "checkboard").all(name => wide(name).change_high < 0 and wide(name).fourier > 0.98 and wide(name).relu < 0.8))[Under the paper's
@@ -271,7 +281,7 @@ and Schneider, 2015), orthogonally or from Hadamard matrices, which is called SO
 others, 2018). One takes them from a Sobol sequence (after Avron and others, 2016), and one resamples them by leverage scores (Li and others,
 2019). Three are Nyström methods, whose features are the kernel's values at $N$ landmarks. These are random training rows (Williams and Seeger,
 2001), $k$-means centres (K. Zhang and others, 2008), or the pivots of a randomly pivoted Cholesky factorisation (Chen and others, 2025). The last
-aims ReLU features between pairs of training rows (after Bolager and others, 2023).
+aims each ReLU feature from one training row to another ("ReLU pairs", after Bolager and others, 2023).
 
 #figure(picture("maps"), caption: [Each map's score minus that of random Fourier features, averaged over the five classification sets or the three
   regression sets. In each panel the intervals hold together at 95%.]) <ranking>
@@ -284,7 +294,7 @@ accuracy.
 #given(best.all(it => it.against in nystroem and it.low < 0))[We cannot say which of the three is best.]
 #let in-pairs = ("cosine_sine", "orthogonal", "sorf", "quadrature")
 #given(in-pairs.all(m => v.maps.at(m).accuracy.at("64").verdict == "worse" and v.maps.at(m).accuracy.at("1024").verdict == "equivalent"))[In classification, the
-  four maps of pairs are worse than plain Fourier features at $N = 64$, and equivalent at 1,024.] A pair spends two features on one direction, which
+  four maps with cosine-sine pairs are worse than plain Fourier features at $N = 64$, and equivalent at 1,024.] Such a pair spends two features on one direction, which
 is the likely cause.
 
 Many of these maps were designed to lower the error of the kernel matrix. Does that raise the score? On each set we ranked the ten maps of the Gaussian
@@ -295,12 +305,14 @@ kernel by their relative Frobenius error, at a shared bandwidth, and by their sc
   Without them it is #correlation(v.correlation.cosines.at("1024")) at 1,024, and turns to #correlation(v.correlation.cosines.at("64")) at 64.]
 With so few maps these correlations are only descriptive.
 
-How features are sampled can matter more than their kind. Our library may aim either kind at the data, and select 2,000 from a larger pool.
-#given(v.tuned.covtype.relu > v.tuned.covtype.fourier and v.samplers.covtype == (fourier: "uniform", relu: "sparse"))[On covtype ReLU then reaches
-  #accuracy(v.tuned.covtype.relu)% with sparse directions between pairs of rows, and Fourier #accuracy(v.tuned.covtype.fourier)% with the paper's draw.]
+Aiming the features at the data can pay at full size too. The estimators that come with our code can take each feature's direction from two training rows, in all columns or
+in a few, and select 2,000 features from a larger pool. They choose that sampler by validation, once.
+#given(v.tuned.covtype.relu > converged("covtype").relu + 0.01 and v.samplers.covtype == (fourier: "uniform", relu: "sparse"))[On covtype ReLU chose directions in a few columns, and
+  reached #accuracy(v.tuned.covtype.relu)%, against #accuracy(converged("covtype").relu)% in @fits. Fourier kept the paper's sampler, and reached #accuracy(v.tuned.covtype.fourier)% under a
+  looser tolerance than in that table.]
+This is no comparison of the two kinds.
 #given(("adult", "mnist").all(name => v.tuned.at(name).fourier > v.tuned.at(name).relu) and v.samplers.mnist == (fourier: "pairs", relu: "pairs") and v.samplers.adult == (fourier: "sparse", relu: "pairs"))[Fourier
-  has the higher mean on MNIST, where both chose pairs, and on adult, where it chose sparse directions and ReLU pairs.]
-Each was tuned only once, so this ranks nothing.
+  has the higher mean on MNIST, where both took directions in all columns, and on adult, where only ReLU did and Fourier took them in a few.]
 
 = The theorems <theorems>
 
@@ -327,9 +339,9 @@ the dimension. The authors added an experiment on this in a later version of the
 four dimensions, which are after Daniely (2017) and after Eldan and Shamir (2016). Our constants differ, so only the order of the models can be compared.
 #given(v.depth.values().all(it => it.two_layers < it.one_layer and it.two_layers < it.random_features))[At the largest size, two trained hidden layers beat one
   layer and random features on both targets] (@depth), as in the authors' stored results.
-#given(v.depth.daniely.one_layer < v.depth.daniely.random_features and v.depth.radial.random_features < v.depth.radial.one_layer)[The two shallow models are in
-  their order too: one trained layer is ahead on the first target, and random features on the second.]
-#given(v.depth.daniely.least_squares < v.depth.daniely.one_layer / 2)[On the first, random features do far better if least squares may give them enormous
+#given(v.depth.daniely.one_layer < v.depth.daniely.random_features and v.depth.radial.random_features < v.depth.radial.one_layer)[The two shallow models also rank as
+  in the authors' results: one trained layer is ahead on the first target, and random features on the second.]
+#given(v.depth.daniely.least_squares < 1.2 * v.depth.daniely.two_layers and v.depth.daniely.least_squares < v.depth.daniely.one_layer)[On the first, random features come near to two layers if least squares may give them enormous
   weights], which the proposition allows.
 
 #figure(picture("depth"), caption: [Depth separation in four dimensions. Models are trained by Adam, except where the legend says least squares. A dot is one
@@ -390,9 +402,10 @@ two cores and no GPU.
 = Conclusion
 
 #given(values-within >= 11 and real.all(name => calc.abs(converged(name).gap) < calc.abs(sgd(name).gap) / 2 and calc.abs(converged(name).gap) < 0.01))[The paper's experiment
-  replicates, but on its real data sets over half of each gap goes when the solver converges. The mean gaps are then under a point.]
+  replicates, but its gaps on the real data sets depend on the fitting. When the solver converges, most of the gap goes on adult and covtype, and about half on MNIST. The mean
+  gaps are then under a point, which supports the paper's conclusion that the methods are comparable.]
 #given(converged("mnist").low > 0 and converged("covtype").high < 0)[What remains favours ReLU features on standardised MNIST, and Fourier features on covtype.]
-#given(relu("64").verdict == "worse")[With few features Fourier's are the better choice for classification.]
+#given(relu("64").verdict == "worse")[Under exact ridge regression with few features, Fourier features classify better than ReLU features.]
 Whoever compares feature maps should run the solver to convergence, repeat the search as well as the final fit, and try more than one $N$.
 
 The authors' choice to publish their code and results made this replication possible. Our code, every fit behind these pages and this text are in the randfeat

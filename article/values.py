@@ -89,13 +89,13 @@ def _causes(run: RunFolder) -> dict[str, Any]:
     real = rows.assign(solver=by_solver, edge=rows["edges"].notna()).query("n_features == 2000")
     tuned = tuned.query("n_features == 2000 and method in ('relu', 'fourier')")
     samplers = tuned.assign(sampler=tuned["settings"].str.extract(r"sampling=(\w+)"))
-    checked = rows.eval("moved = abs(tighter_accuracy - accuracy)").dropna(subset="moved")
-    moved = checked.groupby(["dataset", "method"])["moved"]
+    checked = rows.eval("moved = tighter_accuracy - accuracy").dropna(subset="moved")
+    largest = checked.sort_values("moved", key=abs, ascending=False)
     return {
         "explain": _nested(gaps(rows).eval("estimate = gap"), "dataset", "stage"),
         "on_an_edge": real.groupby("solver")["edge"].agg(["sum", "size"]).T.to_dict(),
         "edge_gain": real.groupby("solver")["edge_gain"].max().fillna(0).to_dict(),
-        "tighter": _nested(moved.max().reset_index(), "dataset", "method", only="moved"),
+        "tighter": _nested(largest, "dataset", "method", only="moved"),
         "tuned": _means(tuned, "accuracy", "dataset", "method"),
         "samplers": _nested(samplers, "dataset", "method", only="sampler"),
         "middle_share": _means(
@@ -121,11 +121,14 @@ def benchmark_gaps(run: RunFolder) -> pd.DataFrame:
 def _maps(run: RunFolder) -> dict[str, Any]:
     result, estimate = comparison(run), "estimate = difference"
     correlations = error_and_score(run)
+    few = run.rows("comparison.csv").query("n_components == 64 and method in ('relu', 'fourier')")
+    fourier = few.query("method == 'fourier'").eval("lead = score - linear")
     return {
         "kernels": _nested(benchmark_gaps(run).eval(estimate), "dataset", "n_components"),
         "maps": _nested(result.by_size.eval(estimate), "method", "metric", "n_components"),
         "best": _nested(best_maps(result).eval(estimate), "metric", "n_components"),
-        "labels": result.labels,
+        "over_linear": _means(fourier, "lead", "dataset"),
+        "edge_at_64": few["edges"].notna().mean(),
         "correlation": {
             among: _means(correlations, among, "n_components") for among in ("all", "cosines")
         },

@@ -15,7 +15,7 @@ from randfeat._tidy import read_csv, write_csv
 pytestmark = pytest.mark.slow
 TEXT = (REPO / "article/main.typ").read_text(encoding="utf-8")
 OF_METHODS = ["screen", "trials", "authors_cells", "short_fits", "seeds", "spectra"]
-OF_METHODS += ["sweep", "tuned"]
+OF_METHODS += ["tuned", "converged", "comparison_exact"]
 
 
 def swap(column, first, second):
@@ -44,7 +44,6 @@ ALTERATIONS = [
     dict.fromkeys(OF_METHODS, swap("method", "relu", "fourier"))
     | {
         "comparison": reverse("score"),
-        "kernel_error": reverse("frobenius"),
         "ablations": scale("accuracy", 0.7),
         "sparse": swap("product", "dense", "scipy"),
         "explain": lambda rows: scale("weight_norm", 0.5)(swap("method", "relu", "fourier")(rows)),
@@ -61,13 +60,19 @@ ALTERATIONS = [
             shift("train_cpu_seconds", 1, "method != 'relu'")(rows)
         ),
         "explain": shift("accuracy", -0.1, "stage != 'protocol' and method == 'relu'"),
-        "comparison": shift("score", 0.1, "method == 'sobol'"),
+        "converged": shift("accuracy", -0.1, "method == 'relu'"),
+        "comparison": lambda rows: scale("linear", 0.5)(
+            shift("score", 0.1, "method in ('sobol', 'relu')")(rows)
+        ),
+        "ablations": shift("accuracy", 0.1, "variant == '50 epochs' and method == 'relu'"),
         "sparse": shift("train_cpu_seconds", 9, "product != 'dense'"),
     },
     {
         "seeds": shuffle("log10_gamma"),
         "trials": scale("log10_rate", 0.5),
         "explain": shuffle("accuracy"),
+        "converged": shuffle("accuracy"),
+        "comparison_exact": shuffle("score"),
         "comparison": shift("score", 0.2, "dataset == 'mnist' and method != 'fourier'"),
         "spectra": shift("eigenvalue", 1, "method == 'fourier'"),
     },
@@ -105,6 +110,6 @@ def test_every_assertion_holds_and_fails_under_some_alteration(tmp_path):
 
 def test_a_build_on_other_results_names_the_sentence(tmp_path):
     results = altered(tmp_path / "results", {"comparison": shift("score", 0.1, "method == 'relu'")})
-    with pytest.raises(typst.TypstError, match="no longer bear out: With so few features ReLU is"):
+    with pytest.raises(typst.TypstError, match="no longer bear out: In a benchmark with exact"):
         build(results, tmp_path / "article.pdf", tmp_path / "overview.png")
     assert not (tmp_path / "article.pdf").exists()

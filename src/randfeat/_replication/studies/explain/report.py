@@ -73,7 +73,11 @@ def draw_solvers(run: RunFolder, file: FigureFile) -> None:
             ax.set_ylim(len(shown) - 0.5, -0.5)
             ax.set_xlabel("← Fourier ahead        gap in percentage points        ReLU ahead →")
             ax.set_title(
-                "accuracy, %\nFourier / ReLU", x=1.01, ha="left", color="0.35", fontsize="medium"
+                "accuracy in %,\nFourier / ReLU",
+                x=1.11,
+                ha="right",
+                color="0.35",
+                fontsize="medium",
             )
             _label_right(ax, places, accuracies)
         legend_of_lines(axes, "")
