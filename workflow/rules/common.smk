@@ -146,3 +146,8 @@ def updated_outputs(files, category=None):
 def files_of(*studies):
     """List the tables and figures that the named `studies` produce."""
     return [[table_files(name), STUDIES[name].drawn_files] for name in studies]
+
+
+def publishing(studies):
+    """Return a params function that describes the job which publishes the named `studies`."""
+    return lambda wildcards, output: RUN.plan.order(RUN.plan.publish(studies))

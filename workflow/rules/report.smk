@@ -51,11 +51,6 @@ rule write_report:
 PUBLISHING = {f"publish_{name}": ALWAYS if name in ALWAYS else [name] for name in STUDIES}
 
 
-def publishing(studies):
-    """Return a params function that describes the job which publishes the named `studies`."""
-    return lambda wildcards, output: RUN.plan.order(RUN.plan.publish(studies))
-
-
 for target, studies in ({"publish": STUDIES} | PUBLISHING).items():
 
     rule:
