@@ -52,7 +52,7 @@ def test_a_map_may_give_fewer_features_but_not_more():
     assert [note for note in result.notes if " gave " in note] == [
         "columns gave 12 features on average where N was 40."
     ]
-    with pytest.raises(ValueError, match=r"shape \(240, 12\) for n_components=5"):
+    with pytest.raises(ValueError, match=r"shape \(240, 12\), which is more than the 5 features"):
         compare_features(methods, X, LINE, n_components=5)
 
 
