@@ -388,7 +388,8 @@ place of the hinge. Preconditioned SGD keeps the loss, but does not converge.
 
 *The searches are finite.* The further solvers have cheaper searches than the paper's, on grids that we placed by trials on training rows.
 Of their choices on the real sets, #v.on_an_edge.converged.sum of #v.on_an_edge.converged.size converged ones and #v.on_an_edge.preconditioned.sum of
-#v.on_an_edge.preconditioned.size preconditioned ones lie on an edge of their grid. On covtype the penalty is chosen on a twentieth of the rows, and our rule for carrying it
+#v.on_an_edge.preconditioned.size preconditioned ones lie on an edge of their grid, where they beat the best inner point by at most
+#size(v.edge_gain.preconditioned) points in validation. On covtype the penalty is chosen on a twentieth of the rows, and our rule for carrying it
 to all of them may leave either method short of its best.
 
 *Five repeats give wide intervals*, which assume normal errors. Those of @solvers hold one at a time, and one that includes zero does not show that the methods are
