@@ -250,7 +250,7 @@ explain:
           training: &preconditioned {precondition: true, constraint: none}
           each_set:
             log10_gamma: {start: -3.5, stop: 4, step: 0.5}
-            log10_rate: {start: -1, stop: 5, step: 0.5}
+            log10_rate: {start: -1, stop: 7, step: 0.5}
         N = 100: {each_set: {n_features: 100}}
         N = 1000: {each_set: {n_features: 1000}}
         no constraint: {training: {constraint: none}}
@@ -266,8 +266,9 @@ explain:
       stages:
         preconditioned:
           training: *preconditioned
-          each_set: {log10_gamma: [-6, -5, -4, -3, -2]}
-          families: {relu: {log10_rate: {start: -2, stop: 1.5, step: 0.5}}}
+          families:
+            fourier: {log10_gamma: [-8, -7, -6, -5, -4, -3, -2]}
+            relu: {log10_gamma: [-6, -5, -4, -3, -2], log10_rate: {start: -2, stop: 1.5, step: 0.5}}
         N = 500: {each_set: {n_features: 500}}
       converged:
         stages: {converged: {}}
@@ -292,7 +293,7 @@ explain:
           training: *preconditioned
           families:
             fourier: {log10_gamma: [-5, -4.5, -4, -3.5]}
-            relu: {log10_gamma: [-2.5, -1, 0.5, 2]}
+            relu: {log10_gamma: [-2.5, -1, 0.5, 2, 3.5]}
         N = 500: {each_set: {n_features: 500}}
         one scale: {each_set: {scale: together}}
         all together:
@@ -300,7 +301,7 @@ explain:
           each_set: {scale: together}
           families:
             fourier: {log10_gamma: [-4.5, -4, -3.5, -3]}
-            relu: {log10_gamma: [-4, -2.5, -1, 0.5]}
+            relu: {log10_gamma: [-4, -2.5, -1, 0.5, 2, 3.5]}
       converged:
         stages: {converged: {}, "converged, one scale": {each_set: {scale: together}}}
         grids:
@@ -322,8 +323,9 @@ explain:
       stages:
         preconditioned:
           training: *preconditioned
-          each_set: {log10_rate: [1.5, 2, 2.5, 3]}
-          families: {fourier: {log10_gamma: [-2, -1.5, -1, -0.5]}}
+          families:
+            fourier: {log10_gamma: [-2, -1.5, -1, -0.5], log10_rate: [1.5, 2, 2.5, 3]}
+            relu: {log10_gamma: [-3.5, -2, -0.5, 1, 2.5], log10_rate: [0.5, 1, 1.5, 2, 2.5, 3]}
         N = 500: {each_set: {n_features: 500}}
       converged:
         stages: {converged: {}}
