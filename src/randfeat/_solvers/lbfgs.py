@@ -15,7 +15,7 @@ from randfeat._progress import report
 
 Solve: TypeAlias = Callable[[Array], Array]
 
-#: The number of earlier steps that L-BFGS remembers: all since the preconditioner was renewed.
+#: The number of earlier steps that L-BFGS remembers.
 _MEMORY = 20
 #: The preconditioner is renewed when the loss has fallen by this factor, or after this many steps.
 #: The curvature has changed by then, and a renewal costs about as much as several steps.
@@ -52,9 +52,14 @@ def minimise(evaluate: Callable[[Array], Point], x: Array, tol: float, max_iter:
     history: deque[tuple[Array, Array]] = deque(maxlen=_MEMORY)
     for iteration in range(max_iter):
         report("Fitting the outer weights", iteration)
-        if point.loss * _RENEW_FACTOR < renewed_loss or iteration >= renewed_at + _RENEW_STEPS:
+        has_fallen = point.loss * _RENEW_FACTOR < renewed_loss
+        if has_fallen or iteration >= renewed_at + _RENEW_STEPS:
             del solve  # its factors are large
             solve, renewed_loss, renewed_at = point.precondition(), point.loss, iteration
+        # While the loss falls slowly, the earlier steps still describe it. They are all that is
+        # known of the directions that the preconditioner misses, so without them the next step
+        # would promise too little and the search would stop early.
+        if has_fallen:
             history.clear()
         step = -_inverse_hessian(point.gradient, history, solve)
         slope = float(np.vdot(step, point.gradient))

@@ -63,8 +63,9 @@ def fit_logistic(
     `alpha` is the penalty. The solver begins at `start` if that is given. It stops when a further
     step promises to lower the loss by less than the share `tol`.
 
-    Under a very small penalty, give the features' `covariance` too. It lets the preconditioner
-    follow directions in which they hardly vary, where the solver would otherwise stop too early.
+    Under a very small penalty, give the features' `covariance` too. The preconditioner then takes
+    longer to build, but follows the directions in which the loss hardly curves, where the solver
+    would otherwise stop too early.
     """
 
     def evaluate(x: Array) -> Point:
@@ -78,7 +79,7 @@ def fit_logistic(
             gradient[:-1] += unit * terms[1].numpy().T
             gradient[-1] += unit * terms[2].numpy()
             curvature[rows] = terms[3].numpy()
-        newton = functools.partial(_newton, features, curvature, unit, alpha, covariance)
+        newton = functools.partial(_newton, features, x, curvature, weights, alpha, covariance)
         return Point(float(loss), gradient, newton)
 
     unit = weights.mean()  # keeps weights of any size within float32
@@ -185,22 +186,31 @@ def _terms(
 
 
 def _newton(
-    features: Design, curvature: Array, unit: float, alpha: float, covariance: Array | None
+    features: Design,
+    x: Array,
+    curvature: Array,
+    weights: Array,
+    alpha: float,
+    covariance: Array | None,
 ) -> Solve:
     """Return a function that multiplies by an approximate inverse Hessian of the logistic loss.
 
-    It serves as L-BFGS's preconditioner. The Hessian is estimated on a sample of the rows, without
-    its blocks between different outputs. `curvature` holds w · p(1 − p) for each row and output,
-    where p is the predicted probability and w is the row's weight divided by `unit`. `alpha` is the
-    L2 penalty. If the features' `covariance` is given, a multiple of it regularises the estimate.
+    It serves as L-BFGS's preconditioner. The Hessian at the parameters `x` is estimated on a sample
+    of the rows, without its blocks between different outputs. `curvature` holds w · p(1 − p) for
+    each row and output, where p is the predicted probability and w is the row's entry of `weights`
+    divided by their mean. `alpha` is the L2 penalty. If the features' `covariance` is given, a
+    multiple of it regularises the estimate.
     """
-    n_outputs = curvature.shape[1]
+    n_outputs, unit = curvature.shape[1], weights.mean()
     size = max(2000, _ROWS_PER_FEATURE * features.width)
-    if (
-        covariance is not None
-    ):  # a hard problem repays a better estimate, at the cost of a few steps
-        size = max(size, features.n_rows // 30)
     own = hessian_blocks(features.n_rows, features.width, n_outputs) == n_outputs
+    contrasts = np.empty((n_outputs, 0))
+    if covariance is not None:
+        size = max(size, features.n_rows // 30)  # a hard problem repays a better estimate
+        if own and n_outputs > 2:
+            chances = probabilities(Linear(x[:-1], x[-1]).scores(features))
+            contrasts, along = _class_contrasts(chances, weights / unit)
+            curvature = np.hstack([curvature, along])
     blocks = []
     for column in curvature.T if own else [curvature.mean(axis=1)]:
         total, mean, gram, _ = sampled_moments(
@@ -221,15 +231,33 @@ def _newton(
         return vector - vector.mean(axis=1, keepdims=True) if n_outputs > 1 else vector
 
     def solve(vector: Array) -> Array:
-        vector = level(vector) / unit
+        vector = np.hstack([level(vector), vector @ contrasts]) / unit
         step = np.empty_like(vector)
-        for output in range(n_outputs):
+        for output in range(vector.shape[1]):
             total, mean, factor = blocks[output if own else 0]
             pull = (vector[:-1, output] - mean * vector[-1, output]).astype(np.float32)
             step[:-1, output] = linalg.blas.strsv(
                 factor, linalg.blas.strsv(factor, pull, lower=1), lower=1, trans=1
             )
             step[-1, output] = vector[-1, output] / total - mean @ step[:-1, output]
-        return level(step)
+        by_class, by_contrast = level(step[:, :n_outputs]), step[:, n_outputs:] @ contrasts.T
+        return (by_class + by_contrast) / 2 if contrasts.size else by_class
 
     return solve
+
+
+def _class_contrasts(chances: Array, weights: Array) -> tuple[Array, Array]:
+    """Return combinations of the classes' scores, as columns, and each row's curvature along them.
+
+    If two classes are often confused with each other and rarely with the rest, the loss hardly
+    curves when both scores rise together, and a block for each class cannot see that. The
+    eigenvectors of the summed Hessian in the scores, diag(p) − ppᵀ, include such combinations. The
+    preconditioner averages its steps in the two bases, as an additive Schwarz method does.
+    `chances` holds each row's probabilities p, and `weights` the rows' weights.
+    """
+    weighted = weights[:, None] * chances
+    hessian = np.diag(weighted.sum(axis=0)) - weighted.T @ chances
+    basis = linalg.null_space(np.ones((1, len(hessian))))  # raising all scores changes nothing
+    contrasts = basis @ linalg.eigh(basis.T @ hessian @ basis)[1]
+    variance = chances @ contrasts**2 - (chances @ contrasts) ** 2
+    return contrasts, weights[:, None] * np.maximum(variance, 0)
