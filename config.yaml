@@ -229,13 +229,15 @@ explain:
   # `seeds`.
   repeats: {synthetic: 10, real: 5}
   # The control that runs logistic regression to convergence. Its search fits half of `search_rows`
-  # training rows and validates on the rest. The first repeat goes on from `tol` to a tenth of it.
-  converged: {search_rows: 48000, search_tol: 3.0e-4, tol: 1.0e-4}
+  # training rows and validates on the rest.
+  converged: {search_rows: 48000, search_tol: 3.0e-4}
   # `screen` and each stage override the keys above, and `each_set` those of a set. The screens have
   # 2 folds, each as large as the protocol's where a set has the rows. All grids were placed by
   # trials on training rows. N = 20 and N = 2,000 are the protocol's own.
   # A group's `converged` has the control's stages, and each method's grid, which is climbed from
-  # its middle. The penalty is relative to the features' summed variance.
+  # its middle. The penalty is relative to the features' summed variance. The fit to all rows adds
+  # `log10_penalty_shift` (0) to it, and stops at `tol` (1.0e-5). The first repeat goes on to a
+  # tenth of that.
   groups:
     synthetic:
       sets: [sine, strips, square, checkboard]
@@ -329,6 +331,9 @@ explain:
         N = 500: {each_set: {n_features: 500}}
       converged:
         stages: {converged: {}}
+        # With 22 times the search's rows, a far smaller penalty is best (docs/protocol.md).
+        log10_penalty_shift: -2
+        tol: 3.0e-5
         grids:
           fourier:
             log10_gamma: {start: -4, stop: 2, step: 0.5}

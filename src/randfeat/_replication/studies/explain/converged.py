@@ -64,7 +64,7 @@ class _Fittable(NamedTuple):
         if not converged:
             raise InputError(
                 f"Logistic regression did not converge in {steps:,} steps: raise the smallest "
-                "log10_penalty of the grid, or the tolerances under explain.converged."
+                "log10_penalty of the grid, or the control's search_tol and tol."
             )
         return model, steps
 
@@ -82,14 +82,16 @@ def converged_fit(
     grid: Mapping[str, Sequence[float]],
     search_rows: int,
     search_tol: float,
+    log10_penalty_shift: float,
     tols: Sequence[float],
     data: Data,
 ) -> pd.DataFrame:
     """Tune, fit and test the one method of `experiment`, and return a row of converged.csv.
 
     `grid` has the values of each of `AXES`. The search fits half of `search_rows` training rows to
-    the tolerance `search_tol`, and validates on the other half. The final fit runs to the first of
-    `tols`. If there is a second, the fit goes on to that and is tested again.
+    the tolerance `search_tol`, and validates on the other half. The final fit adds
+    `log10_penalty_shift` to the chosen penalty, and runs to the first of `tols`. If there is a
+    second, the fit goes on to that and is tested again.
     """
     ((settings, dataset),) = set_up([experiment], data)
     (name,) = settings.methods
@@ -103,9 +105,9 @@ def converged_fit(
     point, best = _search(drawn, problem[fitted], problem[held], grids, search_tol)
     searched, features, model = time.process_time(), drawn.at(10 ** point[0]), best.model
 
-    # α multiplies ½‖c‖² beside the summed loss, so it is a prior on the weights. Keeping it makes
-    # the penalty beside the mean loss fall as 1 / rows, which is its shift with the number of rows.
-    covariance = None
+    # α multiplies ½‖c‖² beside the summed loss. So even without a shift, the penalty beside the
+    # mean loss falls as 1 / rows.
+    alpha, covariance = best.alpha * 10**log10_penalty_shift, None
     if len(problem) > 2 * _SAMPLE_ROWS:
         sample = _Fittable.of(features, problem[np.arange(_SAMPLE_ROWS)])
         model, covariance = sample.fit(best.alpha, model, 10 * search_tol)[0], sample.covariance
@@ -114,12 +116,13 @@ def converged_fit(
     row: dict[str, Any] = dict(zip(AXES, point, strict=True))
     for prefix, tol in zip(("", "tighter_"), tols, strict=False):
         report("Fitting all rows", 0)
-        model, row[f"{prefix}steps"] = whole.fit(best.alpha, model, tol)
+        model, row[f"{prefix}steps"] = whole.fit(alpha, model, tol)
         row.setdefault("train_cpu_seconds", time.process_time() - searched)
         predicted = decode(model.scores(design(features, test)))
         row[f"{prefix}accuracy"] = np.mean(predicted == dataset.y_test)
     row |= {"dataset": settings.dataset, "method": name, "arm": settings.arm}
     row |= {"n_features": features.size, "train_rows": len(problem)}
+    row |= {"log10_penalty_shift": log10_penalty_shift}
     row |= {"search_cpu_seconds": searched - began, "edges": edges_text(AXES, grids, point)}
     return pd.DataFrame([row])
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, FiniteFloat, PositiveFloat
 
 from randfeat._replication.protocol.arms import Arm
 from randfeat._replication.protocol.config import ProtocolSettings
@@ -30,7 +30,7 @@ COLUMNS = [
 CONVERGED = [
     *("dataset", "method", "stage", "repeat", "accuracy", "n_features", "train_rows", "steps"),
     *("search_cpu_seconds", "train_cpu_seconds", "log10_gamma", "log10_penalty", "edges"),
-    *("tighter_accuracy", "tighter_steps"),
+    *("log10_penalty_shift", "tighter_accuracy", "tighter_steps"),
 ]
 SPECTRA = ["dataset", "method", "rank", "eigenvalue", "trace"]
 
@@ -49,14 +49,17 @@ class ConvergedStages(Settings):
     stages: dict[str, dict[str, Any] | None]
     #: The grid of each method that takes part.
     grids: dict[Literal["fourier", "relu"], ConvergedGrid]
+    #: What is added to the chosen log10_penalty for the fit to all training rows.
+    log10_penalty_shift: FiniteFloat = 0
+    #: That fit's tolerance. The first repeat then goes on to a tenth of it.
+    tol: PositiveFloat = 1e-5
 
 
-class ConvergedSolver(Settings):
+class ConvergedSearch(Settings):
     """The key `explain.converged` of config.yaml."""
 
     search_rows: Annotated[int, Field(ge=2)]
     search_tol: PositiveFloat
-    tol: PositiveFloat
 
 
 class Group(Settings):
@@ -84,7 +87,7 @@ class ExplainSettings(BaseStudySettings):
     """The key `explain` of config.yaml."""
 
     repeats: seeds.Runs
-    converged: ConvergedSolver
+    converged: ConvergedSearch
     groups: dict[str, Group | None]
 
     def check(self, config: ProtocolSettings) -> None:
@@ -183,25 +186,31 @@ def converged(config: Any, planner: Planner) -> TableRows:
         if group.converged is None:
             continue
         for arm in _arms_on(config, name, group.converged.stages, {}, f"{key}.converged.stages"):
-            for method, grid in group.converged.grids.items():
+            for method in group.converged.grids:
                 if method in arm.methods:
                     alone = replace(arm, methods=[method])
-                    jobs[arm.name, name, method] = _converged_job(alone, grid, config, planner)
+                    jobs[arm.name, name, method] = _converged_job(
+                        alone, group.converged, config, planner
+                    )
                     index.append(
                         {"arm": arm.name, "dataset": name, "method": method, **arm.columns}
                     )
     return TableRows(list(jobs.values()), index)
 
 
-def _converged_job(arm: Arm, grid: ConvergedGrid, config: Any, planner: Planner) -> Job:
-    solver, experiment = config.explain.converged, arm.experiment | {"data_index": 0}
-    arguments: dict[str, Any] = {"experiment": experiment, "grid": grid.model_dump(mode="json")}
-    arguments |= solver.model_dump(exclude={"tol"})
-    arguments["tols"] = [solver.tol] if arm.columns["repeat"] else [solver.tol, solver.tol / 10]
-    # All rows' features are held in memory, and a fit reads them about a hundred times.
+def _converged_job(arm: Arm, control: ConvergedStages, config: Any, planner: Planner) -> Job:
+    search, experiment = config.explain.converged, arm.experiment | {"data_index": 0}
+    arguments: dict[str, Any] = {
+        "experiment": experiment,
+        "grid": control.model_dump(mode="json")["grids"][arm.methods[0]],
+        "log10_penalty_shift": control.log10_penalty_shift,
+        "tols": [control.tol] if arm.columns["repeat"] else [control.tol, control.tol / 10],
+        **search.model_dump(),
+    }
+    # All rows' features are held in memory, and a fit reads them a few hundred times.
     n_rows, n_columns, _ = arm.config.size(arm.dataset)
     n_features = experiment.get("n_features", 2000)
-    held = 4 * (n_rows + 3 * min(n_rows, solver.search_rows)) * n_features + 12 * n_rows * n_columns
+    held = 4 * (n_rows + 3 * min(n_rows, search.search_rows)) * n_features + 12 * n_rows * n_columns
     return Job(
         "explain",
         "randfeat._replication.studies.explain.converged:converged_fit",
@@ -210,7 +219,7 @@ def _converged_job(arm: Arm, grid: ConvergedGrid, config: Any, planner: Planner)
         sets=arm.sets,
         methods=arm.methods,
         part=arm.name,
-        cost=Cost(held / 4e7, 1300 + round(held / 1e6)),
+        cost=Cost(held / 1e7, 1300 + round(held / 1e6)),
         threads=config.threads,
     )
 
