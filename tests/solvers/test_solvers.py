@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.special import log_softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 
@@ -13,7 +14,8 @@ from randfeat import (
 )
 from randfeat._core.design import Design, Rows
 from randfeat._core.families import FAMILIES
-from randfeat._solvers.logistic import sampled_moments
+from randfeat._solvers.lbfgs import Point, minimise
+from randfeat._solvers.logistic import fit_logistic, sampled_moments
 from randfeat._solvers.moments import moments
 from randfeat._solvers.pairs import draw_between
 from randfeat._solvers.ridge import RidgePath, cholesky
@@ -156,3 +158,33 @@ def test_a_pair_feature_bends_between_rows_of_different_classes():
     thin, _ = draw_between(FAMILIES["relu"], np.random.default_rng(0), *arguments, thinned=1)
     # The count is ⌊3^u⌋, which is 1 with probability log 2 / log 3.
     assert np.mean(np.count_nonzero(thin, axis=0) == 1) == pytest.approx(0.63, abs=0.08)
+
+
+def test_renewing_the_preconditioner_does_not_end_the_search_early():
+    """The least value is 1, and the preconditioner knows nothing of the flat directions."""
+    curvatures = np.geomspace(1e-4, 1, 40)
+
+    def evaluate(x):
+        return Point(1 + 0.5 * curvatures @ x**2, curvatures * x, lambda: np.copy)
+
+    found = minimise(evaluate, 0.1 / np.sqrt(curvatures), tol=1e-5, max_iter=1000)
+    assert found.converged
+    assert evaluate(found.x).loss == pytest.approx(1, abs=1e-3)
+
+
+def test_given_the_covariance_the_solver_reaches_newton_s_optimum_with_two_confused_classes():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(6000, 3)).astype(np.float32)
+    y = np.where(x[:, 0] ** 2 + x[:, 1] > 2, 2, rng.integers(2, size=6000))
+    phi = RandomReLUFeatures(n_components=60, random_state=0).fit_transform(x)
+    targets, alpha = np.eye(3)[y], 1e-4
+    exact = LogisticRegression(C=1 / alpha, solver="newton-cholesky", tol=1e-10, max_iter=500)
+    exact.fit(phi.astype(float), y)
+    given = Design.of(phi), targets, np.ones(6000), alpha
+    ours = fit_logistic(*given, tol=1e-6, covariance=np.cov(phi.T))[0]
+
+    def objective(coef, intercept):
+        log_chances = log_softmax(phi @ coef + intercept, axis=1)
+        return 0.5 * alpha * np.sum(coef**2) - np.sum(targets * log_chances)
+
+    assert objective(*ours) == pytest.approx(objective(exact.coef_.T, exact.intercept_), rel=1e-4)

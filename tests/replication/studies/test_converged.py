@@ -58,6 +58,19 @@ def test_the_control_climbs_from_a_poor_middle_and_names_an_edge(tmp_path):
     assert gaps.loc["converged", "gap"] == pytest.approx(expected)
 
 
+def test_shifting_the_penalty_fits_the_same_model_as_a_grid_that_holds_the_shifted_value(tmp_path):
+    def accuracy(penalty, shift):
+        groups = dict.fromkeys(plan_of(".").config.explain.groups)
+        grids = {"fourier": {"log10_gamma": [0], "log10_penalty": [penalty]}}
+        control = {"stages": {"converged": {}}, "grids": grids, "log10_penalty_shift": shift}
+        groups["mine"] = {"sets": ["sine"], "screen": {}, "stages": {}, "converged": control}
+        plan = plan_of(tmp_path, {"explain": {"repeats": {"synthetic": 1}, "groups": groups}})
+        return made(plan, "converged.csv")["accuracy"].item()
+
+    assert accuracy(4, -4) == pytest.approx(accuracy(0, 0), abs=5e-4)
+    assert accuracy(4, 0) < accuracy(0, 0) - 0.01
+
+
 def test_an_edge_s_gain_is_over_the_best_inner_point():
     points = pd.DataFrame(
         itertools.product(range(4), range(3)), columns=["log10_gamma", "log10_rate"]

@@ -249,7 +249,8 @@ def _converged_table(rows: pd.DataFrame, label: Callable[[str], str]) -> TextTab
         body.append([name, stage, label(method), *chosen, edges, steps, f"{100 * moved:.3f}"])
     header = ["dataset", "stage", "method", "log₁₀ γ", "log₁₀ penalty", "on an edge", "most steps"]
     caption = (
-        "The converged control's choices over the repeats. The last column is the change in test "
-        "accuracy, in points, when the first repeat's fit goes on to a tolerance ten times tighter."
+        "The converged control's choices over the repeats, before any shift of the penalty for the "
+        "fit to all rows. The last column is the change in test accuracy, in points, when the "
+        "first repeat's fit goes on to a tolerance ten times tighter."
     )
     return TextTable([*header, "change"], body, caption)
