@@ -26,8 +26,8 @@ from randfeat._replication.studies.theory.report import tables_of
 
 #: The colour and marker of each number of features, which darken as it grows.
 _SIZES = {
-    "64": ("#9ECAE1", "v"),
-    "256": ("#4292C6", "^"),
+    "64": ("#5BAEDC", "v"),
+    "256": ("#2171B5", "^"),
     "1024": ("#08306B", "o"),
     "exact": (COLOURS[1], "s"),
 }
@@ -60,7 +60,8 @@ def draw(run: RunFolder) -> None:
         targets = {"daniely": "Target after Daniely", "radial": "Target after Eldan and Shamir"}
         for ax, (target, title) in zip(axes, targets.items(), strict=True):
             theory.depth_panel(ax, tables_of(run)["depth"], target, "")
-            ax.set(title=title, xlabel="number of weights", ylabel="mean squared test error")
+            ax.set(title=title, xlabel="number of weights")
+            ax.set_ylabel("mean squared test error" if is_leftmost(ax) else "")
         legend_below(axes[1], *axes[1].get_legend_handles_labels(), fontsize="small")
 
 

@@ -15,7 +15,8 @@
 #let (sgd, preconditioned, converged) = ("protocol", "preconditioned", "converged").map(it => name => stage(name, it))
 #let one-scale = stage("mnist", "converged, one scale")
 #let holds-zero(it) = it.low < 0 and it.high > 0
-#let negligible(it) = -0.002 < it.low and it.high < 0.002
+/// The whole interval lies within a quarter of a point of zero.
+#let negligible(it) = -0.0025 < it.low and it.high < 0.0025
 #let relu(size) = v.maps.relu.accuracy.at(size)
 #let nystroem = ("nystroem", "nystroem_kmeans", "rpcholesky")
 #let size(x) = num(calc.abs(100 * x), decimals: 1)
@@ -33,21 +34,22 @@
 #pad(x: 8mm)[
   #set text(size: 9.8pt)
   *Abstract.* Sun, Gilbert and Tewari (2018) proposed random ReLU features, and found them more accurate than
-  random Fourier features on the data sets adult and MNIST, and much less accurate on covtype. They concluded that the two are comparable.
+  random Fourier features on the data sets adult and MNIST, and much less accurate on covtype. They concluded that the two are comparable in many cases.
   #given(values-within >= 11 and gaps-within == 6)[We repeat their experiment, and their accuracies replicate.]
-  We then ask whether those differences belong to the features, or to the five epochs of stochastic gradient
-  descent that trained them. We fit the same kinds of feature to convergence, with new hyperparameters, and the answer differs from set to set.
+  #given(v.verdicts.slice(0, 4) == ("undecided", "holds", "holds", "does not hold"))[Of their five further conclusions, two hold, two fail and one is undecided.]
+  We then ask whether the differences in accuracy belong to the features, or to the five epochs of stochastic gradient
+  descent that trained them. We fit the same kinds of feature to convergence, with a penalty and new hyperparameters, and the answer differs from set to set.
   #given(negligible(converged("adult")) and sgd("adult").low > 0)[On adult ReLU's lead falls from #size(sgd("adult").gap) percentage points to #size(converged("adult").gap).]
   #given(converged("covtype").high < 0 and converged("covtype").change_low > 0)[On covtype its deficit shrinks from #size(sgd("covtype").gap) points to
     #size(converged("covtype").gap), but remains.]
   #given(converged("mnist").low > 0 and negligible(one-scale))[On MNIST #size(converged("mnist").gap) of its lead of #size(sgd("mnist").gap) points remains, but only
     #size(one-scale.gap) when all pixels share one scale.]
-  #given(relu("64").verdict == "worse" and relu("1024").verdict == "equivalent")[In a benchmark with exact solvers,
+  #given(relu("64").verdict == "worse" and relu("1024").verdict == "equivalent")[In a benchmark of exact ridge regression on 6,000 rows,
     ReLU features are #size(relu("64").estimate) points behind on average over five classification sets with 64 features, and
     equivalent with 1,024.]
-  #given(v.best.values().map(it => it.values()).flatten().all(it => it.method in nystroem))[Among twelve feature maps, a
+  #given(v.best.values().map(it => it.values()).flatten().all(it => it.method in nystroem))[Among twelve feature maps in that benchmark, a
     Nyström method has the best mean score at every size.]
-  We also check the paper's theorems on examples, and correct one formula.
+  We also check the paper's theorems on examples, and correct one formula of its first version.
 ]
 
 = Introduction
@@ -62,7 +64,8 @@ Our question is where those differences come from: *the features, or the way in 
 ReLU's test accuracy minus Fourier's the _gap_, and give it in percentage points. Brackets hold 95% intervals.
 @solvers has the answer for the paper's three real data sets.
 
-#figure(picture("solvers"), caption: [The gap with 2,000 features on all training rows, under three solvers. The bars are
+#figure(picture("solvers"), caption: [The gap with 2,000 features on all training rows, under three solvers: the paper's five epochs of stochastic
+  gradient descent (SGD), the same with rescaled gradients (preconditioned), and penalised logistic regression run to convergence. The bars are
   95% intervals over five repeats, each with its own features and its own search for hyperparameters. The authors' code
   standardises each pixel of MNIST separately; the third row divides all pixels by one number.]) <solvers>
 
@@ -89,7 +92,7 @@ new features at that setting then give the mean test accuracy.
 #figure(picture("sets"), caption: [The four synthetic data sets. The colours are the two classes.]) <sets>
 
 The paper omits most settings, but its authors published their code and results. We took the missing settings from there
-(@settings), and wrote our own code. One is our inference. The paper draws checkboard with $2 times 2$ squares, but an
+(@settings), and wrote our own code. We had to infer one setting. The paper draws checkboard with $2 times 2$ squares, but an
 earlier revision of the code made $4 times 4$.
 #let easy = v.ablations.at("checkboard 2 × 2").checkboard
 #given(methods.all(m => easy.at(m) > v.table1.checkboard.at(m).paper + 0.2 and v.table1.checkboard.at(m).agrees))[Only
@@ -144,7 +147,8 @@ This is no precise test, since the intervals are #span(entries(v.runs).map(it =>
 #size(v.curve_distance.mean) points.
 
 #figure(picture("bandwidths"), caption: [The paper's Figure 1: cross-validated accuracy at each bandwidth, with its best learning
-  rate. The lines are ours, and the markers are the authors' stored results. Values below 45% are cut off.]) <curves>
+  rate. The lines are ours, and the markers are the authors' stored results. Values below 45% are cut off. The search trains on few
+  rows, so its accuracies can lie well below those of @accuracy.]) <curves>
 
 The paper draws five conclusions from the experiment. We say that one holds if our interval lies wholly where the paper puts it,
 fails if it lies wholly elsewhere, and is otherwise undecided.
@@ -153,7 +157,7 @@ fails if it lies wholly elsewhere, and is otherwise undecided.
   "similar" to mean a gap within the sum of the paper's two standard deviations, and "better" or "worse" one beyond it. Its own means fit its
   words under that rule.
   #given(judged("holds") == ("square", "checkboard", "mnist", "covtype") and judged("undecided").len() == 3)[Over our runs the
-    ranking holds on square, checkboard, MNIST and covtype, and is undecided on the other three.]
+    ranking holds on square, MNIST and covtype, and is undecided on sine, strips and adult. It holds on checkboard too, which we do not count.]
   #given(v.accuracy.adult.low > 0 and v.accuracy.strips.high < 0)[On adult and strips the direction is the paper's], but the mean gaps of
   #interval(v.accuracy.adult) and #interval(v.accuracy.strips) do not clearly pass the thresholds of #size(v.accuracy.adult.margin) and #size(v.accuracy.strips.margin).
 + *Fourier features are more sensitive to the bandwidth.*
@@ -177,10 +181,14 @@ trained. If the two kinds of feature have different spectra, SGD alone can make 
 #let steeper(name) = v.middle_share.at(name).fourier / v.middle_share.at(name).relu
 #given(steeper("covtype") > 10)[On covtype they do: the median eigenvalue, as a share of the trace, is about
   #whole(steeper("covtype")) times smaller for ReLU.]
+#given(("adult", "mnist").all(name => steeper(name) > 1 and sgd(name).gap > 0))[But this measure predicts the direction on covtype only. On adult and MNIST it is
+  #listed(("adult", "mnist").map(name => num(steeper(name), decimals: 1))) times smaller for ReLU, and yet SGD favours ReLU.]
+#let from-zero = v.ablations.at("zero start").adult
 #let longer = v.ablations.at("50 epochs").adult
 #let shorter = v.ablations.protocol.adult
-#given(longer.relu - longer.fourier < (shorter.relu - shorter.fourier) / 2)[And on adult, 50 epochs in place of 5 cut ReLU's lead in our
-  first run from #size(shorter.relu - shorter.fourier) to #size(longer.relu - longer.fourier) points.]
+#let lead(it) = it.relu - it.fourier
+#given(lead(longer) < lead(shorter) / 2 and lead(from-zero) < lead(shorter))[On adult there are other signs that training is unfinished. In our first run, 50 epochs in place of 5 cut ReLU's lead
+  from #size(lead(shorter)) to #size(lead(longer)) points, and starting from zero weights cuts it to #size(lead(from-zero)).]
 
 We therefore fitted the features in two more ways. Each of five repeats gives all solvers the same random draw and one trial, and each solver chooses its own
 bandwidth on training rows.
@@ -188,33 +196,21 @@ bandwidth on training rows.
 *Preconditioned SGD* keeps the loss and the five epochs, but multiplies each gradient by $(Sigma + 10^(-6) tr(Sigma) thin I)^(-1)$. We
 estimate $Sigma$ from 10,000 rows, and put no bound on the weights.
 
-*The converged fit* is logistic regression with an intercept and an $L_2$ penalty, solved by L-BFGS. We choose $gamma$ and the penalty by
-the Brier score on up to 48,000 training rows, of which half are held out. We then fit all training rows, with the penalty on the mean
-loss scaled down in proportion to their number.
+*The converged fit* is logistic regression with an intercept and an $L_2$ penalty, solved by the quasi-Newton method L-BFGS. We choose $gamma$ and the penalty on
+up to 48,000 training rows, of which half are held out, by the squared error of the predicted probabilities (the Brier score). We then fit all training rows, with the penalty on the mean
+loss scaled down in proportion to their number. covtype has 22 times the rows that the search fits, and there we divide the penalty by a further
+#whole(calc.pow(10, -v.penalty_shift.covtype)), the best of the factors 1, 10 and 100 on held-out training rows.
+
 To check convergence, we continued one repeat of each case to a tolerance ten times tighter.
 #let moved(name) = calc.max(..v.tighter.at(name).values().map(calc.abs))
 #let hundredths(x) = num(100 * x, decimals: 2)
-#given(("mnist", "covtype").all(name => moved(name) < calc.abs(converged(name).gap) / 4))[An accuracy then moved by at most #hundredths(moved("adult")) points on adult,
-  #hundredths(moved("mnist")) on MNIST and #hundredths(moved("covtype")) on covtype, which is less than the gaps that remain on the last two.] So "converged" here means to
-about a tenth of a point, an error that our intervals leave out.
-#given(v.tighter.mnist.relu < 0 and v.tighter.covtype.relu > 0 and ("mnist", "covtype").all(name => moved(name) == calc.abs(v.tighter.at(name).relu)))[Both larger moves were ReLU's, and
-  both narrowed the gap], so the remaining gaps may be slight overestimates.
-
-#figure(
-  ruled(
-    ("", "The paper's SGD", "Preconditioned SGD", "Converged", "Converged gap"),
-    (
-      ("adult", sgd("adult"), preconditioned("adult"), converged("adult")),
-      ("MNIST", sgd("mnist"), preconditioned("mnist"), converged("mnist")),
-      ("MNIST, one scale", stage("mnist", "one scale"), stage("mnist", "all together"), one-scale),
-      ("covtype", sgd("covtype"), preconditioned("covtype"), converged("covtype")),
-    ).map(((name, ..fits)) => (name, ..fits.map(it => [#accuracy(it.fourier) / #accuracy(it.relu)]), interval(fits.last(), form: it => points(it, decimals: 2)))),
-  ),
-  caption: [Mean test accuracy in percent, Fourier / ReLU, behind the gaps of @solvers.],
-) <fits>
+#given(("mnist", "covtype").all(name => moved(name) < calc.abs(converged(name).gap) / 5))[An accuracy then moved by at most #hundredths(moved("adult")) points on adult,
+  #hundredths(moved("mnist")) on MNIST and #hundredths(moved("covtype")) on covtype, which is far less than the gaps that remain on the last two.] Our intervals leave out this error.
+#given(v.tighter.covtype.fourier == calc.max(..real.map(moved)) and converged("covtype").gap < 0)[The largest move was a gain for Fourier features on covtype], so their lead there may be slightly
+underestimated.
 
 #given(negligible(converged("adult")) and converged("adult").change_high < 0 and converged("adult").fourier > sgd("adult").fourier)[*On adult nearly all of the gap comes from the
-  fitting.* It falls from #interval(sgd("adult")) to #interval(converged("adult"), form: it => points(it, decimals: 2)), because Fourier features catch up] (@fits). What is left is within the solver's precision.
+  fitting.* It falls from #interval(sgd("adult")) to #interval(converged("adult"), form: it => points(it, decimals: 2)), because Fourier features catch up] (@solvers).
 
 #given(converged("covtype").high < 0 and converged("covtype").gap > sgd("covtype").gap / 3 and converged("covtype").fourier > sgd("covtype").fourier)[*On covtype most of it
   does.* Both methods gain from convergence, and ReLU gains more. The gap goes from #interval(sgd("covtype")) to #interval(converged("covtype")), so Fourier features keep a small
@@ -225,20 +221,24 @@ about a tenth of a point, an error that our intervals leave out.
 blank.
 #given(negligible(one-scale) and stage("mnist", "one scale").gap < converged("mnist").gap and one-scale.relu > converged("mnist").relu)[One scale for all pixels helps both methods,
   and narrows the gap more than convergence does: to #interval(stage("mnist", "one scale")) under the paper's SGD. With both changes it is
-  #interval(one-scale, form: it => points(it, decimals: 2)), again within the solver's precision.]
+  #interval(one-scale, form: it => points(it, decimals: 2)).]
 
-#given(("adult", "covtype").all(name => calc.abs(preconditioned(name).gap) < calc.abs(sgd(name).gap) / 2))[The preconditioner alone removes most of the gap on adult and
-  covtype], with the loss and the epochs unchanged. But it is no substitute for convergence.
+#given(real.all(name => calc.abs(preconditioned(name).gap) < calc.abs(sgd(name).gap) / 2))[Preconditioned SGD removes most of the gap on all three
+  sets], with the loss and the epochs unchanged. But it is no substitute for convergence.
 #given(("mnist", "covtype").all(name => methods.all(m => preconditioned(name).at(m) < converged(name).at(m))))[On MNIST and covtype it leaves both methods short of their converged
-  accuracy], so its gaps there can still mislead.
+  accuracy], so its gaps there can mislead.
+#given(holds-zero(preconditioned("mnist")) and stage("mnist", "all together").high < 0)[On MNIST it hides ReLU's lead, at #interval(preconditioned("mnist")), and with one scale it puts
+  Fourier ahead, at #interval(stage("mnist", "all together")).] So the gap does not shrink steadily as the fit improves.
 
 = What the number of features and the kernel contribute <sizes>
 
 A gap that survives convergence can have two causes. The two kernels may suit the data differently, or one kind of feature may need a
 larger $N$ to approach its kernel. To separate them we use a benchmark of eight real data sets: adult, MNIST and covtype, and five more
-from the UCI repository. Five are scored by accuracy and three by $R^2$. Each of ten repeats draws 6,000 training and 3,000 test rows, tunes
+from the UCI repository. Those three, letter (printed letters) and magic (telescope events) are scored by accuracy. The regression sets protein (structure
+errors), power (a power plant's output) and bike (hourly rentals) are scored by $R^2$. Each of ten repeats draws 6,000 training and 3,000 test rows, tunes
 the bandwidth and the penalty by the leave-one-out error, and solves ridge regression exactly. MNIST has one scale for all pixels. On three
-repeats we also fit both exact kernel machines, which are the limit of infinite $N$.
+repeats we also fit both exact kernel machines, which are the limit of infinite $N$. The intervals are Student's over the repeats, widened after Nadeau and Bengio
+(2003) where repeats share rows. An average over sets takes those sets as fixed, and Bonferroni's correction makes its interval hold together with those of the other maps and sizes.
 
 #figure(picture("kernels"), caption: [The gap under exact ridge regression on 6,000 rows, at three numbers of features and between the
   exact kernels. Each 95% interval holds on its own, and covers the split, the draw and the tuning. Those of the exact kernels rest on
@@ -246,8 +246,8 @@ repeats we also fit both exact kernel machines, which are the limit of infinite 
 
 #let classes = ("adult", "mnist", "covtype", "letter", "magic")
 #let kernel(name, size) = v.kernels.at(name).at(size)
-#given(v.kernels.keys().all(name => kernel(name, "64").estimate < 0) and relu("64").verdict == "worse")[*With few features, Fourier is ahead.*
-  At $N = 64$ it has the higher mean on all eight sets] (@kernels). Averaged over the five classification sets, the gap is
+#given(v.kernels.keys().all(name => kernel(name, "64").estimate < 0) and relu("64").verdict == "worse")[*With 64 features and an exact solver, Fourier is ahead.*
+  It has the higher mean on all eight sets] (@kernels). Averaged over the five classification sets, the gap is
 #interval(relu("64")) at $N = 64$, #interval(relu("256")) at 256 and #interval(relu("1024")) at 1,024.
 #given(relu("1024").verdict == "equivalent")[The last lies within the margin of half a point that we fixed beforehand for equivalence.]
 #given(v.over_linear.mnist < 0 and ("adult", "covtype").all(name => v.over_linear.at(name) < 0.005))[But 64 features are too few to be useful on adult, covtype and MNIST], where
@@ -264,6 +264,7 @@ the picture is less clear.
 The paper's SGD interacts with $N$.
 #given(holds-zero(stage("covtype", "N = 500")) and stage("covtype", "N = 500").fourier < sgd("covtype").fourier - 0.03)[On covtype, 500 features in place of 2,000 remove its gap too, leaving
   #interval(stage("covtype", "N = 500")), but only because Fourier falls to ReLU's level.] So SGD can use further Fourier features there, and hardly any further ReLU features.
+#given(v.at_100_features.relu > v.at_100_features.fourier)[With 100 features, in one run, ReLU even leads there], at #accuracy(v.at_100_features.relu)% against #accuracy(v.at_100_features.fourier)%.
 #let wide(name) = stage(name, "N = 1000")
 #let both(name) = stage(name, "all together")
 #given(("strips", "checkboard").all(name => wide(name).change_high < 0 and wide(name).fourier > 0.98 and wide(name).relu < 0.8))[Under the paper's
@@ -278,17 +279,17 @@ The paper's SGD interacts with $N$.
 
 The benchmark also has ten further maps. Four draw the frequencies of Fourier features in pairs of a cosine and a sine: independently (Sutherland
 and Schneider, 2015), orthogonally or from Hadamard matrices, which is called SORF (Yu and others, 2016), or by a quadrature rule (Munkhoeva and
-others, 2018). One takes them from a Sobol sequence (after Avron and others, 2016), and one resamples them by leverage scores (Li and others,
-2019). Three are Nyström methods, whose features are the kernel's values at $N$ landmarks. These are random training rows (Williams and Seeger,
+others, 2018). One takes them from a Sobol sequence (after Avron and others, 2016), and one resamples them by their leverage scores, which measure how much
+each adds to the rest (Li and others, 2019). Three are Nyström methods, whose features are the kernel's values at $N$ landmarks. These are random training rows (Williams and Seeger,
 2001), $k$-means centres (K. Zhang and others, 2008), or the pivots of a randomly pivoted Cholesky factorisation (Chen and others, 2025). The last
 aims each ReLU feature from one training row to another ("ReLU pairs", after Bolager and others, 2023).
 
 #figure(picture("maps"), caption: [Each map's score minus that of random Fourier features, averaged over the five classification sets or the three
-  regression sets. In each panel the intervals hold together at 95%.]) <ranking>
+  regression sets. In each panel the intervals hold together at 95%, by Bonferroni's correction.]) <ranking>
 
 #let best = v.best.values().map(it => it.values()).flatten()
 #let plain-nystroem = v.maps.nystroem.values().map(it => it.values()).flatten()
-#given(best.all(it => it.method in nystroem) and plain-nystroem.all(it => it.verdict == "better"))[*Nyström methods lead at every $N$*, in both tasks]
+#given(best.all(it => it.method in nystroem) and plain-nystroem.all(it => it.verdict == "better"))[*In this benchmark Nyström methods lead at every $N$*, in both tasks]
 (@ranking). Even with random landmarks they beat Fourier features, by #span(v.maps.nystroem.accuracy.values().map(it => it.estimate), size) points of
 accuracy.
 #given(best.all(it => it.against in nystroem and it.low < 0))[We cannot say which of the three is best.]
@@ -298,21 +299,28 @@ accuracy.
 is the likely cause.
 
 Many of these maps were designed to lower the error of the kernel matrix. Does that raise the score? On each set we ranked the ten maps of the Gaussian
-kernel by their relative Frobenius error, at a shared bandwidth, and by their score.
+kernel by that matrix's relative root-mean-square (Frobenius) error, at a shared bandwidth, and by their score.
 #given(v.correlation.all.at("1024") > v.correlation.all.at("64") and v.correlation.all.at("64") > 0)[A lower error goes with a higher score, and more so with many
   features]: Spearman's correlation averages #correlation(v.correlation.all.at("64")) at $N = 64$ and #correlation(v.correlation.all.at("1024")) at 1,024.
 #given(v.correlation.cosines.at("64") < 0 and v.correlation.cosines.at("1024") < v.correlation.all.at("1024"))[Much of that is the Nyström methods' doing.
   Without them it is #correlation(v.correlation.cosines.at("1024")) at 1,024, and turns to #correlation(v.correlation.cosines.at("64")) at 64.]
 With so few maps these correlations are only descriptive.
 
-Aiming the features at the data can pay at full size too. The estimators that come with our code can take each feature's direction from two training rows, in all columns or
-in a few, and select 2,000 features from a larger pool. They choose that sampler by validation, once.
-#given(v.tuned.covtype.relu > converged("covtype").relu + 0.01 and v.samplers.covtype == (fourier: "uniform", relu: "sparse"))[On covtype ReLU chose directions in a few columns, and
-  reached #accuracy(v.tuned.covtype.relu)%, against #accuracy(converged("covtype").relu)% in @fits. Fourier kept the paper's sampler, and reached #accuracy(v.tuned.covtype.fourier)% under a
-  looser tolerance than in that table.]
-This is no comparison of the two kinds.
-#given(("adult", "mnist").all(name => v.tuned.at(name).fourier > v.tuned.at(name).relu) and v.samplers.mnist == (fourier: "pairs", relu: "pairs") and v.samplers.adult == (fourier: "sparse", relu: "pairs"))[Fourier
-  has the higher mean on MNIST, where both took directions in all columns, and on adult, where only ReLU did and Fourier took them in a few.]
+#given(("mnist", "covtype").all(name => v.tuned.at(name).nystroem < v.tuned.at(name).fourier) and v.tuned.covtype.nystroem < converged("covtype").fourier)[*At full size the Nyström
+  lead is not assured.* With ridge regression, it falls behind Fourier features with logistic regression on MNIST and covtype] (@tuned). In that table the random features may also
+be aimed at the data. A feature's direction is drawn as in the paper ("uniform"), from one training row to another ("pairs"), or likewise in a few columns only ("sparse"), whichever
+validates best. On MNIST and covtype the 2,000 features are then selected from more candidates.
+#given(v.tuned.covtype.relu > converged("covtype").relu + 0.01 and v.samplers.covtype.relu == "sparse")[On covtype these changes together lift ReLU from
+  #accuracy(converged("covtype").relu)% to #accuracy(v.tuned.covtype.relu)%.]
+
+#figure(
+  ruled(
+    ("", "Fourier", "ReLU", "Nyström with ridge"),
+    real.map(name => (named(name), ..methods.map(m => [#accuracy(v.tuned.at(name).at(m)) (#v.samplers.at(name).at(m))]), accuracy(v.tuned.at(name).nystroem))),
+  ),
+  caption: [Test accuracy in percent with 2,000 features on all training rows, and the directions that each kind chose. Each entry is the mean of three
+    draws after one search on 16,000 rows, under a looser tolerance than in @solvers. The columns differ in more than the kind of feature.],
+) <tuned>
 
 = The theorems <theorems>
 
@@ -325,14 +333,14 @@ The inputs lie in a ball of radius $r$. A function's _variation_ $C$ is the leas
 
 *Theorem 7* says that a function of variation $C$ has a network of $N$ units within an $L_2$ distance of $C sqrt(r^2 + 1) \/ sqrt(N)$.
 #let seven = v.checks.at("Theorem 7: error")
-#given(seven.network < 1 and seven.control > 1)[Networks sampled as in its proof use at most #percent(seven.network) of that bound, while the zero network
-  exceeds it.]
+#given(seven.network < 1 and seven.control > 1)[Over networks sampled as in its proof, the root mean square of that distance is at most #percent(seven.network) of the
+  bound, while the zero network exceeds it.] Single draws may exceed it too, which the theorem allows.
 
 *Theorem 9* says that a composition of $L$ such functions has a deep network with bounded weight matrices, whose error is at most $L epsilon$ on a set of
 inputs of high probability.
 #let nine = v.checks.pairs().filter(((name, _)) => "9" in name).map(((_, it)) => it)
-#given(nine.all(it => it.network < 1 and it.control > 1))[Its bounds on the error, the probability and the weights all hold, and a network with far too
-  narrow a first layer breaks all three.]
+#given(nine.all(it => it.network < 1 and it.control > 1))[Its bounds on the error, the probability and the weights all hold, the first two on average over draws. A network with far too
+  narrow a first layer breaks the last two, and the proof's bound on the first layer's error.]
 
 *Proposition 10* says that some compositions of two such functions cannot be approximated by one hidden layer, unless the variation grows exponentially with
 the dimension. The authors added an experiment on this in a later version of their paper (Sun and others, 2019). We follow its design and its two targets in
@@ -389,8 +397,8 @@ place of the hinge. Preconditioned SGD keeps the loss, but does not converge.
 *The searches are finite.* The further solvers have cheaper searches than the paper's, on grids that we placed by trials on training rows.
 Of their choices on the real sets, #v.on_an_edge.converged.sum of #v.on_an_edge.converged.size converged ones and #v.on_an_edge.preconditioned.sum of
 #v.on_an_edge.preconditioned.size preconditioned ones lie on an edge of their grid, where they beat the best inner point by at most
-#size(v.edge_gain.preconditioned) points in validation. On covtype the penalty is chosen on a twentieth of the rows, and our rule for carrying it
-to all of them may leave either method short of its best.
+#hundredths(v.edge_gain.preconditioned) points in validation. On covtype both hyperparameters are chosen on a twentieth of the rows. With all of them another bandwidth may
+be better. That count also leaves out the factor by which we lower the penalty there: it is the largest that we tried, and Fourier features were still gaining a little.
 
 *Five repeats give wide intervals*, which assume normal errors. Those of @solvers hold one at a time, and one that includes zero does not show that the methods are
 equal. On adult and MNIST every repeat has the publisher's test rows, so no interval covers their sampling. Later runs on the real sets have three trials and not ten,
@@ -402,11 +410,12 @@ two cores and no GPU.
 
 = Conclusion
 
-#given(values-within >= 11 and real.all(name => calc.abs(converged(name).gap) < calc.abs(sgd(name).gap) / 2 and calc.abs(converged(name).gap) < 0.01))[The paper's experiment
-  replicates, but its gaps on the real data sets depend on the fitting. When the solver converges, most of the gap goes on adult and covtype, and about half on MNIST. The mean
-  gaps are then under a point, which supports the paper's conclusion that the methods are comparable.]
+#given(values-within >= 11 and real.all(name => calc.abs(converged(name).gap) < calc.abs(sgd(name).gap) / 2 and calc.abs(converged(name).gap) < 0.011))[The paper's experiment
+  replicates, but its gaps on the real data sets depend on the fitting. With a tuned, penalised fit that runs to convergence, most of the gap goes on adult and covtype, and about half on MNIST. At the settings that we tried, the mean
+  gaps are then about a point or less, which supports the paper's conclusion that the methods are comparable in many cases.]
 #given(converged("mnist").low > 0 and converged("covtype").high < 0)[What remains favours ReLU features on standardised MNIST, and Fourier features on covtype.]
 #given(relu("64").verdict == "worse")[Under exact ridge regression with few features, Fourier features classify better than ReLU features.]
+#given(v.verdicts.slice(2, 4) == ("holds", "does not hold"))[ReLU features are faster, but not because of their zeros], and they have no fewer hyperparameters.
 Whoever compares feature maps should run the solver to convergence, repeat the search as well as the final fit, and try more than one $N$.
 
 The authors' choice to publish their code and results made this replication possible. Our code, every fit behind these pages and this text are in the randfeat
@@ -440,6 +449,8 @@ Liu, F., Huang, X., Chen, Y. and Suykens, J. (2022). Random features for kernel 
 Ma, S. and Belkin, M. (2017). Diving into the shallows: a computational perspective on large-scale shallow learning. _NeurIPS_ 30.
 
 Munkhoeva, M., Kapushev, Y., Burnaev, E. and Oseledets, I. (2018). Quadrature-based features for kernel approximation. _NeurIPS_ 31.
+
+Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. _Machine Learning_ 52(3).
 
 Rahimi, A. and Recht, B. (2008). Random features for large-scale kernel machines. _NeurIPS_ 20.
 

@@ -87,7 +87,8 @@ def _causes(run: RunFolder) -> dict[str, Any]:
     by_solver = rows["stage"].map(lambda stage: stage.split(",")[0])
     by_solver = by_solver.replace({"all together": "preconditioned"})
     real = rows.assign(solver=by_solver, edge=rows["edges"].notna()).query("n_features == 2000")
-    tuned = tuned.query("n_features == 2000 and method in ('relu', 'fourier')")
+    tuned = tuned.query("n_features == 2000 and method in ('relu', 'fourier', 'nystroem')")
+    few = run.rows("sweep.csv").query("dataset == 'covtype' and n_features == 100")
     samplers = tuned.assign(sampler=tuned["settings"].str.extract(r"sampling=(\w+)"))
     checked = rows.eval("moved = tighter_accuracy - accuracy").dropna(subset="moved")
     largest = checked.sort_values("moved", key=abs, ascending=False)
@@ -95,7 +96,9 @@ def _causes(run: RunFolder) -> dict[str, Any]:
         "explain": _nested(gaps(rows).eval("estimate = gap"), "dataset", "stage"),
         "on_an_edge": real.groupby("solver")["edge"].agg(["sum", "size"]).T.to_dict(),
         "edge_gain": real.groupby("solver")["edge_gain"].max().fillna(0).to_dict(),
+        "penalty_shift": _means(run.rows("converged.csv"), "log10_penalty_shift", "dataset"),
         "tighter": _nested(largest, "dataset", "method", only="moved"),
+        "at_100_features": _means(few, "accuracy", "method"),
         "tuned": _means(tuned, "accuracy", "dataset", "method"),
         "samplers": _nested(samplers, "dataset", "method", only="sampler"),
         "middle_share": _means(

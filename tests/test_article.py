@@ -15,7 +15,7 @@ from randfeat._tidy import read_csv, write_csv
 pytestmark = pytest.mark.slow
 TEXT = (REPO / "article/main.typ").read_text(encoding="utf-8")
 OF_METHODS = ["screen", "trials", "authors_cells", "short_fits", "seeds", "spectra"]
-OF_METHODS += ["tuned", "converged", "comparison_exact"]
+OF_METHODS += ["tuned", "converged", "comparison_exact", "sweep"]
 
 
 def swap(column, first, second):
@@ -75,6 +75,7 @@ ALTERATIONS = [
         "comparison_exact": shuffle("score"),
         "comparison": shift("score", 0.2, "dataset == 'mnist' and method != 'fourier'"),
         "spectra": shift("eigenvalue", 1, "method == 'fourier'"),
+        "tuned": shift("accuracy", 0.1, "method == 'nystroem'"),
     },
 ]
 

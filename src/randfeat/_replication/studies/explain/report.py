@@ -72,12 +72,13 @@ def draw_solvers(run: RunFolder, file: FigureFile) -> None:
             ax.set_yticks(range(len(shown)), [label for label, _, _ in shown])
             ax.set_ylim(len(shown) - 0.5, -0.5)
             ax.set_xlabel("← Fourier ahead        gap in percentage points        ReLU ahead →")
-            ax.set_title(
+            ax.text(
+                1.005,
+                1,
                 "accuracy in %,\nFourier / ReLU",
-                x=1.11,
-                ha="right",
+                transform=ax.transAxes,
+                va="bottom",
                 color="0.35",
-                fontsize="medium",
             )
             _label_right(ax, places, accuracies)
         legend_of_lines(axes, "")
