@@ -111,6 +111,6 @@ def test_every_assertion_holds_and_fails_under_some_alteration(tmp_path):
 
 def test_a_build_on_other_results_names_the_sentence(tmp_path):
     results = altered(tmp_path / "results", {"comparison": shift("score", 0.1, "method == 'relu'")})
-    with pytest.raises(typst.TypstError, match="no longer bear out: In a benchmark with exact"):
+    with pytest.raises(typst.TypstError, match="no longer bear out: In a benchmark of exact"):
         build(results, tmp_path / "article.pdf", tmp_path / "overview.png")
     assert not (tmp_path / "article.pdf").exists()
