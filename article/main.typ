@@ -206,8 +206,6 @@ To check convergence, we continued one repeat of each case to a tolerance ten ti
 #let hundredths(x) = num(100 * x, decimals: 2)
 #given(("mnist", "covtype").all(name => moved(name) < calc.abs(converged(name).gap) / 5))[An accuracy then moved by at most #hundredths(moved("adult")) points on adult,
   #hundredths(moved("mnist")) on MNIST and #hundredths(moved("covtype")) on covtype, which is far less than the gaps that remain on the last two.] Our intervals leave out this error.
-#given(v.tighter.covtype.fourier == calc.max(..real.map(moved)) and converged("covtype").gap < 0)[The largest move was a gain for Fourier features on covtype], so their lead there may be slightly
-underestimated.
 
 #given(negligible(converged("adult")) and converged("adult").change_high < 0 and converged("adult").fourier > sgd("adult").fourier)[*On adult nearly all of the gap comes from the
   fitting.* It falls from #interval(sgd("adult")) to #interval(converged("adult"), form: it => points(it, decimals: 2)), because Fourier features catch up] (@solvers).
