@@ -396,7 +396,7 @@ place of the hinge. Preconditioned SGD keeps the loss, but does not converge.
 Of their choices on the real sets, #v.on_an_edge.converged.sum of #v.on_an_edge.converged.size converged ones and #v.on_an_edge.preconditioned.sum of
 #v.on_an_edge.preconditioned.size preconditioned ones lie on an edge of their grid, where they beat the best inner point by at most
 #hundredths(v.edge_gain.preconditioned) points in validation. On covtype both hyperparameters are chosen on a twentieth of the rows. With all of them another bandwidth may
-be better. That count also leaves out the factor by which we lower the penalty there: it is the largest that we tried, and Fourier features were still gaining a little.
+be better. The count of edges leaves out the factor by which we lower the penalty there: it is the largest that we tried, and Fourier features were still gaining a little.
 
 *Five repeats give wide intervals*, which assume normal errors. Those of @solvers hold one at a time, and one that includes zero does not show that the methods are
 equal. On adult and MNIST every repeat has the publisher's test rows, so no interval covers their sampling. Later runs on the real sets have three trials and not ten,
